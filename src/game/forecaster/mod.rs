@@ -1,0 +1,63 @@
+//! The server's opponents in the 0/1 game.
+
+mod simple;
+
+use super::bit::{Bit, Turn};
+
+/// `forecast` is not given the move it forecasts, and `learn` only gets a move as part of a finished [`Turn`].
+pub trait Forecaster: Send + Sync {
+    /// `coin` is a fresh toss on every move, for the forecaster to use or ignore.
+    fn forecast(&self, coin: Bit) -> Bit;
+
+    fn learn(&mut self, turn: Turn);
+}
+
+struct Entry {
+    name: &'static str,
+    ranked: bool,
+    start: fn() -> Box<dyn Forecaster>,
+}
+
+const OPPONENTS: &[Entry] = &[
+    Entry { name: "lab", ranked: true, start: boxed::<simple::Lab> },
+    Entry { name: "constant", ranked: false, start: boxed::<simple::Constant> },
+    Entry { name: "opposite", ranked: false, start: boxed::<simple::Opposite> },
+    Entry { name: "random", ranked: false, start: boxed::<simple::Random> },
+];
+
+fn boxed<F: Forecaster + Default + 'static>() -> Box<dyn Forecaster> {
+    Box::<F>::default()
+}
+
+/// One of the opponents. The default is `lab`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Opponent(u8);
+
+impl Opponent {
+    pub const COUNT: usize = OPPONENTS.len();
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|opponent| opponent.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Below [`Opponent::COUNT`].
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn name(self) -> &'static str {
+        OPPONENTS[self.index()].name
+    }
+
+    pub fn is_ranked(self) -> bool {
+        OPPONENTS[self.index()].ranked
+    }
+
+    pub fn start(self) -> Box<dyn Forecaster> {
+        (OPPONENTS[self.index()].start)()
+    }
+}
