@@ -2,5 +2,6 @@
 
 mod game;
 mod name;
+mod roster;
 #[cfg(test)]
 mod seeded;

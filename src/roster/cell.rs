@@ -1,0 +1,108 @@
+//! Undoes what copying, pasting and spreadsheets do to a cell's value.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::name::Name;
+
+/// Students who share one of these are not partners, and must not share each other's passes.
+const NO_GROUP: [&str; 14] = [
+    "0",
+    "n/a",
+    "n.a.",
+    "na",
+    "nan",
+    "no",
+    "no group",
+    "no groups",
+    "no team",
+    "none",
+    "null",
+    "solo",
+    "tbd",
+    "unassigned",
+];
+/// Stands for a formula whose result is not in the file.
+pub const UNCALCULATED: &str = "#UNCALCULATED";
+const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+
+/// Soft hyphens, zero-width spaces, byte-order marks and direction marks.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c.is_control()
+}
+
+pub fn trim(text: &str) -> &str {
+    // An escape stays with the rest of its sequence, which would otherwise pass for text.
+    text.trim_matches(|c| c != '\x1b' && (is_blank(c) || is_invisible(c)))
+}
+
+/// One line with single spaces and composed accents.
+pub fn tidy(text: &str) -> String {
+    let composed: String = text.chars().filter(|&c| !is_invisible(c)).map(narrow).nfc().collect();
+    composed.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// East Asian keyboards type full-width forms of ASCII.
+fn narrow(c: char) -> char {
+    match c {
+        '！'..='～' => char::from((u32::from(c) - u32::from('！')) as u8 + b'!'),
+        _ => c,
+    }
+}
+
+/// Without the `="007"` or `'007` that guards leading zeros, and with `12.0` back as `12`.
+pub fn identifier(text: &str) -> String {
+    let text = tidy(text);
+    let guarded = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    let bare = guarded.or(text.strip_prefix('\'').filter(|rest| is_digits(rest))).unwrap_or(&text);
+    match bare.split_once('.') {
+        Some((whole, "0")) if is_digits(whole) => whole.to_owned(),
+        _ => bare.to_owned(),
+    }
+}
+
+pub fn group(text: &str) -> String {
+    let group = identifier(text);
+    let placeholder = !group.contains(char::is_alphanumeric)
+        || NO_GROUP.iter().chain(&SPREADSHEET_ERRORS).any(|word| word.eq_ignore_ascii_case(&group));
+    match group.parse::<f64>() {
+        _ if placeholder => String::new(),
+        Ok(number) if is_scientific(&group) => number.to_string(),
+        _ => group,
+    }
+}
+
+/// The two parts of `Ada Example <ada@example.edu>`, as mail programs copy it.
+pub fn mailbox(text: &str) -> Option<(&str, &str)> {
+    let (name, address) = text.strip_suffix('>')?.rsplit_once('<')?;
+    address.contains('@').then(|| (trim(name).trim_matches('"'), address))
+}
+
+/// The error completes the sentence "this is not a usable login: ...".
+pub fn login(text: &str) -> Result<Name, String> {
+    let address = mailbox(text).map_or(text, |(_, address)| address);
+    let login = identifier(address.strip_prefix("mailto:").unwrap_or(address));
+    if is_scientific(&login) {
+        return Err("a spreadsheet has rounded this number; format the column as text".to_owned());
+    }
+    login.parse::<Name>().map_err(|error| error.to_string())
+}
+
+/// Like `1.23457E+11`, which is how Excel saves a long number in CSV.
+pub fn is_scientific(text: &str) -> bool {
+    text.split_once("E+").or_else(|| text.split_once("e+")).is_some_and(|(mantissa, exponent)| {
+        exponent.len() == 2 && is_digits(exponent) && mantissa.splitn(2, ['.', ',']).all(is_digits)
+    })
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub fn is_capitalised_word(text: &str) -> bool {
+    text.strip_prefix(char::is_uppercase).is_some_and(|rest| rest.chars().all(char::is_lowercase))
+}

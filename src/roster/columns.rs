@@ -1,0 +1,107 @@
+//! Which columns hold a student's details, and how to read them from a row.
+
+use super::heading::{self, Field};
+use super::layout::Layout;
+use super::table::Row;
+use super::{Details, cell, source};
+
+#[derive(Default)]
+pub struct Columns {
+    /// One column, or the first and the last name.
+    pub name: Vec<usize>,
+    pub student_id: Option<usize>,
+    pub section: Option<usize>,
+    pub group: Option<usize>,
+    pub source: Vec<(&'static str, usize)>,
+    pub system: Option<System>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum System {
+    Canvas,
+    Blackboard,
+}
+
+impl Columns {
+    pub fn find(layout: &Layout) -> Self {
+        let Some(header) = layout.header else { return Self::default() };
+        let fields: Vec<_> = heading::fields(header).collect();
+        let of = |wanted| fields.iter().find(|&&(_, field)| field == wanted).map(|&(column, _)| column);
+        let name_part = |wanted| {
+            let unclaimed = fields.iter().filter(|&&(column, _)| Some(column) != layout.login);
+            unclaimed.filter(|&&(_, field)| field == wanted).map(|&(column, _)| column).next()
+        };
+        let name = match [Field::FullName, Field::FirstName, Field::LastName, Field::Name].map(name_part) {
+            [Some(full), ..] => vec![full],
+            [_, Some(first), Some(last), _]
+            | [_, Some(first), _, Some(last)]
+            | [_, _, Some(last), Some(first)] => {
+                vec![first, last]
+            }
+            [_, first, last, name] => name.or(last).or(first).into_iter().collect(),
+        };
+
+        let named = |name| heading::columns_named(header, name).first().copied();
+        let has_points_row = layout.body.iter().take(2).any(|row| is_points_possible(row.first().1));
+        let from_canvas =
+            named(source::SIS_LOGIN_ID).or(named(source::SIS_USER_ID)).is_some() || has_points_row;
+        let blackboard = [Field::LastName, Field::FirstName, Field::Login, Field::StudentId].map(of);
+        let (system, source) = if from_canvas {
+            (Some(System::Canvas), present(source::CANVAS_COLUMNS, source::CANVAS_COLUMNS.map(named)))
+        } else if let [Some(_), Some(_), Some(_), _] = blackboard {
+            (Some(System::Blackboard), present(source::BLACKBOARD_COLUMNS, blackboard))
+        } else {
+            (None, Vec::new())
+        };
+        let student_id = of(Field::StudentId).or(of(Field::Id).filter(|_| !from_canvas));
+        Self { name, student_id, section: of(Field::Section), group: of(Field::Group), source, system }
+    }
+
+    /// Every column that [`Self::details`] reads.
+    pub fn kept(&self) -> impl Iterator<Item = usize> {
+        let single = [self.student_id, self.section, self.group].into_iter().flatten();
+        self.name.iter().copied().chain(single).chain(self.source.iter().map(|&(_, column)| column))
+    }
+
+    /// Empty if the file has no such column.
+    pub fn exported<'a>(&self, row: Row<'a>, heading: &str) -> &'a str {
+        self.source.iter().find(|&&(name, _)| name == heading).map_or("", |&(_, column)| row.get(column))
+    }
+
+    pub fn details(&self, row: Row) -> Details {
+        Details {
+            full_name: self.full_name(row),
+            student_id: self.student_id.map(|column| cell::identifier(row.get(column))),
+            section: self.section.map(|column| cell::identifier(row.get(column))),
+            group: self.group.map(|column| cell::group(row.get(column))),
+            source: self.source.iter().map(|&(name, column)| (name.into(), row.get(column).into())).collect(),
+        }
+    }
+
+    fn full_name(&self, row: Row) -> Option<String> {
+        let parts: Vec<String> = self.name.iter().map(|&column| cell::tidy(row.get(column))).collect();
+        let joined = match parts.as_slice() {
+            [] => return None,
+            // Canvas exports the name that it sorts by.
+            [name] if self.system == Some(System::Canvas) && name.matches(',').count() == 1 => {
+                name.rsplit(',').collect::<Vec<_>>().join(" ")
+            }
+            // A "Name" beside a first or last name may already be the whole name.
+            [first, whole] if whole.starts_with(&format!("{first} ")) => whole.clone(),
+            [whole, last] if whole.ends_with(&format!(" {last}")) => whole.clone(),
+            parts => parts.join(" "),
+        };
+        Some(cell::tidy(&joined))
+    }
+}
+
+pub fn is_points_possible(text: &str) -> bool {
+    heading::key(text) == "pointspossible"
+}
+
+fn present<const N: usize>(
+    names: [&'static str; N],
+    columns: [Option<usize>; N],
+) -> Vec<(&'static str, usize)> {
+    names.into_iter().zip(columns).filter_map(|(name, column)| Some((name, column?))).collect()
+}

@@ -1,0 +1,92 @@
+//! Splits text into cells.
+//!
+//! The `csv` crate is too forgiving here: it lets an unclosed quote swallow the rest of the class, does
+//! not count blank rows, and misses a quote that follows a space.
+
+use std::borrow::Cow;
+
+use super::table::Table;
+use super::{RosterError, layout};
+
+/// In order of preference: a name may hold a comma, but hardly a tab.
+const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
+
+pub fn split(text: &str, login_column: Option<&str>) -> Result<Table, RosterError> {
+    let (separator, text) = declared_separator(text).unwrap_or_else(|| (guess(text, login_column), text));
+    let mut table = Table::with_separator(separator);
+    fill(&mut table, text, separator, usize::MAX)?;
+    Ok(table)
+}
+
+pub fn describe(table: &Table) -> &'static str {
+    match table.separator {
+        _ if table.rows().all(|row| row.width == 1) => "one column",
+        Some('\t') => "separated by tabs",
+        Some(';') => "separated by semicolons",
+        Some(',') => "separated by commas",
+        Some('|') => "separated by bars",
+        _ => "separated as its sep= line says",
+    }
+}
+
+/// Excel's `sep=;` line. Its line end is left in, so that it counts as an empty row.
+fn declared_separator(text: &str) -> Option<(char, &str)> {
+    let (line, rest) = text.split_at(text.find(['\r', '\n'])?);
+    let (keyword, value) = line.trim_matches('"').split_once('=')?;
+    let separator = value.chars().next().filter(|_| keyword.eq_ignore_ascii_case("sep"))?;
+    Some((separator, rest))
+}
+
+/// The separator that uncovers the best header, or else splits the most rows.
+fn guess(text: &str, login_column: Option<&str>) -> char {
+    let fit = |&separator: &char| {
+        let mut sample = Table::default();
+        // A wrong separator may trip over quotes; the rows up to there still tell.
+        let _ = fill(&mut sample, text, separator, layout::HEADER_SEARCH_ROWS);
+        (layout::header_score(&sample, login_column), sample.rows().filter(|row| row.width > 1).count())
+    };
+    SEPARATORS.into_iter().rev().filter(|&separator| text.contains(separator)).max_by_key(fit).unwrap_or(',')
+}
+
+fn fill(table: &mut Table, mut text: &str, separator: char, max_rows: usize) -> Result<(), RosterError> {
+    let (mut row, mut column) = (1, 0);
+    while table.rows().len() < max_rows {
+        let (cell, rest) = first_cell(text, separator).ok_or(RosterError::OpenQuote(row))?;
+        table.push(column, &cell)?;
+        column += 1;
+        if let Some(rest) = rest.strip_prefix(separator) {
+            text = rest;
+            continue;
+        }
+        table.end_row(row, column)?;
+        match rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\r', '\n'])) {
+            Some(rest) => (text, row, column) = (rest, row + 1, 0),
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+/// The first cell and the text from the separator or line end after it. `None` for a runaway quote.
+fn first_cell(text: &str, separator: char) -> Option<(Cow<'_, str>, &str)> {
+    let cell_end = |text: &str| text.find([separator, '\r', '\n']).unwrap_or(text.len());
+    let padding = |c| c != separator && matches!(c, ' ' | '\t' | '\u{a0}' | '\u{feff}');
+    let Some(inside) = text.trim_start_matches(padding).strip_prefix('"') else {
+        let (cell, rest) = text.split_at(cell_end(text));
+        return Some((cell.into(), rest));
+    };
+    let mut close = inside.find('"')?;
+    while inside[close + 1..].starts_with('"') {
+        close += 2 + inside[close + 2..].find('"')?;
+    }
+    let (content, after) = (&inside[..close], &inside[close + 1..]);
+    let (tail, rest) = after.split_at(cell_end(after));
+    if super::cell::trim(tail).is_empty() {
+        Some((content.replace("\"\"", "\"").into(), rest))
+    } else if content.contains(['\r', '\n']) {
+        None
+    } else {
+        // The quotes are part of the text, as in `"Kit" Marlowe`.
+        Some((text[..text.len() - rest.len()].into(), rest))
+    }
+}

@@ -1,0 +1,73 @@
+//! Why a file was refused, and what the teacher can do about it.
+
+use super::{MAX_BYTES, MAX_STUDENTS};
+
+/// Enough to see the pattern of a fault without scrolling.
+pub const MAX_LISTED: usize = 20;
+/// A little more than the longest login, so that one can be read in full.
+const MAX_QUOTED_CHARS: usize = 70;
+
+/// Text from the file is already [`quoted`] in every variant.
+#[derive(Debug, thiserror::Error)]
+pub enum RosterError {
+    #[error("the file is larger than {} MB: remove columns or split the class", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("the file lists more than {MAX_STUDENTS} students: split it and import each part")]
+    TooManyStudents,
+    #[error("the file holds too much for a class list ({0}): save only the list, as CSV")]
+    TooMuch(&'static str),
+    #[error("the file lists no students: it is empty, or has nothing below its header")]
+    NoStudents,
+    #[error("the file is {0}: save the class list as CSV or .xlsx")]
+    Unsupported(&'static str),
+    #[error("the file is damaged {0} text: save it again as CSV UTF-8")]
+    DamagedText(&'static str),
+    #[error("the workbook is damaged ({0}): save it again, as .xlsx or CSV")]
+    DamagedWorkbook(String),
+    #[error("several sheets look like class lists ({0}): save each one that you want as CSV and import that")]
+    SeveralSheets(String),
+    #[error("row {0} opens a quotation mark (\") that takes in the rows below it: close or remove it")]
+    OpenQuote(usize),
+    #[error(
+        "cannot tell which column holds the logins: row {row} has {columns}. \
+         Name that column \"username\", or choose it with --login-column NAME or NUMBER"
+    )]
+    NoLoginColumn { row: usize, columns: String },
+    #[error("column {0} is empty: fill it in, or choose another with --login-column NAME or NUMBER")]
+    EmptyLoginColumn(String),
+    #[error("--login-column {wanted} matches no column with logins: row {row} has {columns}")]
+    NoSuchColumn { wanted: String, row: usize, columns: String },
+    #[error("the logins could be in any of {columns}: choose one with --login-column NAME or NUMBER")]
+    SeveralLoginColumns { columns: String },
+    #[error(
+        "{text} in row {row} could be a heading or a login. If it is a heading, pass --login-column {text}; \
+         if it is a login, add a first row that names its column \"username\""
+    )]
+    HeadingOrLogin { row: usize, text: String },
+    #[error(
+        "{text} in row {row} looks like a student, but the header is below it in row {header}: \
+         move the header to the top, or delete row {row} if it is a title"
+    )]
+    StudentAboveHeader { row: usize, text: String, header: usize },
+    #[error(
+        "{count} of the rows cannot be imported. Correct or delete them, or pass --login-column \
+         if the logins are not in column {column}:\n  {}", problems.join("\n  ")
+    )]
+    BadRows { count: usize, column: String, problems: Vec<String> },
+}
+
+/// Text from the file, cut short and safe to print on a terminal.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(MAX_QUOTED_CHARS) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+pub fn listed(mut items: impl Iterator<Item = String>) -> String {
+    let shown = items.by_ref().take(MAX_LISTED).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

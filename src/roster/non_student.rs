@@ -1,0 +1,85 @@
+//! Recognises the rows below the header that are not students. Any other row must have a usable login.
+
+use super::columns::{Columns, System, is_points_possible};
+use super::layout::Layout;
+use super::table::Row;
+use super::{heading, source};
+
+/// Canvas puts the posting policy and the points possible under the header, in the course's language.
+const CANVAS_EXTRA_ROWS: usize = 2;
+/// The length of the hash that Canvas makes up as its test student's login.
+const CANVAS_TEST_LOGIN_LEN: usize = 40;
+/// Room for a total, an average and a count at the foot.
+const FOOTER_ROWS: usize = 3;
+const TOTALS: [&str; 11] = [
+    "total",
+    "totals",
+    "grandtotal",
+    "sum",
+    "count",
+    "average",
+    "mean",
+    "summe",
+    "gesamt",
+    "moyenne",
+    "totale",
+];
+
+/// Why the row at `index` in the body is no student, if it is not.
+pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'static str> {
+    let row = layout.body[index];
+    let login = row.get(layout.login?);
+    let from_canvas = columns.system == Some(System::Canvas);
+    if row.cells().all(|(_, text)| text.chars().all(|c| "-=_:`*".contains(c))) {
+        Some("a ruled line")
+    } else if layout.header.is_some_and(|header| header.cells().eq(row.cells())) {
+        Some("the header again")
+    } else if from_canvas && login.is_empty() && is_canvas_setting(columns, row, index) {
+        Some("Canvas's assignment settings")
+    } else if from_canvas && is_canvas_test_student(columns, row) {
+        Some("Canvas's test student")
+    } else if columns.system == Some(System::Blackboard) && login.ends_with("_previewuser") {
+        Some("Blackboard's preview user")
+    } else if index + FOOTER_ROWS >= layout.body.len() && is_total(row, login) {
+        Some("a total")
+    } else if login.is_empty() && is_note(columns, row) {
+        Some("a note, with no login, name or id")
+    } else {
+        None
+    }
+}
+
+fn is_canvas_setting(columns: &Columns, row: Row, index: usize) -> bool {
+    let anonymous = columns.kept().all(|column| columns.name.contains(&column) || row.get(column).is_empty());
+    let nameless = columns.name.iter().all(|&column| row.get(column).is_empty());
+    let in_place = index < CANVAS_EXTRA_ROWS && (nameless || row.filled() > 1);
+    anonymous && (in_place || row.cells().any(|(_, text)| is_points_possible(text)))
+}
+
+/// Any two of its three marks, since its name is translated and a real student may have one of them.
+fn is_canvas_test_student(columns: &Columns, row: Row) -> bool {
+    let name: String = columns.name.iter().map(|&column| heading::key(row.get(column))).collect();
+    let login = columns.exported(row, source::SIS_LOGIN_ID);
+    let marks = [
+        name == "studenttest" || name == "teststudent",
+        login.len() == CANVAS_TEST_LOGIN_LEN && login.bytes().all(|byte| byte.is_ascii_hexdigit()),
+        columns.exported(row, source::SIS_USER_ID).is_empty(),
+    ];
+    marks.into_iter().filter(|&mark| mark).count() >= 2
+}
+
+/// Only where we know the column of names, since otherwise the note could be one.
+fn is_note(columns: &Columns, row: Row) -> bool {
+    !columns.name.is_empty()
+        && columns.kept().all(|column| row.get(column).is_empty())
+        && row.cells().all(|(_, text)| !text.contains('@'))
+}
+
+/// A capitalised label with only numbers beside it; a student whose login is `sum` has neither.
+fn is_total(row: Row, login: &str) -> bool {
+    let mut words = row.cells().map(|(_, text)| text).filter(|text| text.contains(char::is_alphabetic));
+    let (Some(label), None) = (words.next(), words.next()) else { return false };
+    label.starts_with(char::is_uppercase)
+        && TOTALS.contains(&heading::key(label).as_str())
+        && (login.is_empty() || login == label)
+}

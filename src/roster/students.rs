@@ -1,0 +1,107 @@
+//! Turns each row into a student, a skip with its reason, or a problem that stops the import.
+
+use std::collections::HashMap;
+
+use super::columns::Columns;
+use super::error::{MAX_LISTED, quoted};
+use super::layout::Layout;
+use super::table::Row;
+use super::{MAX_STUDENTS, RosterError, Student, cell, non_student};
+
+/// More than any name or list of sections; it bounds what is stored for a student.
+const MAX_DETAIL_BYTES: usize = 1000;
+
+pub struct Skip {
+    pub row: usize,
+    pub reason: &'static str,
+}
+
+pub fn collect(layout: &Layout, columns: &Columns) -> Result<(Vec<Student>, Vec<Skip>), RosterError> {
+    let (mut places, mut skipped) = (Vec::new(), Vec::new());
+    for (index, &row) in layout.body.iter().enumerate() {
+        match (non_student::reason(layout, columns, index), layout.login) {
+            (Some(reason), _) => skipped.push(Skip { row: row.number, reason }),
+            (None, Some(column)) => places.push((row, column)),
+            (None, None) => places.extend(row.cells().map(|(column, _)| (row, column))),
+        }
+    }
+    match places.len() {
+        0 => return Err(RosterError::NoStudents),
+        1..=MAX_STUDENTS => {}
+        _ => return Err(RosterError::TooManyStudents),
+    }
+
+    let (mut students, mut problems, mut count) = (Vec::new(), Vec::new(), 0);
+    let mut first_rows = HashMap::new();
+    for (row, column) in places {
+        let checked = student(layout, columns, row, column).and_then(|student| {
+            match first_rows.get(&student.login.key()) {
+                Some(first) => {
+                    Err(format!("{} is a duplicate of row {first}", quoted(student.login.as_str())))
+                }
+                None => Ok(student),
+            }
+        });
+        match checked {
+            Ok(student) => {
+                first_rows.insert(student.login.key(), row.number);
+                students.push(student);
+            }
+            Err(problem) => {
+                count += 1;
+                if count <= MAX_LISTED {
+                    problems.push(format!("row {}: {problem}", row.number));
+                }
+            }
+        }
+    }
+    if count > MAX_LISTED {
+        problems.push(format!("and {} more", count - MAX_LISTED));
+    }
+    if count > 0 {
+        return Err(RosterError::BadRows {
+            count,
+            column: layout.label(layout.login.unwrap_or(0)),
+            problems,
+        });
+    }
+    Ok((students, skipped))
+}
+
+fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Result<Student, String> {
+    check_alignment(layout, row)?;
+    if let Some(long) = columns.kept().chain([column]).find(|&kept| row.get(kept).len() > MAX_DETAIL_BYTES) {
+        return Err(format!("column {} is longer than {MAX_DETAIL_BYTES} bytes", layout.label(long)));
+    }
+    if columns.kept().chain([column]).any(|kept| row.get(kept) == cell::UNCALCULATED) {
+        return Err("a formula has no saved result: open the file in a spreadsheet and save it".to_owned());
+    }
+    let text = row.get(column);
+    if text.is_empty() {
+        return Err(format!("the login is missing beside {}", quoted(row.first().1)));
+    }
+    let login = cell::login(text).map_err(|why| format!("{} is not a usable login: {why}", quoted(text)))?;
+    let mut details = columns.details(row);
+    if details.full_name.is_none() {
+        details.full_name =
+            cell::mailbox(text).map(|(name, _)| cell::tidy(name)).filter(|name| !name.is_empty());
+    }
+    Ok(Student { row: row.number, login, details })
+}
+
+/// In text, a stray separator moves a row's cells, and two stray quotes hide the rows between them.
+fn check_alignment(layout: &Layout, row: Row) -> Result<(), String> {
+    let (Some(separator), Some(_)) = (layout.separator, layout.login) else { return Ok(()) };
+    let width = layout.header.map_or(layout.body[0].width, |header| header.width);
+    if let Some((_, extra)) = row.cells().find(|&(column, _)| column >= width) {
+        let extra = quoted(extra);
+        return Err(format!(
+            "{extra} is beyond the last column: put quotes around text that holds {separator:?}"
+        ));
+    }
+    let is_row = |line: &str| line.matches(separator).count() + 1 >= width;
+    if row.cells().any(|(_, text)| text.split(['\r', '\n']).skip(1).any(is_row)) {
+        return Err("a quotation mark (\") takes in the rows below it".to_owned());
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! Tells the teacher how the file was read, so that a wrong reading shows before the lab does.
+
+use std::collections::BTreeMap;
+
+use super::columns::{Columns, System};
+use super::error::{listed, quoted};
+use super::layout::Layout;
+use super::students::Skip;
+use super::{Student, cell};
+
+pub fn write(
+    form: &str,
+    layout: &Layout,
+    columns: &Columns,
+    students: &[Student],
+    skipped: &[Skip],
+) -> String {
+    let mut lines = vec![format!("file: {form}")];
+    lines.push(match layout.header {
+        Some(header) => format!("header: row {}", header.number),
+        None => "header: none".to_owned(),
+    });
+    lines.push(match layout.login {
+        Some(column) => format!("login: column {}", layout.label(column)),
+        None => "login: every address in the row".to_owned(),
+    });
+    let details = [
+        ("full name", columns.name.as_slice()),
+        ("student id", columns.student_id.as_slice()),
+        ("section", columns.section.as_slice()),
+        ("partner group", columns.group.as_slice()),
+    ];
+    for (detail, found) in details.into_iter().filter(|(_, found)| !found.is_empty()) {
+        let labels: Vec<_> = found.iter().map(|&column| format!("column {}", layout.label(column))).collect();
+        lines.push(format!("{detail}: {}", labels.join(" and ")));
+    }
+    if let Some(system) = columns.system {
+        let system = if system == System::Canvas { "Canvas" } else { "Blackboard" };
+        lines.push(format!("kept for {system}: {}", listed(columns.source.iter().map(|kept| kept.0.into()))));
+    }
+
+    let is_unused = |column| Some(column) != layout.login && columns.kept().all(|kept| kept != column);
+    let top = layout.header.or(layout.login.map(|_| layout.body[0]));
+    let unused = top.into_iter().flat_map(|row| row.cells()).filter(|&(column, _)| is_unused(column));
+    let titles =
+        layout.titles.iter().map(|row| format!("row {} (title {})", row.number, quoted(row.first().1)));
+    let skips = skipped.iter().map(|skip| format!("row {} ({})", skip.row, skip.reason));
+    let rounded =
+        students.iter().filter(|s| s.details.student_id.as_deref().is_some_and(cell::is_scientific));
+    let lists = [
+        ("columns not used", listed(unused.map(|(column, _)| layout.label(column)))),
+        ("skipped", listed(titles.chain(skips))),
+        ("student ids that a spreadsheet has rounded", listed(rounded.map(|s| format!("row {}", s.row)))),
+    ];
+    lines.extend(
+        lists.iter().filter(|(_, list)| !list.is_empty()).map(|(what, list)| format!("{what}: {list}")),
+    );
+    lines.extend(groups(students));
+    lines.push(format!("students: {}", students.len()));
+    lines.join("\n")
+}
+
+/// Partners share passes, so a column of tutorial groups taken for partner groups must stand out.
+fn groups(students: &[Student]) -> Option<String> {
+    let mut sizes = BTreeMap::<&str, usize>::new();
+    for group in students.iter().filter_map(|student| student.details.group.as_deref()) {
+        *sizes.entry(group).or_default() += 1;
+    }
+    sizes.remove("");
+    let (largest, size) = sizes.iter().max_by_key(|&(_, size)| size)?;
+    Some(format!(
+        "groups that share their passes: {}, the largest {} with {size}",
+        sizes.len(),
+        quoted(largest)
+    ))
+}

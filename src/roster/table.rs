@@ -1,0 +1,105 @@
+//! The filled cells of a sheet. Empty rows and cells take no room, so a sparse sheet stays small.
+
+use std::ops::Range;
+
+use super::{MAX_STUDENTS, RosterError, cell};
+
+/// Leaves room for titles, headers and totals around the largest class.
+const MAX_ROWS: usize = MAX_STUDENTS + 1000;
+/// As many as Excel has.
+const MAX_COLUMNS: usize = 16_384;
+
+#[derive(Default)]
+pub struct Table {
+    /// `None` for a workbook.
+    pub separator: Option<char>,
+    text: String,
+    cells: Vec<Cell>,
+    rows: Vec<RowSpan>,
+}
+
+/// Small fields, because a file can hold ten million of these.
+struct Cell {
+    start: u32,
+    len: u16,
+    column: u16,
+}
+
+struct RowSpan {
+    number: usize,
+    width: usize,
+    cells: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub number: usize,
+    /// Counts empty cells too.
+    pub width: usize,
+    text: &'a str,
+    cells: &'a [Cell],
+}
+
+impl Table {
+    pub fn with_separator(separator: char) -> Self {
+        Self { separator: Some(separator), ..Self::default() }
+    }
+
+    /// Adds a cell to the current row, left to right.
+    pub fn push(&mut self, column: usize, text: &str) -> Result<(), RosterError> {
+        let text = cell::trim(text);
+        if text.is_empty() {
+            return Ok(());
+        }
+        if column >= MAX_COLUMNS {
+            return Err(RosterError::TooMuch("more than 16,384 columns"));
+        }
+        let start = self.text.len().try_into().map_err(|_| RosterError::TooLarge)?;
+        let len = text.len().try_into().map_err(|_| RosterError::TooMuch("a cell of more than 64 KB"))?;
+        self.cells.push(Cell { start, len, column: column as u16 });
+        self.text.push_str(text);
+        Ok(())
+    }
+
+    pub fn end_row(&mut self, number: usize, width: usize) -> Result<(), RosterError> {
+        let cells = self.rows.last().map_or(0, |row| row.cells.end)..self.cells.len();
+        if !cells.is_empty() {
+            self.rows.push(RowSpan { number, width, cells });
+        }
+        if self.rows.len() > MAX_ROWS { Err(RosterError::TooManyStudents) } else { Ok(()) }
+    }
+
+    /// The rows that have a filled cell.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        self.rows.iter().map(|row| Row {
+            number: row.number,
+            width: row.width,
+            text: &self.text,
+            cells: &self.cells[row.cells.clone()],
+        })
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The filled cells with their columns, counted from 0.
+    pub fn cells(self) -> impl ExactSizeIterator<Item = (usize, &'a str)> {
+        self.cells.iter().map(move |cell| (cell.column.into(), self.text_of(cell)))
+    }
+
+    pub fn get(self, column: usize) -> &'a str {
+        let found = self.cells.binary_search_by_key(&column, |cell| cell.column.into());
+        found.map_or("", |index| self.text_of(&self.cells[index]))
+    }
+
+    pub fn first(self) -> (usize, &'a str) {
+        self.cells().next().unwrap_or_default()
+    }
+
+    pub fn filled(self) -> usize {
+        self.cells.len()
+    }
+
+    fn text_of(self, cell: &Cell) -> &'a str {
+        &self.text[cell.start as usize..][..cell.len.into()]
+    }
+}

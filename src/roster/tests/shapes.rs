@@ -1,0 +1,138 @@
+//! Files that must be read, however they were saved.
+
+use super::*;
+
+#[test]
+fn a_clean_file_keeps_every_detail() {
+    let student = roster(CLEAN).students.remove(1);
+    assert_eq!((student.row, student.login.as_str()), (3, "zoe.m"));
+    let [full_name, student_id, section, group] =
+        ["Zoë Müller", "008", "A", "1"].map(|text| Some(text.into()));
+    assert_eq!(student.details, Details { full_name, student_id, section, group, source: BTreeMap::new() });
+}
+
+#[test]
+fn every_encoding_reads_the_same() {
+    let utf16 =
+        |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let marked = format!("\u{feff}{CLEAN}");
+    for file in [
+        marked.clone().into_bytes(),
+        utf16(CLEAN, u16::to_le_bytes),
+        utf16(CLEAN, u16::to_be_bytes),
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
+    ] {
+        assert_eq!(people(file), people(CLEAN));
+    }
+    let mixed = people(b"login,name\na,Zo\xC3\xAB\nb,Zo\xEB\n");
+    assert_eq!(mixed[0].1, mixed[1].1);
+}
+
+#[test]
+fn untidy_files_read_the_same() {
+    let quoted = format!("\"{}\"", CLEAN.trim_end().replace(',', "\", \"").replace('\n', "\"\n\""));
+    for file in [
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " | "),
+        CLEAN.replace(',', "\u{a0},\u{200b} "),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\r\n,,,\r\n \r\n"),
+        CLEAN.replace('ë', "e\u{308}").replace("Kim Park", "\"Kim\n Park\""),
+        CLEAN.replace("007", "=\"007\"").replace("008", "'008").replace(",1\n", ",1.0\n").replace('2', "２"),
+        CLEAN.replace(",2\n", ",2E+00\n"),
+        CLEAN.replace("username,name,student id", "USER_NAME ,Full-Name,Student No."),
+        CLEAN.replace("username,name,student id,section,group", "Identifiant,Nom,Matricule,Classe,Binôme"),
+        CLEAN.replace("\nkim", "\nusername,name,student id,section,group\nkim"),
+        CLEAN.replace("group\n", "group,remark\n,,,,,checked\n"),
+        quoted,
+        format!("sep=:\n{}", CLEAN.replace(',', ":")),
+        format!("Networks\nEmail:,teacher@example.org\nSection,A\n\n{CLEAN}Total,,,,4\n\x1a"),
+        format!("```csv\n{CLEAN}```\n"),
+    ] {
+        assert_eq!(people(&file), people(CLEAN), "{file}");
+    }
+}
+
+#[test]
+fn canvas_rows_that_are_no_students_are_skipped() {
+    let roster = roster(
+        "Student,ID,SIS User ID,SIS Login ID,Section,Group (12)\n\
+         ,,,,,Manual Posting\n    Points Possible,,,,,5.00\n\
+         \"Hopper, Grace\",31,007,grace,A  and B,5\n\"Park, Kim\",32,,kim,B,\n\
+         \"Student, Test\",99,,0123456789abcdef0123456789abcdef01234567,A,\n",
+    );
+    let [grace, _] = roster.students.as_slice() else { panic!("{roster:?}") };
+    assert_eq!(grace.details.full_name.as_deref(), Some("Grace Hopper"));
+    assert_eq!((grace.details.student_id.as_deref(), &grace.details.group), (Some("007"), &None));
+    let exported = source::CANVAS_COLUMNS.map(|heading| grace.details.source[heading].as_str());
+    assert_eq!(exported, ["Hopper, Grace", "31", "007", "grace", "A  and B"]);
+    assert!(roster.understood.contains("row 6 (Canvas's test student)"), "{}", roster.understood);
+}
+
+#[test]
+fn blackboard_names_are_joined_and_its_preview_user_skipped() {
+    let people = people("Last Name\tFirst Name\tUsername\nHopper\tGrace\tgrace\nT\tT\tprof_previewuser\n");
+    assert_eq!(people.len(), 1);
+    assert_eq!(people[0].1.full_name.as_deref(), Some("Grace Hopper"));
+    assert_eq!(people[0].1.source["Username"], "grace");
+}
+
+#[test]
+fn the_email_stands_in_for_a_missing_login() {
+    let moodle =
+        "\"First name\",Surname,\"ID number\",Institution,\"Email address\",Groups\nKim,Park,010,,k@x.org,G1";
+    let (login, details) = people(moodle).remove(0);
+    assert_eq!(login.as_str(), "k@x.org");
+    assert_eq!([details.full_name, details.student_id].map(Option::unwrap), ["Kim Park", "010"]);
+    assert_eq!(logins("Username,Student Email\n,k@x.org", None), ["k@x.org"]);
+    assert_eq!(logins("User ID,Email\n4711,k@x.org", None), ["k@x.org"]);
+    assert_eq!(logins("Teacher:,t@x.org\nName,Email\nKim,k@x.org", None), ["k@x.org"]);
+    assert_eq!(logins("Email,User ID\nk@x.org,kim", None), ["kim"]);
+}
+
+#[test]
+fn a_bare_list_needs_no_header() {
+    let list = LOGINS.join("\n");
+    for file in [
+        list.clone(),
+        format!("Lab 3, autumn\n\n{list}"),
+        format!("# class\n{list}"),
+        format!("Name\n{list}"),
+        format!("CS101\n\nusername\n{list}"),
+    ] {
+        assert_eq!(logins(file, None), LOGINS);
+    }
+    for list in
+        [["sid", "mel", "kim"], ["kim", "user", "team"], ["0071", "0072", "0073"], ["kim", "ann", "sum"]]
+    {
+        assert_eq!(logins(list.join("\r\n"), None), list);
+    }
+    assert_eq!(logins("Grace,Hopper,g@x.org\nMel,Park,m@x.org", None), ["g@x.org", "m@x.org"]);
+    let pasted = people("Grace Hopper <g@x.org>; k@x.org");
+    assert_eq!([pasted[0].0.as_str(), pasted[1].0.as_str()], ["g@x.org", "k@x.org"]);
+    assert_eq!(pasted[0].1.full_name.as_deref(), Some("Grace Hopper"));
+}
+
+#[test]
+fn the_login_column_can_be_named_or_numbered() {
+    assert_eq!(logins(CLEAN, Some("Student_ID")), ["007", "008", "010"]);
+    assert_eq!(logins(CLEAN, Some("3")), ["007", "008", "010"]);
+    assert_eq!(logins("Title\nWho;Kürzel\nKim Park;kim", Some("kürzel")), ["kim"]);
+    assert_eq!(logins("Kim,kim,student\nAnn,ann,student", Some("2")), ["kim", "ann"]);
+    assert_eq!(logins("Kim\nann\nbob", Some("1")), ["Kim", "ann", "bob"]);
+}
+
+#[test]
+fn our_own_output_can_be_imported() {
+    assert_eq!(logins("name,password,full_name\nkim,secret,Kim Park", None), ["kim"]);
+}
+
+#[test]
+fn a_placeholder_makes_nobody_partners() {
+    for placeholder in ["-", "?", "n/a", "None", "#N/A", "No groups", "0"] {
+        assert_eq!(people(format!("login,group\nkim,{placeholder}"))[0].1.group.as_deref(), Some(""));
+    }
+}

@@ -1,0 +1,105 @@
+//! Excel workbooks, built here part by part.
+
+use std::io::{Cursor, Write};
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::*;
+
+const STYLES: &str = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="000"/>
+    <numFmt numFmtId="165" formatCode="&quot;S&quot;00\-00;@"/></numFmts>
+    <cellStyleXfs><xf numFmtId="165"/></cellStyleXfs>
+    <cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>"#;
+
+/// Each sheet is its attributes and its rows.
+fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mut add = |path: &str, xml: &str| {
+        zip.start_file(format!("xl/{path}"), SimpleFileOptions::default()).unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    };
+    let link = |id: &str| format!(r#"<Relationship Id="{id}" Type="x/{id}" Target="{id}.xml"/>"#);
+    let (mut links, mut list) = (link("styles") + &link("sharedStrings"), String::new());
+    for (index, (attributes, rows)) in sheets.iter().enumerate() {
+        links += &link(&format!("s{index}"));
+        list += &format!(r#"<sheet {attributes} r:id="s{index}"/>"#);
+        add(&format!("s{index}.xml"), &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"));
+    }
+    add("_rels/workbook.xml.rels", &format!("<Relationships>{links}</Relationships>"));
+    add("workbook.xml", &format!("<workbook><sheets>{list}</sheets></workbook>"));
+    add("sharedStrings.xml", &format!("<sst>{strings}</sst>"));
+    add("styles.xml", STYLES);
+    zip.finish().unwrap().into_inner()
+}
+
+fn rows(csv: &str) -> String {
+    let cell = |text| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
+    csv.lines().map(|line| format!("<row>{}</row>", line.split(',').map(cell).collect::<String>())).collect()
+}
+
+fn one_sheet(strings: &str, rows: &str) -> Vec<u8> {
+    workbook(strings, &[(r#"name="Class""#, rows)])
+}
+
+pub fn clean() -> Vec<u8> {
+    one_sheet("", &rows(CLEAN))
+}
+
+#[test]
+fn a_workbook_reads_like_text() {
+    assert_eq!(roster(clean()).students, roster(CLEAN).students);
+}
+
+#[test]
+fn numbers_read_as_excel_shows_them() {
+    let number = |(style, value)| format!(r#"<row><c s="{style}"><v>{value}</v></c></row>"#);
+    let cells = [(0, "1.23456789012E11"), (0, "5.0"), (1, "7"), (1, "12345"), (2, "42"), (9, "8")];
+    let file = one_sheet("", &cells.map(number).concat());
+    assert_eq!(logins(file, None), ["123456789012", "5", "007", "12345", "S00-42", "8"]);
+    assert_refused(one_sheet("", &number((0, "12345678901234500"))), "has rounded");
+}
+
+#[test]
+fn shared_strings_lose_their_markup() {
+    let strings =
+        "<si><t>kim</t></si><si><r><t>K &amp;</t></r><r><t>_x000D_P&#228;rk</t></r><rPh><t>x</t></rPh></si>";
+    let far_row = r#"<row r="1048576"><c t="s"><v>0</v></c><c r="B1048576" t="s"><v>1</v></c></row>"#;
+    let student = roster(one_sheet(strings, &(rows("login,name") + far_row))).students.remove(0);
+    assert_eq!((student.row, student.details.full_name.unwrap().as_str()), (1_048_576, "K & Pärk"));
+}
+
+#[test]
+fn the_class_list_is_found_among_the_sheets() {
+    let (class, notes) = (rows(CLEAN), rows("Notes"));
+    let hidden = (r#"name="Old" state="hidden""#, class.as_str());
+    let file = workbook("", &[(r#"name="Notes""#, &notes), hidden, (r#"name="Class""#, &class)]);
+    assert_eq!(logins(&file, None), LOGINS);
+    assert!(roster(file).understood.contains(r#"sheet "Class" (not read: "Notes")"#));
+    assert_refused(workbook("", &[(r#"name="A""#, &class), (r#"name="B""#, &class)]), r#"lists ("A", "B")"#);
+}
+
+#[test]
+fn damage_is_named() {
+    assert_refused(&clean()[..200], "workbook is damaged");
+    assert_refused(one_sheet("", r#"<row><c t="s"><v>3</v></c></row>"#), "text is missing");
+    assert_refused(one_sheet("", r#"<row><c r="ZZZZZZZZ1"><v>3</v></c></row>"#), "misplaced cell");
+    assert_refused(one_sheet("", &"<a>".repeat(100)), "nested too deeply");
+    assert_refused(one_sheet("", &(rows("login") + "<row><c><f>B2</f><v/></c></row>")), "no saved result");
+}
+
+#[test]
+fn bombs_are_refused() {
+    let long = format!("<si><t>{}</t></si>", "x".repeat(30_000));
+    assert_refused(one_sheet(&long, &r#"<row><c t="s"><v>0</v></c></row>"#.repeat(1000)), "20 MB of text");
+
+    // The first entry of the zip directory is the sheet; its unpacked size is 24 bytes in.
+    let with_stated_size = |size: u32| {
+        let mut file = clean();
+        let entry = file.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+        file[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
+        file
+    };
+    assert_refused(with_stated_size(1 << 30), "unpacks to more than 100 MB");
+    assert_refused(with_stated_size(10), "workbook is damaged");
+}
