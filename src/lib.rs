@@ -5,3 +5,4 @@ mod name;
 mod roster;
 #[cfg(test)]
 mod seeded;
+mod spreadsheet;
