@@ -3,4 +3,5 @@
 pub mod bit;
 pub mod forecast;
 pub mod forecaster;
+pub mod habit;
 pub mod seed;

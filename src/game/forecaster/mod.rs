@@ -1,10 +1,17 @@
 //! The server's opponents in the 0/1 game.
 
+mod aaronson;
+pub mod mindreader;
+mod shannon;
 mod simple;
+#[cfg(test)]
+mod sparring;
+#[cfg(test)]
+mod tests;
 
 use super::bit::{Bit, Turn};
 
-/// `forecast` is not given the move it forecasts, and `learn` only gets a move as part of a finished [`Turn`].
+/// `forecast` is not given the move it forecasts, and `learn` only gets a move in a finished [`Turn`].
 pub trait Forecaster: Send + Sync {
     /// `coin` is a fresh toss on every move, for the forecaster to use or ignore.
     fn forecast(&self, coin: Bit) -> Bit;
@@ -15,14 +22,18 @@ pub trait Forecaster: Send + Sync {
 struct Entry {
     name: &'static str,
     ranked: bool,
+    learns: bool,
     start: fn() -> Box<dyn Forecaster>,
 }
 
 const OPPONENTS: &[Entry] = &[
-    Entry { name: "lab", ranked: true, start: boxed::<simple::Lab> },
-    Entry { name: "constant", ranked: false, start: boxed::<simple::Constant> },
-    Entry { name: "opposite", ranked: false, start: boxed::<simple::Opposite> },
-    Entry { name: "random", ranked: false, start: boxed::<simple::Random> },
+    Entry { name: "lab", ranked: true, learns: false, start: boxed::<simple::Lab> },
+    Entry { name: "constant", ranked: false, learns: false, start: boxed::<simple::Constant> },
+    Entry { name: "opposite", ranked: false, learns: false, start: boxed::<simple::Opposite> },
+    Entry { name: "random", ranked: false, learns: false, start: boxed::<simple::Random> },
+    Entry { name: "shannon", ranked: true, learns: true, start: boxed::<shannon::Shannon> },
+    Entry { name: "aaronson", ranked: true, learns: true, start: boxed::<aaronson::Aaronson> },
+    Entry { name: "mindreader", ranked: true, learns: true, start: boxed::<mindreader::Mindreader> },
 ];
 
 fn boxed<F: Forecaster + Default + 'static>() -> Box<dyn Forecaster> {
@@ -55,6 +66,11 @@ impl Opponent {
 
     pub fn is_ranked(self) -> bool {
         OPPONENTS[self.index()].ranked
+    }
+
+    /// Whether it adapts to the player's habits.
+    pub fn learns(self) -> bool {
+        OPPONENTS[self.index()].learns
     }
 
     pub fn start(self) -> Box<dyn Forecaster> {

@@ -1,0 +1,107 @@
+//! Turns the game so far into the numbers from which the filters forecast "keep" or "change".
+//!
+//! Most cues are +1 or -1, and 0 while the game is too short to tell. Changing one means fitting again.
+
+use super::tree::{Tree, TreeSettings};
+use super::{Bit, Turn};
+
+pub const HABIT_CUES: usize = 20;
+pub const REACTION_CUES: usize = 8;
+
+/// People drift, so the tree forgets: a context remembers about its last ten visits.
+const TREE: TreeSettings = TreeSettings { prior_count: 1.0, memory: 0.9, doubt: 0.02 };
+
+/// People even out their 0s and 1s over about 5 moves and about 20. Each pair is what survives a move, and
+/// the weight of the new bit that gives a coin's balance a variance of 1.
+const BALANCES: [(f32, f32); 2] = [(0.8, 0.6), (0.95, 0.312)];
+
+pub struct History {
+    /// The latest move is the lowest bit of each.
+    ones: u64,
+    wins: u64,
+    known: u32,
+    balances: [f32; 2],
+    keeps: Tree,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { ones: 0, wins: 0, known: 0, balances: [0.0; 2], keeps: Tree::new(TREE) }
+    }
+}
+
+impl History {
+    pub fn push(&mut self, turn: Turn) {
+        if let Some(last) = self.last() {
+            self.keeps.learn(turn.yours == last);
+        }
+        self.ones = self.ones << 1 | turn.yours as u64;
+        self.wins = self.wins << 1 | u64::from(!turn.matched());
+        self.known = u64::BITS.min(self.known + 1);
+        let bit = self.sign(self.ones, 1);
+        for (balance, (memory, weight)) in self.balances.iter_mut().zip(BALANCES) {
+            *balance = *balance * memory + bit * weight;
+        }
+    }
+
+    pub fn last(&self) -> Option<Bit> {
+        (self.known > 0).then_some(Bit::from(self.ones & 1 == 1))
+    }
+
+    /// Whether the bit of so many moves ago (1 to 64) equals the last, so that keeping would repeat it.
+    pub fn echo(&self, moves_ago: u32) -> f32 {
+        self.sign(self.ones, 1) * self.sign(self.ones, moves_ago)
+    }
+
+    /// What the player's own bits suggest.
+    pub fn habit_cues(&self) -> [f32; HABIT_CUES] {
+        let last = self.sign(self.ones, 1);
+        let kept = |moves_ago| self.sign(self.ones, moves_ago) * self.sign(self.ones, moves_ago + 1);
+        let changes = self.ones ^ self.ones >> 1;
+        let streak = |length: u32| length.min(self.known.saturating_sub(1));
+        let (keeps_running, changes_running) =
+            (streak(changes.trailing_zeros()), streak(changes.trailing_ones()));
+        [
+            1.0,
+            last,
+            last * kept(1),
+            self.echo(2),
+            self.echo(3),
+            self.echo(4),
+            self.echo(5),
+            self.echo(6),
+            kept(2),
+            kept(3),
+            kept(4),
+            kept(1) * kept(3),
+            kept(2) * kept(3),
+            kept(3) * kept(4),
+            last * self.balances[0],
+            last * self.balances[1],
+            f32::from(keeps_running == 2),
+            f32::from(keeps_running >= 4),
+            f32::from(changes_running >= 8),
+            4.0 * (self.keeps.chance() - 0.5),
+        ]
+    }
+
+    /// What the latest wins and losses suggest. The first six span Shannon's cells, as far as outcomes do.
+    pub fn reaction_cues(&self) -> [f32; REACTION_CUES] {
+        let [won, won_second, won_third] = [1, 2, 3].map(|moves_ago| self.sign(self.wins, moves_ago));
+        let kept = self.echo(2);
+        [
+            won,
+            won * kept,
+            won_second,
+            won_second * kept,
+            won * won_second,
+            won * won_second * kept,
+            won_third,
+            won_third * self.echo(3),
+        ]
+    }
+
+    fn sign(&self, bits: u64, moves_ago: u32) -> f32 {
+        if moves_ago > self.known { 0.0 } else { 2.0 * f32::from(bits >> (moves_ago - 1) & 1 == 1) - 1.0 }
+    }
+}
