@@ -1,0 +1,74 @@
+//! New passwords for the teacher to hand out.
+//!
+//! They are hashed and printed before the data file is locked, so that a running server is not held up, and so
+//! that no account can end up with a password that nobody saw.
+
+use std::io::{IsTerminal, Write};
+
+use anyhow::anyhow;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::name::Name;
+use crate::password::{self, Hasher};
+use crate::spreadsheet::Sheet;
+
+/// Each takes 19 MiB.
+const MOST_THREADS: usize = 16;
+/// Where a bar cannot be drawn, a line is printed every few seconds' worth of passwords.
+const PROGRESS_STEP: u64 = 250;
+
+pub struct Credential {
+    password: String,
+    pub hash: String,
+}
+
+pub fn invent(count: usize) -> anyhow::Result<Vec<Credential>> {
+    let style = ProgressStyle::with_template("Hashing passwords {wide_bar} {pos}/{len}, {eta} left")?;
+    let progress = ProgressBar::new(count as u64).with_style(style);
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+    let done = std::sync::atomic::AtomicU64::new(0);
+    let invent_one = |hasher: &mut Hasher| {
+        let password = password::invent();
+        let hash = hasher.hash(&password).map_err(|error| anyhow!("cannot hash a password: {error}"))?;
+        progress.inc(1);
+        let done = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
+        if done.is_multiple_of(PROGRESS_STEP) && !std::io::stderr().is_terminal() {
+            super::tell(format_args!("Hashed {done}/{count} passwords."));
+        }
+        anyhow::Ok(Credential { password, hash })
+    };
+    let invent_share = |thread: usize| {
+        let mut hasher = Hasher::default();
+        (thread..count).step_by(threads).map(|_| invent_one(&mut hasher)).collect::<Vec<_>>()
+    };
+    let credentials = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|thread| scope.spawn(move || invent_share(thread))).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    progress.finish_and_clear();
+    credentials
+}
+
+/// `owners` are logins, each with a full name if one is known.
+pub fn print<'a>(
+    out: &mut impl Write,
+    owners: impl Iterator<Item = (&'a Name, Option<&'a str>)>,
+    credentials: &[Credential],
+) -> anyhow::Result<()> {
+    let write = || {
+        let mut sheet = Sheet::new(out)?;
+        sheet.row(["name", "password", "full_name"])?;
+        for ((name, full_name), credential) in owners.zip(credentials) {
+            sheet.row([name.as_str(), &credential.password, full_name.unwrap_or_default()])?;
+        }
+        sheet.finish()
+    };
+    write().map_err(|error| anyhow!("nothing was changed, since the passwords could not be printed: {error}"))
+}
+
+pub fn void(error: impl std::fmt::Display) -> anyhow::Error {
+    anyhow!("nothing was changed, and the passwords just printed are void: {error}")
+}

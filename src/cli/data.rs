@@ -1,0 +1,97 @@
+//! `guessd export` and `guessd backup`.
+
+use std::collections::HashMap;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::anyhow;
+use serde_json::json;
+
+use crate::leaderboard::{Board, board_json};
+use crate::player::Player;
+use crate::spreadsheet::Sheet;
+use crate::store::{self, Opening, Store};
+
+const DETAILS: [&str; 6] = ["rounds", "best", "rating", "wins", "losses", "draws"];
+
+#[derive(clap::Args)]
+pub struct ExportArgs {
+    /// Only this board
+    #[arg(value_parser = board)]
+    board: Option<Board>,
+    /// The form of the output
+    #[arg(long, default_value = "csv")]
+    format: Format,
+    /// Show aliases in place of logins
+    #[arg(long)]
+    aliases: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Csv,
+    Json,
+}
+
+fn board(name: &str) -> Result<Board, String> {
+    Board::named(name).ok_or_else(|| format!("the boards are {}", Board::names()))
+}
+
+pub fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let mut store = Store::open(data, Opening::Existing)?;
+    let (accounts, leaderboard) =
+        store.read().and_then(|ledger| Ok((ledger.accounts()?, ledger.leaderboard()?)))?;
+    let names: HashMap<_, _> =
+        accounts.iter().map(|account| (Player::Account(account.id), account.shown(args.aliases))).collect();
+    let boards = Board::all().filter(|&board| args.board.is_none_or(|only| only == board)).map(|board| {
+        let rows = leaderboard.top(board, usize::MAX).rows.into_iter();
+        (board, rows.filter_map(|row| Some((names.get(&row.player)?.clone(), row))).collect::<Vec<_>>())
+    });
+    match args.format {
+        Format::Json => {
+            let boards: Vec<_> =
+                boards.map(|(board, rows)| board_json(board, rows.len() as u64, &rows)).collect();
+            writeln!(out, "{:#}", json!({"boards": boards}))?;
+        }
+        Format::Csv => {
+            let mut sheet = Sheet::new(out)?;
+            sheet.row(["board", "rank", "name", "score"].into_iter().chain(DETAILS))?;
+            for (board, rows) in boards {
+                for (name, row) in rows {
+                    let detail = |key| {
+                        row.record.details().find(|detail| detail.0 == key).map(|detail| detail.1.to_string())
+                    };
+                    let cells = [
+                        board.to_string(),
+                        row.rank.to_string(),
+                        name.to_string(),
+                        row.record.score().to_string(),
+                    ];
+                    sheet.row(cells.into_iter().chain(DETAILS.map(|key| detail(key).unwrap_or_default())))?;
+                }
+            }
+            sheet.finish()?;
+        }
+    }
+    Ok(())
+}
+
+pub fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {
+    let store = Store::open(data, Opening::Existing)?;
+    let failure =
+        |cause: &dyn std::fmt::Display| anyhow!("cannot write the backup {}: {cause}", target.display());
+    let file = store::create_private(target).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => failure(&"it exists already; pick a new name, or delete it first"),
+        _ => failure(&error),
+    })?;
+    // An absolute path cannot be mistaken for a URI. SQLite does not sync the copy.
+    let copy =
+        || anyhow::Ok(store.copy_to(&std::path::absolute(target)?)?).and_then(|()| Ok(file.sync_all()?));
+    copy().map_err(|error| {
+        // Half a backup must not pass for one.
+        let _ = std::fs::remove_file(target);
+        failure(&error)
+    })?;
+    super::tell(format_args!("Copied {} to {}.", data.display(), target.display()));
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! Sends the log to standard error.
+
+use tracing::level_filters::LevelFilter;
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::EnvFilter;
+
+/// If nobody reads standard error, lines beyond these are dropped rather than left to stall the game.
+const BUFFERED_LINES: usize = 16_384;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+/// Dropping the guard flushes the log.
+pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
+    let mut filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    if log_wire {
+        filter = filter.add_directive("guessd::wire=info".parse()?);
+    }
+    let (writer, guard) = NonBlockingBuilder::default()
+        .buffered_lines_limit(BUFFERED_LINES)
+        .thread_name("log")
+        .finish(std::io::stderr());
+    let log =
+        tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer).log_internal_errors(false);
+    match format {
+        LogFormat::Text => log.with_target(false).try_init(),
+        LogFormat::Json => log.json().flatten_event(true).try_init(),
+    }
+    .map_err(anyhow::Error::from_boxed)?;
+    Ok(guard)
+}

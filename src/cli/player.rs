@@ -1,0 +1,105 @@
+//! `guessd player`. A running server notices each change by itself.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{anyhow, bail};
+
+use super::credentials::{self, Credential};
+use super::tell;
+use crate::name::Name;
+use crate::spreadsheet::Sheet;
+use crate::store::{Account, Ledger, Opening, Store};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print every account as CSV
+    List,
+    /// Give accounts new passwords, and print them as CSV
+    ResetPassword {
+        /// The logins
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<Name>,
+    },
+    /// Change a login, keeping its password, scores and passes
+    Rename {
+        /// The login as it is
+        old: Name,
+        /// The login as it should be
+        new: Name,
+    },
+    /// Delete an account with its scores and passes, and disconnect it
+    Remove {
+        /// The login
+        name: Name,
+    },
+}
+
+pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let mut store = Store::open(data, Opening::Existing)?;
+    match command {
+        Command::List => list(&mut store, out),
+        Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),
+        Command::Rename { old, new } => {
+            let ledger = store.write()?;
+            let account = find(&ledger, &old)?;
+            if ledger.account(&new)?.is_some_and(|other| other.id != account.id) {
+                bail!("{new} is taken; rename or remove that account first");
+            }
+            ledger.rename(&account, &new)?;
+            ledger.commit()?;
+            tell(format_args!("Renamed {} to {new}.", account.name));
+            Ok(())
+        }
+        Command::Remove { name } => {
+            let ledger = store.write()?;
+            ledger.remove_account(find(&ledger, &name)?.id)?;
+            ledger.commit()?;
+            tell(format_args!("Removed {name}."));
+            Ok(())
+        }
+    }
+}
+
+fn find(ledger: &Ledger<'_>, name: &Name) -> anyhow::Result<Account> {
+    ledger
+        .account(name)?
+        .ok_or_else(|| anyhow!("there is no player {name}; `guessd player list` shows them all"))
+}
+
+fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
+    let (accounts, mut students) =
+        store.read().and_then(|ledger| Ok((ledger.accounts()?, ledger.students()?)))?;
+    let mut sheet = Sheet::new(out)?;
+    sheet.row(["name", "alias", "on_roster", "full_name", "student_id", "section", "group"])?;
+    for account in accounts {
+        let details = students.remove(&account.id).unwrap_or_default();
+        let details = [details.full_name, details.student_id, details.section, details.group]
+            .map(Option::unwrap_or_default);
+        let own = [account.name.as_str(), &account.alias, if account.on_roster { "yes" } else { "no" }];
+        sheet.row(own.into_iter().chain(details.iter().map(String::as_str)))?;
+    }
+    Ok(sheet.finish()?)
+}
+
+fn reset_passwords(store: &mut Store, names: &[Name], out: &mut impl Write) -> anyhow::Result<()> {
+    let ledger = store.read()?;
+    let mut accounts = names.iter().map(|name| find(&ledger, name)).collect::<Result<Vec<_>, _>>()?;
+    let students = ledger.students()?;
+    drop(ledger);
+    accounts.sort_by_key(|account| account.id);
+    accounts.dedup_by_key(|account| account.id);
+
+    let fresh: Vec<Credential> = credentials::invent(accounts.len())?;
+    let full_name =
+        |account: &Account| students.get(&account.id).and_then(|details| details.full_name.as_deref());
+    credentials::print(out, accounts.iter().map(|account| (&account.name, full_name(account))), &fresh)?;
+    let save = |ledger: Ledger<'_>| {
+        accounts
+            .iter()
+            .zip(&fresh)
+            .try_for_each(|(account, credential)| ledger.set_password_hash(account.id, &credential.hash))?;
+        ledger.commit()
+    };
+    store.write().and_then(save).map_err(credentials::void)
+}

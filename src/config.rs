@@ -1,0 +1,105 @@
+//! Everything about a server that can be set.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// The settings of a [`Server`](crate::Server). Start from [`Config::default`] and change what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// Where to serve the game. If empty, port 7878 of both loopback addresses.
+    pub listen: Vec<SocketAddr>,
+    /// Where to serve the scoreboard.
+    pub web: Web,
+    /// Where, and with which certificate, to serve the game through TLS.
+    pub tls: Option<Tls>,
+    /// The data file, which is created if it is missing.
+    pub data: PathBuf,
+    /// A lab file to grade by.
+    pub lab: Option<PathBuf>,
+    /// Turns off self-registration, and keeps guests off the boards.
+    pub roster_only: bool,
+    /// Shows other people an alias in place of each login.
+    pub aliases: bool,
+    /// Logs every line in and out, with passwords hidden.
+    pub log_wire: bool,
+    /// Lowered if the process may not open that many files.
+    pub max_connections: usize,
+    /// Off by default, since a class shares one address.
+    pub max_per_address: Option<usize>,
+    /// Nobody can register once there are this many accounts.
+    pub max_accounts: usize,
+    /// Two-player games, waiting and under way.
+    pub max_tables: usize,
+    /// Connections to the scoreboard.
+    pub max_web_connections: usize,
+    /// How long a connection may send nothing.
+    pub idle_timeout: Duration,
+    /// How long a client may leave its replies unread once the network's buffers are full.
+    pub write_timeout: Duration,
+    /// How long a TLS handshake, or the header of an HTTP request, may take.
+    pub handshake_timeout: Duration,
+    /// How long a player at a table may take over a move.
+    pub move_timeout: Duration,
+    /// How long a command waits for a partner to sit down.
+    pub seat_timeout: Duration,
+}
+
+/// Where the scoreboard is served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Web {
+    /// On the game's addresses, at the next port. If that is taken, the server warns and goes on.
+    NextPort,
+    /// On this address, which must be free.
+    At(SocketAddr),
+    /// Nowhere.
+    Off,
+}
+
+/// The settings of the TLS port.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tls {
+    /// Where to listen.
+    pub listen: SocketAddr,
+    /// The certificate chain, as PEM.
+    pub cert: PathBuf,
+    /// The private key, as PEM.
+    pub key: PathBuf,
+}
+
+impl Tls {
+    /// Takes the fields in their order.
+    pub fn new(listen: SocketAddr, cert: PathBuf, key: PathBuf) -> Self {
+        Self { listen, cert, key }
+    }
+}
+
+pub const DEFAULT_PORT: u16 = 7878;
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            listen: Vec::new(),
+            web: Web::NextPort,
+            tls: None,
+            data: "guessd.db".into(),
+            lab: None,
+            roster_only: false,
+            aliases: false,
+            log_wire: false,
+            max_connections: 10_000,
+            max_per_address: None,
+            max_accounts: 250_000,
+            max_tables: 5_000,
+            max_web_connections: 500,
+            idle_timeout: Duration::from_mins(30),
+            write_timeout: Duration::from_mins(1),
+            handshake_timeout: Duration::from_secs(10),
+            move_timeout: Duration::from_mins(1),
+            seat_timeout: Duration::from_mins(5),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The one thread that touches the data file. Whatever piles up during one commit goes into the next.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::oneshot;
+use tracing::{error, info};
+
+use super::Hub;
+use super::save_queue::Batch;
+use crate::leaderboard::Stored;
+use crate::store::{self, Ledger, Store};
+
+/// How often to look for a subcommand's changes, and to try a failing disk again.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// The longest that a reply waits for another process's write lock before it says `saved=no`.
+const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
+
+pub struct Writer {
+    hub: Arc<Hub>,
+    store: Store,
+    outside_changes: Option<i64>,
+}
+
+/// Stops the thread when dropped.
+pub struct RunningWriter {
+    hub: Arc<Hub>,
+    finished: oneshot::Receiver<()>,
+}
+
+impl Writer {
+    /// Loads the accounts and passes into `hub`.
+    pub fn new(hub: Arc<Hub>, mut store: Store) -> store::Result<Self> {
+        store.set_patience(LOCK_PATIENCE)?;
+        let mut outside_changes = None;
+        catch_up(&hub, &store.read()?, &mut outside_changes)?;
+        Ok(Self { hub, store, outside_changes })
+    }
+
+    pub fn start(mut self) -> std::io::Result<RunningWriter> {
+        let (done, finished) = oneshot::channel();
+        let hub = Arc::clone(&self.hub);
+        std::thread::Builder::new().name("writer".into()).spawn(move || {
+            while self.save_next_batch() {}
+            // Closing folds the log into the data file, which can then be copied alone.
+            drop(self);
+            drop(done);
+        })?;
+        Ok(RunningWriter { hub, finished })
+    }
+
+    fn save_next_batch(&mut self) -> bool {
+        // In this order: a receipt vouches for every record changed before it was asked for.
+        let mut batch = self.hub.saves.take(POLL_INTERVAL);
+        let records = self.hub.leaderboard.lock().take_unsaved();
+        let saved = if records.is_empty() && batch.passes.is_empty() && batch.registrations.is_empty() {
+            self.poll()
+        } else {
+            self.commit(&mut batch, &records)
+        };
+        match saved {
+            Ok(()) => {
+                if self.hub.saves.set_trouble(None).is_some() {
+                    info!("saving works again, and has caught up");
+                }
+                for receipt in batch.receipts {
+                    // Its connection may have gone.
+                    let _ = receipt.send(());
+                }
+            }
+            Err(error) => self.keep_for_later(&batch, &records, error.to_string()),
+        }
+        !batch.is_last
+    }
+
+    /// After a failure, only a write can show that the disk works again.
+    fn poll(&mut self) -> store::Result<()> {
+        if self.hub.saves.trouble().is_some() {
+            let ledger = self.store.write()?;
+            ledger.touch()?;
+            ledger.commit()?;
+        }
+        catch_up(&self.hub, &self.store.read()?, &mut self.outside_changes)
+    }
+
+    fn commit(&mut self, batch: &mut Batch, records: &[Stored]) -> store::Result<()> {
+        let (hub, started) = (&self.hub, Instant::now());
+        let ledger = self.store.write()?;
+        catch_up(hub, &ledger, &mut self.outside_changes)?;
+        ledger.save_records(records)?;
+        let mut accounts = Vec::new();
+        for registration in &batch.registrations {
+            let has_room = hub.account_count() + accounts.iter().flatten().count() < hub.config.max_accounts;
+            let is_free = has_room && ledger.account(&registration.name)?.is_none();
+            accounts.push(
+                is_free
+                    .then(|| ledger.add_account(&registration.name, &registration.password_hash))
+                    .transpose()?,
+            );
+        }
+        let mut credits = Vec::new();
+        if let Some(classroom) = &hub.classroom {
+            let mut passes: Vec<_> = batch.passes.iter().collect();
+            passes.sort_by_key(|(_, at)| **at);
+            for (&(id, task), &at) in passes {
+                credits.push((
+                    classroom,
+                    task,
+                    ledger.add_pass(&classroom.lab.name, &classroom.lab.tasks[task].name, id, at)?,
+                ));
+            }
+        }
+        ledger.commit()?;
+        hub.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
+
+        credits.into_iter().for_each(|(classroom, task, ids)| classroom.credit(task, ids));
+        for (registration, account) in batch.registrations.drain(..).zip(accounts) {
+            let created = account.map(|account| hub.add_account(account)).is_some();
+            let _ = registration.created.send(created);
+        }
+        Ok(())
+    }
+
+    fn keep_for_later(&self, batch: &Batch, records: &[Stored], cause: String) {
+        self.hub.metrics.commit_failures.inc();
+        self.hub.leaderboard.lock().keep_unsaved(records);
+        batch.passes.iter().for_each(|(&(id, task), &at)| self.hub.saves.add_pass(id, task, at));
+        if self.hub.saves.set_trouble(Some(cause.clone())).as_ref() != Some(&cause) {
+            error!(
+                "cannot save: {cause}. Play goes on, and results are kept in memory until saving works again"
+            );
+        }
+    }
+}
+
+fn catch_up(hub: &Hub, ledger: &Ledger<'_>, seen: &mut Option<i64>) -> store::Result<()> {
+    let current = Some(ledger.outside_changes()?);
+    if current != *seen {
+        hub.replace_accounts(ledger.accounts()?);
+        if let Some(classroom) = &hub.classroom {
+            classroom.replace_passes(&ledger.passes(&classroom.lab.name)?);
+        }
+        *seen = current;
+    }
+    Ok(())
+}
+
+impl RunningWriter {
+    /// Saves what is left, and closes the file.
+    pub async fn finish(&mut self) {
+        self.hub.saves.close();
+        // The thread's end drops the sender.
+        let _ = (&mut self.finished).await;
+    }
+}
+
+impl Drop for RunningWriter {
+    fn drop(&mut self) {
+        self.hub.saves.close();
+    }
+}

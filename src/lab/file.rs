@@ -1,0 +1,275 @@
+//! Reads a lab file, and reports a mistake with its line.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, civil};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::{Goal, Lab, Task};
+use crate::game::setup::{Setup, Solo};
+use crate::leaderboard::SCORED_MOVES;
+use crate::protocol::{argument, new};
+
+pub const EXAMPLE: &str = include_str!("example.toml");
+
+/// The names of all tasks, with their commas, must fit one reply beside the result that passed them.
+const MAX_NAME_BYTES: usize = 240;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_POINTS: f64 = 1_000_000.0;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct LabError {
+    line: usize,
+    cause: String,
+}
+
+/// A byte offset in the file, and what is wrong there.
+struct Mistake(usize, String);
+
+fn at<T>(place: &Spanned<T>, cause: impl Display) -> Mistake {
+    Mistake(place.span().start, cause.to_string())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LabEntry {
+    name: Spanned<String>,
+    opens: Option<Spanned<Value>>,
+    closes: Option<Spanned<Value>>,
+    #[serde(default)]
+    task: Vec<TaskEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TaskEntry {
+    name: Spanned<String>,
+    game: Spanned<String>,
+    points: Option<Spanned<f64>>,
+    #[serde(default)]
+    extra_credit: bool,
+    #[serde(default)]
+    drill: bool,
+    rounds: Option<Spanned<i64>>,
+    within_par: Option<Spanned<bool>>,
+    max_attempts: Option<Spanned<i64>>,
+    moves: Option<Spanned<i64>>,
+    min_score: Option<Spanned<i64>>,
+}
+
+impl Lab {
+    pub fn load(path: &Path) -> Result<Self, String> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+        match read {
+            Err(error) => Err(format!("cannot read the lab file {}: {error}", path.display())),
+            Ok(length) if length as u64 > MAX_FILE_BYTES => {
+                Err(format!("{} is too large to be a lab file", path.display()))
+            }
+            Ok(_) => Self::parse(&bytes, &TimeZone::system())
+                .map_err(|error| format!("{}, {error}", path.display())),
+        }
+    }
+
+    /// Times without an offset are in `zone`.
+    pub fn parse(bytes: &[u8], zone: &TimeZone) -> Result<Self, LabError> {
+        // Follows a byte-order mark, since Notepad may save as UTF-16.
+        let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        toml::from_str::<LabEntry>(&text)
+            .map_err(|error| {
+                Mistake(error.span().map_or(0, |span| span.start), error.message().trim().replace('\n', "; "))
+            })
+            .and_then(|entry| entry.check(zone))
+            .map_err(|Mistake(offset, cause)| {
+                let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+                LabError { line, cause }
+            })
+    }
+}
+
+impl LabEntry {
+    fn check(self, zone: &TimeZone) -> Result<Lab, Mistake> {
+        let name = self.name.get_ref().trim().to_owned();
+        if name.is_empty()
+            || name.contains(|character: char| character.is_control() || character == '\u{fffd}')
+        {
+            return Err(at(
+                &self.name,
+                "the lab needs a name of plain text, and the file must be saved as UTF-8",
+            ));
+        }
+        let [opens, closes] = [&self.opens, &self.closes]
+            .map(|value| value.as_ref().map(|value| time(value, zone)).transpose());
+        let (opens, closes) = (opens?, closes?);
+        if let (Some(opens), Some(closes), Some(place)) = (opens, closes, &self.closes)
+            && closes <= opens
+        {
+            return Err(at(place, "the lab must close after it opens"));
+        }
+        let mut tasks: Vec<Task> = Vec::new();
+        for entry in &self.task {
+            if tasks.iter().any(|task| task.name.eq_ignore_ascii_case(entry.name.get_ref())) {
+                return Err(at(&entry.name, "an earlier task has this name; give each its own"));
+            }
+            tasks.push(entry.check()?);
+            if tasks.iter().map(|task| task.name.len() + 1).sum::<usize>() > MAX_NAME_BYTES {
+                return Err(at(
+                    &entry.name,
+                    format!("the tasks' names exceed {MAX_NAME_BYTES} characters in all"),
+                ));
+            }
+        }
+        if tasks.is_empty() {
+            return Err(at(&self.name, "the lab has no [[task]]; `guessd lab example` shows three"));
+        }
+        Ok(Lab { name, opens, closes, tasks })
+    }
+}
+
+impl TaskEntry {
+    fn check(&self) -> Result<Task, Mistake> {
+        let name = argument::word("task's name", self.name.get_ref())
+            .map_err(|refusal| at(&self.name, refusal.why))?;
+        if let Some(points) =
+            self.points.as_ref().filter(|points| !(0.0..=MAX_POINTS).contains(points.get_ref()))
+        {
+            return Err(at(points, format!("points must be from 0 to {MAX_POINTS}")));
+        }
+        let game = match new::parse(self.game.get_ref()) {
+            Ok((Setup::Solo(game), None)) => game,
+            Ok(_) => {
+                return Err(at(&self.game, "seeded rounds, tables and duels never count; name a solo game"));
+            }
+            Err(refusal) => {
+                return Err(at(&self.game, format!("game holds the words after NEW. {}", refusal.why)));
+            }
+        };
+        Ok(Task {
+            name: name.to_owned(),
+            points: self.points.as_ref().map_or(1.0, |points| points.get_ref().abs()),
+            extra_credit: self.extra_credit,
+            game,
+            rounds: positive("rounds", &self.rounds)?.unwrap_or(1),
+            goal: self.goal(game)?,
+            drill: self.drill,
+        })
+    }
+
+    fn goal(&self, game: Solo) -> Result<Goal, Mistake> {
+        let (Solo::Guess { range, .. } | Solo::Feedback(range)) = game else { return self.score_goal() };
+        if let Some(place) = self.moves.as_ref().or(self.min_score.as_ref()) {
+            return Err(at(place, "moves and min_score belong to forecast; use within_par or max_attempts"));
+        }
+        let within_par = self.within_par.as_ref().is_some_and(|within| *within.get_ref());
+        let max_attempts = positive("max_attempts", &self.max_attempts)?;
+        match (&self.max_attempts, game) {
+            (Some(place), _) if within_par => Err(at(place, "give within_par or max_attempts, not both")),
+            (Some(place), Solo::Guess { adaptive: true, .. }) if max_attempts < Some(range.par()) => Err(at(
+                place,
+                format!("nobody wins this adaptive game in fewer than {} attempts", range.par()),
+            )),
+            _ => Ok(Goal::Solve { max_attempts: max_attempts.or(within_par.then(|| range.par())) }),
+        }
+    }
+
+    fn score_goal(&self) -> Result<Goal, Mistake> {
+        let misplaced = "within_par and max_attempts belong to guess and feedback; use moves and min_score";
+        let within_par = self.within_par.as_ref().map(|place| at(place, misplaced));
+        if let Some(mistake) = within_par.or(self.max_attempts.as_ref().map(|place| at(place, misplaced))) {
+            return Err(mistake);
+        }
+        let at_move = positive("moves", &self.moves)?.unwrap_or(SCORED_MOVES);
+        match &self.min_score {
+            Some(least) if *least.get_ref() > at_move as i64 => {
+                Err(at(least, format!("{at_move} moves score {at_move} at most")))
+            }
+            least => Ok(Goal::Score { at_move, min_score: least.as_ref().map(|least| *least.get_ref()) }),
+        }
+    }
+}
+
+fn positive(key: &str, value: &Option<Spanned<i64>>) -> Result<Option<u64>, Mistake> {
+    match value {
+        Some(value) if *value.get_ref() < 1 => Err(at(value, format!("{key} must be 1 or more"))),
+        _ => Ok(value.as_ref().map(|value| value.get_ref().unsigned_abs())),
+    }
+}
+
+fn time(value: &Spanned<Value>, zone: &TimeZone) -> Result<Timestamp, Mistake> {
+    let text = match value.get_ref() {
+        Value::Datetime(datetime) => datetime.to_string(),
+        other => other.as_str().unwrap_or_default().trim().to_owned(),
+    };
+    let local = || text.parse::<civil::DateTime>().and_then(|local| zone.to_timestamp(local));
+    // A date alone could mean the start of that day or its end.
+    let time = text.parse().or_else(|_| local()).ok().filter(|_| text.contains(':'));
+    time.ok_or_else(|| at(value, "write a date and a time, such as 2030-01-15T16:00:00"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Lab, LabError> {
+        Lab::parse(text.as_bytes(), &TimeZone::fixed(jiff::tz::offset(2)))
+    }
+
+    #[test]
+    fn the_example_sets_three_tasks() {
+        let tasks = parse(EXAMPLE).unwrap().tasks.iter().map(Task::to_string).collect::<Vec<_>>();
+        let search = "NEW guess 1 1000000 adaptive: finish within 20 attempts, 20 rounds in a row";
+        assert_eq!(
+            tasks,
+            [search, "NEW forecast lab: score 50 or more at move 100", &format!("DRILL on, then {search}")]
+        );
+    }
+
+    #[test]
+    fn notepad_and_old_macs_save_the_same_lab() {
+        let utf16: Vec<u8> = format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(Lab::parse(&utf16, &TimeZone::UTC), parse(EXAMPLE));
+        assert_eq!(parse(&EXAMPLE.replace('\n', "\r")), parse(EXAMPLE));
+    }
+
+    #[test]
+    fn times_are_local_unless_they_say_otherwise() {
+        for written in
+            ["2030-01-15T16:00:00", "'2030-01-15 16:00'", "2030-01-15T14:00:00Z", "2030-01-15 15:00:00+01:00"]
+        {
+            let lab = parse(&format!("closes = {written}\n{EXAMPLE}")).unwrap();
+            assert_eq!(lab.closes, "2030-01-15T14:00:00Z".parse().ok(), "{written}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_reported_with_its_line() {
+        let cases = [
+            ("rounds = 20 ", "round = 20 ", "unknown field `round`"),
+            ("rounds = 20 ", "rounds = 0 ", "1 or more"),
+            ("min_score = 50", "min_score = 101", "100 at most"),
+            ("min_score = 50", "max_attempts = 50", "belong to guess"),
+            ("within_par = true ", "max_attempts = 19 ", "fewer than 20"),
+            ("\"forecast lab\"", "\"forecast lab seed=1\"", "never count"),
+            ("\"forecast lab\"", "\"forecast lob\"", "lob is not an opponent"),
+            ("\"outwit\"", "\"SEARCH\"", "earlier task"),
+            ("\"outwit\"", "\"out wit\"", "ASCII letters"),
+            ("points = 1", "points = nan", "points must be"),
+            ("# closes = 2030-01-15T16:00:00", "closes = 2030-01-15", "a date and a time"),
+        ];
+        for (right, wrong, cause) in cases {
+            let error = parse(&EXAMPLE.replacen(right, wrong, 1)).unwrap_err();
+            assert_eq!(
+                Some(error.line - 1),
+                EXAMPLE.lines().position(|line| line.contains(right)),
+                "{error}"
+            );
+            assert!(error.cause.contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Every board, the ranked rounds under way, and which records have yet to be saved.
+
+mod board;
+mod json;
+mod record;
+mod standings;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use skillratings::Outcomes;
+
+pub use self::board::{Board, SCORED_MOVES};
+pub use self::json::board_json;
+pub use self::record::{DuelRecord, Record, SoloRecord};
+pub use self::standings::Row;
+use self::standings::Standings;
+use crate::player::{AccountId, Player};
+
+/// A record as the data file holds it.
+pub type Stored = (AccountId, Board, Record);
+
+/// Where a solo result leaves its player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placing {
+    pub best: Option<i64>,
+    pub points: i64,
+    pub rank: u64,
+}
+
+/// Where a rated duel leaves a player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rating {
+    pub rating: i64,
+    pub rank: u64,
+}
+
+pub struct Top {
+    pub rows: Vec<Row>,
+    pub players: u64,
+}
+
+#[derive(Default)]
+pub struct Leaderboard {
+    boards: BTreeMap<Board, Standings>,
+    claims: HashSet<(Player, Board)>,
+    unsaved: BTreeSet<(AccountId, Board)>,
+    /// Accounts that were deleted while a result of theirs may still be on its way.
+    removed: HashSet<AccountId>,
+}
+
+impl Leaderboard {
+    pub fn restore(&mut self, (id, board, record): Stored) {
+        self.standings(board).set(Player::Account(id), record);
+    }
+
+    /// Takes the player's one ranked round on `board`, unless it is under way elsewhere.
+    pub fn claim(&mut self, player: Player, board: Board) -> bool {
+        self.claims.insert((player, board))
+    }
+
+    pub fn release(&mut self, player: Player, board: Board) {
+        self.claims.remove(&(player, board));
+    }
+
+    /// Ends the claimed round. `found_in` is the attempts of a won guess round.
+    pub fn add_result(
+        &mut self,
+        player: Player,
+        board: Board,
+        points: i64,
+        found_in: Option<i64>,
+    ) -> Placing {
+        self.release(player, board);
+        let mut record = match self.standings(board).record(player) {
+            Some(Record::Solo(record)) => *record,
+            _ => SoloRecord::default(),
+        };
+        record.add(points, found_in);
+        self.set(player, board, Record::Solo(record));
+        Placing {
+            best: record.best,
+            points,
+            rank: self.standings(board).rank_of_score(Record::Solo(record).score()),
+        }
+    }
+
+    /// `outcome` is the first player's.
+    pub fn add_duel(&mut self, players: [Player; 2], outcome: Outcomes) -> [Rating; 2] {
+        let [mut first, mut second] =
+            players.map(|player| match self.standings(Board::Duel).record(player) {
+                Some(Record::Duel(record)) => *record,
+                _ => DuelRecord::default(),
+            });
+        first.add(&mut second, outcome);
+        self.set(players[0], Board::Duel, Record::Duel(first));
+        self.set(players[1], Board::Duel, Record::Duel(second));
+        let standings = self.standings(Board::Duel);
+        [first, second].map(|record| Rating {
+            rating: record.rating(),
+            rank: standings.rank_of_score(Record::Duel(record).score()),
+        })
+    }
+
+    pub fn remove(&mut self, player: Player) {
+        self.removed.extend(player.account());
+        self.boards.values_mut().for_each(|standings| standings.remove(player));
+    }
+
+    pub fn top(&self, board: Board, count: usize) -> Top {
+        let standings = self.boards.get(&board);
+        Top {
+            rows: standings.into_iter().flat_map(Standings::rows).take(count).collect(),
+            players: standings.map_or(0, Standings::players),
+        }
+    }
+
+    pub fn rank(&self, player: Player, board: Board) -> Option<u64> {
+        let standings = self.boards.get(&board)?;
+        Some(standings.rank_of_score(standings.record(player)?.score()))
+    }
+
+    /// The records changed since the last call. Both sides of a duel are always in the same lot.
+    pub fn take_unsaved(&mut self) -> Vec<Stored> {
+        let current = |(id, board)| Some((id, board, *self.boards.get(&board)?.record(Player::Account(id))?));
+        std::mem::take(&mut self.unsaved).into_iter().filter_map(current).collect()
+    }
+
+    /// Takes back what could not be saved. The next lot has those records as they are by then.
+    pub fn keep_unsaved(&mut self, records: &[Stored]) {
+        self.unsaved.extend(records.iter().map(|&(id, board, _)| (id, board)));
+    }
+
+    fn set(&mut self, player: Player, board: Board, record: Record) {
+        if let Some(id) = player.account() {
+            if self.removed.contains(&id) {
+                return;
+            }
+            self.unsaved.insert((id, board));
+        }
+        self.standings(board).set(player, record);
+    }
+
+    fn standings(&mut self, board: Board) -> &mut Standings {
+        self.boards.entry(board).or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ADA: Player = Player::Account(1);
+
+    #[test]
+    fn the_score_is_the_last_twenty_results_and_the_best_is_for_ever() {
+        let mut leaderboard = Leaderboard::default();
+        leaderboard.add_result(ADA, Board::DEFAULT, 7, Some(1));
+        for _ in 0..19 {
+            leaderboard.add_result(ADA, Board::DEFAULT, 1, Some(7));
+        }
+        assert_eq!(leaderboard.top(Board::DEFAULT, 1).rows[0].record.score(), 26);
+        let placing = leaderboard.add_result(ADA, Board::DEFAULT, -3, None);
+        assert_eq!(placing, Placing { best: Some(1), points: -3, rank: 1 });
+        assert_eq!(leaderboard.top(Board::DEFAULT, 1).rows[0].record.score(), 16);
+        assert_eq!(leaderboard.take_unsaved().len(), 1);
+    }
+
+    #[test]
+    fn a_first_duel_moves_both_ratings_as_glicko_2_says() {
+        let ratings = Leaderboard::default().add_duel([ADA, Player::Account(2)], Outcomes::WIN);
+        assert_eq!(ratings, [Rating { rating: 1662, rank: 1 }, Rating { rating: 1338, rank: 2 }]);
+    }
+
+    #[test]
+    fn a_late_result_does_not_bring_a_removed_account_back() {
+        let mut leaderboard = Leaderboard::default();
+        leaderboard.remove(ADA);
+        leaderboard.add_result(ADA, Board::DEFAULT, -1, None);
+        assert_eq!(leaderboard.top(Board::DEFAULT, 1).players, 0);
+    }
+}

@@ -1,0 +1,5 @@
+//! The `guessd` executable.
+
+fn main() -> std::process::ExitCode {
+    guessd::run_cli()
+}

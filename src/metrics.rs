@@ -1,0 +1,155 @@
+//! What the server counts, for Prometheus and for the page's chart.
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+use crate::game::forecaster::Opponent;
+use crate::leaderboard::Board;
+use crate::protocol::closing::Closing;
+
+type Counters = Family<[(&'static str, String); 1], Counter>;
+
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Connections,
+    PerAddress,
+    Descriptors,
+    Idle,
+    NotReading,
+    LineLength,
+    WrongPassword,
+    LoginQueue,
+    Accounts,
+    Tables,
+    TlsHandshake,
+    WebConnections,
+    WebHeader,
+}
+
+/// In the order of [`Limit`].
+const LIMIT_NAMES: [&str; 13] = [
+    "connections",
+    "per_address",
+    "descriptors",
+    "idle",
+    "not_reading",
+    "line_length",
+    "wrong_password",
+    "login_queue",
+    "accounts",
+    "tables",
+    "tls_handshake",
+    "web_connections",
+    "web_header",
+];
+
+pub struct HitCounters {
+    pub moves: Counter,
+    pub hits: Counter,
+}
+
+pub struct Metrics {
+    pub connections: Gauge,
+    pub tables: Gauge,
+    pub accounts: Gauge,
+    pub commands: Counter,
+    pub password_hashes: Counter,
+    pub commit_seconds: Histogram,
+    pub commit_failures: Counter,
+    /// By [`Opponent::index`].
+    pub forecasts: Vec<HitCounters>,
+    results: Vec<(Board, Counter)>,
+    limits: [Counter; LIMIT_NAMES.len()],
+    closes: Counters,
+    registry: Registry,
+}
+
+impl Metrics {
+    /// Every series starts at zero, so that a rate over its first event is right.
+    pub fn new() -> Self {
+        let mut registry = Registry::with_prefix("guessd");
+        let mut family = |name: &str, help: &str| registered(&mut registry, name, help, Counters::default());
+        let series =
+            |family: &Counters, label, value: &str| family.get_or_create_owned(&[(label, value.to_owned())]);
+        let results = family("results", "Results added to a board");
+        let limits = family("limit_hits", "Times a limit was reached");
+        let closes = family("closes", "Connections closed");
+        let moves = family("forecast_moves", "Moves played against a forecaster");
+        let hits = family("forecast_hits", "Moves that a forecaster foresaw");
+        Closing::ALL.iter().for_each(|closing| drop(series(&closes, "reason", closing.name())));
+        let hit_counters = |opponent: Opponent| {
+            let [moves, hits] = [&moves, &hits].map(|family| series(family, "opponent", opponent.name()));
+            HitCounters { moves, hits }
+        };
+        let commit_seconds = Histogram::new(exponential_buckets(0.000_25, 2.0, 14));
+        Self {
+            connections: registered(&mut registry, "connections", "Open game connections", Gauge::default()),
+            tables: registered(
+                &mut registry,
+                "tables",
+                "Two-player games, waiting or under way",
+                Gauge::default(),
+            ),
+            accounts: registered(&mut registry, "accounts", "Registered names", Gauge::default()),
+            commands: registered(&mut registry, "commands", "Lines received", Counter::default()),
+            password_hashes: registered(
+                &mut registry,
+                "password_hashes",
+                "Runs of argon2",
+                Counter::default(),
+            ),
+            commit_seconds: registered(
+                &mut registry,
+                "commit_seconds",
+                "Time to write and sync a batch",
+                commit_seconds,
+            ),
+            commit_failures: registered(
+                &mut registry,
+                "commit_failures",
+                "Batches that failed",
+                Counter::default(),
+            ),
+            forecasts: Opponent::all().map(hit_counters).collect(),
+            results: Board::all()
+                .map(|board| (board, series(&results, "board", &board.to_string())))
+                .collect(),
+            limits: LIMIT_NAMES.map(|name| series(&limits, "limit", name)),
+            closes,
+            registry,
+        }
+    }
+
+    pub fn count_limit(&self, limit: Limit) {
+        self.limits[limit as usize].inc();
+    }
+
+    pub fn count_result(&self, board: Board) {
+        if let Some((_, counter)) = self.results.iter().find(|(other, _)| *other == board) {
+            counter.inc();
+        }
+    }
+
+    pub fn count_close(&self, closing: Closing) {
+        self.closes.get_or_create(&[("reason", closing.name().to_owned())]).inc();
+    }
+
+    /// In the OpenMetrics text format.
+    pub fn text(&self) -> Result<String, std::fmt::Error> {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry).map(|()| text)
+    }
+}
+
+fn registered<M: prometheus_client::registry::Metric + Clone>(
+    registry: &mut Registry,
+    name: &str,
+    help: &str,
+    metric: M,
+) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}

@@ -1,0 +1,34 @@
+//! Works out an address that a person can type.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+/// `address` itself, or for a wildcard, the address of this machine that others most likely can reach.
+pub fn reachable(address: SocketAddr) -> SocketAddr {
+    if !address.ip().is_unspecified() {
+        return address;
+    }
+    let is_virtual = |name: &str| {
+        ["docker", "br-", "veth", "virbr", "vmnet", "vboxnet"].iter().any(|prefix| name.starts_with(prefix))
+    };
+    let best = if_addrs::get_if_addrs()
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|interface| !interface.is_loopback() && !interface.is_link_local())
+        .filter(|interface| interface.ip().is_ipv4() || address.is_ipv6())
+        .min_by_key(|interface| {
+            (!interface.is_oper_up(), is_virtual(&interface.name), interface.ip().is_ipv6())
+        });
+    SocketAddr::new(best.map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip()), address.port())
+}
+
+/// The command that joins a server with these addresses, preferring one that other machines can use.
+pub fn join_command(addresses: &[SocketAddr]) -> String {
+    let chosen = addresses.iter().copied().map(reachable).min_by_key(|address| address.ip().is_loopback());
+    match chosen {
+        Some(address) if address.ip() == IpAddr::V4(Ipv4Addr::LOCALHOST) => {
+            format!("nc localhost {}", address.port())
+        }
+        Some(address) => format!("nc {} {}", address.ip(), address.port()),
+        None => String::new(),
+    }
+}

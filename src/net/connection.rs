@@ -1,0 +1,251 @@
+//! The task behind one connection: read, answer every line that came, write once, and wait.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use tokio::io::Interest;
+use tokio::sync::oneshot;
+use tracing::debug;
+
+use super::inbox::Inbox;
+use super::outbox::Outbox;
+use super::patience::{Due, Patience};
+use super::transport::{self, LINGER, Transport};
+use super::wire_log::WireLog;
+use crate::hub::Slot;
+use crate::metrics::Limit;
+use crate::protocol::closing::Closing;
+use crate::session::Session;
+
+/// After this many lines the task steps aside, so that a runaway loop cannot keep its worker from the others.
+const LINES_A_TURN: u32 = 256;
+
+pub struct Connection {
+    transport: Transport,
+    inbox: Inbox,
+    outbox: Outbox,
+    session: Session,
+    patience: Patience,
+    dismissed: oneshot::Receiver<Closing>,
+    lines_this_turn: u32,
+    /// Stays `Panic` unless the conversation ends in some other way.
+    closing: Closing,
+}
+
+impl Connection {
+    pub fn new(transport: Transport, slot: Slot, dismissed: oneshot::Receiver<Closing>) -> Self {
+        debug!(connection = slot.number, address = %slot.address, "connected");
+        let (mut inbox, mut outbox) = (Inbox::default(), Outbox::default());
+        let patience = Patience::new(slot.hub.config.idle_timeout);
+        let session = Session::new(slot, &mut outbox.replies);
+        inbox.wire_log = session
+            .hub()
+            .config
+            .log_wire
+            .then(|| Box::new(WireLog::new(session.slot().number, session.name())));
+        Self {
+            transport,
+            inbox,
+            outbox,
+            session,
+            patience,
+            dismissed,
+            lines_this_turn: 0,
+            closing: Closing::Panic,
+        }
+    }
+
+    /// Rare paths are boxed, since every idle connection pays for the largest state of this future.
+    pub async fn run(&mut self) {
+        self.closing = loop {
+            if let Err(closing) = self.step().await {
+                break closing;
+            }
+        };
+        Box::pin(self.close()).await;
+    }
+
+    async fn step(&mut self) -> Result<(), Closing> {
+        let was_drilling = self.session.is_drilling();
+        let has_more = self.answer_lines()?;
+        self.flush(was_drilling || self.session.is_drilling()).await?;
+        if has_more {
+            self.lines_this_turn = 0;
+            tokio::task::yield_now().await;
+            self.dismissed.try_recv().map_or(Ok(()), Err)
+        } else if self.session.is_waiting() && !self.inbox.wants_bytes() {
+            Box::pin(self.wait_without_reading()).await
+        } else {
+            poll_fn(|context| self.poll_event(context)).await
+        }
+    }
+
+    /// Returns whether it stopped early, with lines that it could have answered.
+    fn answer_lines(&mut self) -> Result<bool, Closing> {
+        let (first, was_drilling) = (self.lines_this_turn, self.session.is_drilling());
+        let mut outcome = Ok(false);
+        while outcome == Ok(false) && !self.session.is_waiting() {
+            let Some(item) = self.inbox.next() else { break };
+            self.lines_this_turn += 1;
+            outcome = match self.session.handle(item, &mut self.outbox.replies) {
+                Some(closing) => Err(closing),
+                None => Ok(self.lines_this_turn >= LINES_A_TURN
+                    || self.outbox.is_full()
+                    || self.session.is_drilling() != was_drilling),
+            };
+        }
+        if self.lines_this_turn > first {
+            self.session.hub().metrics.commands.inc_by((self.lines_this_turn - first).into());
+            self.session.publish_forecasts();
+        }
+        if outcome == Ok(false) {
+            self.look_at_the_rest()?;
+        }
+        outcome
+    }
+
+    /// With no line to answer now, what remains of the input still matters.
+    fn look_at_the_rest(&mut self) -> Result<(), Closing> {
+        if self.session.is_waiting_for_partner() {
+            while let Some(timing_mark) = self.inbox.look_ahead() {
+                self.session.handle(timing_mark, &mut self.outbox.replies);
+            }
+            if self.inbox.peek().is_some() || self.inbox.is_finished() {
+                self.session.foresee(self.inbox.peek());
+            }
+        } else if self.session.is_waiting() {
+            // The other waits are short, so the rest can wait too.
+        } else if self.inbox.is_finished() {
+            return Err(Closing::EndOfInput);
+        } else if self.inbox.codec.has_partial_line() {
+            transport::acknowledge_now(&self.transport);
+            if self.inbox.codec.is_on_first_line() {
+                self.patience.watch_first_line(self.session.hub().config.idle_timeout);
+            }
+        }
+        Ok(())
+    }
+
+    async fn flush(&mut self, drilled: bool) -> Result<(), Closing> {
+        if self.outbox.unsent().is_empty() {
+            return Ok(());
+        }
+        self.prepare_to_send().await;
+        if !drilled
+            && poll_fn(|context| Poll::Ready(self.outbox.send_at_once(context, &mut self.transport))).await
+        {
+            return Ok(());
+        }
+        Box::pin(self.send_slowly(drilled)).await
+    }
+
+    async fn prepare_to_send(&mut self) {
+        if let Some(penalty) = self.session.take_penalty() {
+            // If the disk fails, the writer tries again by itself.
+            let _ = penalty.await;
+        }
+        let has_caught_up = self.inbox.wants_bytes() && self.inbox.peek().is_none();
+        if let Some(wire_log) = &mut self.inbox.wire_log {
+            wire_log.said(self.outbox.unsent(), has_caught_up);
+        }
+    }
+
+    async fn send_slowly(&mut self, drilled: bool) -> Result<(), Closing> {
+        let config = &self.session.slot().hub.config;
+        let (write_timeout, idle_timeout) = (config.write_timeout, config.idle_timeout);
+        tokio::select! {
+            sent = self.outbox.send(&mut self.transport, drilled, write_timeout.min(idle_timeout)) => sent?,
+            closing = &mut self.dismissed => return Err(closing.unwrap_or(Closing::Shutdown)),
+        }
+        self.patience.note_activity(idle_timeout);
+        Ok(())
+    }
+
+    /// With nothing more to read, only the socket's error state can show that the client has gone.
+    async fn wait_without_reading(&mut self) -> Result<(), Closing> {
+        let Self { transport, session, outbox, dismissed, .. } = self;
+        tokio::select! {
+            biased;
+            closing = dismissed => return Err(closing.unwrap_or(Closing::Shutdown)),
+            () = poll_fn(|context| session.poll_reply(context, &mut outbox.replies)) => {}
+            _ = transport::socket(transport).ready(Interest::ERROR) => return Err(Closing::Lost),
+        }
+        self.note_reply();
+        Ok(())
+    }
+
+    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Closing>> {
+        let idle_timeout = self.session.hub().config.idle_timeout;
+        if let Poll::Ready(closing) = Pin::new(&mut self.dismissed).poll(context) {
+            return Poll::Ready(Err(closing.unwrap_or(Closing::Shutdown)));
+        }
+        if self.session.poll_reply(context, &mut self.outbox.replies).is_ready() {
+            self.note_reply();
+            return Poll::Ready(Ok(()));
+        }
+        if let Poll::Ready(read) = self.inbox.poll_read(context, &mut self.transport) {
+            self.patience.note_activity(idle_timeout);
+            return Poll::Ready(read.map_err(|_| Closing::Lost));
+        }
+        // A wait has a clock of its own, and is not the client's idleness.
+        if self.session.is_waiting() {
+            return Poll::Pending;
+        }
+        self.patience.poll_due(context, idle_timeout).map(|due| self.act_on(due))
+    }
+
+    fn note_reply(&mut self) {
+        self.patience.note_activity(self.session.hub().config.idle_timeout);
+        if let Some(wire_log) = &mut self.inbox.wire_log {
+            wire_log.rename(self.session.name());
+        }
+    }
+
+    fn act_on(&mut self, due: Due) -> Result<(), Closing> {
+        match due {
+            Due::Idle => return Err(Closing::Idle),
+            Due::LineEndNote
+                if self.inbox.codec.is_on_first_line() && self.inbox.codec.has_partial_line() =>
+            {
+                self.outbox
+                    .replies
+                    .remark("Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.");
+            }
+            Due::LineEndNote => {}
+            Due::Rest => {
+                self.inbox.wire_log.iter_mut().for_each(|wire_log| wire_log.show_unfinished_line());
+                self.inbox.shrink();
+                self.outbox.shrink();
+            }
+        }
+        Ok(())
+    }
+
+    async fn close(&mut self) {
+        if self.session.is_waiting_for_disk() {
+            poll_fn(|context| self.session.poll_reply(context, &mut self.outbox.replies)).await;
+        }
+        self.session.end();
+        self.closing.write(&mut self.outbox.replies);
+        self.prepare_to_send().await;
+        if matches!(self.closing, Closing::Quit | Closing::EndOfInput) {
+            // The client is owed every reply, however slowly it reads. If that fails, hanging up is next anyway.
+            let _ = self.send_slowly(self.session.is_drilling()).await;
+        }
+        transport::hang_up(&mut self.transport, self.outbox.unsent(), LINGER).await;
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        let metrics = &self.session.hub().metrics;
+        metrics.count_close(self.closing);
+        match self.closing {
+            Closing::Idle => metrics.count_limit(Limit::Idle),
+            Closing::NotReading => metrics.count_limit(Limit::NotReading),
+            _ => {}
+        }
+        debug!(connection = self.session.slot().number, reason = self.closing.name(), "closed");
+    }
+}

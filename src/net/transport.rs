@@ -1,0 +1,55 @@
+//! A connection's byte stream, plain or through TLS, and its socket options.
+
+use std::io;
+use std::time::Duration;
+
+use socket2::{SockRef, TcpKeepalive};
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
+use tokio_rustls::server::TlsStream;
+use tokio_util::either::Either;
+
+/// Frees the ranked round of a laptop that was shut, within about two minutes.
+const KEEPALIVE_AFTER: Duration = Duration::from_mins(1);
+/// How long a closing connection may take over its last bytes.
+pub const LINGER: Duration = Duration::from_secs(1);
+
+pub type Transport = Either<TcpStream, Box<TlsStream<TcpStream>>>;
+
+pub fn socket(transport: &Transport) -> &TcpStream {
+    match transport {
+        Either::Left(plain) => plain,
+        Either::Right(tls) => tls.get_ref().0,
+    }
+}
+
+pub fn tune(stream: &TcpStream) -> io::Result<()> {
+    let socket = SockRef::from(stream);
+    let keepalive = TcpKeepalive::new().with_time(KEEPALIVE_AFTER);
+    #[cfg(any(target_os = "linux", target_os = "macos", windows))]
+    let keepalive = keepalive.with_interval(Duration::from_secs(7));
+    socket.set_tcp_nodelay(true)?;
+    // Telnet's Synch sends one byte of a command as urgent data, which would otherwise go missing.
+    socket.set_out_of_band_inline(true)?;
+    socket.set_tcp_keepalive(&keepalive)
+}
+
+/// A client that writes a command and its newline apart holds the newline until the command is acknowledged,
+/// and Linux would delay that by 40 ms in the hope of a reply to carry it.
+pub fn acknowledge_now(transport: &Transport) {
+    #[cfg(target_os = "linux")]
+    let _ = SockRef::from(socket(transport)).set_tcp_quickack(true);
+    #[cfg(not(target_os = "linux"))]
+    let _ = transport;
+}
+
+/// Closing with input unread would reset the connection, and the client could lose `last_words`.
+pub async fn hang_up(transport: &mut Transport, last_words: &[u8], linger: Duration) {
+    let close = async {
+        transport.write_all(last_words).await?;
+        transport.shutdown().await?;
+        tokio::io::copy(transport, &mut tokio::io::sink()).await
+    };
+    // Whatever went wrong, closing is all that is left to do.
+    let _ = tokio::time::timeout(linger, close).await;
+}

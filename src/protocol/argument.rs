@@ -1,0 +1,170 @@
+//! Reads the words that follow a verb.
+
+use std::num::IntErrorKind;
+
+use super::refusal::{Code, Echo, Refusal};
+use super::verb::Verb;
+use crate::game::bit::Bit;
+use crate::game::range::Range;
+use crate::game::search::Answer;
+
+const MAX_WORD: usize = 64;
+
+/// The first word, and the rest without the blanks around it.
+pub fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim_ascii();
+    let end = text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len());
+    let (word, rest) = text.split_at(end);
+    (word, rest.trim_ascii_start())
+}
+
+pub fn misuse(verb: Verb, cause: impl std::fmt::Display) -> Refusal {
+    Code::BadArgument.because(format!("{cause} Type {}.", verb.entry().usage))
+}
+
+pub fn nothing(verb: Verb, rest: &str) -> Result<(), Refusal> {
+    match split_word(rest).0 {
+        "" => Ok(()),
+        extra => Err(misuse(verb, format_args!("{} is one word too many.", Echo(extra)))),
+    }
+}
+
+pub fn optional(verb: Verb, rest: &str) -> Result<Option<&str>, Refusal> {
+    let (word, rest) = split_word(rest);
+    nothing(verb, rest)?;
+    Ok(Some(word).filter(|word| !word.is_empty()))
+}
+
+pub fn required(verb: Verb, rest: &str) -> Result<&str, Refusal> {
+    optional(verb, rest)?
+        .ok_or_else(|| misuse(verb, format_args!("Something must follow {}.", verb.entry().name)))
+}
+
+/// A seed, a table's name or a token: text that is safe to send back as a value.
+pub fn word<'a>(what: &str, text: &'a str) -> Result<&'a str, Refusal> {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
+    if (1..=MAX_WORD).contains(&text.len()) && text.bytes().all(allowed) {
+        return Ok(text);
+    }
+    Err(Code::BadArgument.because(format!("A {what} is 1 to {MAX_WORD} of ASCII letters, digits and . _ -")))
+}
+
+/// True of `50.5` too, which deserves a better error than an unknown word gets.
+pub fn looks_numeric(word: &str) -> bool {
+    word.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// `None` is a whole number that does not fit 64 bits.
+pub fn integer(word: &str) -> Result<Option<i64>, Refusal> {
+    let error = match word.parse() {
+        Ok(number) => return Ok(Some(number)),
+        Err(error) => error,
+    };
+    // Parsing stops at the overflow, before it has seen every character.
+    let overflowed = matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow);
+    if overflowed && word.bytes().skip(1).all(|byte| byte.is_ascii_digit()) {
+        return Ok(None);
+    }
+    let advice = match programming_slip(word) {
+        Some(advice) => advice,
+        None if word.ends_with(".0") || word.ends_with(".5") => {
+            "Send digits only; in Python, divide with //."
+        }
+        None => "Send digits only, such as 50.",
+    };
+    Err(Code::NotInteger.because(format!("{} is not a whole number. {advice}", Echo(word))))
+}
+
+/// Advice for text that a first program sends by mistake.
+pub fn programming_slip(word: &str) -> Option<&'static str> {
+    if word.contains("\\n") || word.contains("/n") {
+        Some("Your program sent the newline as two visible characters; send a real one.")
+    } else if word.starts_with("b'") {
+        Some("Your program sent str() of bytes; send the bytes themselves.")
+    } else if word.contains(['{', '%', '$']) {
+        Some("Your program may have sent a placeholder without filling it in.")
+    } else if word.starts_with(['"', '\'', '<', '[']) {
+        Some("Leave out the quotes and brackets.")
+    } else {
+        None
+    }
+}
+
+pub fn count(what: &str, word: &str, most: u64) -> Result<u64, Refusal> {
+    let count =
+        integer(word)?.and_then(|count| u64::try_from(count).ok()).filter(|count| (1..=most).contains(count));
+    count.ok_or_else(|| {
+        Code::BadArgument.because(format!("{what} must be from 1 to {most}, not {}.", Echo(word)))
+    })
+}
+
+pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
+    let word = required(Verb::Guess, rest)?;
+    let outside =
+        || Code::OutOfRange.because(format!("{} is outside the range. Guess from {range}.", Echo(word)));
+    let guess =
+        integer(word).and_then(|guess| guess.filter(|&guess| range.contains(guess)).ok_or_else(outside));
+    guess.map_err(|refusal| refusal.code.because(refusal.why + " That cost you no attempt."))
+}
+
+/// `None` is -1, which stops the game.
+pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
+    let word = required(Verb::Move, rest)?;
+    match integer(word)? {
+        Some(number @ (0 | 1)) => Ok(Some(Bit::from(number == 1))),
+        Some(-1) => Ok(None),
+        _ => {
+            Err(Code::OutOfRange
+                .because(format!("{} is not a move. Type 0 or 1, or -1 to stop.", Echo(word))))
+        }
+    }
+}
+
+fn named_answer(word: &str) -> Option<Answer> {
+    [Answer::Higher, Answer::Lower, Answer::Correct].into_iter().find(|answer| {
+        word.eq_ignore_ascii_case(&answer.name()[..1]) || word.eq_ignore_ascii_case(answer.name())
+    })
+}
+
+fn is_ambiguous_answer(word: &str) -> bool {
+    word.eq_ignore_ascii_case("high") || word.eq_ignore_ascii_case("low")
+}
+
+pub fn looks_like_answer(word: &str) -> bool {
+    named_answer(word).is_some() || is_ambiguous_answer(word)
+}
+
+pub fn answer(rest: &str) -> Result<Answer, Refusal> {
+    let word = required(Verb::Feedback, rest)?;
+    named_answer(word).ok_or_else(|| {
+        let cause = if is_ambiguous_answer(word) {
+            "is ambiguous: it could describe the guess or your number"
+        } else {
+            "is not an answer"
+        };
+        let fix = "Type h if your number is higher, l if it is lower, c if the guess is correct.";
+        Code::BadArgument.because(format!("{} {cause}. {fix}", Echo(word)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_numbers_in_range_are_guesses() {
+        let read = |word: &str| guess(word, Range::new(1, 100).unwrap()).map_err(|refusal| refusal.code);
+        for word in ["50", "+50", "050", &format!("{}50", "0".repeat(99))] {
+            assert_eq!(read(word), Ok(50));
+        }
+        for word in ["abc", "50.5", "50.0", "1e3", "1,000", "+", "--5", "５", "99999999999999999999.5"] {
+            assert_eq!(read(word), Err(Code::NotInteger), "{word}");
+        }
+        for word in ["0", "101", "-1", &"9".repeat(500), "-99999999999999999999"] {
+            assert_eq!(read(word), Err(Code::OutOfRange), "{word}");
+        }
+        for rest in ["", "5 6"] {
+            assert_eq!(read(rest), Err(Code::BadArgument));
+        }
+    }
+}

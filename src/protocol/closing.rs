@@ -1,0 +1,74 @@
+//! Why a connection ends. One value feeds the goodbye, the log and the metric.
+
+use super::opener::Foreign;
+use super::reply::Replies;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Closing {
+    Quit,
+    Idle,
+    Shutdown,
+    WrongProtocol(Foreign),
+    Removed,
+    Full,
+    AddressFull,
+    EndOfInput,
+    /// A reset, or a peer that no longer answers.
+    Lost,
+    NotReading,
+    Handshake,
+    Panic,
+}
+
+impl Closing {
+    pub const ALL: [Self; 12] = [
+        Self::Quit,
+        Self::Idle,
+        Self::Shutdown,
+        Self::WrongProtocol(Foreign::Http),
+        Self::Removed,
+        Self::Full,
+        Self::AddressFull,
+        Self::EndOfInput,
+        Self::Lost,
+        Self::NotReading,
+        Self::Handshake,
+        Self::Panic,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Quit => "quit",
+            Self::Idle => "idle",
+            Self::Shutdown => "shutdown",
+            Self::WrongProtocol(_) => "wrong_protocol",
+            Self::Removed => "removed",
+            Self::Full | Self::AddressFull => "full",
+            Self::EndOfInput => "end_of_input",
+            Self::Lost => "lost",
+            Self::NotReading => "not_reading",
+            Self::Handshake => "handshake",
+            Self::Panic => "panic",
+        }
+    }
+
+    /// Writes the `BYE`, where one is due.
+    pub fn write(self, out: &mut Replies) {
+        let (reason, comment) = match self {
+            Self::Quit => (self, None),
+            Self::Idle => (self, Some("You sent nothing for a long time. Connect again to play.")),
+            Self::NotReading => {
+                (Self::Idle, Some("You stopped reading. Read one reply for each line you send."))
+            }
+            Self::Shutdown => (self, Some("The server is stopping. A round under way does not count.")),
+            Self::WrongProtocol(foreign) => (self, Some(foreign.advice())),
+            Self::Removed => (self, Some("The operator removed this account.")),
+            Self::Full => (self, Some("The server has no room for another connection. Try again soon.")),
+            Self::AddressFull => {
+                (self, Some("Your address has too many connections. Close one and try again."))
+            }
+            Self::EndOfInput | Self::Lost | Self::Handshake | Self::Panic => return,
+        };
+        out.line("BYE").key("reason", reason.name()).comment_if(comment);
+    }
+}

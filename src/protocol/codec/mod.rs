@@ -1,0 +1,214 @@
+//! Turns the bytes of terminals and of beginners' programs into lines, however they are split across reads.
+
+use std::borrow::Cow;
+
+use super::opener::Foreign;
+pub use super::telnet::WONT_TIMING_MARK;
+use super::telnet::{Signal, Telnet};
+
+/// Bounds what one connection can make the server hold.
+pub const MAX_LINE: usize = 1024;
+
+const NUL: u8 = 0x00;
+const CTRL_C: u8 = 0x03;
+const CTRL_D: u8 = 0x04;
+const BACKSPACE: u8 = 0x08;
+const CTRL_U: u8 = 0x15;
+const CTRL_Z: u8 = 0x1A;
+const ESCAPE: u8 = 0x1B;
+const CTRL_BACKSLASH: u8 = 0x1C;
+const DELETE: u8 = 0x7F;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A bad line is an item like any other, so that the stream goes on after it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Item<'a> {
+    /// Never blank. `after_nul` marks what may be the stale end of a C buffer.
+    Line {
+        text: Cow<'a, str>,
+        after_nul: bool,
+    },
+    NotUtf8 {
+        after_nul: bool,
+    },
+    TooLong,
+    /// Ctrl-D, or telnet's EOF.
+    Quit,
+    TimingMark,
+    Foreign(Foreign),
+}
+
+impl Item<'_> {
+    pub fn into_owned(self) -> Item<'static> {
+        match self {
+            Self::Line { text, after_nul } => Item::Line { text: text.into_owned().into(), after_nul },
+            Self::NotUtf8 { after_nul } => Item::NotUtf8 { after_nul },
+            Self::TooLong => Item::TooLong,
+            Self::Quit => Item::Quit,
+            Self::TimingMark => Item::TimingMark,
+            Self::Foreign(foreign) => Item::Foreign(foreign),
+        }
+    }
+}
+
+/// How far into a cursor key's sequence the input is.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Key {
+    #[default]
+    None,
+    Escaped,
+    Parameters,
+}
+
+#[derive(Default)]
+pub struct Codec {
+    text: Vec<u8>,
+    telnet: Telnet,
+    key: Key,
+    start: [u8; 4],
+    start_length: u8,
+    past_first_line: bool,
+    /// The rest of an overlong line is being dropped.
+    dropping: bool,
+    after_cr: bool,
+    after_nul: bool,
+}
+
+impl Codec {
+    /// Takes bytes from the front of `input` up to the next item, or all of them if there is none.
+    pub fn decode<'a>(&mut self, input: &mut &'a [u8]) -> Option<Item<'a>> {
+        loop {
+            if let Some(line) = self.take_plain_line(input) {
+                return Some(line);
+            }
+            // One byte at a time to the end of this line, so that no byte is scanned twice.
+            loop {
+                let byte = *input.split_off_first()?;
+                if let Some(item) = self.push(byte) {
+                    return Some(item);
+                }
+                if matches!(byte, b'\r' | b'\n' | NUL) {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// At the end of input, the text that never got its line end.
+    pub fn finish(&mut self) -> Option<Item<'static>> {
+        self.end_line(b'\n')
+    }
+
+    pub fn has_partial_line(&self) -> bool {
+        !self.text.is_empty()
+    }
+
+    pub fn is_on_first_line(&self) -> bool {
+        !self.past_first_line
+    }
+
+    /// The fast path: a whole line of printable ASCII is borrowed from the input.
+    fn take_plain_line<'a>(&mut self, input: &mut &'a [u8]) -> Option<Item<'a>> {
+        let between_lines = self.text.is_empty() && self.telnet == Telnet::Text && self.key == Key::None;
+        let past_start = self.past_first_line && usize::from(self.start_length) == self.start.len();
+        if !between_lines || !past_start || self.dropping {
+            return None;
+        }
+        let length = input.iter().take(MAX_LINE + 1).position(|byte| !matches!(byte, b' '..=b'~'))?;
+        let ([b'!'..=b'~', ..], [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) = input.split_at(length)
+        else {
+            return None;
+        };
+        let text = str::from_utf8(&input[..length]).ok()?;
+        *input = rest;
+        self.after_cr = false;
+        Some(Item::Line { text: text.into(), after_nul: std::mem::take(&mut self.after_nul) })
+    }
+
+    fn push(&mut self, byte: u8) -> Option<Item<'static>> {
+        if let Some(slot) = self.start.get_mut(usize::from(self.start_length)) {
+            *slot = byte;
+            self.start_length += 1;
+            if let Some(foreign) = Foreign::from_start(&self.start[..self.start_length.into()]) {
+                return Some(Item::Foreign(foreign));
+            }
+        }
+        match self.telnet.push(byte)? {
+            Signal::Text(byte) => self.edit(byte),
+            Signal::NotACommand(byte) => {
+                let too_long = self.edit(0xFF);
+                self.edit(byte).or(too_long)
+            }
+            Signal::EraseCharacter => self.edit(BACKSPACE),
+            Signal::EraseLine => self.edit(CTRL_U),
+            Signal::Eof => Some(Item::Quit),
+            Signal::TimingMark => Some(Item::TimingMark),
+        }
+    }
+
+    fn edit(&mut self, byte: u8) -> Option<Item<'static>> {
+        match (std::mem::take(&mut self.key), byte) {
+            (_, b'\r' | b'\n' | NUL) => return self.end_line(byte),
+            (_, ESCAPE) => self.key = Key::Escaped,
+            (Key::Escaped, b'[' | b'O') | (Key::Parameters, b' '..=b'?') => self.key = Key::Parameters,
+            (Key::Parameters, b'@'..=b'~') => {}
+            (_, CTRL_C | CTRL_U | CTRL_Z | CTRL_BACKSLASH) => {
+                self.text.clear();
+                self.dropping = false;
+            }
+            _ if self.dropping => {}
+            (_, CTRL_D) => return self.text.is_empty().then_some(Item::Quit),
+            (_, BACKSPACE | DELETE) => self.erase_character(),
+            _ => return self.append(byte),
+        }
+        None
+    }
+
+    fn append(&mut self, byte: u8) -> Option<Item<'static>> {
+        self.after_cr = false;
+        self.text.push(byte);
+        if let Some(before) = self.text.strip_suffix(BYTE_ORDER_MARK) {
+            self.text.truncate(before.len());
+        }
+        if self.text.len() <= MAX_LINE {
+            return None;
+        }
+        self.dropping = true;
+        let text = std::mem::take(&mut self.text);
+        Some(self.foreign_first_line(&text, true).unwrap_or(Item::TooLong))
+    }
+
+    fn erase_character(&mut self) {
+        // A byte that is not UTF-8 is a whole character in its own encoding.
+        let last = self.text.utf8_chunks().last().filter(|chunk| chunk.invalid().is_empty());
+        let length = last.and_then(|chunk| chunk.valid().chars().next_back()).map_or(1, char::len_utf8);
+        self.text.truncate(self.text.len().saturating_sub(length));
+    }
+
+    fn end_line(&mut self, end: u8) -> Option<Item<'static>> {
+        let after_nul = std::mem::replace(&mut self.after_nul, end == NUL && !self.after_cr);
+        self.after_cr = end == b'\r';
+        self.dropping = false;
+        if self.text.iter().all(|byte| matches!(byte, b' ' | b'\t')) {
+            self.text.clear();
+            return None;
+        }
+        let text = std::mem::take(&mut self.text);
+        self.foreign_first_line(&text, false).or_else(|| {
+            Some(
+                String::from_utf8(text)
+                    .map_or(Item::NotUtf8 { after_nul }, |text| Item::Line { text: text.into(), after_nul }),
+            )
+        })
+    }
+
+    fn foreign_first_line(&mut self, text: &[u8], cut_off: bool) -> Option<Item<'static>> {
+        if std::mem::replace(&mut self.past_first_line, true) {
+            return None;
+        }
+        Foreign::from_first_line(text, cut_off).map(Item::Foreign)
+    }
+}
+
+#[cfg(test)]
+mod tests;

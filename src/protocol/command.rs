@@ -1,0 +1,134 @@
+//! Turns a line into a command.
+
+use super::argument::{self, misuse, split_word};
+use super::help::Topic;
+use super::new::{self, Game};
+use super::refusal::{Code, Echo, Refusal};
+use super::verb::Verb;
+use crate::game::seed::Seed;
+use crate::game::setup::Setup;
+use crate::leaderboard::Board;
+use crate::name::Name;
+
+const DEFAULT_TOP_ROWS: u64 = 10;
+/// Bounds the time that one command holds the leaderboard's lock.
+const MAX_TOP_ROWS: u64 = 100;
+
+/// No `Debug`, so that a password cannot end up in a log.
+pub enum Command<'a> {
+    /// `GUESS`, `FEEDBACK` or `MOVE`. Only the round can judge the words after it.
+    Play(Verb, &'a str),
+    /// A line without a verb.
+    Bare(&'a str),
+    Again,
+    New(Setup, Option<Seed>),
+    Login(Name, &'a str),
+    Top(Option<Board>, usize),
+    State,
+    History,
+    Tables,
+    Lab,
+    Drill(bool),
+    Ping(Option<&'a str>),
+    Help(Option<Topic>),
+    Quit,
+}
+
+impl<'a> Command<'a> {
+    pub fn parse(line: &'a str) -> Result<Self, Refusal> {
+        let (word, rest) = split_word(line);
+        let Some(verb) = Verb::named(word) else { return Ok(Self::Bare(line)) };
+        let alone = |command| argument::nothing(verb, rest).map(|()| command);
+        match verb {
+            Verb::Guess | Verb::Feedback | Verb::Move => Ok(Self::Play(verb, rest)),
+            Verb::New if rest.is_empty() => Ok(Self::Again),
+            Verb::New => new::parse(rest).map(|(setup, seed)| Self::New(setup, seed)),
+            Verb::Login => login(rest),
+            Verb::Top => top(rest),
+            Verb::State => alone(Self::State),
+            Verb::History => alone(Self::History),
+            Verb::Tables => alone(Self::Tables),
+            Verb::Lab => alone(Self::Lab),
+            Verb::Quit => alone(Self::Quit),
+            Verb::Drill => match argument::required(verb, rest)? {
+                word if word.eq_ignore_ascii_case("on") => Ok(Self::Drill(true)),
+                word if word.eq_ignore_ascii_case("off") => Ok(Self::Drill(false)),
+                word => Err(misuse(verb, format_args!("{} is neither on nor off.", Echo(word)))),
+            },
+            Verb::Ping => argument::optional(verb, rest)?
+                .map(|word| argument::word("token", word))
+                .transpose()
+                .map(Self::Ping),
+            Verb::Help => argument::optional(verb, rest)?.map(Topic::named).transpose().map(Self::Help),
+        }
+    }
+}
+
+/// The errors repeat nothing of the line, since any word of it may be the password.
+fn login(rest: &str) -> Result<Command<'_>, Refusal> {
+    let (name, password) = split_word(rest);
+    if password.is_empty() {
+        return Err(misuse(Verb::Login, "A name and a password must follow on the same line."));
+    }
+    let name = name.parse().map_err(|rule| Code::BadName.because(format!("Pick another name: {rule}.")))?;
+    Ok(Command::Login(name, password))
+}
+
+fn top(rest: &str) -> Result<Command<'_>, Refusal> {
+    let (board, rest) = match split_word(rest) {
+        (word, _) if word.is_empty() || argument::looks_numeric(word) => (None, rest),
+        (word, rest) => {
+            let unknown = || {
+                Code::BadArgument.because(format!(
+                    "{} is not a board. Pick one of: {}.",
+                    Echo(word),
+                    Board::names()
+                ))
+            };
+            (Some(Board::named(word).ok_or_else(unknown)?), rest)
+        }
+    };
+    let rows = argument::optional(Verb::Top, rest)?.map(|word| argument::count("COUNT", word, MAX_TOP_ROWS));
+    Ok(Command::Top(board, rows.unwrap_or(Ok(DEFAULT_TOP_ROWS))? as usize))
+}
+
+/// `otherwise` says what to type if `word` is near no command.
+pub fn unknown(word: &str, otherwise: &str) -> Refusal {
+    let advice = if let Some(advice) = argument::programming_slip(word) {
+        advice.to_owned()
+    } else if let Some(game) = Game::named(word) {
+        format!("To play that game, type NEW {}.", game.name())
+    } else if let Some(verb) = Verb::nearest(word) {
+        format!("Did you mean {}?", verb.entry().usage)
+    } else {
+        otherwise.to_owned()
+    };
+    Code::UnknownCommand
+        .because(format!("{} is not a command. {advice} HELP lists the commands.", Echo(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn the_password_is_the_rest_of_the_line() {
+        let Ok(Command::Login(name, password)) = Command::parse(" login\tAda  two  words # too ") else {
+            panic!()
+        };
+        assert_eq!((name.as_str(), password), ("Ada", "two  words # too"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(500))]
+
+        #[test]
+        fn a_refusal_always_explains_itself(line in "(NEW|TOP|HELP|PING|DRILL|LOGIN)( (guess|duel|seed=|moves=|-?[0-9]{1,22}|\\PC{1,4})){0,4}") {
+            if let Err(refusal) = Command::parse(&line) {
+                prop_assert!(refusal.why.is_ascii() && refusal.why.len() > 20, "{}", refusal.why);
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The wire format: bytes to lines, lines to commands, replies to bytes.
+
+pub mod argument;
+pub mod closing;
+pub mod codec;
+pub mod command;
+pub mod help;
+pub mod new;
+pub mod opener;
+pub mod refusal;
+pub mod reply;
+mod telnet;
+pub mod turns;
+pub mod verb;

@@ -1,0 +1,71 @@
+//! Separates telnet's commands (RFC 854) from the text that they may interrupt at any byte.
+
+const EOF: u8 = 236;
+const SUSPEND: u8 = 237;
+const ABORT: u8 = 238;
+const END_SUBNEGOTIATION: u8 = 240;
+const BREAK: u8 = 243;
+const INTERRUPT: u8 = 244;
+const ERASE_CHARACTER: u8 = 247;
+const ERASE_LINE: u8 = 248;
+const SUBNEGOTIATION: u8 = 250;
+const WILL: u8 = 251;
+const WONT: u8 = 252;
+const DO: u8 = 253;
+const DONT: u8 = 254;
+const IAC: u8 = 255;
+const TIMING_MARK: u8 = 6;
+
+pub const WONT_TIMING_MARK: [u8; 3] = [IAC, WONT, TIMING_MARK];
+
+/// Real ones are a few bytes long. Without a limit, a stray IAC SB would swallow all later input.
+const LONGEST_SUBNEGOTIATION: u16 = 4096;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Telnet {
+    #[default]
+    Text,
+    Command,
+    Option {
+        asks_us: bool,
+    },
+    Subnegotiation {
+        length: u16,
+        after_iac: bool,
+    },
+}
+
+pub enum Signal {
+    Text(u8),
+    /// FF, then this byte, which is no command: text in some encoding other than UTF-8.
+    NotACommand(u8),
+    EraseCharacter,
+    EraseLine,
+    Eof,
+    TimingMark,
+}
+
+impl Telnet {
+    pub fn push(&mut self, byte: u8) -> Option<Signal> {
+        match (std::mem::take(self), byte) {
+            (Self::Text, IAC) => *self = Self::Command,
+            (Self::Text, _) | (Self::Command, IAC) => return Some(Signal::Text(byte)),
+            (Self::Command, ..EOF) => return Some(Signal::NotACommand(byte)),
+            (Self::Command, EOF) => return Some(Signal::Eof),
+            (Self::Command, ERASE_CHARACTER) => return Some(Signal::EraseCharacter),
+            (Self::Command, SUSPEND | ABORT | BREAK | INTERRUPT | ERASE_LINE) => {
+                return Some(Signal::EraseLine);
+            }
+            (Self::Command, WILL..=DONT) => *self = Self::Option { asks_us: byte == DO },
+            (Self::Command, SUBNEGOTIATION) => *self = Self::Subnegotiation { length: 0, after_iac: false },
+            (Self::Option { asks_us: true }, TIMING_MARK) => return Some(Signal::TimingMark),
+            (Self::Command | Self::Option { .. }, _)
+            | (Self::Subnegotiation { after_iac: true, .. }, END_SUBNEGOTIATION)
+            | (Self::Subnegotiation { length: LONGEST_SUBNEGOTIATION, .. }, _) => {}
+            (Self::Subnegotiation { length, after_iac }, _) => {
+                *self = Self::Subnegotiation { length: length + 1, after_iac: byte == IAC && !after_iac };
+            }
+        }
+        None
+    }
+}

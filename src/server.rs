@@ -1,0 +1,173 @@
+//! Binds the ports, wires the parts together, and shuts them down in order.
+
+use std::io::{self, ErrorKind};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
+use tokio_util::task::TaskTracker;
+use tracing::{info, warn};
+
+use crate::config::{Config, DEFAULT_PORT, Web};
+use crate::hub::{Hub, Writer};
+use crate::lab::Lab;
+use crate::net::listener::{self, Door};
+use crate::net::{address, descriptors, tls};
+use crate::store::{OpenError, Opening, Store};
+use crate::web;
+
+/// Together with the next, well inside the 5 s in which the server promises to exit.
+const GOODBYE_TIME: Duration = Duration::from_millis(1500);
+const LAST_COMMIT_TIME: Duration = Duration::from_millis(3200);
+
+/// Why a server could not start, or could not save at its end. It displays as one line for its operator.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(Box<dyn std::error::Error + Send + Sync>);
+
+fn error(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    Error(cause.into())
+}
+
+/// A server that has its ports and its data file, and is ready to [`run`](Server::run).
+pub struct Server {
+    hub: Arc<Hub>,
+    writer: Writer,
+    game: Vec<TcpListener>,
+    web: Vec<TcpListener>,
+    tls: Option<(TcpListener, TlsAcceptor)>,
+    refusals: usize,
+}
+
+impl Server {
+    /// Reads the lab file and the certificate, binds the ports, and loads the data file. It blocks while it does.
+    pub fn bind(mut config: Config) -> Result<Self, Error> {
+        let lab = config.lab.as_deref().map(Lab::load).transpose().map_err(error)?;
+        let refusals = descriptors::fit(&mut config);
+        let game = bind_game(&config.listen)?;
+        let tls = match &config.tls {
+            Some(tls) => Some((bind(tls.listen, &[], "--tls-listen")?, tls::acceptor(tls).map_err(error)?)),
+            None => None,
+        };
+        let web = bind_web(config.web, &addresses(&game))?;
+
+        let path = config.data.clone();
+        let mut store = Store::open(&path, Opening::Server).map_err(error)?;
+        let unreadable = |cause| error(OpenError::unreadable(&path, cause));
+        let leaderboard = store.read().and_then(|ledger| ledger.leaderboard()).map_err(unreadable)?;
+        let hub = Hub::new(config, lab, leaderboard);
+        let writer = Writer::new(Arc::clone(&hub), store).map_err(unreadable)?;
+        if hub.config.roster_only && hub.roster_size() == 0 {
+            warn!("--roster-only is on but there is no roster yet; add one with `guessd roster import FILE`");
+        }
+        Ok(Self { hub, writer, game, web, tls, refusals })
+    }
+
+    /// Where the game is served, with the real port in place of a port 0.
+    pub fn addresses(&self) -> Vec<SocketAddr> {
+        addresses(&self.game)
+    }
+
+    /// Where the scoreboard is served.
+    pub fn web_addresses(&self) -> Vec<SocketAddr> {
+        addresses(&self.web)
+    }
+
+    /// Where the game is served through TLS.
+    pub fn tls_address(&self) -> Option<SocketAddr> {
+        self.tls.as_ref()?.0.local_addr().ok()
+    }
+
+    /// Serves until `shutdown` completes. Then it says goodbye to everybody and saves, within 5 s.
+    pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
+        let join = address::join_command(&self.addresses());
+        let Self { hub, writer, game, web, tls, refusals } = self;
+        let mut writer = writer.start().map_err(error)?;
+        let _web =
+            (!web.is_empty()).then(|| web::start(Arc::clone(&hub), web, join)).transpose().map_err(error)?;
+
+        let door = Door {
+            hub: Arc::clone(&hub),
+            tasks: TaskTracker::new(),
+            refusals: Arc::new(Semaphore::new(refusals)),
+            tls: None,
+        };
+        let mut services = JoinSet::new();
+        let plain = game.into_iter().map(|listener| (listener, None));
+        for (listener, tls) in plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor)))) {
+            services.spawn(Door { tls, ..door.clone() }.serve(listener.try_into().map_err(error)?));
+        }
+        let clocks = Arc::clone(&hub);
+        services.spawn(async move { clocks.run_clocks().await });
+
+        shutdown.await;
+        info!("stopping");
+        services.shutdown().await;
+        hub.stop();
+        door.tasks.close();
+        // A client that takes longer loses its goodbye, and nothing else.
+        let _ = timeout(GOODBYE_TIME, door.tasks.wait()).await;
+        let trouble = match timeout(LAST_COMMIT_TIME, writer.finish()).await {
+            Ok(()) => hub.saves.trouble(),
+            Err(_) => Some("the disk did not answer in time".to_owned()),
+        };
+        trouble.map_or(Ok(()), |cause| Err(error(format!("the latest results could not be saved: {cause}"))))
+    }
+}
+
+fn addresses(listeners: &[TcpListener]) -> Vec<SocketAddr> {
+    listeners.iter().filter_map(|listener| listener.local_addr().ok()).collect()
+}
+
+fn bind(address: SocketAddr, beside: &[SocketAddr], flag: &str) -> Result<TcpListener, Error> {
+    listener::bind(address, beside).map_err(|cause| cannot_listen(address, &cause, flag))
+}
+
+fn cannot_listen(address: SocketAddr, cause: &io::Error, flag: &str) -> Error {
+    error(match cause.kind() {
+        ErrorKind::AddrInUse => format!(
+            "{address} is already in use; stop the program that has it, or pick another port with {flag}"
+        ),
+        _ => format!("cannot listen on {address}: {cause}; pick another address with {flag}"),
+    })
+}
+
+fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
+    if !wanted.is_empty() {
+        return wanted.iter().map(|&address| bind(address, wanted, "--listen")).collect();
+    }
+    let mut listeners = vec![bind((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), &[], "--listen")?];
+    let ipv6 = (Ipv6Addr::LOCALHOST, DEFAULT_PORT).into();
+    match listener::bind(ipv6, &[]) {
+        Ok(listener) => listeners.push(listener),
+        // `nc localhost` might reach that other program.
+        Err(cause) if cause.kind() == ErrorKind::AddrInUse => {
+            return Err(cannot_listen(ipv6, &cause, "--listen"));
+        }
+        // The machine has no IPv6.
+        Err(_) => {}
+    }
+    Ok(listeners)
+}
+
+fn bind_web(web: Web, game: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
+    let next_port =
+        |address: &SocketAddr| Some(SocketAddr::new(address.ip(), address.port().checked_add(1)?));
+    Ok(match web {
+        Web::Off => Vec::new(),
+        Web::At(address) => vec![bind(address, &[], "--web")?],
+        Web::NextPort => {
+            let wanted: Vec<_> = game.iter().filter_map(next_port).collect();
+            let bind_or_warn = |&address| {
+                bind(address, &wanted, "--web")
+                    .inspect_err(|cause| warn!("no scoreboard there: {cause}"))
+                    .ok()
+            };
+            wanted.iter().filter_map(bind_or_warn).collect()
+        }
+    })
+}

@@ -1,0 +1,81 @@
+//! `LOGIN`.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Session, Wait};
+use crate::hub::{Admission, Attempt, LoginError};
+use crate::lab::Progress;
+use crate::name::Name;
+use crate::player::Player;
+use crate::protocol::refusal::{Code, Refusal};
+use crate::protocol::reply::Replies;
+
+/// The pause after a wrong password doubles with each attempt. It holds up the connection, never the name.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+pub type PendingLogin = Pin<Box<dyn Future<Output = Result<Admission, LoginError>> + Send>>;
+
+impl Session {
+    pub(super) fn start_login(&mut self, name: Name, password: &str) {
+        let attempt = Attempt {
+            name,
+            password: password.to_owned(),
+            address: self.slot.address,
+            is_repeat: self.logins > 0,
+        };
+        let pause = FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.logins.into())).min(LONGEST_PAUSE);
+        self.logins = self.logins.saturating_add(1);
+        let hub = Arc::clone(self.hub());
+        self.wait = Some(Wait::Login(Box::pin(async move {
+            let verdict = hub.log_in(&attempt).await;
+            if matches!(verdict, Err(LoginError::WrongPassword)) {
+                tokio::time::sleep(pause).await;
+            }
+            verdict
+        })));
+    }
+
+    pub(super) fn finish_login(&mut self, verdict: Result<Admission, LoginError>, out: &mut Replies) {
+        let Admission { account, is_new } = match verdict {
+            Ok(admission) => admission,
+            Err(error) => return refusal(error).write(out),
+        };
+        self.end();
+        self.player = Player::Account(account.id);
+        self.slot.log_in(account.id);
+        self.progress = self.hub().classroom.as_ref().map(|classroom| Progress::new(&classroom.lab));
+
+        let roster = (self.hub().roster_size() > 0).then_some(account.on_roster);
+        let comment = match (roster, is_new) {
+            (Some(false), _) => Some(
+                "Warning: this name is not on the class roster, so it earns you no grade. Check its spelling.",
+            ),
+            (_, true) => Some("Registered. Log in with the same password next time."),
+            (_, false) => None,
+        };
+        let line =
+            out.line("OK").key("name", account.name.as_str()).key("new", is_new).key_if("roster", roster);
+        line.key_if("alias", self.hub().config.aliases.then_some(&*account.alias)).comment_if(comment);
+    }
+}
+
+fn refusal(error: LoginError) -> Refusal {
+    match error {
+        LoginError::WrongPassword => Code::BadLogin
+            .because("That name is registered with another password. Try again, or pick another name."),
+        LoginError::NotOnRoster => Code::NotAllowed.because(
+            "That name is not on the roster, and registration is off. Use the login you were given.",
+        ),
+        LoginError::TooManyAccounts => {
+            Code::Busy.because("The server has no room for another account. Play as a guest.")
+        }
+        LoginError::QueueFull => Code::Busy.because("Too many logins are waiting. Try again in a moment."),
+        LoginError::CannotSave => Code::ServerError
+            .because("The server cannot save a new account now. Play as a guest, or try later."),
+        LoginError::CannotHash => Code::ServerError
+            .because("The server could not check the password. Ask its operator to reset it."),
+    }
+}

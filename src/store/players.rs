@@ -1,0 +1,95 @@
+//! Accounts.
+
+use std::sync::Arc;
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{OptionalExtension, Row};
+
+use super::{Ledger, Result, alias};
+use crate::name::Name;
+use crate::player::AccountId;
+
+const SELECT: &str =
+    "SELECT id, name, alias, password_hash, EXISTS (SELECT 1 FROM students WHERE player = id) FROM players";
+
+#[derive(Clone)]
+pub struct Account {
+    pub id: AccountId,
+    pub name: Name,
+    pub alias: Arc<str>,
+    pub password_hash: Arc<str>,
+    pub on_roster: bool,
+}
+
+impl Account {
+    fn from_row(row: &Row<'_>) -> Result<Self> {
+        let (id, name, alias, password_hash, on_roster) = row.try_into()?;
+        Ok(Self { id, name, alias, password_hash, on_roster })
+    }
+
+    /// The name that other people see.
+    pub fn shown(&self, aliases: bool) -> Arc<str> {
+        if aliases { Arc::clone(&self.alias) } else { self.name.clone().into() }
+    }
+}
+
+impl FromSql for Name {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map_err(FromSqlError::other)
+    }
+}
+
+impl Ledger<'_> {
+    /// Oldest first.
+    pub fn accounts(&self) -> Result<Vec<Account>> {
+        self.0.prepare_cached(&format!("{SELECT} ORDER BY id"))?.query_map([], Account::from_row)?.collect()
+    }
+
+    pub fn account(&self, name: &Name) -> Result<Option<Account>> {
+        self.0
+            .prepare_cached(&format!("{SELECT} WHERE name = ?1"))?
+            .query_row([name.as_str()], Account::from_row)
+            .optional()
+    }
+
+    /// Fails if the name is taken.
+    pub fn add_account(&self, name: &Name, password_hash: &str) -> Result<Account> {
+        let mut insert = self.0.prepare_cached(
+            "INSERT INTO players (name, alias, password_hash) VALUES (?1, ?2, ?3) ON CONFLICT (alias) DO NOTHING",
+        )?;
+        let mut clashes = 0;
+        loop {
+            let alias = alias::draw(clashes);
+            if insert.execute((name.as_str(), &alias, password_hash))? == 1 {
+                let (id, name) = (self.0.last_insert_rowid(), name.clone());
+                return Ok(Account {
+                    id,
+                    name,
+                    alias: alias.into(),
+                    password_hash: password_hash.into(),
+                    on_roster: false,
+                });
+            }
+            clashes += 1;
+        }
+    }
+
+    pub fn set_password_hash(&self, id: AccountId, password_hash: &str) -> Result<()> {
+        self.0.execute("UPDATE players SET password_hash = ?2 WHERE id = ?1", (id, password_hash)).map(drop)
+    }
+
+    pub fn rename(&self, account: &Account, name: &Name) -> Result<()> {
+        self.0.execute("UPDATE players SET name = ?2 WHERE id = ?1", (account.id, name.as_str()))?;
+        self.0
+            .execute(
+                "UPDATE passes SET earned_by = ?2 WHERE earned_by = ?1",
+                [account.name.as_str(), name.as_str()],
+            )
+            .map(drop)
+    }
+
+    /// With its scores, its passes and its place on the roster.
+    pub fn remove_account(&self, id: AccountId) -> Result<()> {
+        self.0.execute("DELETE FROM players WHERE id = ?1", [id]).map(drop)
+    }
+}
