@@ -1,0 +1,71 @@
+//! The players that more than one scenario uses.
+
+use std::io::Write;
+
+use crate::client::PASSWORD;
+use crate::load::{Heard, Player};
+
+/// Sends one command over and over, `depth` at a time.
+pub struct Repeater {
+    batch: Vec<u8>,
+    depth: usize,
+    judge: fn(&[u8]) -> Heard,
+}
+
+impl Repeater {
+    pub fn new(command: &str, depth: usize, judge: fn(&[u8]) -> Heard) -> Self {
+        Self { batch: format!("{command}\n").repeat(depth).into_bytes(), depth, judge }
+    }
+}
+
+impl Player for Repeater {
+    fn speak(&mut self, commands: &mut Vec<u8>) -> usize {
+        commands.extend_from_slice(&self.batch);
+        self.depth
+    }
+
+    fn hear(&mut self, line: &[u8]) -> Heard {
+        (self.judge)(line)
+    }
+}
+
+/// Registers a new name with each command.
+pub struct Registrar {
+    id: usize,
+    names_used: u64,
+}
+
+impl Registrar {
+    pub fn new(id: usize) -> Self {
+        Self { id, names_used: 0 }
+    }
+}
+
+impl Player for Registrar {
+    fn speak(&mut self, commands: &mut Vec<u8>) -> usize {
+        self.names_used += 1;
+        writeln!(commands, "LOGIN new-{}-{} {PASSWORD}", self.id, self.names_used).expect("a Vec has room");
+        1
+    }
+
+    fn hear(&mut self, line: &[u8]) -> Heard {
+        done_if(line.starts_with(b"OK ") && says(line, "new=yes"))
+    }
+}
+
+pub fn is_move_reply(line: &[u8]) -> bool {
+    line.starts_with(b"WON ") || line.starts_with(b"LOST ")
+}
+
+/// Whether a reply holds `field`, a whole `key=value`.
+pub fn says(line: &[u8], field: &str) -> bool {
+    line.split(|&byte| byte == b' ').any(|word| word == field.as_bytes())
+}
+
+pub fn done_if(right: bool) -> Heard {
+    if right { Heard::Done } else { Heard::Wrong }
+}
+
+pub fn step_if(right: bool) -> Heard {
+    if right { Heard::Step } else { Heard::Wrong }
+}
