@@ -91,7 +91,7 @@ impl Inbox {
         let item = self.codec.decode(&mut rest);
         self.decoded = self.bytes.len() - rest.len();
         if let Some(wire_log) = &mut self.wire_log {
-            wire_log.heard(&before[..before.len() - rest.len()]);
+            wire_log.heard(before, before.len() - rest.len());
         }
         if item.is_none() && self.has_ended { self.codec.finish() } else { item }
     }

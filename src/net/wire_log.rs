@@ -17,6 +17,7 @@ pub struct WireLog {
     name: Arc<str>,
     text: Vec<u8>,
     ending: Vec<u8>,
+    heard_ahead: usize,
     censor: Censor,
     /// An error may repeat a word of a line that was hidden.
     hides_comments: bool,
@@ -29,6 +30,7 @@ impl WireLog {
             name,
             text: Vec::new(),
             ending: Vec::new(),
+            heard_ahead: 0,
             censor: Censor::default(),
             hides_comments: false,
         }
@@ -39,9 +41,12 @@ impl WireLog {
         self.name = name;
     }
 
-    pub fn heard(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            let (buffer, room) = if matches!(byte, b'\r' | b'\n' | 0) {
+    /// The codec has taken the first `decoded` of `bytes`. It stops at a CR, but the LF belongs in the same entry.
+    pub fn heard(&mut self, bytes: &[u8], decoded: usize) {
+        let is_ending = |byte: &u8| matches!(byte, b'\r' | b'\n' | 0);
+        let ahead = bytes[decoded..].iter().take_while(|byte| is_ending(byte)).count();
+        for &byte in &bytes[std::mem::replace(&mut self.heard_ahead, ahead)..decoded + ahead] {
+            let (buffer, room) = if is_ending(&byte) {
                 (&mut self.ending, LONGEST_ENDING)
             } else {
                 self.log_finished_line();
