@@ -1,0 +1,122 @@
+//! Labs, from the first round to the gradebook.
+
+use crate::roster::{CLASS, passwords};
+use crate::server::{Folder, Guessd, serve};
+
+const SEARCH: &str = "NEW guess 1 1000000 adaptive";
+
+fn small_lab(header: &str) -> Guessd {
+    let lab = format!(
+        "name = 'small'\n{header}\n[[task]]\nname = 'twice'\ngame = 'guess 7 7'\nrounds = 2\npoints = 0.5\n\
+         [[task]]\nname = 'drilled'\ngame = 'guess 7 7'\nrounds = 2\ndrill = true\nextra_credit = true\n"
+    );
+    Folder::new().write("lab.toml", lab).serve("--lab lab.toml")
+}
+
+#[test]
+fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
+    let folder = Folder::new();
+    let passwords = passwords(&folder.write("class.csv", CLASS).run("roster import class.csv"));
+    let server = folder.write("lab.toml", folder.run("lab example")).serve("--lab lab.toml");
+    let student = |name: &str| {
+        let mut client = server.guest();
+        client.ask(&format!("LOGIN {name} {}", passwords[name])).is("OK roster=yes");
+        client
+    };
+    let mut ada = student("ada");
+    (0..19).for_each(|_| assert_eq!(ada.search(SEARCH).get("passed"), None));
+    ada.list("LAB")[0].is("ROW task=search passed=no progress=19/20 points=1");
+    ada.search(SEARCH).is("CORRECT passed=search");
+    student("bob").list("LAB")[3].is("END points=1 of=2");
+    // Holding one key wins the 75 moves that follow the rule, bar the first if it is a 1.
+    for mut client in [student("cy"), server.player("typo")] {
+        client.ask("NEW forecast");
+        client.repeat("0", 100).is("saved=yes passed=outwit");
+    }
+
+    let gradebook = server.kill().run("gradebook --lab lab.toml");
+    let is_time = |cell: &str| cell.parse::<jiff::Timestamp>().is_ok();
+    let rows = gradebook.lines().map(|row| {
+        row.split(',').map(|cell| if is_time(cell) { "T" } else { cell }).collect::<Vec<_>>().join(",")
+    });
+    let expected = [
+        "\u{feff}name,full_name,student_id,section,group,search,outwit,framing,points,on_roster,search_by,outwit_by,framing_by",
+        "ada,Ada Ré,007,,g1,T,,,1,yes,ada,,",
+        "bob,'=Bob,008,,g1,T,,,1,yes,ada,,",
+        "cy,Cy,009,,,,T,,1,yes,,cy,",
+        "di,Di,010,,,,,,0,yes,,,",
+        "typo,,,,,,T,,1,no,,typo,",
+    ];
+    assert_eq!(rows.collect::<Vec<_>>(), expected);
+
+    let next_week = folder
+        .write("next.toml", folder.run("lab example").replace("Sockets 1", "Sockets 2"))
+        .run("gradebook --lab next.toml");
+    assert!(next_week.lines().skip(1).all(|row| row.ends_with(",0,yes,,,")), "{next_week}");
+    assert!(folder.run("gradebook --lab lab.toml --format blackboard").contains("Username"));
+}
+
+#[test]
+fn a_run_is_not_helped_by_seeds_guests_or_other_logins() {
+    let server = small_lab("");
+    let (mut ada, mut guest) = (server.player("ada"), server.guest());
+    for spoiler in ["NEW 7 7", "LOGIN ada secret"] {
+        ada.search("NEW 7 7");
+        ada.ask(spoiler);
+        assert_eq!(ada.search("NEW 7 7").get("passed"), None, "{spoiler}");
+        ada.ask("LOGIN ada secret");
+    }
+    for _ in 0..3 {
+        assert_eq!(ada.search("NEW 7 7 seed=x").get("passed"), None);
+        assert_eq!(guest.search("NEW 7 7").get("passed"), None);
+    }
+    ada.list("LAB")[2].is("END points=0 of=0.5");
+    guest.list("LAB")[2].says("LOGIN");
+}
+
+#[test]
+fn a_drill_task_needs_the_drill_throughout() {
+    let server = small_lab("");
+    let mut ada = server.player("ada");
+    ada.script(&[("NEW 7 7", "OK"), ("DRILL on", "OK"), ("7", "CORRECT")]);
+    ada.search("NEW").is("passed=twice");
+    ada.script(&[("DRILL off", "OK"), ("DRILL on", "OK")]);
+    assert_eq!(ada.search("NEW").get("passed"), None);
+    ada.search("NEW").is("passed=twice,drilled");
+    ada.list("LAB")[2].is("END points=1.5 of=0.5");
+}
+
+#[test]
+fn a_pass_outside_the_hours_earns_nothing_and_says_so() {
+    for (header, key) in [("closes = 2001-01-01T00:00:00", "late"), ("opens = 2999-01-01T00:00:00", "early")]
+    {
+        let server = small_lab(header);
+        let mut ada = server.player("ada");
+        ada.search("NEW 7 7");
+        assert_eq!(ada.search("NEW").is(&format!("{key}=twice")).says("earns nothing").get("passed"), None);
+        ada.list("LAB")[2].is("END points=0");
+        assert_eq!(server.folder.run("gradebook --lab lab.toml").lines().count(), 1);
+    }
+}
+
+#[test]
+fn the_wire_log_shows_what_was_sent_but_no_password() {
+    let server = serve("--log-wire");
+    let mut client = server.guest();
+    client.write(
+        b"LOGIN ada hunter2\r\nNEW\n\0da hunter2\n\0LOGIN bob\nhunter2\nPING \x1b[31m\x07\nLOGIN ada hunter2",
+    );
+    (0..6).for_each(|_| drop(client.read()));
+    client.reset();
+    server.wait_for_log("ada > LOGIN ada [hidden] [no line end yet]");
+    let log = server.log();
+    for shown in [
+        r"guest-1 > LOGIN ada [hidden]\r\n",
+        r"ada > NEW\n\x00",
+        r"ada > PING \x1b[31m\x07\n",
+        "ada < OK game=guess",
+    ] {
+        assert!(log.contains(shown), "{shown}: {log}");
+    }
+    assert!(!log.contains("hunter2") && !log.contains(['\x1b', '\x07']), "{log}");
+}

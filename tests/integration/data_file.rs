@@ -1,0 +1,102 @@
+//! Refusing, copying and exporting the data file.
+
+use std::fs;
+
+use rusqlite::Connection;
+
+use crate::server::{Folder, serve};
+
+const SERVE: &str = "--listen 127.0.0.1:0 --web off";
+
+fn folder_with_data() -> Folder {
+    let folder = Folder::new();
+    folder.write("class.txt", "ada\n").run("roster import class.txt");
+    folder
+}
+
+#[track_caller]
+fn assert_refused_untouched(folder: &Folder, cause: &str) {
+    let before = fs::read(folder.path("guessd.db")).unwrap();
+    for args in [SERVE, "player list"] {
+        let complaint = folder.fail(args);
+        assert!(complaint.contains(cause) && complaint.lines().count() == 1, "{complaint}");
+    }
+    assert!(fs::read(folder.path("guessd.db")).unwrap() == before, "{cause}: the file changed");
+}
+
+#[test]
+fn a_foreign_newer_or_corrupt_file_is_refused_and_left_untouched() {
+    for text in ["x", &"Dear diary. ".repeat(500)] {
+        assert_refused_untouched(Folder::new().write("guessd.db", text), "not a guessd data file");
+    }
+    let foreign = Folder::new();
+    Connection::open(foreign.path("guessd.db"))
+        .unwrap()
+        .execute_batch("CREATE TABLE recipes (name)")
+        .unwrap();
+    assert_refused_untouched(&foreign, "not a guessd data file");
+
+    let newer = folder_with_data();
+    Connection::open(newer.path("guessd.db")).unwrap().execute_batch("PRAGMA user_version = 99").unwrap();
+    assert_refused_untouched(&newer, "newer guessd");
+
+    let corrupt = folder_with_data();
+    let mut bytes = fs::read(corrupt.path("guessd.db")).unwrap();
+    assert_refused_untouched(corrupt.write("guessd.db", &bytes[..10_000]), "damaged");
+    bytes[4096..8192].fill(0xAB);
+    assert_refused_untouched(corrupt.write("guessd.db", bytes), "damaged");
+}
+
+#[test]
+fn a_second_server_is_refused_and_the_first_goes_on() {
+    let server = serve("");
+    assert!(server.folder.fail(SERVE).contains("another guessd server"));
+    server.player("ada").search("NEW").is("saved=yes");
+}
+
+#[test]
+fn a_backup_of_a_running_server_is_whole_and_private() {
+    let server = serve("");
+    server.player("ada").search("NEW");
+    server.folder.run("backup copy.db");
+    assert!(server.folder.fail("backup copy.db").contains("exists already"));
+    #[cfg(unix)]
+    for name in ["guessd.db", "guessd.db-wal", "copy.db"] {
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&fs::metadata(server.folder.path(name)).unwrap()) & 0o777,
+            0o600
+        );
+    }
+    server.folder.serve("--data copy.db").player("ada").list("TOP")[0].is("ROW name=ada rounds=1");
+}
+
+#[test]
+fn the_boards_export_as_csv_and_json() {
+    let server = serve("");
+    server.player("ada").script(&[("NEW forecast", "OK"), ("0", "WON"), ("-1", "OVER saved=yes")]);
+    assert_eq!(
+        server.folder.run("export"),
+        "board,rank,name,score,rounds,best,rating,wins,losses,draws\nforecast-lab,1,ada,1,1,,,,,\n"
+    );
+    let json: serde_json::Value =
+        serde_json::from_str(&server.folder.run("export forecast-lab --format json")).unwrap();
+    assert_eq!(
+        json["boards"][0]["rows"],
+        serde_json::json!([{"rank": 1, "name": "ada", "score": 1, "rounds": 1}])
+    );
+    assert!(Folder::new().fail("export").contains("does not exist"));
+}
+
+/// The dump stands for files in the field: every later version must open it whole.
+#[test]
+fn a_file_of_format_1_opens_whole() {
+    let folder = Folder::new();
+    Connection::open(folder.path("guessd.db")).unwrap().execute_batch(include_str!("format_1.sql")).unwrap();
+    let server = folder.write("lab.toml", folder.run("lab example")).serve("--lab lab.toml");
+    let mut ada = server.guest();
+    ada.ask("LOGIN ada secret").is("OK new=no roster=yes");
+    ada.list("TOP guess-100")[0].is("ROW name=ada score=4 rounds=3 best=3");
+    ada.list("TOP duel")[0].is("ROW name=ada score=1082 rating=1662 wins=1");
+    ada.list("LAB")[0].is("ROW task=search passed=yes");
+    assert!(folder.run("player list").contains("ada,calm-otter-7,yes,Ada Example,007,A,g1"));
+}

@@ -1,0 +1,53 @@
+//! Each limit has a spoken refusal and a counter.
+
+use std::io::Write;
+
+use crate::server::{eventually, serve};
+
+#[test]
+fn a_full_server_says_so_until_somebody_leaves() {
+    for (flag, limit) in [("--max-connections 2", "connections"), ("--max-per-address 2", "per_address")] {
+        let server = serve(flag);
+        let (first, _second, mut third) = (server.guest(), server.guest(), server.dial());
+        third.send("NEW");
+        third.read().is("BYE reason=full");
+        assert_eq!((third.statuses_to_the_end().as_str(), server.limit_hits(limit)), ("", 1));
+        drop(first);
+        eventually("there is room", || server.dial().read().status() == "HELLO");
+    }
+}
+
+#[test]
+fn an_idle_connection_is_closed_but_not_one_that_waits_for_a_partner() {
+    let server = serve("--idle-timeout 1 --seat-timeout 2");
+    let mut waiter = server.dial();
+    waiter.send("NEW feedback table=t");
+    server.guest().read().is("BYE reason=idle");
+    assert_eq!(waiter.statuses_to_the_end(), "HELLO OVER BYE");
+    eventually("both are counted", || server.limit_hits("idle") == 2);
+}
+
+#[test]
+fn a_client_that_never_reads_is_held_back_and_then_closed() {
+    let server = serve("--write-timeout 0.2");
+    let (mut flooder, burst) = (server.guest(), "HELP\n".repeat(10_000));
+    let bursts = (0..10_000).take_while(|_| flooder.0.get_mut().write_all(burst.as_bytes()).is_ok()).count();
+    assert!(bursts < 10_000);
+    eventually("it is counted", || server.limit_hits("not_reading") == 1);
+    assert!(server.metric("commands_total") < 100_000, "replies piled up without bound");
+    server.guest().ask("PING").is("PONG");
+}
+
+#[test]
+fn accounts_and_tables_are_capped() {
+    let server = serve("--max-accounts 1 --max-tables 1");
+    let (mut ada, mut guest) = (server.player("ada"), server.guest());
+    ada.script(&[("NEW duel table=a", "OK"), ("NEW duel table=b", "OK")]);
+    guest.script(&[
+        ("LOGIN bob secret", "ERR code=busy"),
+        ("NEW duel", "ERR code=busy"),
+        ("NEW duel table=b", "OK"),
+    ]);
+    guest.ask("LOGIN ada secret").is("OK");
+    assert_eq!((server.limit_hits("accounts"), server.limit_hits("tables")), (1, 1));
+}

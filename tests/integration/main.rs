@@ -1,0 +1,20 @@
+//! The real executable, on real sockets. No test sleeps to wait for a reply.
+
+mod classroom;
+mod client;
+mod command_line;
+mod crashes;
+mod data_file;
+mod duels;
+#[cfg(target_os = "linux")]
+mod faults;
+mod games;
+mod limits;
+mod lines;
+mod manual;
+mod number_tables;
+mod players;
+mod roster;
+mod server;
+mod tls;
+mod web;
