@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tracing::{error, info};
 
@@ -15,6 +16,11 @@ use crate::store::{self, Ledger, Store};
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// The longest that a reply waits for another process's write lock before it says `saved=no`.
 const LOCK_PATIENCE: Duration = Duration::from_millis(1500);
+
+/// After a commit for several players, the next one gathers for this long a player. Syncing as often as the disk
+/// allows would cost a third of a core. A lone player never waits.
+const GATHERING_EACH: Duration = Duration::from_micros(100);
+const LONGEST_GATHERING: Duration = Duration::from_millis(5);
 
 pub struct Writer {
     hub: Arc<Hub>,
@@ -39,9 +45,9 @@ impl Writer {
 
     pub fn start(mut self) -> std::io::Result<RunningWriter> {
         let (done, finished) = oneshot::channel();
-        let hub = Arc::clone(&self.hub);
+        let (hub, runtime) = (Arc::clone(&self.hub), Handle::current());
         std::thread::Builder::new().name("writer".into()).spawn(move || {
-            while self.save_next_batch() {}
+            while self.save_next_batch(&runtime) {}
             // Closing folds the log into the data file, which can then be copied alone.
             drop(self);
             drop(done);
@@ -49,7 +55,7 @@ impl Writer {
         Ok(RunningWriter { hub, finished })
     }
 
-    fn save_next_batch(&mut self) -> bool {
+    fn save_next_batch(&mut self, runtime: &Handle) -> bool {
         // In this order: a receipt vouches for every record changed before it was asked for.
         let mut batch = self.hub.saves.take(POLL_INTERVAL);
         let records = self.hub.leaderboard.lock().take_unsaved();
@@ -63,10 +69,7 @@ impl Writer {
                 if self.hub.saves.set_trouble(None).is_some() {
                     info!("saving works again, and has caught up");
                 }
-                for receipt in batch.receipts {
-                    // Its connection may have gone.
-                    let _ = receipt.send(());
-                }
+                announce(batch.receipts, runtime);
             }
             Err(error) => self.keep_for_later(&batch, &records, error.to_string()),
         }
@@ -131,6 +134,18 @@ impl Writer {
             );
         }
     }
+}
+
+fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {
+    let Some(others) = receipts.len().checked_sub(1) else { return };
+    // From this thread, each wake-up would be a system call.
+    runtime.spawn(async move {
+        for receipt in receipts {
+            // Its connection may have gone.
+            let _ = receipt.send(());
+        }
+    });
+    std::thread::sleep(GATHERING_EACH.saturating_mul(others as u32).min(LONGEST_GATHERING));
 }
 
 fn catch_up(hub: &Hub, ledger: &Ledger<'_>, seen: &mut Option<i64>) -> store::Result<()> {
