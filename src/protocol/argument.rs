@@ -109,6 +109,10 @@ pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
 
 /// `None` is -1, which stops the game.
 pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
+    // Bots send these millions of times.
+    if let "0" | "1" = rest {
+        return Ok(Some(Bit::from(rest == "1")));
+    }
     let word = required(Verb::Move, rest)?;
     match integer(word)? {
         Some(number @ (0 | 1)) => Ok(Some(Bit::from(number == 1))),

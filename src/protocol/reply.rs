@@ -35,7 +35,8 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
-    #[inline]
+    /// Inlined so that the key is copied as a constant, without a call.
+    #[inline(always)]
     pub fn key(self, key: &str, value: impl Value) -> Self {
         self.bytes.push(b' ');
         self.bytes.extend_from_slice(key.as_bytes());

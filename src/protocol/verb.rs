@@ -64,13 +64,14 @@ const NEAR_IN_MEANING: [(&str, Verb); 11] = [
     ("Q", Verb::Quit),
 ];
 
-fn spellings() -> impl Iterator<Item = (&'static str, Verb)> {
-    VERBS.iter().map(|entry| (entry.name, entry.verb)).chain(ALIASES)
-}
-
 impl Verb {
     pub fn named(word: &str) -> Option<Self> {
-        spellings().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, verb)| verb)
+        let alias = || ALIASES.iter().find(|alias| alias.0.eq_ignore_ascii_case(word)).map(|alias| alias.1);
+        VERBS
+            .iter()
+            .find(|entry| entry.name.eq_ignore_ascii_case(word))
+            .map(|entry| entry.verb)
+            .or_else(alias)
     }
 
     /// The command that a mistyped word was probably meant to be.
@@ -81,8 +82,8 @@ impl Verb {
             _ if name.len() >= 3 && word.starts_with(name) && word != name => Some(2),
             edits => (edits <= name.len().div_ceil(4).min(name.len() - 1)).then_some(edits),
         };
-        let near =
-            spellings().chain(NEAR_IN_MEANING).filter_map(|(name, verb)| Some((distance(name)?, verb)));
+        let names = VERBS.iter().map(|entry| (entry.name, entry.verb)).chain(ALIASES).chain(NEAR_IN_MEANING);
+        let near = names.filter_map(|(name, verb)| Some((distance(name)?, verb)));
         near.min_by_key(|(edits, _)| *edits).map(|(_, verb)| verb)
     }
 
