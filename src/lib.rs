@@ -23,6 +23,10 @@
 
 mod cli;
 mod config;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 mod game;
 mod gradebook;
 mod hub;

@@ -107,6 +107,17 @@ impl Codec {
         !self.past_first_line
     }
 
+    #[cfg(any(test, fuzzing))]
+    pub fn decode_all<'a>(reads: impl IntoIterator<Item = &'a [u8]>) -> Vec<Item<'a>> {
+        let (mut codec, mut items) = (Self::default(), Vec::new());
+        for mut read in reads {
+            items.extend(std::iter::from_fn(|| codec.decode(&mut read)));
+            assert!(codec.text.len() <= MAX_LINE);
+        }
+        items.extend(codec.finish());
+        items
+    }
+
     /// The fast path: a whole line of printable ASCII is borrowed from the input.
     fn take_plain_line<'a>(&mut self, input: &mut &'a [u8]) -> Option<Item<'a>> {
         let between_lines = self.text.is_empty() && self.telnet == Telnet::Text && self.key == Key::None;

@@ -2,21 +2,10 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn items<'a>(reads: impl IntoIterator<Item = &'a [u8]>) -> Vec<Item<'a>> {
-    let mut codec = Codec::default();
-    let mut items = Vec::new();
-    for mut read in reads {
-        items.extend(std::iter::from_fn(|| codec.decode(&mut read)));
-        assert!(codec.text.len() <= MAX_LINE);
-    }
-    items.extend(codec.finish());
-    items
-}
-
 /// Lines as their text, with `~` before one that follows a NUL, and other items by name.
 fn shown(bytes: &[u8]) -> String {
-    let whole = items([bytes]);
-    assert_eq!(whole, items(bytes.chunks(1)));
+    let whole = Codec::decode_all([bytes]);
+    assert_eq!(whole, Codec::decode_all(bytes.chunks(1)));
     let show = |item| match item {
         Item::Line { text, after_nul } => format!("{}{text}", if after_nul { "~" } else { "" }),
         Item::NotUtf8 { .. } => "NotUtf8".into(),
@@ -76,7 +65,7 @@ fn other_protocols_are_known_by_their_first_bytes() {
         (b"\xac\xed\0\x05", Foreign::JavaObjects),
     ];
     for (bytes, foreign) in cases {
-        assert_eq!(items([bytes])[0], Item::Foreign(foreign));
+        assert_eq!(Codec::decode_all([bytes])[0], Item::Foreign(foreign));
     }
     assert_eq!(shown(b"LOGIN ada HTTP/1.1\nGET / HTTP/1.1\n"), "LOGIN ada HTTP/1.1|GET / HTTP/1.1");
 }
@@ -97,8 +86,8 @@ proptest! {
     #[test]
     fn any_split_gives_the_same_items(parts in prop::collection::vec(fragments(), 0..40), size in 1..20_usize) {
         let bytes = parts.concat();
-        let whole = items([&bytes[..]]);
-        prop_assert_eq!(&whole, &items(bytes.chunks(size)));
-        prop_assert_eq!(&whole, &items(parts.iter().map(Vec::as_slice)));
+        let whole = Codec::decode_all([&bytes[..]]);
+        prop_assert_eq!(&whole, &Codec::decode_all(bytes.chunks(size)));
+        prop_assert_eq!(&whole, &Codec::decode_all(parts.iter().map(Vec::as_slice)));
     }
 }

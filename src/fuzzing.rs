@@ -1,0 +1,65 @@
+//! What must hold for any input. `cargo fuzz` searches for exceptions, and the tests replay `fuzz/seeds`.
+
+use std::collections::HashSet;
+
+use crate::game::range::Range;
+use crate::protocol::argument;
+use crate::protocol::codec::{Codec, Item, MAX_LINE};
+use crate::protocol::command::{self, Command};
+use crate::protocol::reply::Replies;
+
+/// However the bytes are split across reads, they give the same lines.
+pub fn codec(input: &[u8]) {
+    let whole = Codec::decode_all([input]);
+    for size in [1, input.len() % 61 + 2] {
+        assert_eq!(Codec::decode_all(input.chunks(size)), whole);
+    }
+    for item in whole {
+        if let Item::Line { text, .. } = item {
+            assert!(text.len() <= MAX_LINE && !text.contains(['\r', '\n', '\0']));
+        }
+    }
+}
+
+/// Every refusal is one short line of printable ASCII.
+pub fn command(input: &[u8]) {
+    let line = String::from_utf8_lossy(input);
+    let refusals = match Command::parse(&line) {
+        Ok(Command::Play(_, words) | Command::Bare(words)) => vec![
+            Range::new(-5, 100).and_then(|range| argument::guess(words, range).err()),
+            argument::answer(words).err(),
+            argument::bit(words).err(),
+            Some(command::unknown(argument::split_word(words).0, "")),
+        ],
+        parsed => vec![parsed.err()],
+    };
+    for refusal in refusals.into_iter().flatten() {
+        let mut out = Replies::default();
+        refusal.write(&mut out);
+        // Not cut short or patched up on its way out.
+        assert!(out.bytes.ends_with(format!(" # {}\r\n", refusal.why).as_bytes()), "{refusal:?}");
+    }
+}
+
+/// A file gives students with distinct logins, or an error that is safe to print.
+pub fn roster(input: &[u8]) {
+    let message = match crate::roster::read(input, None) {
+        Ok(roster) => {
+            let logins: HashSet<_> = roster.students.iter().map(|student| student.login.key()).collect();
+            assert!(!logins.is_empty() && logins.len() == roster.students.len());
+            roster.understood
+        }
+        Err(error) => error.to_string(),
+    };
+    assert!(!message.contains(|character: char| character.is_control() && character != '\n'), "{message:?}");
+}
+
+#[test]
+fn the_seeds_and_past_findings_pass() {
+    for (target, check) in [("codec", codec as fn(&[u8])), ("command", command), ("roster", roster)] {
+        let seeds = std::fs::read_dir(format!("{}/fuzz/seeds/{target}", env!("CARGO_MANIFEST_DIR")));
+        let seeds: Vec<_> = seeds.unwrap().map(|seed| std::fs::read(seed.unwrap().path()).unwrap()).collect();
+        assert!(!seeds.is_empty());
+        seeds.iter().for_each(|seed| check(seed));
+    }
+}
