@@ -30,6 +30,8 @@ pub struct Config {
     pub max_per_address: Option<usize>,
     /// Nobody can register once there are this many accounts.
     pub max_accounts: usize,
+    /// Logins that may wait in one lane: those of one address for one name, or for new names.
+    pub max_waiting_logins: usize,
     /// Two-player games, waiting and under way.
     pub max_tables: usize,
     /// Connections to the scoreboard.
@@ -93,6 +95,8 @@ impl Default for Config {
             max_connections: 10_000,
             max_per_address: None,
             max_accounts: 250_000,
+            // Several classes behind one address, and about 25 s of hashing on one core.
+            max_waiting_logins: 1_000,
             max_tables: 5_000,
             max_web_connections: 500,
             idle_timeout: Duration::from_mins(30),

@@ -62,6 +62,9 @@ struct Limits {
     /// Accounts, beyond which nobody can register
     #[arg(long, env = "GUESSD_MAX_ACCOUNTS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_accounts)]
     max_accounts: usize,
+    /// Logins from one address that may wait for one name, or to register
+    #[arg(long, env = "GUESSD_MAX_WAITING_LOGINS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_waiting_logins)]
+    max_waiting_logins: usize,
     /// Two-player games, waiting and under way
     #[arg(long, env = "GUESSD_MAX_TABLES", value_name = "N", value_parser = count(), default_value_t = Config::default().max_tables)]
     max_tables: usize,
@@ -103,6 +106,7 @@ impl Flags {
             max_connections: limits.max_connections,
             max_per_address: limits.max_per_address,
             max_accounts: limits.max_accounts,
+            max_waiting_logins: limits.max_waiting_logins,
             max_tables: limits.max_tables,
             max_web_connections: limits.max_web_connections,
             idle_timeout: Duration::from_secs_f64(limits.idle_timeout),

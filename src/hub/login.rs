@@ -1,18 +1,13 @@
 //! Checks passwords and registers names, off the runtime and in fair turns.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use hmac::digest::CtOutput;
-use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
-use sha2::Sha256;
-use tokio::time::Instant;
 use tracing::{error, info};
 
 use super::Hub;
+use super::proofs::Proofs;
 use super::turnstile::{Turn, Turnstile};
 use crate::metrics::Limit;
 use crate::name::Name;
@@ -22,12 +17,6 @@ use crate::store::Account;
 
 /// Each holds 19 MiB.
 const MOST_HASHERS: usize = 4;
-/// Several classes behind one address, and about 20 s of hashing on one core.
-const LONGEST_LANE: usize = 1000;
-/// After this many wrong passwords in a minute, even the right one waits for a hash. A guesser could otherwise
-/// take any slow answer for a no, and hang up.
-const FAILURES_BEFORE_CAUTION: u32 = 5;
-const FAILURE_MEMORY: Duration = Duration::from_mins(1);
 
 pub struct Attempt {
     pub name: Name,
@@ -60,61 +49,19 @@ enum Lane {
     Account(AccountId),
 }
 
-/// Kept in memory only, under a key that dies with the process.
-type Proof = CtOutput<Hmac<Sha256>>;
-
-#[derive(Default)]
-struct History {
-    /// Of the password that was last right, so that reconnecting costs no hash.
-    proof: Option<Proof>,
-    failures: u32,
-    last_failure: Option<Instant>,
-}
-
-impl History {
-    fn recent_failures(&self) -> u32 {
-        if self.last_failure.is_some_and(|last| last.elapsed() < FAILURE_MEMORY) { self.failures } else { 0 }
-    }
-}
-
 pub struct Logins {
     turnstile: Turnstile<(IpAddr, Lane)>,
     hashers: Mutex<Vec<Hasher>>,
-    histories: Mutex<HashMap<AccountId, History>>,
-    keyed: Hmac<Sha256>,
+    proofs: Proofs,
 }
 
 impl Logins {
-    pub fn new() -> Self {
+    pub fn new(longest_lane: usize) -> Self {
         let hashers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_HASHERS));
         Self {
-            turnstile: Turnstile::new(hashers, LONGEST_LANE),
+            turnstile: Turnstile::new(hashers, longest_lane),
             hashers: Mutex::default(),
-            histories: Mutex::default(),
-            keyed: Hmac::new(&rand::random::<[u8; 64]>().into()),
-        }
-    }
-
-    /// Covers the stored hash too, so that a reset of the password voids it.
-    fn proof(&self, stored_hash: &str, password: &str) -> Proof {
-        self.keyed.clone().chain_update(stored_hash).chain_update([0]).chain_update(password).finalize()
-    }
-
-    fn remembers(&self, account: &Account, password: &str) -> bool {
-        let proof = Some(self.proof(&account.password_hash, password));
-        let trusts =
-            |history: &History| history.recent_failures() < FAILURES_BEFORE_CAUTION && history.proof == proof;
-        self.histories.lock().get(&account.id).is_some_and(trusts)
-    }
-
-    fn note(&self, id: AccountId, proof_if_right: Option<Proof>) {
-        let mut histories = self.histories.lock();
-        let history = histories.entry(id).or_default();
-        if proof_if_right.is_some() {
-            history.proof = proof_if_right;
-        } else {
-            history.failures = history.recent_failures().saturating_add(1);
-            history.last_failure = Some(Instant::now());
+            proofs: Proofs::new(),
         }
     }
 }
@@ -126,7 +73,7 @@ impl Hub {
         loop {
             let account = self.account(&attempt.name);
             match &account {
-                Some(account) if self.logins.remembers(account, &attempt.password) => {
+                Some(account) if self.logins.proofs.vouch_for(account, &attempt.password, turn.is_none()) => {
                     return Ok(Admission { account: account.clone(), is_new: false });
                 }
                 None if self.config.roster_only => return Err(LoginError::NotOnRoster),
@@ -164,12 +111,13 @@ impl Hub {
         account: Account,
         attempt: &Attempt,
     ) -> Result<Admission, LoginError> {
-        let (id, stored, password) =
-            (account.id, Arc::clone(&account.password_hash), attempt.password.clone());
-        // Noted on the hashing thread, so that hanging up cannot hide a failure.
+        let (checked, password) = (account.clone(), attempt.password.clone());
+        // Remembered before the turn passes on, so that the next in line for this name needs no hash.
         let check = move |hub: &Self, hasher: &mut Hasher| {
-            let is_right = hasher.verify(&password, &stored)?;
-            hub.logins.note(id, is_right.then(|| hub.logins.proof(&stored, &password)));
+            let is_right = hasher.verify(&password, &checked.password_hash)?;
+            if is_right {
+                hub.logins.proofs.remember(&checked, &password);
+            }
             Ok(is_right)
         };
         if self.with_hasher(turn, check).await? {
@@ -187,11 +135,14 @@ impl Hub {
     ) -> Result<Option<Account>, LoginError> {
         let password = attempt.password.clone();
         let hash = self.with_hasher(turn, move |_, hasher| hasher.hash(&password)).await?;
-        let proof = self.logins.proof(&hash, &attempt.password);
-        let created =
-            self.saves.register(attempt.name.clone(), hash).await.map_err(|_| LoginError::CannotSave)?;
-        let Some(account) = self.account(&attempt.name).filter(|_| created) else { return Ok(None) };
-        self.logins.note(account.id, Some(proof));
+        let created = self
+            .saves
+            .register(attempt.name.clone(), hash.clone())
+            .await
+            .map_err(|_| LoginError::CannotSave)?;
+        let is_ours = |account: &Account| created && *account.password_hash == hash;
+        let Some(account) = self.account(&attempt.name).filter(is_ours) else { return Ok(None) };
+        self.logins.proofs.remember(&account, &attempt.password);
         info!(name = account.name.as_str(), address = %attempt.address, "registered");
         Ok(Some(account))
     }

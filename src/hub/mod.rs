@@ -4,6 +4,7 @@ mod classroom;
 mod directory;
 mod login;
 mod presence;
+mod proofs;
 mod save_queue;
 mod scores;
 mod tables;
@@ -56,7 +57,7 @@ impl Hub {
             directory: Mutex::default(),
             presence: Mutex::default(),
             tables: Tables::new(&config),
-            logins: Logins::new(),
+            logins: Logins::new(config.max_waiting_logins),
             stopping: AtomicBool::new(false),
             config,
         })

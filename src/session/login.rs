@@ -12,7 +12,7 @@ use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Replies;
 
-/// The pause after a wrong password doubles with each attempt. It holds up the connection, never the name.
+/// The pause after a wrong password or a full queue doubles with each attempt. It holds up the connection, never the name.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
@@ -31,7 +31,7 @@ impl Session {
         let hub = Arc::clone(self.hub());
         self.wait = Some(Wait::Login(Box::pin(async move {
             let verdict = hub.log_in(&attempt).await;
-            if matches!(verdict, Err(LoginError::WrongPassword)) {
+            if matches!(verdict, Err(LoginError::WrongPassword | LoginError::QueueFull)) {
                 tokio::time::sleep(pause).await;
             }
             verdict

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use crate::client::Client;
 use crate::server::{eventually, serve};
 
 #[test]
@@ -50,4 +51,23 @@ fn accounts_and_tables_are_capped() {
     ]);
     guest.ask("LOGIN ada secret").is("OK");
     assert_eq!((server.limit_hits("accounts"), server.limit_hits("tables")), (1, 1));
+}
+
+#[test]
+fn logins_beyond_a_full_queue_are_told_to_try_again() {
+    let server = serve("--max-waiting-logins 1");
+    let (mut clients, mut refused, mut names) = ([(); 8].map(|()| server.guest()), 0, 0..);
+    eventually("two logins meet", || {
+        clients
+            .iter_mut()
+            .zip(&mut names)
+            .for_each(|(client, n)| client.send(&format!("LOGIN bot{n} secret")));
+        for reply in clients.iter_mut().map(Client::read).filter(|reply| reply.status() != "OK") {
+            reply.is("ERR code=busy").says("Try again");
+            refused += 1;
+        }
+        refused > 0
+    });
+    assert_eq!(server.limit_hits("login_queue"), refused);
+    server.player("ada");
 }

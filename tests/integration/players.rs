@@ -40,6 +40,7 @@ fn wrong_passwords_do_not_lock_the_owner_out() {
     }
     server.player("ada");
     assert_eq!(server.limit_hits("wrong_password"), 8);
+    assert_eq!(server.metric("password_hashes_total"), 10, "a quick answer would give the right guess away");
 }
 
 #[test]
