@@ -20,6 +20,8 @@ use crate::session::Session;
 
 /// After this many lines the task steps aside, so that a runaway loop cannot keep its worker from the others.
 const LINES_A_TURN: u32 = 256;
+/// Likewise for input that makes few lines or none, such as blank lines and padding.
+const BYTES_A_TURN: usize = 4096;
 
 pub struct Connection {
     transport: Transport,
@@ -29,6 +31,7 @@ pub struct Connection {
     patience: Patience,
     dismissed: oneshot::Receiver<Closing>,
     lines_this_turn: u32,
+    bytes_this_turn: usize,
     /// Stays `Panic` unless the conversation ends in some other way.
     closing: Closing,
 }
@@ -52,6 +55,7 @@ impl Connection {
             patience,
             dismissed,
             lines_this_turn: 0,
+            bytes_this_turn: 0,
             closing: Closing::Panic,
         }
     }
@@ -70,8 +74,8 @@ impl Connection {
         let was_drilling = self.session.is_drilling();
         let has_more = self.answer_lines()?;
         self.flush(was_drilling || self.session.is_drilling()).await?;
-        if has_more {
-            self.lines_this_turn = 0;
+        if has_more || self.bytes_this_turn >= BYTES_A_TURN {
+            (self.lines_this_turn, self.bytes_this_turn) = (0, 0);
             tokio::task::yield_now().await;
             self.dismissed.try_recv().map_or(Ok(()), Err)
         } else if self.session.is_waiting() && !self.inbox.wants_bytes() {
@@ -186,7 +190,8 @@ impl Connection {
         }
         if let Poll::Ready(read) = self.inbox.poll_read(context, &mut self.transport) {
             self.patience.note_activity(idle_timeout);
-            return Poll::Ready(read.map_err(|_| Closing::Lost));
+            self.bytes_this_turn += read.map_err(|_| Closing::Lost)?;
+            return Poll::Ready(Ok(()));
         }
         // A wait has a clock of its own, and is not the client's idleness.
         if self.session.is_waiting() {

@@ -41,7 +41,7 @@ impl Inbox {
         &mut self,
         context: &mut Context<'_>,
         transport: &mut Transport,
-    ) -> Poll<io::Result<()>> {
+    ) -> Poll<io::Result<usize>> {
         let mut space = [MaybeUninit::uninit(); READ_SIZE];
         let mut read = ReadBuf::uninit(&mut space);
         match ready!(Pin::new(transport).poll_read(context, &mut read)) {
@@ -53,7 +53,7 @@ impl Inbox {
         self.bytes.clear();
         self.bytes.extend_from_slice(read.filled());
         self.decoded = 0;
-        Poll::Ready(Ok(()))
+        Poll::Ready(Ok(self.bytes.len()))
     }
 
     pub fn next(&mut self) -> Option<Item<'_>> {

@@ -191,7 +191,8 @@ impl Codec {
 
     fn erase_character(&mut self) {
         // A byte that is not UTF-8 is a whole character in its own encoding.
-        let last = self.text.utf8_chunks().last().filter(|chunk| chunk.invalid().is_empty());
+        let tail = &self.text[self.text.len().saturating_sub(char::MAX_LEN_UTF8)..];
+        let last = tail.utf8_chunks().last().filter(|chunk| chunk.invalid().is_empty());
         let length = last.and_then(|chunk| chunk.valid().chars().next_back()).map_or(1, char::len_utf8);
         self.text.truncate(self.text.len().saturating_sub(length));
     }

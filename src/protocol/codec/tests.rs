@@ -24,6 +24,7 @@ fn every_line_end_is_one_line_end() {
 fn editing_keys_edit() {
     assert_eq!(shown(b"ab\x08c\x7f\x7f\x7fd\n"), "d");
     assert_eq!(shown("né\x7f\n".as_bytes()), "n");
+    assert_eq!(shown("n€€🎲\x7f\x7f\n".as_bytes()), "n€");
     assert_eq!(shown(b"n\xb0\x7f\n"), "n");
     assert_eq!(shown(b"a\x03b\x15c\x1ad\x1ce\xff\xf8fg\xff\xf7\n"), "f");
     assert_eq!(shown(b"\x1b[1;5Da\x1b[3~b\x1bOP\x1bc\x1b[\nd\n"), "abc|d");
