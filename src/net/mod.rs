@@ -1,6 +1,7 @@
 //! Sockets: listening, and carrying each session's lines.
 
 pub mod address;
+mod censor;
 mod connection;
 pub mod descriptors;
 mod inbox;

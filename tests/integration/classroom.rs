@@ -120,3 +120,16 @@ fn the_wire_log_shows_what_was_sent_but_no_password() {
     }
     assert!(!log.contains("hunter2") && !log.contains(['\x1b', '\x07']), "{log}");
 }
+
+#[test]
+fn the_wire_log_hides_a_password_that_an_error_repeats() {
+    let server = serve("--log-wire");
+    for input in ["LOGIN ada\nhunter2", "LOGIN:ada:hunter2", "LOGIN ada secret\nGUES 5"] {
+        let mut client = server.guest();
+        client.write(input.as_bytes());
+        client.half_close();
+        assert!(client.statuses_to_the_end().ends_with("ERR"));
+    }
+    server.wait_for_log("ada > GUES 5 [no line end yet]");
+    assert!(!server.log().contains("hunter2"), "{}", server.log());
+}

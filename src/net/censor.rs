@@ -1,0 +1,140 @@
+//! Knows the ways in which a beginner's client puts a password on the wire, and keeps it out of the wire log.
+
+use std::fmt::Write;
+
+use crate::protocol::argument::split_word;
+use crate::protocol::codec::{Codec, Item};
+use crate::protocol::verb::Verb;
+
+/// Enough to know a password again, and too long to turn up in other lines by chance.
+const TAIL_LENGTH: usize = 4;
+
+#[derive(Clone, Default)]
+pub struct Censor {
+    /// The end of the last login. A buffer that is used again shows it after shorter commands.
+    tail: Vec<u8>,
+    /// Until a login succeeds or another command follows, its words may come on lines of their own.
+    is_logging_in: bool,
+    after_nul: bool,
+}
+
+impl Censor {
+    /// What to show in place of `raw`, if it may hold a password.
+    pub fn hide(&mut self, raw: &[u8], ending: &[u8]) -> Option<String> {
+        let after_nul =
+            std::mem::replace(&mut self.after_nul, ending.ends_with(&[0]) && !ending.ends_with(b"\r\0"));
+        if raw.is_empty() {
+            self.after_nul |= after_nul;
+            return None;
+        }
+        let edited = as_edited(raw);
+        let (first, rest) = split_word(&edited);
+        let mentions_login = |text: &[u8]| text.windows(5).any(|word| word.eq_ignore_ascii_case(b"login"));
+        let verb = Verb::named(first);
+        let is_login = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Login);
+        if is_login || mentions_login(raw) || mentions_login(edited.as_bytes()) {
+            let line = raw.trim_ascii_end();
+            self.tail = line[line.len().saturating_sub(TAIL_LENGTH)..].to_vec();
+            self.is_logging_in = true;
+            return Some(match split_word(rest) {
+                (name, password) if verb == Some(Verb::Login) && !password.is_empty() => {
+                    format!("{first} {} [hidden]", escaped(name.as_bytes()))
+                }
+                _ if is_login && first.len() <= "register".len() => {
+                    format!("{} [hidden]", escaped(first.as_bytes()))
+                }
+                _ => format!("[{} bytes hidden: they mention LOGIN]", raw.len()),
+            });
+        }
+        self.is_logging_in &= verb.is_none();
+        // After a NUL come the stale end of an earlier line, or single letters of UTF-16.
+        let is_stale = after_nul && (!self.tail.is_empty() || raw.len() == 1);
+        // Hiding a bare move because the password ends the same way would tell how it ends.
+        let may_be_a_move = raw.len() == 1 || raw.iter().all(u8::is_ascii_digit);
+        let repeats_tail = raw.windows(TAIL_LENGTH).any(|bytes| bytes == self.tail)
+            || !may_be_a_move && self.tail.ends_with(raw);
+        (repeats_tail || verb.is_none() && (self.is_logging_in || is_stale))
+            .then(|| format!("[{} bytes hidden: they may be part of a password]", raw.len()))
+    }
+
+    pub fn note_success(&mut self) {
+        self.is_logging_in = false;
+    }
+}
+
+/// The line as the server reads it, after backspaces and telnet's commands.
+fn as_edited(mut raw: &[u8]) -> String {
+    let (mut codec, lossy) = (Codec::default(), String::from_utf8_lossy(raw));
+    while codec.decode(&mut raw).is_some() {}
+    match codec.finish() {
+        Some(Item::Line { text, .. }) => text.into_owned(),
+        _ => lossy.into_owned(),
+    }
+}
+
+pub fn escaped(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |mut text, &byte| {
+        // Writing to memory cannot fail.
+        let _ = match byte {
+            b'\'' | b'"' => write!(text, "{}", char::from(byte)),
+            _ => write!(text, "{}", byte.escape_ascii()),
+        };
+        text
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(lines: &[(&[u8], &[u8])]) -> String {
+        let mut censor = Censor::default();
+        lines
+            .iter()
+            .map(|(raw, ending)| censor.hide(raw, ending).unwrap_or_else(|| escaped(raw)))
+            .collect::<Vec<_>>()
+            .join("|")
+    }
+
+    #[test]
+    fn a_password_is_hidden_however_it_is_sent() {
+        let lines: [&[u8]; 10] = [
+            b"LOGIN ada hunter2",
+            b"  login\tada my hunter2",
+            b"LOGN ada hunter2",
+            b"REGISTER ada hunter2",
+            b"LOGINada hunter2",
+            b"LOGIN ada:hunter2",
+            b"NEWLOGIN ada hunter2",
+            b"b'LOGIN ada hunter2'",
+            b"LOX\x08GIN ada hunter2\xff",
+            b"LOGIN ada hunter2\x15PING",
+        ];
+        for line in lines {
+            assert!(!shown(&[(line, b"\n")]).contains("hunter2"), "{}", escaped(line));
+        }
+        assert!(!shown(&[(b"LOGIN", b"\n"), (b"ada", b"\n"), (b"hunter2", b"\n")]).contains("hunter2"));
+        assert!(
+            !shown(&[(b"LOGIN ada hunter2", b"\n\0"), (b"NEW", b"\n\0"), (b" ada hunter2", b"\n")])
+                .contains("hunter2")
+        );
+    }
+
+    #[test]
+    fn a_password_is_hidden_when_it_comes_again() {
+        let login: (&[u8], &[u8]) = (b"LOGIN ada hunter2", b"\n");
+        for again in ["N ada hunter2", "GUESS 500000ter2", "r2"] {
+            let shown = shown(&[login, (b"NEW", b"\r\0"), (again.as_bytes(), b"\n")]);
+            assert!(shown.starts_with("LOGIN ada [hidden]|NEW|[") && !shown.contains("r2"), "{shown}");
+        }
+        assert!(!shown(&[login, (b"x", b"\n"), (b"y", b"\n"), (b"sesame", b"\n")]).contains("sesame"));
+    }
+
+    #[test]
+    fn other_lines_are_shown_byte_for_byte() {
+        assert_eq!(
+            shown(&[(b"LOGIN ada x", b"\n"), (b"NEW", b"\n"), (b"GUES 5\x1b[2J\xe9", b"\n")]),
+            r"LOGIN ada [hidden]|NEW|GUES 5\x1b[2J\xe9"
+        );
+    }
+}
