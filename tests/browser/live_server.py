@@ -75,7 +75,7 @@ class Server:
         self.data = folder / "guessd.db"
         self.port = self.web_port = 0
         self.players: list[Player] = []
-        self.process: subprocess.Popen[str] | None = None
+        self.process: subprocess.Popen[bytes] | None = None
 
     @property
     def url(self) -> str:
@@ -90,16 +90,13 @@ class Server:
         """Takes free ports at first, and the same web port again after a `stop`."""
         addresses = ["--listen", "127.0.0.1:0", "--web", f"127.0.0.1:{self.web_port}"]
         command = [executable(), *addresses, "--data", self.data, *flags]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        printed = ""
-        for line in self.process.stdout or []:
-            printed += line
-            game = re.search(r"nc 127\.0\.0\.1 (\d+)", printed)
-            web = re.search(r"http://127\.0\.0\.1:(\d+)", printed)
-            if game and web:
-                self.port, self.web_port = int(game[1]), int(web[1])
-                return
-        raise RuntimeError(f"guessd ended without printing its addresses: {printed!r}")
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0)
+        # The banner comes in one write.
+        banner = self.process.stdout.read(4096).decode() if self.process.stdout else ""
+        ports = re.search(r"nc localhost (\d+).*http://127\.0\.0\.1:(\d+)", banner, re.DOTALL)
+        if not ports:
+            raise RuntimeError(f"guessd did not print its addresses: {banner!r}")
+        self.port, self.web_port = int(ports[1]), int(ports[2])
 
     def join(self, name: str | None = None, password: str = "open sesame") -> Player:
         player = Player(self.port)

@@ -84,7 +84,7 @@ def test_an_empty_server_says_how_to_play(page, server):
     server.start()
     response = visit(page, server)
     assert "default-src 'none'" in response.headers["content-security-policy"]
-    expect(page.locator("#join")).to_have_text(f"nc 127.0.0.1 {server.port}")
+    expect(page.locator("#join")).to_have_text(f"nc localhost {server.port}")
     expect(page.locator("#online")).to_have_text("0")
     expect(page.get_by_text("NEW guess 100")).to_be_visible()
     expect(page.locator("#chart")).to_contain_text("Nobody has tried yet")
