@@ -36,6 +36,20 @@ fn at<T>(place: &Spanned<T>, cause: impl Display) -> Mistake {
     Mistake(place.span().start, cause.to_string())
 }
 
+fn in_plain_words(error: &toml::de::Error, text: &str) -> Mistake {
+    let offset = error.span().map_or(0, |span| span.start);
+    if text.get(offset..).is_some_and(|rest| rest.starts_with(['“', '”', '„', '‘', '’'])) {
+        return Mistake(offset, "a word processor has curled these quotes; type straight ones: \"".into());
+    }
+    let message = error.message().trim().replace('\n', "; ");
+    Mistake(
+        offset,
+        message
+            .replace("expected f64", "expected a number")
+            .replace("expected i64", "expected a whole number"),
+    )
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct LabEntry {
@@ -81,10 +95,10 @@ impl Lab {
     pub fn parse(bytes: &[u8], zone: &TimeZone) -> Result<Self, LabError> {
         // Follows a byte-order mark, since Notepad may save as UTF-16.
         let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        // Text copied from a web page has no-break spaces, which no editor shows.
+        let text = text.replace('\u{a0}', " ");
         toml::from_str::<LabEntry>(&text)
-            .map_err(|error| {
-                Mistake(error.span().map_or(0, |span| span.start), error.message().trim().replace('\n', "; "))
-            })
+            .map_err(|error| in_plain_words(&error, &text))
             .and_then(|entry| entry.check(zone))
             .map_err(|Mistake(offset, cause)| {
                 let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
@@ -231,10 +245,11 @@ mod tests {
     }
 
     #[test]
-    fn notepad_and_old_macs_save_the_same_lab() {
+    fn notepad_old_macs_and_web_pages_give_the_same_lab() {
         let utf16: Vec<u8> = format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(Lab::parse(&utf16, &TimeZone::UTC), parse(EXAMPLE));
         assert_eq!(parse(&EXAMPLE.replace('\n', "\r")), parse(EXAMPLE));
+        assert_eq!(parse(&EXAMPLE.replace(' ', "\u{a0}")), parse(EXAMPLE));
     }
 
     #[test]
@@ -259,6 +274,9 @@ mod tests {
             ("\"forecast lab\"", "\"forecast lob\"", "lob is not an opponent"),
             ("\"outwit\"", "\"SEARCH\"", "earlier task"),
             ("\"outwit\"", "\"out wit\"", "ASCII letters"),
+            ("\"forecast lab\"", "“forecast lab”", "curled"),
+            ("points = 1", "points = '1'", "expected a number"),
+            ("rounds = 20 ", "rounds = 2.5 ", "expected a whole number"),
             ("points = 1", "points = nan", "points must be"),
             ("# closes = 2030-01-15T16:00:00", "closes = 2030-01-15", "a date and a time"),
         ];
