@@ -14,7 +14,7 @@ const ROWS_PER_TABLE = 10;
 const TABLES_PER_TURN = 2;
 const TASKS_PER_TURN = 3;
 // Longer names are set smaller before they are cut short.
-const LONG_NAME = 14;
+const LONG_NAME = 17;
 // The clock changes colour in time for one more try.
 const CLOSING_SECONDS = 300;
 
