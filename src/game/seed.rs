@@ -27,7 +27,7 @@ impl Seed {
     }
 
     pub fn dice(&self) -> Dice {
-        Dice { stream: ChaCha20Rng::from_seed(self.digest(KEY_PREFIX)), coins: 0, coins_left: 0 }
+        Dice { stream: Box::new(ChaCha20Rng::from_seed(self.digest(KEY_PREFIX))), coins: 0, coins_left: 0 }
     }
 
     fn digest(&self, prefix: &str) -> [u8; 32] {
@@ -55,7 +55,8 @@ fn hex(byte: u8) -> [u8; 2] {
 }
 
 pub struct Dice {
-    stream: ChaCha20Rng,
+    /// Needed once in 64 coins, so it is kept apart from what each move reads.
+    stream: Box<ChaCha20Rng>,
     coins: u64,
     coins_left: u32,
 }

@@ -12,7 +12,7 @@ mod turnstile;
 mod writer;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 
@@ -43,6 +43,8 @@ pub struct Hub {
     presence: Mutex<Presence>,
     tables: Tables,
     logins: Logins,
+    /// How often anybody has been told to close. It changes only under the lock of `presence`.
+    dismissals: AtomicU32,
     stopping: AtomicBool,
 }
 
@@ -58,6 +60,7 @@ impl Hub {
             presence: Mutex::default(),
             tables: Tables::new(&config),
             logins: Logins::new(config.max_waiting_logins),
+            dismissals: AtomicU32::new(0),
             stopping: AtomicBool::new(false),
             config,
         })

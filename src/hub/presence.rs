@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::net::IpAddr;
 use std::sync::Arc;
-
-use tokio::sync::oneshot;
+use std::sync::atomic::Ordering;
+use std::task::{Context, Poll, Waker};
 
 use super::Hub;
 use crate::metrics::Limit;
@@ -19,9 +19,11 @@ pub struct Presence {
     last_number: u64,
 }
 
+#[derive(Default)]
 struct Visitor {
     account: Option<AccountId>,
-    dismissal: Option<oneshot::Sender<Closing>>,
+    dismissal: Option<Closing>,
+    task: Option<Waker>,
 }
 
 /// A connection's place, given back on drop.
@@ -29,11 +31,12 @@ pub struct Slot {
     pub hub: Arc<Hub>,
     pub number: u64,
     pub address: IpAddr,
+    /// The hub's count of dismissals when this one last found itself spared.
+    spared_at: Option<u32>,
 }
 
 impl Hub {
-    /// The receiver yields when the server wants the connection closed.
-    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<(Slot, oneshot::Receiver<Closing>), Closing> {
+    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<Slot, Closing> {
         let mut presence = self.presence.lock();
         let from_there = presence.per_address.get(&address).copied().unwrap_or(0);
         if presence.visitors.len() >= self.config.max_connections {
@@ -45,26 +48,43 @@ impl Hub {
         } else if self.is_stopping() {
             return Err(Closing::Shutdown);
         }
-        let (dismissal, dismissed) = oneshot::channel();
         presence.last_number += 1;
         let number = presence.last_number;
-        presence.visitors.insert(number, Visitor { account: None, dismissal: Some(dismissal) });
+        presence.visitors.insert(number, Visitor::default());
         presence.per_address.insert(address, from_there + 1);
         self.metrics.connections.inc();
-        Ok((Slot { hub: Arc::clone(self), number, address }, dismissed))
+        Ok(Slot { hub: Arc::clone(self), number, address, spared_at: None })
     }
 
     pub(super) fn dismiss(&self, reason: Closing, whom: impl Fn(Option<AccountId>) -> bool) {
         let mut presence = self.presence.lock();
-        let chosen = presence.visitors.values_mut().filter(|visitor| whom(visitor.account));
-        for dismissal in chosen.filter_map(|visitor| visitor.dismissal.take()) {
-            // The connection may be closing already.
-            let _ = dismissal.send(reason);
+        self.dismissals.fetch_add(1, Ordering::SeqCst);
+        for visitor in presence.visitors.values_mut().filter(|visitor| whom(visitor.account)) {
+            visitor.dismissal.get_or_insert(reason);
+            visitor.task.iter().for_each(Waker::wake_by_ref);
         }
     }
 }
 
 impl Slot {
+    /// Ready when the server wants the connection closed. Only the connection's own task may call it.
+    ///
+    /// It runs for every move, where a channel for each connection would cost a cache miss. The one count that all
+    /// of them read stays in the cache.
+    pub fn poll_dismissal(&mut self, context: &Context<'_>) -> Poll<Closing> {
+        let dismissals = Some(self.hub.dismissals.load(Ordering::SeqCst));
+        if self.spared_at != dismissals
+            && let Some(visitor) = self.hub.presence.lock().visitors.get_mut(&self.number)
+        {
+            if let Some(reason) = visitor.dismissal {
+                return Poll::Ready(reason);
+            }
+            visitor.task = Some(context.waker().clone());
+            self.spared_at = dismissals;
+        }
+        Poll::Pending
+    }
+
     pub fn log_in(&self, id: AccountId) {
         if let Some(visitor) = self.hub.presence.lock().visitors.get_mut(&self.number) {
             visitor.account = Some(id);

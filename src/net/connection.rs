@@ -1,11 +1,9 @@
 //! The task behind one connection: read, answer every line that came, write once, and wait.
 
 use std::future::poll_fn;
-use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use tokio::io::Interest;
-use tokio::sync::oneshot;
 use tracing::debug;
 
 use super::inbox::Inbox;
@@ -29,7 +27,6 @@ pub struct Connection {
     outbox: Outbox,
     session: Session,
     patience: Patience,
-    dismissed: oneshot::Receiver<Closing>,
     lines_this_turn: u32,
     bytes_this_turn: usize,
     /// Stays `Panic` unless the conversation ends in some other way.
@@ -37,7 +34,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(transport: Transport, slot: Slot, dismissed: oneshot::Receiver<Closing>) -> Self {
+    pub fn new(transport: Transport, slot: Slot) -> Self {
         debug!(connection = slot.number, address = %slot.address, "connected");
         let (mut inbox, mut outbox) = (Inbox::default(), Outbox::default());
         let patience = Patience::new(slot.hub.config.idle_timeout);
@@ -53,7 +50,6 @@ impl Connection {
             outbox,
             session,
             patience,
-            dismissed,
             lines_this_turn: 0,
             bytes_this_turn: 0,
             closing: Closing::Panic,
@@ -75,20 +71,30 @@ impl Connection {
         let has_more = self.answer_lines()?;
         self.flush(was_drilling || self.session.is_drilling()).await?;
         if has_more || self.bytes_this_turn >= BYTES_A_TURN {
-            (self.lines_this_turn, self.bytes_this_turn) = (0, 0);
+            self.end_turn();
             tokio::task::yield_now().await;
-            self.dismissed.try_recv().map_or(Ok(()), Err)
+            poll_fn(|context| Poll::Ready(self.check_dismissal(context))).await
         } else if self.session.is_waiting() && !self.inbox.wants_bytes() {
+            // The turn goes on, since this wait may be over at once.
+            self.outbox.release_buffer();
             Box::pin(self.wait_without_reading()).await
         } else {
             poll_fn(|context| self.poll_event(context)).await
         }
     }
 
+    /// The task is about to give up its worker.
+    fn end_turn(&mut self) {
+        (self.lines_this_turn, self.bytes_this_turn) = (0, 0);
+        self.inbox.release_buffer();
+        self.outbox.release_buffer();
+    }
+
     /// Returns whether it stopped early, with lines that it could have answered.
     fn answer_lines(&mut self) -> Result<bool, Closing> {
         let (first, was_drilling) = (self.lines_this_turn, self.session.is_drilling());
         let mut outcome = Ok(false);
+        self.outbox.take_buffer();
         while outcome == Ok(false) && !self.session.is_waiting() {
             let Some(item) = self.inbox.next() else { break };
             self.lines_this_turn += 1;
@@ -160,7 +166,7 @@ impl Connection {
         let (write_timeout, idle_timeout) = (config.write_timeout, config.idle_timeout);
         tokio::select! {
             sent = self.outbox.send(&mut self.transport, drilled, write_timeout.min(idle_timeout)) => sent?,
-            closing = &mut self.dismissed => return Err(closing.unwrap_or(Closing::Shutdown)),
+            closing = poll_fn(|context| self.session.poll_dismissal(context)) => return Err(closing),
         }
         self.patience.note_activity(idle_timeout);
         Ok(())
@@ -168,22 +174,30 @@ impl Connection {
 
     /// With nothing more to read, only the socket's error state can show that the client has gone.
     async fn wait_without_reading(&mut self) -> Result<(), Closing> {
-        let Self { transport, session, outbox, dismissed, .. } = self;
+        let Self { transport, session, outbox, .. } = self;
+        let end_of_wait = poll_fn(|context| match session.poll_dismissal(context) {
+            Poll::Ready(closing) => Poll::Ready(Err(closing)),
+            Poll::Pending => session.poll_reply(context, &mut outbox.replies).map(Ok),
+        });
         tokio::select! {
             biased;
-            closing = dismissed => return Err(closing.unwrap_or(Closing::Shutdown)),
-            () = poll_fn(|context| session.poll_reply(context, &mut outbox.replies)) => {}
+            outcome = end_of_wait => outcome?,
             _ = transport::socket(transport).ready(Interest::ERROR) => return Err(Closing::Lost),
         }
         self.note_reply();
         Ok(())
     }
 
+    fn check_dismissal(&mut self, context: &Context<'_>) -> Result<(), Closing> {
+        match self.session.poll_dismissal(context) {
+            Poll::Ready(closing) => Err(closing),
+            Poll::Pending => Ok(()),
+        }
+    }
+
     fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Closing>> {
         let idle_timeout = self.session.hub().config.idle_timeout;
-        if let Poll::Ready(closing) = Pin::new(&mut self.dismissed).poll(context) {
-            return Poll::Ready(Err(closing.unwrap_or(Closing::Shutdown)));
-        }
+        self.check_dismissal(context)?;
         if self.session.poll_reply(context, &mut self.outbox.replies).is_ready() {
             self.note_reply();
             return Poll::Ready(Ok(()));
@@ -193,6 +207,7 @@ impl Connection {
             self.bytes_this_turn += read.map_err(|_| Closing::Lost)?;
             return Poll::Ready(Ok(()));
         }
+        self.end_turn();
         // A wait has a clock of its own, and is not the client's idleness.
         if self.session.is_waiting() {
             return Poll::Pending;
@@ -218,11 +233,7 @@ impl Connection {
                     .remark("Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.");
             }
             Due::LineEndNote => {}
-            Due::Rest => {
-                self.inbox.wire_log.iter_mut().for_each(|wire_log| wire_log.show_unfinished_line());
-                self.inbox.shrink();
-                self.outbox.shrink();
-            }
+            Due::Rest => self.inbox.wire_log.iter_mut().for_each(|wire_log| wire_log.show_unfinished_line()),
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, ReadBuf};
 
+use super::spare::Spare;
 use super::transport::Transport;
 use super::wire_log::WireLog;
 use crate::protocol::codec::{Codec, Item};
@@ -15,6 +16,8 @@ use crate::protocol::codec::{Codec, Item};
 const READ_SIZE: usize = 4096;
 /// How far to read on while a command waits. Beyond it, TCP holds the client back.
 const LOOK_AHEAD: usize = 16;
+
+thread_local!(static SPARE: Spare = const { Spare::new() });
 
 #[derive(Default)]
 pub struct Inbox {
@@ -50,6 +53,7 @@ impl Inbox {
             other => other?,
         }
         self.has_ended = read.filled().is_empty();
+        SPARE.with(|spare| spare.lend_to(&mut self.bytes));
         self.bytes.clear();
         self.bytes.extend_from_slice(read.filled());
         self.decoded = 0;
@@ -78,11 +82,11 @@ impl Inbox {
         self.ahead.front()
     }
 
-    /// Gives back what a burst made it allocate.
-    pub fn shrink(&mut self) {
-        self.bytes.drain(..std::mem::take(&mut self.decoded));
-        self.bytes.shrink_to_fit();
-        self.ahead.shrink_to_fit();
+    pub fn release_buffer(&mut self) {
+        if self.decoded == self.bytes.len() {
+            SPARE.with(|spare| spare.take_from(&mut self.bytes));
+            self.decoded = 0;
+        }
     }
 
     fn decode(&mut self) -> Option<Item<'_>> {

@@ -1,5 +1,6 @@
 //! Binds the ports, accepts connections, and spawns a task for each.
 
+use std::future::poll_fn;
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -75,18 +76,19 @@ impl Door {
             // It fails on some systems if the client has gone already, which the first read will show.
             let _ = transport::tune(&stream);
             match (self.hub.admit(peer.ip().to_canonical()), self.tls.clone()) {
-                (Ok((slot, dismissed)), None) => {
-                    let mut connection = Connection::new(Transport::Left(stream), slot, dismissed);
+                (Ok(slot), None) => {
+                    let mut connection = Connection::new(Transport::Left(stream), slot);
                     self.tasks.spawn(async move { connection.run().await });
                 }
-                (Ok((slot, mut dismissed)), Some(acceptor)) => {
+                (Ok(mut slot), Some(acceptor)) => {
+                    let hub = Arc::clone(&self.hub);
                     self.tasks.spawn(async move {
                         let transport = tokio::select! {
-                            transport = Box::pin(super::tls::handshake(&acceptor, stream, &slot.hub)) => transport,
-                            _ = &mut dismissed => None,
+                            transport = Box::pin(super::tls::handshake(&acceptor, stream, &hub)) => transport,
+                            _ = poll_fn(|context| slot.poll_dismissal(context)) => None,
                         };
                         if let Some(transport) = transport {
-                            Connection::new(transport, slot, dismissed).run().await;
+                            Connection::new(transport, slot).run().await;
                         }
                     });
                 }

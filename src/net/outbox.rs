@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::time::{sleep, timeout};
 
+use super::spare::Spare;
 use super::transport::Transport;
 use crate::protocol::closing::Closing;
 use crate::protocol::reply::Replies;
@@ -15,6 +16,8 @@ use crate::protocol::reply::Replies;
 const HIGH_WATER: usize = 32 * 1024;
 /// Long enough for a client on the same machine to wake and read one piece alone.
 const DRILL_PAUSE: Duration = Duration::from_millis(1);
+
+thread_local!(static SPARE: Spare = const { Spare::new() });
 
 #[derive(Default)]
 pub struct Outbox {
@@ -66,8 +69,14 @@ impl Outbox {
         }
     }
 
-    pub fn shrink(&mut self) {
-        self.replies.bytes.shrink_to_fit();
+    pub fn take_buffer(&mut self) {
+        SPARE.with(|spare| spare.lend_to(&mut self.replies.bytes));
+    }
+
+    pub fn release_buffer(&mut self) {
+        if self.replies.bytes.is_empty() {
+            SPARE.with(|spare| spare.take_from(&mut self.replies.bytes));
+        }
     }
 
     fn advance(&mut self, written: usize) {

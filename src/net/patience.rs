@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, Sleep, sleep};
 
-/// After this long, a first line without an end gets its note, and a quiet connection gives back its buffers.
+/// After this long, a first line without an end gets its note, and the wire log shows any unfinished line.
 const PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, PartialEq, Eq)]

@@ -87,6 +87,10 @@ impl Session {
         &self.slot
     }
 
+    pub fn poll_dismissal(&mut self, context: &Context<'_>) -> Poll<Closing> {
+        self.slot.poll_dismissal(context)
+    }
+
     pub fn hub(&self) -> &Arc<Hub> {
         &self.slot.hub
     }

@@ -20,7 +20,7 @@ pub enum Play {
     Guess(GuessRound),
     Feedback(FeedbackRound),
     /// With the moves and hits that the metrics have had from it.
-    Forecast(Box<ForecastRound>, [u64; 2]),
+    Forecast(ForecastRound, [u64; 2]),
 }
 
 pub struct SoloRound {
@@ -88,7 +88,7 @@ impl Session {
                 let line = out.line("OK").key("game", "forecast").key("opponent", opponent.name());
                 line.key("ranked", claim.is_some())
                     .comment(format_args!("Type 0 or 1 to fool my forecast, -1 to stop.{caveat}"));
-                Play::Forecast(Box::new(ForecastRound::new(opponent, &seed)), [0; 2])
+                Play::Forecast(ForecastRound::new(opponent, &seed), [0; 2])
             }
         };
         let is_ranked = claim.is_some();

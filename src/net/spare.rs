@@ -1,0 +1,41 @@
+//! A buffer that each thread lends to the connection that it is serving. It stays in the cache, and a connection
+//! with nothing under way holds none.
+
+use std::cell::RefCell;
+
+pub struct Spare(RefCell<Vec<u8>>);
+
+impl Spare {
+    pub const fn new() -> Self {
+        Self(RefCell::new(Vec::new()))
+    }
+
+    pub fn lend_to(&self, buffer: &mut Vec<u8>) {
+        if buffer.capacity() == 0 {
+            *buffer = self.0.take();
+        }
+    }
+
+    /// Leaves `buffer` without memory, and keeps the larger of the two.
+    pub fn take_from(&self, buffer: &mut Vec<u8>) {
+        let (mut returned, mut spare) = (std::mem::take(buffer), self.0.borrow_mut());
+        if returned.capacity() > spare.capacity() {
+            returned.clear();
+            *spare = returned;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_next_connection_gets_the_memory_but_not_the_bytes() {
+        let (spare, mut first, mut second) = (Spare::new(), b"LOGIN ada secret".to_vec(), Vec::new());
+        let memory = first.as_ptr();
+        spare.take_from(&mut first);
+        spare.lend_to(&mut second);
+        assert_eq!((first.capacity(), second.len(), second.as_ptr()), (0, 0, memory));
+    }
+}
