@@ -3,6 +3,7 @@
 mod alias;
 mod open;
 mod passes;
+mod place;
 mod players;
 mod records;
 mod students;
@@ -15,12 +16,14 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub use self::open::{OpenError, Opening};
 pub use self::passes::Pass;
+use self::place::Place;
 pub use self::players::Account;
 
 pub type Result<T> = rusqlite::Result<T>;
 
 pub struct Store {
     connection: Connection,
+    place: Place,
     /// Held by a server for as long as it runs.
     _server_lock: Option<File>,
 }
@@ -31,11 +34,13 @@ pub struct Ledger<'a>(Transaction<'a>);
 impl Store {
     /// A consistent view, which holds up no writer.
     pub fn read(&mut self) -> Result<Ledger<'_>> {
+        self.place.check()?;
         self.connection.transaction().map(Ledger)
     }
 
     /// Takes the write lock at once, so that what is read stays true until the commit.
     pub fn write(&mut self) -> Result<Ledger<'_>> {
+        self.place.check()?;
         self.connection.transaction_with_behavior(TransactionBehavior::Immediate).map(Ledger)
     }
 

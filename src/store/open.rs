@@ -8,7 +8,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use super::Store;
+use super::{Place, Store};
 
 /// A file at version N has had the first N applied. A released entry never changes.
 const MIGRATIONS: &[&str] = &[include_str!("001.sql")];
@@ -108,7 +108,7 @@ fn open(path: &Path, opening: Opening, migrations: &[&str]) -> Result<Store, Cau
     if version < migrations.len() {
         migrate(&mut connection, migrations)?;
     }
-    Ok(Store { connection, _server_lock: server_lock })
+    Ok(Store { connection, place: Place::of(path), _server_lock: server_lock })
 }
 
 fn version(connection: &Connection, migrations: &[&str]) -> Result<usize, Cause> {

@@ -54,6 +54,18 @@ fn a_disk_that_takes_no_more_loses_nothing() {
 }
 
 #[test]
+fn a_data_file_that_is_moved_away_is_not_taken_for_saved() {
+    let rename = |server: &Guessd, from, to| {
+        std::fs::rename(server.folder.path(from), server.folder.path(to)).unwrap()
+    };
+    assert_plays_on_and_catches_up(
+        |server| rename(server, "guessd.db", "away"),
+        |server, ()| rename(server, "away", "guessd.db"),
+        "deleted, moved or replaced",
+    );
+}
+
+#[test]
 fn out_of_descriptors_the_server_waits_without_spinning() {
     let server = serve("");
     let (mut seated, pid, mut limits) = (server.guest(), server.pid() as i32, (0, 0));
