@@ -5,6 +5,9 @@ use argon2::password_hash::phc::{Output, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
 use rand::seq::IndexedRandom;
 
+const CONSONANTS: &[u8] = b"bdfghjkmnprstvz";
+const VOWELS: &[u8] = b"aeiou";
+
 /// Holds argon2's 19 MiB between hashes, since fresh pages would cost a third as much again.
 #[derive(Default)]
 pub struct Hasher {
@@ -45,9 +48,16 @@ impl Hasher {
 /// Such as `bako-rimu-teza`: 36 bits that can be read aloud, and typed without Shift or look-alike characters.
 pub fn invent() -> String {
     let letter = |letters: &[u8]| letters.choose(&mut rand::rng()).copied().map(char::from);
-    let word =
-        || (0..2).flat_map(|_| [letter(b"bdfghjkmnprstvz"), letter(b"aeiou")]).flatten().collect::<String>();
+    let word = || (0..2).flat_map(|_| [letter(CONSONANTS), letter(VOWELS)]).flatten().collect::<String>();
     [word(), word(), word()].join("-")
+}
+
+/// Whether `text` has something in it that [`invent`] could have made.
+pub fn has_invented(text: &[u8]) -> bool {
+    let word = [CONSONANTS, VOWELS, CONSONANTS, VOWELS];
+    let shape = [word, word, word].join(&b"-".as_slice());
+    let fits = |(byte, allowed): (&u8, &&[u8])| allowed.contains(&byte.to_ascii_lowercase());
+    text.windows(shape.len()).any(|bytes| bytes.iter().zip(&shape).all(fits))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::password;
 use crate::protocol::argument::split_word;
 use crate::protocol::codec::{Codec, Item};
 use crate::protocol::verb::Verb;
@@ -13,7 +14,7 @@ const TAIL_LENGTH: usize = 4;
 pub struct Censor {
     /// The end of the last login. A buffer that is used again shows it after shorter commands.
     tail: Vec<u8>,
-    /// Until a login succeeds or another command follows, its words may come on lines of their own.
+    /// Until a login succeeds or a round starts, its words may come on lines of their own.
     is_logging_in: bool,
     after_nul: bool,
 }
@@ -34,7 +35,10 @@ impl Censor {
         let is_login = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Login);
         if is_login || mentions_login(raw) || mentions_login(edited.as_bytes()) {
             let line = raw.trim_ascii_end();
-            self.tail = line[line.len().saturating_sub(TAIL_LENGTH)..].to_vec();
+            // `HELP LOGIN`, or the verb alone, must not push out the last password.
+            if !mentions_login(last(line, "login".len())) {
+                self.tail = last(line, TAIL_LENGTH).to_vec();
+            }
             self.is_logging_in = true;
             return Some(match split_word(rest) {
                 (name, password) if verb == Some(Verb::Login) && !password.is_empty() => {
@@ -46,20 +50,26 @@ impl Censor {
                 _ => format!("[{} bytes hidden: they mention LOGIN]", raw.len()),
             });
         }
-        self.is_logging_in &= verb.is_none();
+        self.is_logging_in &= verb != Some(Verb::New);
         // After a NUL come the stale end of an earlier line, or single letters of UTF-16.
         let is_stale = after_nul && (!self.tail.is_empty() || raw.len() == 1);
-        // Hiding a bare move because the password ends the same way would tell how it ends.
-        let may_be_a_move = raw.len() == 1 || raw.iter().all(u8::is_ascii_digit);
-        let repeats_tail = raw.windows(TAIL_LENGTH).any(|bytes| bytes == self.tail)
-            || !may_be_a_move && self.tail.ends_with(raw);
-        (repeats_tail || verb.is_none() && (self.is_logging_in || is_stale))
+        // Hiding a move because the password ends the same way would tell how it ends.
+        let played = if verb.is_some() { rest } else { &edited };
+        let may_be_a_move = played.len() == 1 || played.bytes().all(|byte| byte.is_ascii_digit());
+        let repeats_tail =
+            raw.windows(TAIL_LENGTH).any(|bytes| bytes == self.tail) || self.tail.ends_with(raw);
+        let is_suspect = repeats_tail && !may_be_a_move || verb.is_none() && (self.is_logging_in || is_stale);
+        (is_suspect || password::has_invented(raw))
             .then(|| format!("[{} bytes hidden: they may be part of a password]", raw.len()))
     }
 
     pub fn note_success(&mut self) {
         self.is_logging_in = false;
     }
+}
+
+fn last(bytes: &[u8], count: usize) -> &[u8] {
+    &bytes[bytes.len().saturating_sub(count)..]
 }
 
 /// The line as the server reads it, after backspaces and telnet's commands.
@@ -128,6 +138,22 @@ mod tests {
             assert!(shown.starts_with("LOGIN ada [hidden]|NEW|[") && !shown.contains("r2"), "{shown}");
         }
         assert!(!shown(&[login, (b"x", b"\n"), (b"y", b"\n"), (b"sesame", b"\n")]).contains("sesame"));
+    }
+
+    #[test]
+    fn asking_for_help_makes_it_forget_nothing() {
+        let lines = |text: &str| {
+            shown(&text.split('|').map(|line| (line.as_bytes(), &b"\n"[..])).collect::<Vec<_>>())
+        };
+        assert!(!lines("LOGIN ada hunter2|HELP LOGIN|NEW|N ada hunter2").contains("hunter2"));
+        assert!(!lines("LOGIN ada|HELP|hunter2").contains("hunter2"));
+        assert!(lines("LOGIN ada tiger2500|NEW|2500|GUESS 2500").ends_with("|2500|GUESS 2500"));
+    }
+
+    #[test]
+    fn a_rosters_password_is_hidden_wherever_it_turns_up() {
+        let password = password::invent();
+        assert!(!shown(&[(format!("SIGNIN ada {password}!").as_bytes(), b"\n")]).contains(&password));
     }
 
     #[test]
