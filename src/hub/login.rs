@@ -22,7 +22,7 @@ pub struct Attempt {
     pub name: Name,
     pub password: String,
     pub address: IpAddr,
-    /// Whether this connection has cost a hash before.
+    /// Whether this connection has tried to log in before.
     pub is_repeat: bool,
 }
 

@@ -12,7 +12,7 @@ use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Replies;
 
-/// The pause after a wrong password or a full queue doubles with each attempt. It holds up the connection, never the name.
+/// The pause after a wrong password or a full queue doubles with each failure. It holds up the connection, never the name.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
@@ -24,10 +24,10 @@ impl Session {
             name,
             password: password.to_owned(),
             address: self.slot.address,
-            is_repeat: self.logins > 0,
+            is_repeat: std::mem::replace(&mut self.has_tried_login, true),
         };
-        let pause = FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.logins.into())).min(LONGEST_PAUSE);
-        self.logins = self.logins.saturating_add(1);
+        let pause =
+            FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.failed_logins.into())).min(LONGEST_PAUSE);
         let hub = Arc::clone(self.hub());
         self.wait = Some(Wait::Login(Box::pin(async move {
             let verdict = hub.log_in(&attempt).await;
@@ -41,7 +41,10 @@ impl Session {
     pub(super) fn finish_login(&mut self, verdict: Result<Admission, LoginError>, out: &mut Replies) {
         let Admission { account, is_new } = match verdict {
             Ok(admission) => admission,
-            Err(error) => return refusal(error).write(out),
+            Err(error) => {
+                self.failed_logins = self.failed_logins.saturating_add(1);
+                return refusal(error).write(out);
+            }
         };
         self.end();
         self.player = Player::Account(account.id);

@@ -61,7 +61,8 @@ pub struct Session {
     last_board: Board,
     progress: Option<Progress>,
     drill: bool,
-    logins: u8,
+    has_tried_login: bool,
+    failed_logins: u8,
 }
 
 impl Session {
@@ -76,7 +77,8 @@ impl Session {
             last_board: Board::DEFAULT,
             progress: None,
             drill: false,
-            logins: 0,
+            has_tried_login: false,
+            failed_logins: 0,
         };
         let hello = out.line("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
         hello.key("name", &*session.name()).comment("Type NEW to play, HELP for more.");
