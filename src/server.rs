@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -59,6 +60,11 @@ impl Server {
         let mut store = Store::open(&path, Opening::Server).map_err(error)?;
         let unreadable = |cause| error(OpenError::unreadable(&path, cause));
         let leaderboard = store.read().and_then(|ledger| ledger.leaderboard()).map_err(unreadable)?;
+        if let Some(Lab { name, closes: Some(closes), .. }) = &lab
+            && *closes <= Timestamp::now()
+        {
+            warn!("the lab {name:?} closed at {closes}, so no pass will count; change `closes` in its file");
+        }
         let hub = Hub::new(config, lab, leaderboard);
         let writer = Writer::new(Arc::clone(&hub), store).map_err(unreadable)?;
         if hub.config.roster_only && hub.roster_size() == 0 {

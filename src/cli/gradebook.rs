@@ -1,6 +1,6 @@
 //! `guessd gradebook`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -66,6 +66,12 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         (entry.details.is_some() || entry.passes.iter().any(Option::is_some)).then_some(entry)
     });
     let entries: Vec<_> = entries.collect();
+    let strays: BTreeSet<_> = passes.into_values().map(|pass| pass.task).collect();
+    if !strays.is_empty() {
+        tell(format_args!(
+            "Warning: passes of {strays:?} earn nothing, since the lab file has no such task. Was one renamed?"
+        ));
+    }
     let columns = lab.tasks.iter().map(|task| Column {
         task: task.name.clone(),
         points: task.points,

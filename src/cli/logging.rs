@@ -1,6 +1,5 @@
 //! Sends the log to standard error.
 
-use tracing::level_filters::LevelFilter;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
@@ -15,7 +14,9 @@ pub enum LogFormat {
 
 /// Dropping the guard flushes the log.
 pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
-    let mut filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let wanted = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|wanted| !wanted.is_empty());
+    // A mistyped level is read as the name of a module, which would otherwise silence even errors.
+    let mut filter = EnvFilter::new(format!("warn,{}", wanted.as_deref().unwrap_or("info")));
     if log_wire {
         filter = filter.add_directive("guessd::wire=info".parse()?);
     }

@@ -43,8 +43,13 @@ pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Resul
         Command::Rename { old, new } => {
             let ledger = store.write()?;
             let account = find(&ledger, &old)?;
-            if ledger.account(&new)?.is_some_and(|other| other.id != account.id) {
-                bail!("{new} is taken; rename or remove that account first");
+            match ledger.account(&new)?.filter(|other| other.id != account.id) {
+                Some(other) if other.on_roster => bail!(
+                    "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
+                     import the class again with --registered keep"
+                ),
+                Some(_) => bail!("{new} is taken; rename or remove that account first"),
+                None => {}
             }
             ledger.rename(&account, &new)?;
             ledger.commit()?;

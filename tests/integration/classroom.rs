@@ -54,6 +54,15 @@ fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
         .run("gradebook --lab next.toml");
     assert!(next_week.lines().skip(1).all(|row| row.ends_with(",0,yes,,,")), "{next_week}");
     assert!(folder.run("gradebook --lab lab.toml --format blackboard").contains("Username"));
+
+    folder.write("edited.toml", folder.run("lab example").replace("\"search\"", "\"find\""));
+    assert!(folder.remarks("gradebook --lab edited.toml").contains("passes of {\"search\"} earn nothing"));
+
+    assert!(folder.fail("player rename typo di").contains("--registered keep"));
+    for step in ["player remove di", "player rename typo di", "roster import class.csv --registered keep"] {
+        folder.run(step);
+    }
+    assert!(folder.run("gradebook --lab lab.toml").contains(",1,yes,,di,"));
 }
 
 #[test]
@@ -132,4 +141,12 @@ fn the_wire_log_hides_a_password_that_an_error_repeats() {
     }
     server.wait_for_log("ada > GUES 5 [no line end yet]");
     assert!(!server.log().contains("hunter2"), "{}", server.log());
+}
+
+#[test]
+fn last_terms_lab_file_is_warned_of_even_with_a_mistyped_log_level() {
+    let folder = small_lab("closes = 2020-01-01T10:00:00Z").kill();
+    let mut command = folder.command("--listen 127.0.0.1:0 --web off --lab lab.toml");
+    command.env("RUST_LOG", "verbose");
+    folder.spawn(command).wait_for_log("closed at 2020-01-01T10:00:00Z");
 }

@@ -33,6 +33,27 @@ fn importing_again_updates_details_and_resets_nobody() {
 }
 
 #[test]
+fn a_renamed_student_is_not_imported_twice() {
+    let folder = Folder::new();
+    folder.write("class.csv", CLASS).run("roster import class.csv");
+    folder.run("player rename ada lovelace");
+    assert!(folder.remarks("roster import class.csv").contains("ada (row 2) is lovelace"));
+    assert_eq!(folder.run("player list").lines().count(), 5);
+    let other_section =
+        folder.write("b.csv", "login,full name,student id\neve,Eve,007\n").run("roster import b.csv");
+    assert!(passwords(&other_section).contains_key("eve"));
+}
+
+#[test]
+fn a_tutorial_group_is_warned_of_and_can_be_undone() {
+    let (folder, rows) = (Folder::new(), (1..=7).map(|n| format!("s{n},Tutorial A\n")).collect::<String>());
+    folder.write("class.csv", format!("login,group\n{rows}"));
+    assert!(folder.remarks("roster import class.csv").contains("\"tutorial a\" (7)"));
+    assert!(!folder.remarks("roster import class.csv --no-groups").contains("Warning"));
+    assert!(!folder.run("player list").contains("Tutorial"));
+}
+
+#[test]
 fn a_dry_run_or_a_bad_row_imports_nothing() {
     let folder = Folder::new();
     assert!(

@@ -43,6 +43,14 @@ impl Folder {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// The standard error of a subcommand that must succeed.
+    pub fn remarks(&self, args: &str) -> String {
+        let output = self.command(args).output().unwrap();
+        let remarks = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{args}: {remarks}");
+        remarks
+    }
+
     /// The standard error of a command that must fail.
     pub fn fail(&self, args: &str) -> String {
         let output = self.command(args).output().unwrap();

@@ -1,5 +1,7 @@
 //! `guessd roster import`.
 
+mod groups;
+
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Write};
@@ -9,7 +11,8 @@ use anyhow::{anyhow, bail};
 
 use super::credentials::{self, Credential};
 use super::tell;
-use crate::roster::{self, Student};
+use crate::player::AccountId;
+use crate::roster::{self, Details, Student};
 use crate::spreadsheet::Sheet;
 use crate::store::{Account, Opening, Store};
 
@@ -26,6 +29,9 @@ pub struct Args {
     /// The column that holds the logins, by its header or its number
     #[arg(long, value_name = "COLUMN")]
     login_column: Option<String>,
+    /// Give these students no partners, whatever the file's groups are
+    #[arg(long)]
+    no_groups: bool,
     /// What to do with a login that somebody has already registered [default: refuse the import]
     #[arg(long, value_name = "CHOICE")]
     registered: Option<Registered>,
@@ -39,7 +45,7 @@ enum Registered {
     Replace,
 }
 
-/// A student, and the account that has their login now.
+/// A student, and the account that they have now.
 struct Entry<'a> {
     student: &'a Student,
     account: Option<Account>,
@@ -60,19 +66,20 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     File::open(&args.file)
         .and_then(|file| file.take(roster::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| anyhow!("cannot read {path}: {error}"))?;
-    let roster = roster::read(&bytes, args.login_column.as_deref())
+    let mut roster = roster::read(&bytes, args.login_column.as_deref())
         .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
+    if args.no_groups {
+        roster.students.iter_mut().for_each(|student| student.details.group = Some(String::new()));
+        roster.understood += "\ngroups: ignored, as --no-groups asks";
+    }
 
     let mut store =
         if args.dry_run && !data.exists() { None } else { Some(Store::open(data, Opening::Create)?) };
-    let accounts = store.as_mut().map(|store| store.read()?.accounts()).transpose()?.unwrap_or_default();
-    let mut accounts: HashMap<_, _> =
-        accounts.into_iter().map(|account| (account.name.key(), account)).collect();
-    let entries: Vec<_> = roster
-        .students
-        .iter()
-        .map(|student| Entry { student, account: accounts.remove(&student.login.key()) })
-        .collect();
+    let known = store
+        .as_mut()
+        .map(|store| store.read().and_then(|ledger| Ok((ledger.accounts()?, ledger.students()?))));
+    let (accounts, details) = known.transpose()?.unwrap_or_default();
+    let entries = find_accounts(&roster.students, accounts, &details);
     let newcomers: Vec<_> = entries
         .iter()
         .filter(|entry| entry.needs_account(args.registered))
@@ -84,7 +91,8 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         print_understood(&entries, out)?;
     }
     report_registered(&entries, args.registered)?;
-    warn_of_groups_across_sections(&roster.students);
+    report_renamed(&entries);
+    groups::warn_of_doubtful(&roster.students);
     let (new, known) = (newcomers.len(), entries.len() - newcomers.len());
     let Some(mut store) = store.filter(|_| !args.dry_run) else {
         tell(format_args!("This would create {new} and update {known} accounts. Nothing was changed."));
@@ -101,6 +109,32 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     Ok(())
 }
 
+/// By login or, so that a renamed student is not made twice, by student id and full name together.
+fn find_accounts<'a>(
+    students: &'a [Student],
+    accounts: Vec<Account>,
+    stored: &HashMap<AccountId, Details>,
+) -> Vec<Entry<'a>> {
+    let identity = |details: &Details| {
+        let parts = (details.student_id.clone()?, details.full_name.clone()?);
+        (!parts.0.is_empty() && !parts.1.is_empty()).then_some(parts)
+    };
+    let mut by_login: HashMap<_, _> =
+        accounts.into_iter().map(|account| (account.name.key(), account)).collect();
+    let mut entries: Vec<_> = students
+        .iter()
+        .map(|student| Entry { student, account: by_login.remove(&student.login.key()) })
+        .collect();
+    let mut by_identity: HashMap<_, _> = by_login
+        .into_values()
+        .filter_map(|account| Some((identity(stored.get(&account.id)?)?, account)))
+        .collect();
+    for entry in entries.iter_mut().filter(|entry| entry.account.is_none()) {
+        entry.account = identity(&entry.student.details).and_then(|identity| by_identity.remove(&identity));
+    }
+    entries
+}
+
 fn save(
     store: &mut Store,
     entries: &[Entry<'_>],
@@ -111,7 +145,8 @@ fn save(
     let (mut stored, mut fresh) = (ledger.students()?, fresh.iter());
     for entry @ Entry { student, account } in entries {
         let known_id = account.as_ref().map(|account| account.id);
-        if ledger.account(&student.login)?.map(|account| account.id) != known_id {
+        let login = account.as_ref().map_or(&student.login, |account| &account.name);
+        if ledger.account(login)?.map(|account| account.id) != known_id {
             bail!("{} was registered or removed during the import; run it again", student.login);
         }
         let id = match (known_id, entry.needs_account(registered).then(|| fresh.next()).flatten()) {
@@ -151,25 +186,14 @@ fn report_registered(entries: &[Entry<'_>], choice: Option<Registered>) -> anyho
     Ok(())
 }
 
-/// "Group 1" of two sections is rarely meant to share its passes.
-fn warn_of_groups_across_sections(students: &[Student]) {
-    let mut sections = HashMap::new();
-    let mut shared: Vec<_> = students
-        .iter()
-        .filter_map(|student| {
-            Some((
-                student.details.group.as_ref().filter(|group| !group.is_empty())?,
-                &student.details.section,
-            ))
-        })
-        .filter(|&(group, section)| *sections.entry(group.to_ascii_lowercase()).or_insert(section) != section)
-        .map(|(group, _)| format!("{group:?}"))
-        .collect();
-    shared.sort();
-    shared.dedup();
-    if let Some(groups) = listed(shared) {
+fn report_renamed(entries: &[Entry<'_>]) {
+    let renamed = entries.iter().filter_map(|Entry { student, account }| {
+        let account = account.as_ref().filter(|account| account.name.key() != student.login.key())?;
+        Some(format!("{} (row {}) is {}", student.login, student.row, account.name))
+    });
+    if let Some(names) = listed(renamed.collect()) {
         tell(format_args!(
-            "Warning: groups with members in several sections, who will all share their passes: {groups}."
+            "On the roster under another login, which `guessd player rename` can change: {names}."
         ));
     }
 }

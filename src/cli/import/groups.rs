@@ -1,0 +1,51 @@
+//! Warns of partner groups that are probably something else, since each member's pass counts for all.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{listed, tell};
+use crate::roster::Student;
+
+/// More than this is a tutorial rather than a team.
+const LARGEST_TEAM: usize = 6;
+
+pub fn warn_of_doubtful(students: &[Student]) {
+    warn_of_large(students);
+    warn_of_groups_across_sections(students);
+}
+
+fn warn_of_large(students: &[Student]) {
+    let mut sizes = BTreeMap::<String, usize>::new();
+    for group in students.iter().filter_map(|student| student.details.group.as_ref()) {
+        *sizes.entry(group.to_ascii_lowercase()).or_default() += 1;
+    }
+    let large = sizes.iter().filter(|&(group, &size)| !group.is_empty() && size > LARGEST_TEAM);
+    if let Some(groups) = listed(large.map(|(group, size)| format!("{group:?} ({size})")).collect()) {
+        tell(format_args!(
+            "Warning: one pass will count for everybody in these large groups: {groups}. If they are not partners, \
+             import again with --no-groups."
+        ));
+    }
+}
+
+/// "Group 1" of two sections is rarely meant to share its passes.
+fn warn_of_groups_across_sections(students: &[Student]) {
+    let mut sections = HashMap::new();
+    let mut shared: Vec<_> = students
+        .iter()
+        .filter_map(|student| {
+            Some((
+                student.details.group.as_ref().filter(|group| !group.is_empty())?,
+                &student.details.section,
+            ))
+        })
+        .filter(|&(group, section)| *sections.entry(group.to_ascii_lowercase()).or_insert(section) != section)
+        .map(|(group, _)| format!("{group:?}"))
+        .collect();
+    shared.sort();
+    shared.dedup();
+    if let Some(groups) = listed(shared) {
+        tell(format_args!(
+            "Warning: groups with members in several sections, who will all share their passes: {groups}."
+        ));
+    }
+}
