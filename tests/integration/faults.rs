@@ -68,6 +68,8 @@ fn a_data_file_that_is_moved_away_is_not_taken_for_saved() {
 #[test]
 fn out_of_descriptors_the_server_waits_without_spinning() {
     let server = serve("");
+    // The scoreboard's thread needs descriptors to start.
+    server.get("/healthz");
     let (mut seated, pid, mut limits) = (server.guest(), server.pid() as i32, (0, 0));
     prlimit(pid, Resource::NOFILE, None, Some((&mut limits.0, &mut limits.1))).unwrap();
     prlimit(pid, Resource::NOFILE, Some((3, limits.1)), None).unwrap();
