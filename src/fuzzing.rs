@@ -1,4 +1,4 @@
-//! What must hold for any input. `cargo fuzz` searches for exceptions, and the tests replay `fuzz/seeds`.
+//! What must hold for any input. `cargo fuzz` searches for exceptions, and the tests replay `tests/seeds`.
 
 use std::collections::HashSet;
 
@@ -57,7 +57,7 @@ pub fn roster(input: &[u8]) {
 #[test]
 fn the_seeds_and_past_findings_pass() {
     for (target, check) in [("codec", codec as fn(&[u8])), ("command", command), ("roster", roster)] {
-        let seeds = std::fs::read_dir(format!("{}/fuzz/seeds/{target}", env!("CARGO_MANIFEST_DIR")));
+        let seeds = std::fs::read_dir(format!("{}/tests/seeds/{target}", env!("CARGO_MANIFEST_DIR")));
         let seeds: Vec<_> = seeds.unwrap().map(|seed| std::fs::read(seed.unwrap().path()).unwrap()).collect();
         assert!(!seeds.is_empty());
         seeds.iter().for_each(|seed| check(seed));
