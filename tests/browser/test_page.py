@@ -42,6 +42,8 @@ def resize(page, screen):
     page.set_viewport_size({"width": width, "height": height})
     # The page redraws before its next frame.
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    # A fake clock fakes those frames too. An observer needs a real one, and runs after the page's own.
+    page.evaluate("new Promise((done) => new ResizeObserver(() => done()).observe(document.body))")
 
 
 def assert_fits(page):
