@@ -135,12 +135,9 @@ impl Hub {
     ) -> Result<Option<Account>, LoginError> {
         let password = attempt.password.clone();
         let hash = self.with_hasher(turn, move |_, hasher| hasher.hash(&password)).await?;
-        let created = self
-            .saves
-            .register(attempt.name.clone(), hash.clone())
-            .await
-            .map_err(|_| LoginError::CannotSave)?;
-        let is_ours = |account: &Account| created && *account.password_hash == hash;
+        self.saves.register(attempt.name.clone(), hash.clone()).await.map_err(|_| LoginError::CannotSave)?;
+        // The salt is random, so only the account that this made has this hash.
+        let is_ours = |account: &Account| *account.password_hash == hash;
         let Some(account) = self.account(&attempt.name).filter(is_ours) else { return Ok(None) };
         self.logins.proofs.remember(&account, &attempt.password);
         info!(name = account.name.as_str(), address = %attempt.address, "registered");

@@ -16,8 +16,8 @@ pub type Receipt = oneshot::Receiver<()>;
 pub struct Registration {
     pub name: Name,
     pub password_hash: String,
-    /// Gets whether this made the account. Dropped if the disk fails.
-    pub created: oneshot::Sender<bool>,
+    /// Fires once the account has been made or turned down. Dropped if the disk fails.
+    pub settled: oneshot::Sender<()>,
 }
 
 /// The first time at which each account completed each task. Repeats add nothing, which bounds it.
@@ -59,10 +59,10 @@ impl SaveQueue {
         self.trouble.lock().clone()
     }
 
-    pub(super) fn register(&self, name: Name, password_hash: String) -> oneshot::Receiver<bool> {
-        let (created, answer) = oneshot::channel();
-        self.add(|batch| batch.registrations.push(Registration { name, password_hash, created }));
-        answer
+    pub(super) fn register(&self, name: Name, password_hash: String) -> Receipt {
+        let (settled, receipt) = oneshot::channel();
+        self.add(|batch| batch.registrations.push(Registration { name, password_hash, settled }));
+        receipt
     }
 
     /// Returns the earlier value.

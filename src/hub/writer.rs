@@ -93,13 +93,10 @@ impl Writer {
         ledger.save_records(records)?;
         let mut accounts = Vec::new();
         for registration in &batch.registrations {
-            let has_room = hub.account_count() + accounts.iter().flatten().count() < hub.config.max_accounts;
-            let is_free = has_room && ledger.account(&registration.name)?.is_none();
-            accounts.push(
-                is_free
-                    .then(|| ledger.add_account(&registration.name, &registration.password_hash))
-                    .transpose()?,
-            );
+            let has_room = hub.account_count() + accounts.len() < hub.config.max_accounts;
+            if has_room && ledger.account(&registration.name)?.is_none() {
+                accounts.push(ledger.add_account(&registration.name, &registration.password_hash)?);
+            }
         }
         let mut credits = Vec::new();
         if let Some(classroom) = &hub.classroom {
@@ -117,9 +114,10 @@ impl Writer {
         hub.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
 
         credits.into_iter().for_each(|(classroom, task, ids)| classroom.credit(task, ids));
-        for (registration, account) in batch.registrations.drain(..).zip(accounts) {
-            let created = account.map(|account| hub.add_account(account)).is_some();
-            let _ = registration.created.send(created);
+        accounts.into_iter().for_each(|account| hub.add_account(account));
+        for registration in batch.registrations.drain(..) {
+            // Its connection may have gone.
+            let _ = registration.settled.send(());
         }
         Ok(())
     }
