@@ -15,7 +15,7 @@ use tracing::{info, warn};
 
 use crate::config::{Config, DEFAULT_PORT, Web};
 use crate::hub::{Hub, Writer};
-use crate::lab::Lab;
+use crate::lab::{Lab, Window};
 use crate::net::listener::{self, Door};
 use crate::net::{address, descriptors, tls};
 use crate::store::{OpenError, Opening, Store};
@@ -60,8 +60,8 @@ impl Server {
         let mut store = Store::open(&path, Opening::Server).map_err(error)?;
         let unreadable = |cause| error(OpenError::unreadable(&path, cause));
         let leaderboard = store.read().and_then(|ledger| ledger.leaderboard()).map_err(unreadable)?;
-        if let Some(Lab { name, closes: Some(closes), .. }) = &lab
-            && *closes <= Timestamp::now()
+        if let Some(lab @ Lab { name, closes: Some(closes), .. }) = &lab
+            && lab.window(Timestamp::now()) == Window::Late
         {
             warn!("the lab {name:?} closed at {closes}, so no pass will count; change `closes` in its file");
         }

@@ -30,13 +30,8 @@ impl<W: Write> Sheet<W> {
         self.0.write_record(None::<&[u8]>).map_err(with_original_kind)
     }
 
-    /// Writes out the buffered rows and keeps the sheet open.
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-
     pub fn finish(mut self) -> io::Result<()> {
-        self.flush()
+        self.0.flush()
     }
 }
 

@@ -84,6 +84,7 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     };
     match gradebook::write(out, format, &lab.name, &columns.collect::<Vec<_>>(), &entries) {
         Ok(warnings) => warnings.iter().for_each(|warning| tell(format_args!("Warning: {warning}"))),
+        // Unwrapped, so that a closed pipe is known for one.
         Err(GradebookError::Io(error)) => return Err(error.into()),
         Err(error) => return Err(error.into()),
     }

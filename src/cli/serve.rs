@@ -8,7 +8,7 @@ use tokio::runtime::Builder;
 
 use super::flags::Flags;
 use super::logging;
-use crate::net::address::{join_command, reachable};
+use crate::net::address::{join_command, most_reachable, reachable};
 use crate::server::Server;
 
 pub fn run(flags: Flags, data: PathBuf) -> anyhow::Result<()> {
@@ -37,9 +37,7 @@ fn banner(server: &Server) -> String {
         format!("guessd {} is listening on {listed}", env!("CARGO_PKG_VERSION")),
         format!("  Play:        {}", join_command(&addresses)),
     ];
-    let web =
-        server.web_addresses().into_iter().map(reachable).min_by_key(|address| address.ip().is_loopback());
-    lines.extend(web.map(|web| format!("  Scoreboard:  http://{web}/")));
+    lines.extend(most_reachable(&server.web_addresses()).map(|web| format!("  Scoreboard:  http://{web}/")));
     lines.extend(
         server
             .tls_address()

@@ -3,12 +3,9 @@
 use std::io::{self, Write};
 
 use super::{Column, Entry, repeated_headings, total};
-use crate::roster::Details;
 use crate::roster::source::{self, BLACKBOARD_COLUMNS, CANVAS_COLUMNS};
+use crate::roster::{Details, listed};
 use crate::spreadsheet::Sheet;
-
-/// Keeps a warning readable when it concerns the whole class.
-const NAMES_LISTED: usize = 20;
 
 pub struct System {
     name: &'static str,
@@ -56,11 +53,11 @@ impl System {
         let (mut left_out, mut from_elsewhere) = (Vec::new(), Vec::new());
         for entry in entries {
             let Some(details) = &entry.details else {
-                left_out.push(entry.name.as_str());
+                left_out.push(entry.name.clone());
                 continue;
             };
             if !details.source.contains_key(self.exported_key) {
-                from_elsewhere.push(entry.name.as_str());
+                from_elsewhere.push(entry.name.clone());
             }
             let points = entry.points(columns);
             let identity = self.headings.iter().map(|heading| cell(heading, &entry.name, details));
@@ -69,11 +66,12 @@ impl System {
 
         let mut warnings = repeated_headings(&header);
         if !left_out.is_empty() {
-            let names = listed(&left_out);
+            let names = listed(left_out.into_iter());
             warnings.push(format!("not on the roster, so left out (the plain format has them): {names}"));
         }
         if !from_elsewhere.is_empty() {
-            let (system, heading, names) = (self.name, self.login_heading, listed(&from_elsewhere));
+            let (system, heading, names) =
+                (self.name, self.login_heading, listed(from_elsewhere.into_iter()));
             warnings.push(format!(
                 "not imported from a {system} export, so the login stands in for {heading} and {system} may \
                  not match them (import its export to be sure): {names}"
@@ -95,11 +93,4 @@ fn cell<'a>(heading: &str, login: &'a str, details: &'a Details) -> &'a str {
         _ => None,
     };
     details.source.get(heading).map(String::as_str).or(nearest).unwrap_or("")
-}
-
-fn listed(names: &[&str]) -> String {
-    match names.split_at_checked(NAMES_LISTED) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
 }

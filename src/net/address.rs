@@ -21,10 +21,14 @@ pub fn reachable(address: SocketAddr) -> SocketAddr {
     SocketAddr::new(best.map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip()), address.port())
 }
 
-/// The command that joins a server with these addresses, preferring one that other machines can use.
+/// Prefers an address that other machines can use.
+pub fn most_reachable(addresses: &[SocketAddr]) -> Option<SocketAddr> {
+    addresses.iter().copied().map(reachable).min_by_key(|address| address.ip().is_loopback())
+}
+
+/// The command that joins a server with these addresses.
 pub fn join_command(addresses: &[SocketAddr]) -> String {
-    let chosen = addresses.iter().copied().map(reachable).min_by_key(|address| address.ip().is_loopback());
-    match chosen {
+    match most_reachable(addresses) {
         Some(address) if address.ip() == IpAddr::V4(Ipv4Addr::LOCALHOST) => {
             format!("nc localhost {}", address.port())
         }

@@ -73,7 +73,7 @@ impl Connection {
         if has_more || self.bytes_this_turn >= BYTES_A_TURN {
             self.end_turn();
             tokio::task::yield_now().await;
-            poll_fn(|context| Poll::Ready(self.check_dismissal(context))).await
+            poll_fn(|context| Poll::Ready(check_dismissal(&mut self.session, context))).await
         } else if self.session.is_waiting() && !self.inbox.wants_bytes() {
             // The turn goes on, since this wait may be over at once.
             self.outbox.release_buffer();
@@ -175,9 +175,9 @@ impl Connection {
     /// With nothing more to read, only the socket's error state can show that the client has gone.
     async fn wait_without_reading(&mut self) -> Result<(), Closing> {
         let Self { transport, session, outbox, .. } = self;
-        let end_of_wait = poll_fn(|context| match session.poll_dismissal(context) {
-            Poll::Ready(closing) => Poll::Ready(Err(closing)),
-            Poll::Pending => session.poll_reply(context, &mut outbox.replies).map(Ok),
+        let end_of_wait = poll_fn(|context| {
+            check_dismissal(session, context)?;
+            session.poll_reply(context, &mut outbox.replies).map(Ok)
         });
         tokio::select! {
             biased;
@@ -188,16 +188,9 @@ impl Connection {
         Ok(())
     }
 
-    fn check_dismissal(&mut self, context: &Context<'_>) -> Result<(), Closing> {
-        match self.session.poll_dismissal(context) {
-            Poll::Ready(closing) => Err(closing),
-            Poll::Pending => Ok(()),
-        }
-    }
-
     fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Closing>> {
         let idle_timeout = self.session.hub().config.idle_timeout;
-        self.check_dismissal(context)?;
+        check_dismissal(&mut self.session, context)?;
         if self.session.poll_reply(context, &mut self.outbox.replies).is_ready() {
             self.note_reply();
             return Poll::Ready(Ok(()));
@@ -250,6 +243,13 @@ impl Connection {
             let _ = self.send_slowly(self.session.is_drilling()).await;
         }
         transport::hang_up(&mut self.transport, self.outbox.unsent(), LINGER).await;
+    }
+}
+
+fn check_dismissal(session: &mut Session, context: &Context<'_>) -> Result<(), Closing> {
+    match session.poll_dismissal(context) {
+        Poll::Ready(closing) => Err(closing),
+        Poll::Pending => Ok(()),
     }
 }
 

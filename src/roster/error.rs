@@ -64,6 +64,7 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
+/// Short enough to read even when it concerns the whole class. Empty if there are no items.
 pub fn listed(mut items: impl Iterator<Item = String>) -> String {
     let shown = items.by_ref().take(MAX_LISTED).collect::<Vec<_>>().join(", ");
     match items.count() {

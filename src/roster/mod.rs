@@ -22,8 +22,8 @@ mod xlsx;
 
 use std::collections::BTreeMap;
 
-pub use error::RosterError;
-use error::{listed, quoted};
+use error::quoted;
+pub use error::{RosterError, listed};
 use layout::Layout;
 use table::Table;
 

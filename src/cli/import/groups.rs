@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{listed, tell};
-use crate::roster::Student;
+use super::tell;
+use crate::roster::{Student, listed};
 
 /// More than this is a tutorial rather than a team.
 const LARGEST_TEAM: usize = 6;
@@ -19,7 +19,8 @@ fn warn_of_large(students: &[Student]) {
         *sizes.entry(group.to_ascii_lowercase()).or_default() += 1;
     }
     let large = sizes.iter().filter(|&(group, &size)| !group.is_empty() && size > LARGEST_TEAM);
-    if let Some(groups) = listed(large.map(|(group, size)| format!("{group:?} ({size})")).collect()) {
+    let groups = listed(large.map(|(group, size)| format!("{group:?} ({size})")));
+    if !groups.is_empty() {
         tell(format_args!(
             "Warning: one pass will count for everybody in these large groups: {groups}. If they are not partners, \
              import again with --no-groups."
@@ -43,7 +44,8 @@ fn warn_of_groups_across_sections(students: &[Student]) {
         .collect();
     shared.sort();
     shared.dedup();
-    if let Some(groups) = listed(shared) {
+    let groups = listed(shared.into_iter());
+    if !groups.is_empty() {
         tell(format_args!(
             "Warning: groups with members in several sections, who will all share their passes: {groups}."
         ));

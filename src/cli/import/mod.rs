@@ -12,12 +12,9 @@ use anyhow::{anyhow, bail};
 use super::credentials::{self, Credential};
 use super::tell;
 use crate::player::AccountId;
-use crate::roster::{self, Details, Student};
+use crate::roster::{self, Details, Student, listed};
 use crate::spreadsheet::Sheet;
 use crate::store::{Account, Opening, Store};
-
-/// Keeps an error to a length that can be read.
-const MOST_NAMES_LISTED: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -166,11 +163,10 @@ fn save(
 
 fn report_registered(entries: &[Entry<'_>], choice: Option<Registered>) -> anyhow::Result<()> {
     let taken = entries.iter().filter(|entry| entry.is_registered_by_somebody());
-    let Some(names) =
-        listed(taken.map(|entry| format!("{} (row {})", entry.student.login, entry.student.row)).collect())
-    else {
+    let names = listed(taken.map(|entry| format!("{} (row {})", entry.student.login, entry.student.row)));
+    if names.is_empty() {
         return Ok(());
-    };
+    }
     match choice {
         Some(Registered::Keep) => {
             tell(format_args!("Already registered, and keeping their passwords: {names}."))
@@ -191,19 +187,11 @@ fn report_renamed(entries: &[Entry<'_>]) {
         let account = account.as_ref().filter(|account| account.name.key() != student.login.key())?;
         Some(format!("{} (row {}) is {}", student.login, student.row, account.name))
     });
-    if let Some(names) = listed(renamed.collect()) {
+    let names = listed(renamed);
+    if !names.is_empty() {
         tell(format_args!(
             "On the roster under another login, which `guessd player rename` can change: {names}."
         ));
-    }
-}
-
-fn listed(items: Vec<String>) -> Option<String> {
-    let shown = items[..items.len().min(MOST_NAMES_LISTED)].join(", ");
-    match items.len() {
-        0 => None,
-        1..=MOST_NAMES_LISTED => Some(shown),
-        count => Some(format!("{shown} and {} more", count - MOST_NAMES_LISTED)),
     }
 }
 
