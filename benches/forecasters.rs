@@ -3,8 +3,8 @@
 //!     cargo bench --bench forecasters
 
 #[allow(dead_code, unused_imports, reason = "the library exports no game, so its sources are included whole")]
-#[path = "../src/game"]
-mod game {
+#[path = "../src/games"]
+mod games {
     pub mod bit;
     pub mod forecast;
     pub mod forecaster;
@@ -18,10 +18,10 @@ use std::time::Instant;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
-use game::bit::Bit;
-use game::forecast::ForecastRound;
-use game::forecaster::Opponent;
-use game::seed::Seed;
+use games::bit::Bit;
+use games::forecast::ForecastRound;
+use games::forecaster::Opponent;
+use games::seed::Seed;
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::game::range::Range;
+use crate::games::range::Range;
 use crate::protocol::argument;
 use crate::protocol::codec::{Codec, Item, MAX_LINE};
 use crate::protocol::command::{self, Command};
@@ -43,7 +43,7 @@ pub fn command(input: &[u8]) {
 
 /// A file gives students with distinct logins, or an error that is safe to print.
 pub fn roster(input: &[u8]) {
-    let message = match crate::roster::read(input, None) {
+    let message = match crate::course::roster::read(input, None) {
         Ok(roster) => {
             let logins: HashSet<_> = roster.students.iter().map(|student| student.login.key()).collect();
             assert!(!logins.is_empty() && logins.len() == roster.students.len());

@@ -23,14 +23,13 @@
 
 mod cli;
 mod config;
+mod course;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
-mod game;
-mod gradebook;
+mod games;
 mod hub;
-mod lab;
 mod leaderboard;
 mod lobby;
 mod metrics;
@@ -39,7 +38,6 @@ mod net;
 mod password;
 mod player;
 mod protocol;
-mod roster;
 #[cfg(test)]
 mod seeded;
 mod server;

@@ -6,7 +6,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use crate::game::forecaster::Opponent;
+use crate::games::forecaster::Opponent;
 use crate::leaderboard::Board;
 use crate::protocol::closing::Closing;
 

@@ -14,8 +14,8 @@ use tokio_util::task::TaskTracker;
 use tracing::{info, warn};
 
 use crate::config::{Config, DEFAULT_PORT, Web};
+use crate::course::lab::{Lab, Window};
 use crate::hub::{Hub, Writer};
-use crate::lab::{Lab, Window};
 use crate::net::listener::{self, Door};
 use crate::net::{address, descriptors, tls};
 use crate::store::{OpenError, Opening, Store};
@@ -59,7 +59,8 @@ impl Server {
         let path = config.data.clone();
         let mut store = Store::open(&path, Opening::Server).map_err(error)?;
         let unreadable = |cause| error(OpenError::unreadable(&path, cause));
-        let leaderboard = store.read().and_then(|ledger| ledger.leaderboard()).map_err(unreadable)?;
+        let leaderboard =
+            store.read().and_then(|transaction| transaction.leaderboard()).map_err(unreadable)?;
         if let Some(lab @ Lab { name, closes: Some(closes), .. }) = &lab
             && lab.window(Timestamp::now()) == Window::Late
         {

@@ -4,11 +4,11 @@ use indicatif::ProgressBar;
 
 use crate::baseline::{ContextTree, Stream};
 use crate::fit;
-use crate::game::bit::Turn;
-use crate::game::forecaster::mindreader::Mindreader;
-use crate::game::forecaster::mindreader::model::{Model, Population};
-use crate::game::forecaster::{Forecaster, Opponent};
-use crate::game::seed::Seed;
+use crate::games::bit::Turn;
+use crate::games::forecaster::mindreader::Mindreader;
+use crate::games::forecaster::mindreader::model::{Model, Population};
+use crate::games::forecaster::{Forecaster, Opponent};
+use crate::games::seed::Seed;
 use crate::recording::{Person, Study};
 
 /// The people of each file are dealt into so many folds in turn.
@@ -134,7 +134,7 @@ fn replay<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::bit::Bit;
+    use crate::games::bit::Bit;
 
     #[test]
     fn every_move_is_scored_and_the_opening_apart() {

@@ -1,8 +1,8 @@
 //! Textbook context-tree weighting, as a yardstick.
 
-use crate::game::bit::{Bit, Turn};
-use crate::game::forecaster::Forecaster;
-use crate::game::forecaster::mindreader::tree::{Tree, TreeSettings};
+use crate::games::bit::{Bit, Turn};
+use crate::games::forecaster::Forecaster;
+use crate::games::forecaster::mindreader::tree::{Tree, TreeSettings};
 
 /// Krichevsky-Trofimov counts, and no forgetting.
 const TEXTBOOK: TreeSettings = TreeSettings { prior_count: 0.5, memory: 1.0, doubt: 0.0 };

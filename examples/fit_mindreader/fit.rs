@@ -2,10 +2,10 @@
 
 use std::array;
 
-use crate::game::bit::Turn;
-use crate::game::forecaster::mindreader::cues::History;
-use crate::game::forecaster::mindreader::filter::{Belief, Filter, Temperament};
-use crate::game::forecaster::mindreader::model::{Population, TYPICAL};
+use crate::games::bit::Turn;
+use crate::games::forecaster::mindreader::cues::History;
+use crate::games::forecaster::mindreader::filter::{Belief, Filter, Temperament};
+use crate::games::forecaster::mindreader::model::{Population, TYPICAL};
 use crate::recording::Person;
 
 /// Habits drift, so long recordings are cut into spells of at least this many moves. Shorter spells say
@@ -120,8 +120,8 @@ fn matrix<const N: usize>(cell: impl Fn(usize, usize) -> f32) -> [[f32; N]; N] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::bit::Bit;
-    use crate::game::seed::Seed;
+    use crate::games::bit::Bit;
+    use crate::games::seed::Seed;
 
     #[test]
     fn it_recovers_the_mean_and_variance_of_a_population() {

@@ -3,8 +3,8 @@
 //!     cargo run --release --example fit_mindreader -- FIRST.txt SECOND.txt
 
 #[allow(dead_code, reason = "the library exports no game, so its sources are included whole")]
-#[path = "../../src/game"]
-mod game {
+#[path = "../../src/games"]
+mod games {
     pub mod bit;
     pub mod forecast;
     pub mod forecaster;
@@ -37,7 +37,7 @@ struct Arguments {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// Also fit to everybody and write the weights as Rust (src/game/forecaster/mindreader/fitted.rs)
+    /// Also fit to everybody and write the weights as Rust (src/games/forecaster/mindreader/fitted.rs)
     #[arg(long, value_name = "FILE")]
     write: Option<PathBuf>,
 }

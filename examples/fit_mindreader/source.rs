@@ -1,7 +1,7 @@
 //! Writes fitted weights as a Rust module.
 
-use crate::game::forecaster::mindreader::filter::Belief;
-use crate::game::forecaster::mindreader::model::Population;
+use crate::games::forecaster::mindreader::filter::Belief;
+use crate::games::forecaster::mindreader::model::Population;
 use crate::recording::Study;
 
 /// Keeps the lines within the project's width.

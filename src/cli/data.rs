@@ -40,7 +40,7 @@ fn board(name: &str) -> Result<Board, String> {
 pub fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     let mut store = Store::open(data, Opening::Existing)?;
     let (accounts, leaderboard) =
-        store.read().and_then(|ledger| Ok((ledger.accounts()?, ledger.leaderboard()?)))?;
+        store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.leaderboard()?)))?;
     let names: HashMap<_, _> =
         accounts.iter().map(|account| (Player::Account(account.id), account.shown(args.aliases))).collect();
     let boards = Board::all().filter(|&board| args.board.is_none_or(|only| only == board)).map(|board| {

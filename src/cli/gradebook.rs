@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use jiff::tz::TimeZone;
 
 use super::tell;
-use crate::gradebook::{self, Column, Entry, Format, GradebookError, Pass};
-use crate::lab::Lab;
+use crate::course::gradebook::{self, Column, Entry, Format, GradebookError, Pass};
+use crate::course::lab::Lab;
 use crate::store::{Opening, Store};
 
 #[derive(clap::Args)]
@@ -34,18 +34,18 @@ enum Reader {
 pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     let lab = Lab::load(&args.lab).map_err(anyhow::Error::msg)?;
     let mut store = Store::open(data, Opening::Existing)?;
-    let ledger = store.read()?;
+    let transaction = store.read()?;
     let (accounts, mut students, passes) =
-        (ledger.accounts()?, ledger.students()?, ledger.passes(&lab.name)?);
+        (transaction.accounts()?, transaction.students()?, transaction.passes(&lab.name)?);
     if passes.is_empty()
-        && let labs @ [_, ..] = &ledger.labs_with_passes()?[..]
+        && let labs @ [_, ..] = &transaction.labs_with_passes()?[..]
     {
         tell(format_args!(
             "Warning: nobody has passed anything in {:?}. There are passes in {labs:?}.",
             lab.name
         ));
     }
-    drop(ledger);
+    drop(transaction);
 
     let zone = TimeZone::system();
     let mut passes: HashMap<_, _> =

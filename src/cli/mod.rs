@@ -80,7 +80,7 @@ pub fn run_cli() -> ExitCode {
         None => serve::run(flags, data),
         Some(Command::Roster(RosterCommand::Import(args))) => import::run(&args, &data, out),
         Some(Command::Lab(LabCommand::Example)) => {
-            out.write_all(crate::lab::EXAMPLE.as_bytes()).map_err(Into::into)
+            out.write_all(crate::course::lab::EXAMPLE.as_bytes()).map_err(Into::into)
         }
         Some(Command::Gradebook(args)) => gradebook::run(&args, &data, out),
         Some(Command::Player(command)) => player::run(command, &data, out),

@@ -9,7 +9,7 @@ use super::credentials::{self, Credential};
 use super::tell;
 use crate::name::Name;
 use crate::spreadsheet::Sheet;
-use crate::store::{Account, Ledger, Opening, Store};
+use crate::store::{Account, Opening, Store, Transaction};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -41,9 +41,9 @@ pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Resul
         Command::List => list(&mut store, out),
         Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),
         Command::Rename { old, new } => {
-            let ledger = store.write()?;
-            let account = find(&ledger, &old)?;
-            match ledger.account(&new)?.filter(|other| other.id != account.id) {
+            let transaction = store.write()?;
+            let account = find(&transaction, &old)?;
+            match transaction.account(&new)?.filter(|other| other.id != account.id) {
                 Some(other) if other.on_roster => bail!(
                     "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
                      import the class again with --registered keep"
@@ -51,30 +51,30 @@ pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Resul
                 Some(_) => bail!("{new} is taken; rename or remove that account first"),
                 None => {}
             }
-            ledger.rename(&account, &new)?;
-            ledger.commit()?;
+            transaction.rename(&account, &new)?;
+            transaction.commit()?;
             tell(format_args!("Renamed {} to {new}.", account.name));
             Ok(())
         }
         Command::Remove { name } => {
-            let ledger = store.write()?;
-            ledger.remove_account(find(&ledger, &name)?.id)?;
-            ledger.commit()?;
+            let transaction = store.write()?;
+            transaction.remove_account(find(&transaction, &name)?.id)?;
+            transaction.commit()?;
             tell(format_args!("Removed {name}."));
             Ok(())
         }
     }
 }
 
-fn find(ledger: &Ledger<'_>, name: &Name) -> anyhow::Result<Account> {
-    ledger
+fn find(transaction: &Transaction<'_>, name: &Name) -> anyhow::Result<Account> {
+    transaction
         .account(name)?
         .ok_or_else(|| anyhow!("there is no player {name}; `guessd player list` shows them all"))
 }
 
 fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
     let (accounts, mut students) =
-        store.read().and_then(|ledger| Ok((ledger.accounts()?, ledger.students()?)))?;
+        store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))?;
     let mut sheet = Sheet::new(out)?;
     sheet.row(["name", "alias", "on_roster", "full_name", "student_id", "section", "group"])?;
     for account in accounts {
@@ -88,10 +88,10 @@ fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
 }
 
 fn reset_passwords(store: &mut Store, names: &[Name], out: &mut impl Write) -> anyhow::Result<()> {
-    let ledger = store.read()?;
-    let mut accounts = names.iter().map(|name| find(&ledger, name)).collect::<Result<Vec<_>, _>>()?;
-    let students = ledger.students()?;
-    drop(ledger);
+    let transaction = store.read()?;
+    let mut accounts = names.iter().map(|name| find(&transaction, name)).collect::<Result<Vec<_>, _>>()?;
+    let students = transaction.students()?;
+    drop(transaction);
     accounts.sort_by_key(|account| account.id);
     accounts.dedup_by_key(|account| account.id);
 
@@ -99,12 +99,11 @@ fn reset_passwords(store: &mut Store, names: &[Name], out: &mut impl Write) -> a
     let full_name =
         |account: &Account| students.get(&account.id).and_then(|details| details.full_name.as_deref());
     credentials::print(out, accounts.iter().map(|account| (&account.name, full_name(account))), &fresh)?;
-    let save = |ledger: Ledger<'_>| {
-        accounts
-            .iter()
-            .zip(&fresh)
-            .try_for_each(|(account, credential)| ledger.set_password_hash(account.id, &credential.hash))?;
-        ledger.commit()
+    let save = |transaction: Transaction<'_>| {
+        accounts.iter().zip(&fresh).try_for_each(|(account, credential)| {
+            transaction.set_password_hash(account.id, &credential.hash)
+        })?;
+        transaction.commit()
     };
     store.write().and_then(save).map_err(credentials::void)
 }

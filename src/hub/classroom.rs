@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use parking_lot::Mutex;
 
 use super::Hub;
-use crate::lab::Lab;
+use crate::course::lab::Lab;
 use crate::player::AccountId;
 use crate::store::Pass;
 

@@ -28,7 +28,7 @@ use self::tables::Tables;
 pub use self::tables::{Chair, Letter};
 pub use self::writer::Writer;
 use crate::config::Config;
-use crate::lab::Lab;
+use crate::course::lab::Lab;
 use crate::leaderboard::Leaderboard;
 use crate::metrics::Metrics;
 use crate::protocol::closing::Closing;

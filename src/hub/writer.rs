@@ -10,7 +10,7 @@ use tracing::{error, info};
 use super::Hub;
 use super::save_queue::Batch;
 use crate::leaderboard::Stored;
-use crate::store::{self, Ledger, Store};
+use crate::store::{self, Store, Transaction};
 
 /// How often to look for a subcommand's changes, and to try a failing disk again.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -37,7 +37,7 @@ pub struct RunningWriter {
 impl Writer {
     /// Loads the accounts and passes into `hub`.
     pub fn new(hub: Arc<Hub>, mut store: Store) -> store::Result<Self> {
-        store.set_patience(LOCK_PATIENCE)?;
+        store.set_busy_timeout(LOCK_PATIENCE)?;
         let mut outside_changes = None;
         catch_up(&hub, &store.read()?, &mut outside_changes)?;
         Ok(Self { hub, store, outside_changes })
@@ -79,23 +79,23 @@ impl Writer {
     /// After a failure, only a write can show that the disk works again.
     fn poll(&mut self) -> store::Result<()> {
         if self.hub.saves.trouble().is_some() {
-            let ledger = self.store.write()?;
-            ledger.touch()?;
-            ledger.commit()?;
+            let transaction = self.store.write()?;
+            transaction.touch()?;
+            transaction.commit()?;
         }
         catch_up(&self.hub, &self.store.read()?, &mut self.outside_changes)
     }
 
     fn commit(&mut self, batch: &mut Batch, records: &[Stored]) -> store::Result<()> {
         let (hub, started) = (&self.hub, Instant::now());
-        let ledger = self.store.write()?;
-        catch_up(hub, &ledger, &mut self.outside_changes)?;
-        ledger.save_records(records)?;
+        let transaction = self.store.write()?;
+        catch_up(hub, &transaction, &mut self.outside_changes)?;
+        transaction.save_records(records)?;
         let mut accounts = Vec::new();
         for registration in &batch.registrations {
             let has_room = hub.account_count() + accounts.len() < hub.config.max_accounts;
-            if has_room && ledger.account(&registration.name)?.is_none() {
-                accounts.push(ledger.add_account(&registration.name, &registration.password_hash)?);
+            if has_room && transaction.account(&registration.name)?.is_none() {
+                accounts.push(transaction.add_account(&registration.name, &registration.password_hash)?);
             }
         }
         let mut credits = Vec::new();
@@ -106,11 +106,11 @@ impl Writer {
                 credits.push((
                     classroom,
                     task,
-                    ledger.add_pass(&classroom.lab.name, &classroom.lab.tasks[task].name, id, at)?,
+                    transaction.add_pass(&classroom.lab.name, &classroom.lab.tasks[task].name, id, at)?,
                 ));
             }
         }
-        ledger.commit()?;
+        transaction.commit()?;
         hub.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
 
         credits.into_iter().for_each(|(classroom, task, ids)| classroom.credit(task, ids));
@@ -146,12 +146,12 @@ fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {
     std::thread::sleep(GATHERING_EACH.saturating_mul(others as u32).min(LONGEST_GATHERING));
 }
 
-fn catch_up(hub: &Hub, ledger: &Ledger<'_>, seen: &mut Option<i64>) -> store::Result<()> {
-    let current = Some(ledger.outside_changes()?);
+fn catch_up(hub: &Hub, transaction: &Transaction<'_>, seen: &mut Option<i64>) -> store::Result<()> {
+    let current = Some(transaction.outside_changes()?);
     if current != *seen {
-        hub.replace_accounts(ledger.accounts()?);
+        hub.replace_accounts(transaction.accounts()?);
         if let Some(classroom) = &hub.classroom {
-            classroom.replace_passes(&ledger.passes(&classroom.lab.name)?);
+            classroom.replace_passes(&transaction.passes(&classroom.lab.name)?);
         }
         *seen = current;
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::game::forecaster::Opponent;
-use crate::game::setup::Solo;
+use crate::games::forecaster::Opponent;
+use crate::games::setup::Solo;
 
 const GUESS_MAXIMA: [u16; 4] = [10, 50, 100, 1000];
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use self::rules::{Action, Event, Reason, Role, SitError};
 use self::rules::{Events, FIRST, Rules, SECOND};
-use crate::game::setup::{DEFAULT_DUEL_MOVES, Wish};
+use crate::games::setup::{DEFAULT_DUEL_MOVES, Wish};
 use crate::player::Player;
 
 /// Shorter duels are mostly luck.

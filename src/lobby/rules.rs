@@ -2,10 +2,10 @@
 
 use skillratings::Outcomes;
 
-use crate::game::bit::{Bit, Turn};
-use crate::game::range::Range;
-use crate::game::search::{Answer, Conflict, Search};
-use crate::game::setup::{DEFAULT_DUEL_MOVES, DEFAULT_RANGE, Wish};
+use crate::games::bit::{Bit, Turn};
+use crate::games::range::Range;
+use crate::games::search::{Answer, Conflict, Search};
+use crate::games::setup::{DEFAULT_DUEL_MOVES, DEFAULT_RANGE, Wish};
 
 /// The guesser at a number table, the hider in a duel.
 pub const FIRST: usize = 0;

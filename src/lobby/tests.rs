@@ -4,9 +4,9 @@ use proptest::prelude::*;
 use skillratings::Outcomes;
 
 use super::*;
-use crate::game::bit::Bit;
-use crate::game::range::Range;
-use crate::game::search::Answer;
+use crate::games::bit::Bit;
+use crate::games::range::Range;
+use crate::games::search::Answer;
 
 const LIMITS: Limits =
     Limits { tables: 3, move_timeout: Duration::from_secs(60), seat_timeout: Duration::from_secs(300) };

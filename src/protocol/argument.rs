@@ -4,9 +4,9 @@ use std::num::IntErrorKind;
 
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
-use crate::game::bit::Bit;
-use crate::game::range::Range;
-use crate::game::search::Answer;
+use crate::games::bit::Bit;
+use crate::games::range::Range;
+use crate::games::search::Answer;
 
 const MAX_WORD: usize = 64;
 

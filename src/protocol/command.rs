@@ -5,8 +5,8 @@ use super::help::Topic;
 use super::new::{self, Game};
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
-use crate::game::seed::Seed;
-use crate::game::setup::Setup;
+use crate::games::seed::Seed;
+use crate::games::setup::Setup;
 use crate::leaderboard::Board;
 use crate::name::Name;
 

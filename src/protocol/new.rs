@@ -2,10 +2,10 @@
 
 use super::argument::{self, split_word};
 use super::refusal::{Code, Echo, Refusal};
-use crate::game::forecaster::Opponent;
-use crate::game::range::Range;
-use crate::game::seed::Seed;
-use crate::game::setup::{DEFAULT_RANGE, Setup, Solo, Wish};
+use crate::games::forecaster::Opponent;
+use crate::games::range::Range;
+use crate::games::seed::Seed;
+use crate::games::setup::{DEFAULT_RANGE, Setup, Solo, Wish};
 
 /// Bounds how long one duel can hold a table.
 const MAX_DUEL_MOVES: u64 = 10_000;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::game::bit::Bit;
+use crate::games::bit::Bit;
 
 const LINE_END: &[u8] = b"\r\n";
 /// Lets a client in C read into a buffer of fixed size.

@@ -1,8 +1,8 @@
 //! The replies of the number games, which are the same against the server and at a table.
 
 use super::reply::{Line, Replies};
-use crate::game::range::Range;
-use crate::game::search::{Answer, Conflict};
+use crate::games::range::Range;
+use crate::games::search::{Answer, Conflict};
 
 pub const HOW_TO_ANSWER: &str = "Is your number higher, lower or correct? Type h, l or c.";
 pub const FOUND: &str = "Found it! NEW plays again.";

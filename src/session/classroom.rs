@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::{Round, Session};
-use crate::game::setup::Solo;
-use crate::lab::{Lab, Window, total_points};
+use crate::course::lab::{Lab, Window, total_points};
+use crate::games::setup::Solo;
 use crate::protocol::reply::Replies;
 
 impl Session {

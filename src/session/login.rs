@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Session, Wait};
+use crate::course::task::Progress;
 use crate::hub::{Admission, Attempt, LoginError};
-use crate::lab::Progress;
 use crate::name::Name;
 use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};

@@ -5,9 +5,10 @@ use std::fmt::Display;
 use jiff::Timestamp;
 
 use super::{Round, Session};
-use crate::game::seed::Seed;
+use crate::course::lab::Window;
+use crate::course::task::RoundEvent;
+use crate::games::seed::Seed;
 use crate::hub::Receipt;
-use crate::lab::{RoundEvent, Window};
 use crate::leaderboard::Placing;
 use crate::protocol::reply::{Line, Replies};
 

@@ -1,14 +1,14 @@
 //! Rounds against the server.
 
 use super::{Round, Session, wrong_game};
-use crate::game::bit::{Bit, Turns};
-use crate::game::feedback::FeedbackRound;
-use crate::game::forecast::ForecastRound;
-use crate::game::guess::GuessRound;
-use crate::game::search::Answer;
-use crate::game::seed::Seed;
-use crate::game::setup::Solo;
-use crate::lab::RoundEvent;
+use crate::course::task::RoundEvent;
+use crate::games::bit::{Bit, Turns};
+use crate::games::feedback::FeedbackRound;
+use crate::games::forecast::ForecastRound;
+use crate::games::guess::GuessRound;
+use crate::games::search::Answer;
+use crate::games::seed::Seed;
+use crate::games::setup::Solo;
 use crate::leaderboard::{Board, SCORED_MOVES};
 use crate::protocol::argument;
 use crate::protocol::refusal::Refusal;

@@ -3,9 +3,9 @@
 use super::solo::{Play, SoloRound};
 use super::table::{TableRound, View};
 use super::{Round, Session};
-use crate::game::bit::Turns;
-use crate::game::search::Search;
-use crate::game::setup::Solo;
+use crate::games::bit::Turns;
+use crate::games::search::Search;
+use crate::games::setup::Solo;
 use crate::hub::Chair;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::{Line, Replies};

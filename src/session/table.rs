@@ -6,9 +6,9 @@ use std::task::{Context, Poll, ready};
 use skillratings::Outcomes;
 
 use super::{Round, Session, Wait, wrong_game};
-use crate::game::bit::Turns;
-use crate::game::search::{Answer, Search};
-use crate::game::setup::Wish;
+use crate::games::bit::Turns;
+use crate::games::search::{Answer, Search};
+use crate::games::setup::Wish;
 use crate::hub::{Chair, Letter};
 use crate::leaderboard::{Board, Rating};
 use crate::lobby::{Action, Event, Reason, Role, SitError};

@@ -1,9 +1,9 @@
 //! The data file: SQLite, shared between one server and any number of subcommands.
 
 mod alias;
+mod file_identity;
 mod open;
 mod passes;
-mod place;
 mod players;
 mod records;
 mod students;
@@ -12,41 +12,41 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior};
 
+use self::file_identity::FileIdentity;
 pub use self::open::{OpenError, Opening};
 pub use self::passes::Pass;
-use self::place::Place;
 pub use self::players::Account;
 
 pub type Result<T> = rusqlite::Result<T>;
 
 pub struct Store {
     connection: Connection,
-    place: Place,
+    identity: FileIdentity,
     /// Held by a server for as long as it runs.
     _server_lock: Option<File>,
 }
 
-/// One transaction. Dropped without [`Ledger::commit`], it changes nothing.
-pub struct Ledger<'a>(Transaction<'a>);
+/// One transaction. Dropped without [`Transaction::commit`], it changes nothing.
+pub struct Transaction<'a>(pub rusqlite::Transaction<'a>);
 
 impl Store {
     /// A consistent view, which holds up no writer.
-    pub fn read(&mut self) -> Result<Ledger<'_>> {
-        self.place.check()?;
-        self.connection.transaction().map(Ledger)
+    pub fn read(&mut self) -> Result<Transaction<'_>> {
+        self.identity.check()?;
+        self.connection.transaction().map(Transaction)
     }
 
     /// Takes the write lock at once, so that what is read stays true until the commit.
-    pub fn write(&mut self) -> Result<Ledger<'_>> {
-        self.place.check()?;
-        self.connection.transaction_with_behavior(TransactionBehavior::Immediate).map(Ledger)
+    pub fn write(&mut self) -> Result<Transaction<'_>> {
+        self.identity.check()?;
+        self.connection.transaction_with_behavior(TransactionBehavior::Immediate).map(Transaction)
     }
 
     /// How long to wait for another process's write lock.
-    pub fn set_patience(&self, patience: Duration) -> Result<()> {
-        self.connection.busy_timeout(patience)
+    pub fn set_busy_timeout(&self, timeout: Duration) -> Result<()> {
+        self.connection.busy_timeout(timeout)
     }
 
     /// `target` must be missing or empty.
@@ -56,7 +56,7 @@ impl Store {
     }
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// Returns once the changes are synced to disk.
     pub fn commit(self) -> Result<()> {
         self.0.commit()

@@ -8,7 +8,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use super::{Place, Store};
+use super::{FileIdentity, Store};
 
 /// A file at version N has had the first N applied. A released entry never changes.
 const MIGRATIONS: &[&str] = &[include_str!("001.sql")];
@@ -17,7 +17,7 @@ pub const APPLICATION_ID: i32 = 0x6775_6573;
 /// SQLite would take some shorter files for empty databases, and write over them.
 const SMALLEST_DATABASE: u64 = 512;
 /// Outlasts the import of a large roster.
-const PATIENCE: Duration = Duration::from_secs(10);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opening {
@@ -92,7 +92,7 @@ fn open(path: &Path, opening: Opening, migrations: &[&str]) -> Result<Store, Cau
         &path,
         OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
     )?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     // A file that is refused must not have a log folded into it on the way out.
     let has_log = fs::metadata(beside(&path, "-wal")).is_ok_and(|log| log.len() > 0);
     connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
@@ -108,7 +108,7 @@ fn open(path: &Path, opening: Opening, migrations: &[&str]) -> Result<Store, Cau
     if version < migrations.len() {
         migrate(&mut connection, migrations)?;
     }
-    Ok(Store { connection, place: Place::of(path), _server_lock: server_lock })
+    Ok(Store { connection, identity: FileIdentity::of(path), _server_lock: server_lock })
 }
 
 fn version(connection: &Connection, migrations: &[&str]) -> Result<usize, Cause> {
@@ -159,9 +159,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("guessd.db");
         let mut store = Store::open(&path, Opening::Create).unwrap();
-        let ledger = store.write().unwrap();
-        ledger.add_account(&"ada".parse().unwrap(), "hash").unwrap();
-        ledger.commit().unwrap();
+        let transaction = store.write().unwrap();
+        transaction.add_account(&"ada".parse().unwrap(), "hash").unwrap();
+        transaction.commit().unwrap();
 
         let added = "ALTER TABLE players ADD COLUMN motto TEXT;";
         let broken = format!("{added} SELECT * FROM nowhere");

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Ledger, Result};
+use super::{Result, Transaction};
 use crate::player::AccountId;
 
 pub struct Pass {
@@ -12,7 +12,7 @@ pub struct Pass {
     pub earned_by: String,
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     pub fn passes(&self, lab: &str) -> Result<Vec<Pass>> {
         let mut select =
             self.0.prepare_cached("SELECT player, task, passed_at, earned_by FROM passes WHERE lab = ?1")?;

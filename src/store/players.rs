@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{OptionalExtension, Row};
 
-use super::{Ledger, Result, alias};
+use super::{Result, Transaction, alias};
 use crate::name::Name;
 use crate::player::AccountId;
 
@@ -39,7 +39,7 @@ impl FromSql for Name {
     }
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     /// Oldest first.
     pub fn accounts(&self) -> Result<Vec<Account>> {
         self.0.prepare_cached(&format!("{SELECT} ORDER BY id"))?.query_map([], Account::from_row)?.collect()

@@ -3,7 +3,7 @@
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use skillratings::glicko2::Glicko2Rating;
 
-use super::{Ledger, Result, from_json, to_json};
+use super::{Result, Transaction, from_json, to_json};
 use crate::leaderboard::{Board, DuelRecord, Leaderboard, Record, SoloRecord, Stored};
 
 impl FromSql for Board {
@@ -13,7 +13,7 @@ impl FromSql for Board {
     }
 }
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     pub fn leaderboard(&self) -> Result<Leaderboard> {
         let mut scores = self.0.prepare("SELECT player, board, recent, rounds, best FROM scores")?;
         let scores = scores.query_map([], |row| {

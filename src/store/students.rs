@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{Ledger, Result, from_json, to_json};
+use super::{Result, Transaction, from_json, to_json};
+use crate::course::roster::Details;
 use crate::player::AccountId;
-use crate::roster::Details;
 
-impl Ledger<'_> {
+impl Transaction<'_> {
     pub fn students(&self) -> Result<HashMap<AccountId, Details>> {
         let mut select = self
             .0

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::game::forecaster::Opponent;
+use crate::games::forecaster::Opponent;
 use crate::metrics::Metrics;
 
 const MOST_SAMPLES: usize = 120;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::tell;
-use crate::roster::{Student, listed};
+use crate::course::roster::{Student, listed};
 
 /// More than this is a tutorial rather than a team.
 const LARGEST_TEAM: usize = 6;

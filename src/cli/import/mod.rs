@@ -11,8 +11,8 @@ use anyhow::{anyhow, bail};
 
 use super::credentials::{self, Credential};
 use super::tell;
+use crate::course::roster::{self, Details, Student, listed};
 use crate::player::AccountId;
-use crate::roster::{self, Details, Student, listed};
 use crate::spreadsheet::Sheet;
 use crate::store::{Account, Opening, Store};
 
@@ -72,9 +72,9 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
 
     let mut store =
         if args.dry_run && !data.exists() { None } else { Some(Store::open(data, Opening::Create)?) };
-    let known = store
-        .as_mut()
-        .map(|store| store.read().and_then(|ledger| Ok((ledger.accounts()?, ledger.students()?))));
+    let known = store.as_mut().map(|store| {
+        store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))
+    });
     let (accounts, details) = known.transpose()?.unwrap_or_default();
     let entries = find_accounts(&roster.students, accounts, &details);
     let newcomers: Vec<_> = entries
@@ -138,27 +138,27 @@ fn save(
     registered: Option<Registered>,
     fresh: &[Credential],
 ) -> anyhow::Result<()> {
-    let ledger = store.write()?;
-    let (mut stored, mut fresh) = (ledger.students()?, fresh.iter());
+    let transaction = store.write()?;
+    let (mut stored, mut fresh) = (transaction.students()?, fresh.iter());
     for entry @ Entry { student, account } in entries {
         let known_id = account.as_ref().map(|account| account.id);
         let login = account.as_ref().map_or(&student.login, |account| &account.name);
-        if ledger.account(login)?.map(|account| account.id) != known_id {
+        if transaction.account(login)?.map(|account| account.id) != known_id {
             bail!("{} was registered or removed during the import; run it again", student.login);
         }
         let id = match (known_id, entry.needs_account(registered).then(|| fresh.next()).flatten()) {
             (_, Some(credential)) => {
-                known_id.map(|id| ledger.remove_account(id)).transpose()?;
-                ledger.add_account(&student.login, &credential.hash)?.id
+                known_id.map(|id| transaction.remove_account(id)).transpose()?;
+                transaction.add_account(&student.login, &credential.hash)?.id
             }
             (Some(id), None) => id,
             (None, None) => bail!("{} got no password", student.login),
         };
         let mut details = stored.remove(&id).unwrap_or_default();
         details.update(student.details.clone());
-        ledger.set_student(id, &details)?;
+        transaction.set_student(id, &details)?;
     }
-    Ok(ledger.commit()?)
+    Ok(transaction.commit()?)
 }
 
 fn report_registered(entries: &[Entry<'_>], choice: Option<Registered>) -> anyhow::Result<()> {

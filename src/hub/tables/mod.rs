@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::Hub;
 use crate::config::Config;
-use crate::game::setup::Wish;
+use crate::games::setup::Wish;
 use crate::leaderboard::{Board, Rating};
 use crate::lobby::{Action, Event, Limits, Lobby, Mail, Role, Seat, SitError, Sitter};
 use crate::metrics::Limit;

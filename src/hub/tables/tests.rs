@@ -3,7 +3,7 @@
 use skillratings::Outcomes::{LOSS, WIN};
 
 use super::*;
-use crate::game::bit::Bit;
+use crate::games::bit::Bit;
 use crate::lobby::Reason::{NoPartner, Timeout};
 
 const MOVE: Action = Action::Move(Bit::One);

@@ -1,24 +1,13 @@
-//! A teacher's tasks, and the judging of rounds against them.
+//! One task of a lab, and the judging of rounds against it.
 
-mod file;
+mod entry;
 mod progress;
 
 use std::fmt;
 
-use jiff::Timestamp;
-
-pub use self::file::EXAMPLE;
+pub use self::entry::TaskEntry;
 pub use self::progress::{Progress, RoundEvent};
-use crate::game::setup::Solo;
-
-#[derive(Debug, PartialEq)]
-pub struct Lab {
-    /// Passes are filed under it.
-    pub name: String,
-    pub opens: Option<Timestamp>,
-    pub closes: Option<Timestamp>,
-    pub tasks: Vec<Task>,
-}
+use crate::games::setup::Solo;
 
 #[derive(Debug, PartialEq)]
 pub struct Task {
@@ -36,30 +25,6 @@ pub struct Task {
 pub enum Goal {
     Solve { max_attempts: Option<u64> },
     Score { at_move: u64, min_score: Option<i64> },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Window {
-    Early,
-    Open,
-    Late,
-}
-
-impl Lab {
-    pub fn window(&self, now: Timestamp) -> Window {
-        if self.opens.is_some_and(|opens| now < opens) {
-            Window::Early
-        } else if self.closes.is_some_and(|closes| now >= closes) {
-            Window::Late
-        } else {
-            Window::Open
-        }
-    }
-}
-
-/// Rounded to hundredths, so that 0.1 and 0.2 make 0.3.
-pub fn total_points<'a>(tasks: impl Iterator<Item = &'a Task>) -> f64 {
-    (tasks.fold(0.0, |sum, task| sum + task.points) * 100.0).round() / 100.0
 }
 
 /// What a student has to do.

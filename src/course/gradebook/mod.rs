@@ -8,7 +8,7 @@ mod upload;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use crate::roster::Details;
+use crate::course::roster::Details;
 use crate::spreadsheet::Sheet;
 
 /// Totals are rounded to millionths, so that 0.1 + 0.2 prints as 0.3.

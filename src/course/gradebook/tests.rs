@@ -1,5 +1,5 @@
 use super::*;
-use crate::roster;
+use crate::course::roster;
 
 fn columns() -> [Column; 2] {
     let column = |task: &str, points, extra_credit| Column { task: task.into(), points, extra_credit };

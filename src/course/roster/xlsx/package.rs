@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use super::damaged;
-use crate::roster::RosterError;
+use crate::course::roster::RosterError;
 
 /// The largest class with fifteen columns unpacks to about this much.
 const MAX_UNPACKED_BYTES: u64 = 100 << 20;

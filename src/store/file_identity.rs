@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use rusqlite::ffi;
 
-pub struct Place {
+pub struct FileIdentity {
     path: PathBuf,
     file: Option<u64>,
 }
 
-impl Place {
+impl FileIdentity {
     pub fn of(path: PathBuf) -> Self {
         Self { file: fs::metadata(&path).ok().map(number), path }
     }

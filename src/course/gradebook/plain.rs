@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Column, Entry, repeated_headings};
-use crate::roster::Details;
+use crate::course::roster::Details;
 use crate::spreadsheet::Sheet;
 
 pub fn write(

@@ -6,7 +6,7 @@ use quick_xml::escape::{resolve_xml_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 
 use super::damaged;
-use crate::roster::RosterError;
+use crate::course::roster::RosterError;
 
 /// The parser remembers every open tag; workbooks nest about ten deep.
 const MAX_DEPTH: usize = 64;

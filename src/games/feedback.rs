@@ -31,7 +31,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::game::range::tests::ranges;
+    use crate::games::range::tests::ranges;
 
     proptest! {
         #![proptest_config(crate::seeded::cases(256))]

@@ -63,7 +63,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::game::range::tests::ranges;
+    use crate::games::range::tests::ranges;
 
     fn halve(range: Range, adaptive: bool, seed: &str) -> (i64, u64) {
         let mut round = GuessRound::new(range, adaptive, &Seed::Chosen(seed.into()));

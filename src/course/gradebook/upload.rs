@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::{Column, Entry, repeated_headings, total};
-use crate::roster::source::{self, BLACKBOARD_COLUMNS, CANVAS_COLUMNS};
-use crate::roster::{Details, listed};
+use crate::course::roster::source::{self, BLACKBOARD_COLUMNS, CANVAS_COLUMNS};
+use crate::course::roster::{Details, listed};
 use crate::spreadsheet::Sheet;
 
 pub struct System {

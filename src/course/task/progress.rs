@@ -1,7 +1,8 @@
 //! One connection's runs of good rounds.
 
-use super::{Goal, Lab};
-use crate::game::setup::Solo;
+use super::Goal;
+use crate::course::lab::Lab;
+use crate::games::setup::Solo;
 
 #[derive(Clone, Copy, Debug)]
 pub enum RoundEvent {
@@ -70,7 +71,7 @@ mod tests {
     use super::*;
 
     fn example() -> (Lab, Progress) {
-        let lab = Lab::parse(crate::lab::EXAMPLE.as_bytes(), &jiff::tz::TimeZone::UTC).unwrap();
+        let lab = Lab::parse(crate::course::lab::EXAMPLE.as_bytes(), &jiff::tz::TimeZone::UTC).unwrap();
         let progress = Progress::new(&lab);
         (lab, progress)
     }

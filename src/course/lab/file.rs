@@ -1,6 +1,5 @@
 //! Reads a lab file, and reports a mistake with its line.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -10,30 +9,21 @@ use jiff::{Timestamp, civil};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::{Goal, Lab, Task};
-use crate::game::setup::{Setup, Solo};
-use crate::leaderboard::SCORED_MOVES;
-use crate::protocol::{argument, new};
+use super::Lab;
+use crate::course::mistake::{Mistake, at};
+use crate::course::task::{Task, TaskEntry};
 
 pub const EXAMPLE: &str = include_str!("example.toml");
 
 /// The names of all tasks, with their commas, must fit one reply beside the result that passed them.
 const MAX_NAME_BYTES: usize = 240;
 const MAX_FILE_BYTES: u64 = 1 << 20;
-const MAX_POINTS: f64 = 1_000_000.0;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
 pub struct LabError {
     line: usize,
     cause: String,
-}
-
-/// A byte offset in the file, and what is wrong there.
-struct Mistake(usize, String);
-
-fn at<T>(place: &Spanned<T>, cause: impl Display) -> Mistake {
-    Mistake(place.span().start, cause.to_string())
 }
 
 fn in_plain_words(error: &toml::de::Error, text: &str) -> Mistake {
@@ -58,23 +48,6 @@ struct LabEntry {
     closes: Option<Spanned<Value>>,
     #[serde(default)]
     task: Vec<TaskEntry>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TaskEntry {
-    name: Spanned<String>,
-    game: Spanned<String>,
-    points: Option<Spanned<f64>>,
-    #[serde(default)]
-    extra_credit: bool,
-    #[serde(default)]
-    drill: bool,
-    rounds: Option<Spanned<i64>>,
-    within_par: Option<Spanned<bool>>,
-    max_attempts: Option<Spanned<i64>>,
-    moves: Option<Spanned<i64>>,
-    min_score: Option<Spanned<i64>>,
 }
 
 impl Lab {
@@ -143,75 +116,6 @@ impl LabEntry {
             return Err(at(&self.name, "the lab has no [[task]]; `guessd lab example` shows three"));
         }
         Ok(Lab { name, opens, closes, tasks })
-    }
-}
-
-impl TaskEntry {
-    fn check(&self) -> Result<Task, Mistake> {
-        let name = argument::word("task's name", self.name.get_ref())
-            .map_err(|refusal| at(&self.name, refusal.why))?;
-        if let Some(points) =
-            self.points.as_ref().filter(|points| !(0.0..=MAX_POINTS).contains(points.get_ref()))
-        {
-            return Err(at(points, format!("points must be from 0 to {MAX_POINTS}")));
-        }
-        let game = match new::parse(self.game.get_ref()) {
-            Ok((Setup::Solo(game), None)) => game,
-            Ok(_) => {
-                return Err(at(&self.game, "seeded rounds, tables and duels never count; name a solo game"));
-            }
-            Err(refusal) => {
-                return Err(at(&self.game, format!("game holds the words after NEW. {}", refusal.why)));
-            }
-        };
-        Ok(Task {
-            name: name.to_owned(),
-            points: self.points.as_ref().map_or(1.0, |points| points.get_ref().abs()),
-            extra_credit: self.extra_credit,
-            game,
-            rounds: positive("rounds", &self.rounds)?.unwrap_or(1),
-            goal: self.goal(game)?,
-            drill: self.drill,
-        })
-    }
-
-    fn goal(&self, game: Solo) -> Result<Goal, Mistake> {
-        let (Solo::Guess { range, .. } | Solo::Feedback(range)) = game else { return self.score_goal() };
-        if let Some(place) = self.moves.as_ref().or(self.min_score.as_ref()) {
-            return Err(at(place, "moves and min_score belong to forecast; use within_par or max_attempts"));
-        }
-        let within_par = self.within_par.as_ref().is_some_and(|within| *within.get_ref());
-        let max_attempts = positive("max_attempts", &self.max_attempts)?;
-        match (&self.max_attempts, game) {
-            (Some(place), _) if within_par => Err(at(place, "give within_par or max_attempts, not both")),
-            (Some(place), Solo::Guess { adaptive: true, .. }) if max_attempts < Some(range.par()) => Err(at(
-                place,
-                format!("nobody wins this adaptive game in fewer than {} attempts", range.par()),
-            )),
-            _ => Ok(Goal::Solve { max_attempts: max_attempts.or(within_par.then(|| range.par())) }),
-        }
-    }
-
-    fn score_goal(&self) -> Result<Goal, Mistake> {
-        let misplaced = "within_par and max_attempts belong to guess and feedback; use moves and min_score";
-        let within_par = self.within_par.as_ref().map(|place| at(place, misplaced));
-        if let Some(mistake) = within_par.or(self.max_attempts.as_ref().map(|place| at(place, misplaced))) {
-            return Err(mistake);
-        }
-        let at_move = positive("moves", &self.moves)?.unwrap_or(SCORED_MOVES);
-        match &self.min_score {
-            Some(least) if *least.get_ref() > at_move as i64 => {
-                Err(at(least, format!("{at_move} moves score {at_move} at most")))
-            }
-            least => Ok(Goal::Score { at_move, min_score: least.as_ref().map(|least| *least.get_ref()) }),
-        }
-    }
-}
-
-fn positive(key: &str, value: &Option<Spanned<i64>>) -> Result<Option<u64>, Mistake> {
-    match value {
-        Some(value) if *value.get_ref() < 1 => Err(at(value, format!("{key} must be 1 or more"))),
-        _ => Ok(value.as_ref().map(|value| value.get_ref().unsigned_abs())),
     }
 }
 

@@ -7,9 +7,9 @@ use quick_xml::events::BytesStart;
 use super::damaged;
 use super::number_format::Formats;
 use super::xml::{self, Node, attribute, number};
-use crate::roster::cell::UNCALCULATED;
-use crate::roster::table::Table;
-use crate::roster::{MAX_BYTES, RosterError};
+use crate::course::roster::cell::UNCALCULATED;
+use crate::course::roster::table::Table;
+use crate::course::roster::{MAX_BYTES, RosterError};
 
 /// Twenty different texts for each student of the largest class.
 const MAX_SHARED_STRINGS: usize = 2_000_000;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::xml::{self, Node, attribute, number};
-use crate::roster::RosterError;
+use crate::course::roster::RosterError;
 
 /// Excel's own limit on cell formats.
 const MAX_STYLES: usize = 65_490;
