@@ -31,6 +31,8 @@ mod fuzzing;
 mod games;
 mod hub;
 mod leaderboard;
+mod league;
+mod leagues;
 mod lobby;
 mod metrics;
 mod name;

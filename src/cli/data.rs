@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use serde_json::json;
@@ -13,6 +13,24 @@ use crate::spreadsheet::Sheet;
 use crate::store::{self, Opening, Store};
 
 const DETAILS: [&str; 6] = ["rounds", "best", "rating", "wins", "losses", "draws"];
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print the boards as CSV or JSON
+    Export(ExportArgs),
+    /// Copy the data file, even while the server runs
+    Backup {
+        /// The copy to create
+        file: PathBuf,
+    },
+}
+
+pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    match command {
+        Command::Export(args) => export(&args, data, out),
+        Command::Backup { file } => backup(data, &file),
+    }
+}
 
 #[derive(clap::Args)]
 pub struct ExportArgs {
@@ -37,7 +55,7 @@ fn board(name: &str) -> Result<Board, String> {
     Board::named(name).ok_or_else(|| format!("the boards are {}", Board::names()))
 }
 
-pub fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     let mut store = Store::open(data, Opening::Existing)?;
     let (accounts, leaderboard) =
         store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.leaderboard()?)))?;
@@ -76,7 +94,7 @@ pub fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::R
     Ok(())
 }
 
-pub fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {
+fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {
     let store = Store::open(data, Opening::Existing)?;
     let failure =
         |cause: &dyn std::fmt::Display| anyhow!("cannot write the backup {}: {cause}", target.display());

@@ -1,10 +1,12 @@
 //! The command line.
 
+mod check;
+mod course;
 mod credentials;
 mod data;
 mod flags;
-mod gradebook;
 mod import;
+mod league;
 mod logging;
 mod player;
 mod serve;
@@ -43,33 +45,23 @@ enum Command {
     /// Create accounts from a class list
     #[command(subcommand)]
     Roster(RosterCommand),
-    /// Write a lab file
-    #[command(subcommand)]
-    Lab(LabCommand),
-    /// Print a lab's grades as CSV
-    Gradebook(gradebook::Args),
+    #[command(flatten)]
+    Course(course::Command),
+    #[command(flatten)]
+    Check(check::Command),
     /// List, reset, rename or remove accounts
     #[command(subcommand)]
     Player(player::Command),
-    /// Print the boards as CSV or JSON
-    Export(data::ExportArgs),
-    /// Copy the data file, even while the server runs
-    Backup {
-        /// The copy to create
-        file: PathBuf,
-    },
+    #[command(flatten)]
+    League(league::Command),
+    #[command(flatten)]
+    Data(data::Command),
 }
 
 #[derive(Subcommand)]
 enum RosterCommand {
     /// Create the accounts, and print the new ones' passwords as CSV
     Import(import::Args),
-}
-
-#[derive(Subcommand)]
-enum LabCommand {
-    /// Print a commented lab file to start from
-    Example,
 }
 
 /// Runs `guessd` with this process's arguments and environment.
@@ -79,13 +71,11 @@ pub fn run_cli() -> ExitCode {
     let done = match command {
         None => serve::run(flags, data),
         Some(Command::Roster(RosterCommand::Import(args))) => import::run(&args, &data, out),
-        Some(Command::Lab(LabCommand::Example)) => {
-            out.write_all(crate::course::lab::EXAMPLE.as_bytes()).map_err(Into::into)
-        }
-        Some(Command::Gradebook(args)) => gradebook::run(&args, &data, out),
+        Some(Command::Course(command)) => course::run(command, &data, out),
+        Some(Command::Check(command)) => return check::run(command, out),
         Some(Command::Player(command)) => player::run(command, &data, out),
-        Some(Command::Export(args)) => data::export(&args, &data, out),
-        Some(Command::Backup { file }) => data::backup(&data, &file),
+        Some(Command::League(command)) => league::run(command, &data, out),
+        Some(Command::Data(command)) => data::run(command, &data, out),
     };
     match done.and_then(|()| Ok(out.flush()?)) {
         Ok(()) => ExitCode::SUCCESS,

@@ -6,6 +6,7 @@ pub mod forecast;
 pub mod forecaster;
 pub mod guess;
 pub mod habit;
+pub mod lies;
 pub mod range;
 pub mod search;
 pub mod seed;

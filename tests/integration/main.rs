@@ -1,5 +1,6 @@
 //! The real executable, on real sockets. No test sleeps to wait for a reply.
 
+mod check;
 mod classroom;
 mod client;
 mod command_line;
@@ -9,6 +10,8 @@ mod duels;
 #[cfg(target_os = "linux")]
 mod faults;
 mod games;
+mod leagues;
+mod lies;
 mod limits;
 mod lines;
 mod manual;

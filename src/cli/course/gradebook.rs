@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 
-use super::tell;
+use crate::cli::tell;
 use crate::course::gradebook::{self, Column, Entry, Format, GradebookError, Pass};
 use crate::course::lab::Lab;
 use crate::store::{Opening, Store};

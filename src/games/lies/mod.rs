@@ -1,0 +1,1 @@
+//! The number games in which some answers may be false.

@@ -1,0 +1,1 @@
+//! The leagues as connections share them.

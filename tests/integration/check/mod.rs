@@ -1,0 +1,1 @@
+//! `guessd check`.

@@ -1,0 +1,1 @@
+//! The number games with lies.
