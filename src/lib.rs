@@ -21,6 +21,9 @@
 
 #![warn(missing_docs)]
 
+mod accounts;
+mod boards;
+mod classroom;
 mod cli;
 mod config;
 mod course;
@@ -29,7 +32,6 @@ pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
 mod games;
-mod hub;
 mod leaderboard;
 mod league;
 mod leagues;
@@ -39,13 +41,16 @@ mod name;
 mod net;
 mod password;
 mod player;
+mod presence;
 mod protocol;
 #[cfg(test)]
 mod seeded;
 mod server;
 mod session;
+mod shared;
 mod spreadsheet;
 mod store;
+mod tables;
 mod web;
 
 pub use crate::cli::run_cli;

@@ -15,10 +15,10 @@ use tracing::{info, warn};
 
 use crate::config::{Config, DEFAULT_PORT, Web};
 use crate::course::lab::{Lab, Window};
-use crate::hub::{Hub, Writer};
-use crate::net::listener::{self, Door};
+use crate::net::listener::{self, Acceptor};
 use crate::net::{address, descriptors, tls};
-use crate::store::{OpenError, Opening, Store};
+use crate::shared::Shared;
+use crate::store::{OpenError, Opening, Store, Writer};
 use crate::web;
 
 /// Together with the next, well inside the 5 s in which the server promises to exit.
@@ -36,7 +36,7 @@ fn error(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
 
 /// A server that has its ports and its data file, and is ready to [`run`](Server::run).
 pub struct Server {
-    hub: Arc<Hub>,
+    shared: Arc<Shared>,
     writer: Writer,
     game: Vec<TcpListener>,
     web: Vec<TcpListener>,
@@ -66,12 +66,13 @@ impl Server {
         {
             warn!("the lab {name:?} closed at {closes}, so no pass will count; change `closes` in its file");
         }
-        let hub = Hub::new(config, lab, leaderboard);
-        let writer = Writer::new(Arc::clone(&hub), store).map_err(unreadable)?;
-        if hub.config.roster_only && hub.roster_size() == 0 {
+        let shared = Shared::new(config, Vec::from_iter(lab), leaderboard);
+        let writer = Writer::new(store, shared.persistent(), shared.saves.clone(), shared.metrics.clone())
+            .map_err(unreadable)?;
+        if shared.config.roster_only && shared.accounts.roster_size() == 0 {
             warn!("--roster-only is on but there is no roster yet; add one with `guessd roster import FILE`");
         }
-        Ok(Self { hub, writer, game, web, tls, refusals })
+        Ok(Self { shared, writer, game, web, tls, refusals })
     }
 
     /// Where the game is served, with the real port in place of a port 0.
@@ -92,13 +93,15 @@ impl Server {
     /// Serves until `shutdown` completes. Then it says goodbye to everybody and saves, within 5 s.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
         let join = address::join_command(&self.addresses());
-        let Self { hub, writer, game, web, tls, refusals } = self;
+        let Self { shared, writer, game, web, tls, refusals } = self;
         let mut writer = writer.start().map_err(error)?;
-        let _web =
-            (!web.is_empty()).then(|| web::start(Arc::clone(&hub), web, join)).transpose().map_err(error)?;
+        let _web = (!web.is_empty())
+            .then(|| web::start(Arc::clone(&shared), web, join))
+            .transpose()
+            .map_err(error)?;
 
-        let door = Door {
-            hub: Arc::clone(&hub),
+        let acceptor = Acceptor {
+            shared: Arc::clone(&shared),
             tasks: TaskTracker::new(),
             refusals: Arc::new(Semaphore::new(refusals)),
             tls: None,
@@ -106,23 +109,25 @@ impl Server {
         let mut services = JoinSet::new();
         let plain = game.into_iter().map(|listener| (listener, None));
         for (listener, tls) in plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor)))) {
-            services.spawn(Door { tls, ..door.clone() }.serve(listener.try_into().map_err(error)?));
+            services.spawn(Acceptor { tls, ..acceptor.clone() }.serve(listener.try_into().map_err(error)?));
         }
-        let clocks = Arc::clone(&hub);
+        let clocks = Arc::clone(&shared.tables);
         services.spawn(async move { clocks.run_clocks().await });
 
         shutdown.await;
         info!("stopping");
         services.shutdown().await;
-        hub.stop();
-        door.tasks.close();
+        shared.tables.close();
+        shared.presence.stop();
+        acceptor.tasks.close();
         // A client that takes longer loses its goodbye, and nothing else.
-        let _ = timeout(GOODBYE_TIME, door.tasks.wait()).await;
-        let trouble = match timeout(LAST_COMMIT_TIME, writer.finish()).await {
-            Ok(()) => hub.saves.trouble(),
+        let _ = timeout(GOODBYE_TIME, acceptor.tasks.wait()).await;
+        let last_error = match timeout(LAST_COMMIT_TIME, writer.finish()).await {
+            Ok(()) => shared.saves.last_error(),
             Err(_) => Some("the disk did not answer in time".to_owned()),
         };
-        trouble.map_or(Ok(()), |cause| Err(error(format!("the latest results could not be saved: {cause}"))))
+        last_error
+            .map_or(Ok(()), |cause| Err(error(format!("the latest results could not be saved: {cause}"))))
     }
 }
 

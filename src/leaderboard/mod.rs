@@ -6,6 +6,7 @@ mod record;
 mod standings;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use skillratings::Outcomes;
 
@@ -37,6 +38,12 @@ pub struct Rating {
 pub struct Top {
     pub rows: Vec<Row>,
     pub players: u64,
+}
+
+impl Top {
+    pub fn named(&self, name: impl Fn(Player) -> Arc<str>) -> Vec<(Arc<str>, Row)> {
+        self.rows.iter().map(|&row| (name(row.player), row)).collect()
+    }
 }
 
 #[derive(Default)]

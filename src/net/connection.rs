@@ -11,8 +11,8 @@ use super::outbox::Outbox;
 use super::patience::{Due, Patience};
 use super::transport::{self, LINGER, Transport};
 use super::wire_log::WireLog;
-use crate::hub::Slot;
 use crate::metrics::Limit;
+use crate::presence::ConnectionPermit;
 use crate::protocol::closing::Closing;
 use crate::session::Session;
 
@@ -34,16 +34,20 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(transport: Transport, slot: Slot) -> Self {
-        debug!(connection = slot.number, address = %slot.address, "connected");
+    pub fn new(
+        transport: Transport,
+        shared: std::sync::Arc<crate::shared::Shared>,
+        permit: ConnectionPermit,
+    ) -> Self {
+        debug!(connection = permit.number, address = %permit.address, "connected");
         let (mut inbox, mut outbox) = (Inbox::default(), Outbox::default());
-        let patience = Patience::new(slot.hub.config.idle_timeout);
-        let session = Session::new(slot, &mut outbox.replies);
+        let patience = Patience::new(shared.config.idle_timeout);
+        let session = Session::new(shared, permit, &mut outbox.replies);
         inbox.wire_log = session
-            .hub()
+            .shared()
             .config
             .log_wire
-            .then(|| Box::new(WireLog::new(session.slot().number, session.name())));
+            .then(|| Box::new(WireLog::new(session.permit().number, session.name())));
         Self {
             transport,
             inbox,
@@ -106,7 +110,7 @@ impl Connection {
             };
         }
         if self.lines_this_turn > first {
-            self.session.hub().metrics.commands.inc_by((self.lines_this_turn - first).into());
+            self.session.shared().metrics.commands.inc_by((self.lines_this_turn - first).into());
             self.session.publish_forecasts();
         }
         if outcome == Ok(false) {
@@ -131,7 +135,7 @@ impl Connection {
         } else if self.inbox.codec.has_partial_line() {
             transport::acknowledge_now(&self.transport);
             if self.inbox.codec.is_on_first_line() {
-                self.patience.watch_first_line(self.session.hub().config.idle_timeout);
+                self.patience.watch_first_line(self.session.shared().config.idle_timeout);
             }
         }
         Ok(())
@@ -162,11 +166,11 @@ impl Connection {
     }
 
     async fn send_slowly(&mut self, drilled: bool) -> Result<(), Closing> {
-        let config = &self.session.slot().hub.config;
+        let config = &self.session.shared().config;
         let (write_timeout, idle_timeout) = (config.write_timeout, config.idle_timeout);
         tokio::select! {
             sent = self.outbox.send(&mut self.transport, drilled, write_timeout.min(idle_timeout)) => sent?,
-            closing = poll_fn(|context| self.session.poll_dismissal(context)) => return Err(closing),
+            closing = poll_fn(|context| self.session.poll_close_order(context)) => return Err(closing),
         }
         self.patience.note_activity(idle_timeout);
         Ok(())
@@ -189,7 +193,7 @@ impl Connection {
     }
 
     fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Closing>> {
-        let idle_timeout = self.session.hub().config.idle_timeout;
+        let idle_timeout = self.session.shared().config.idle_timeout;
         check_dismissal(&mut self.session, context)?;
         if self.session.poll_reply(context, &mut self.outbox.replies).is_ready() {
             self.note_reply();
@@ -209,7 +213,7 @@ impl Connection {
     }
 
     fn note_reply(&mut self) {
-        self.patience.note_activity(self.session.hub().config.idle_timeout);
+        self.patience.note_activity(self.session.shared().config.idle_timeout);
         if let Some(wire_log) = &mut self.inbox.wire_log {
             wire_log.rename(self.session.name());
         }
@@ -247,7 +251,7 @@ impl Connection {
 }
 
 fn check_dismissal(session: &mut Session, context: &Context<'_>) -> Result<(), Closing> {
-    match session.poll_dismissal(context) {
+    match session.poll_close_order(context) {
         Poll::Ready(closing) => Err(closing),
         Poll::Pending => Ok(()),
     }
@@ -255,13 +259,13 @@ fn check_dismissal(session: &mut Session, context: &Context<'_>) -> Result<(), C
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        let metrics = &self.session.hub().metrics;
+        let metrics = &self.session.shared().metrics;
         metrics.count_close(self.closing);
         match self.closing {
             Closing::Idle => metrics.count_limit(Limit::Idle),
             Closing::NotReading => metrics.count_limit(Limit::NotReading),
             _ => {}
         }
-        debug!(connection = self.session.slot().number, reason = self.closing.name(), "closed");
+        debug!(connection = self.session.permit().number, reason = self.closing.name(), "closed");
     }
 }

@@ -15,10 +15,10 @@ use tracing::warn;
 
 use super::connection::Connection;
 use super::transport::{self, LINGER, Transport};
-use crate::hub::Hub;
 use crate::metrics::Limit;
 use crate::protocol::closing::Closing;
 use crate::protocol::reply::Replies;
+use crate::shared::Shared;
 
 /// The usual 128 would drop part of a class that connects at once.
 const BACKLOG: i32 = 4096;
@@ -41,7 +41,7 @@ pub fn bind(address: SocketAddr, beside: &[SocketAddr]) -> io::Result<std::net::
 }
 
 /// Outlasts any error, and logs a run of them once.
-pub async fn accept(listener: &TcpListener, hub: &Hub) -> (TcpStream, SocketAddr) {
+pub async fn accept(listener: &TcpListener, shared: &Shared) -> (TcpStream, SocketAddr) {
     let mut has_warned = false;
     loop {
         match listener.accept().await {
@@ -49,7 +49,7 @@ pub async fn accept(listener: &TcpListener, hub: &Hub) -> (TcpStream, SocketAddr
             Err(error)
                 if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {}
             Err(error) => {
-                hub.metrics.count_limit(Limit::Descriptors);
+                shared.metrics.count_limit(Limit::Descriptors);
                 if !std::mem::replace(&mut has_warned, true) {
                     warn!("cannot accept connections for now: {error}");
                 }
@@ -60,35 +60,36 @@ pub async fn accept(listener: &TcpListener, hub: &Hub) -> (TcpStream, SocketAddr
 }
 
 #[derive(Clone)]
-pub struct Door {
-    pub hub: Arc<Hub>,
+pub struct Acceptor {
+    pub shared: Arc<Shared>,
     pub tasks: TaskTracker,
     /// Bounds the descriptors held by connections that are being turned away.
     pub refusals: Arc<Semaphore>,
     pub tls: Option<TlsAcceptor>,
 }
 
-impl Door {
+impl Acceptor {
     /// Never returns.
     pub async fn serve(self, listener: TcpListener) {
         loop {
-            let (stream, peer) = accept(&listener, &self.hub).await;
+            let (stream, peer) = accept(&listener, &self.shared).await;
             // It fails on some systems if the client has gone already, which the first read will show.
             let _ = transport::tune(&stream);
-            match (self.hub.admit(peer.ip().to_canonical()), self.tls.clone()) {
-                (Ok(slot), None) => {
-                    let mut connection = Connection::new(Transport::Left(stream), slot);
+            match (self.shared.presence.admit(peer.ip().to_canonical()), self.tls.clone()) {
+                (Ok(permit), None) => {
+                    let mut connection =
+                        Connection::new(Transport::Left(stream), Arc::clone(&self.shared), permit);
                     self.tasks.spawn(async move { connection.run().await });
                 }
-                (Ok(mut slot), Some(acceptor)) => {
-                    let hub = Arc::clone(&self.hub);
+                (Ok(mut permit), Some(acceptor)) => {
+                    let shared = Arc::clone(&self.shared);
                     self.tasks.spawn(async move {
                         let transport = tokio::select! {
-                            transport = Box::pin(super::tls::handshake(&acceptor, stream, &hub)) => transport,
-                            _ = poll_fn(|context| slot.poll_dismissal(context)) => None,
+                            transport = Box::pin(super::tls::handshake(&acceptor, stream, &shared)) => transport,
+                            _ = poll_fn(|context| permit.poll_close_order(context)) => None,
                         };
                         if let Some(transport) = transport {
-                            Connection::new(transport, slot).run().await;
+                            Connection::new(transport, shared, permit).run().await;
                         }
                     });
                 }
@@ -98,7 +99,7 @@ impl Door {
     }
 
     fn turn_away(&self, stream: TcpStream, closing: Closing) {
-        self.hub.metrics.count_close(closing);
+        self.shared.metrics.count_close(closing);
         let mut goodbye = Replies::default();
         closing.write(&mut goodbye);
         let Ok(permit) = Arc::clone(&self.refusals).try_acquire_owned() else {
@@ -108,10 +109,10 @@ impl Door {
             }
             return;
         };
-        let Self { hub, tls, .. } = self.clone();
+        let Self { shared, tls, .. } = self.clone();
         self.tasks.spawn(async move {
             let transport = match tls {
-                Some(acceptor) => super::tls::handshake(&acceptor, stream, &hub).await,
+                Some(acceptor) => super::tls::handshake(&acceptor, stream, &shared).await,
                 None => Some(Transport::Left(stream)),
             };
             if let Some(mut transport) = transport {

@@ -12,11 +12,11 @@ use tokio_rustls::rustls::{self, ServerConfig};
 
 use super::transport::{self, LINGER, Transport};
 use crate::config::Tls;
-use crate::hub::Hub;
 use crate::metrics::Limit;
 use crate::protocol::closing::Closing;
 use crate::protocol::opener::Foreign;
 use crate::protocol::reply::Replies;
+use crate::shared::Shared;
 
 /// The first byte of every TLS connection.
 const HANDSHAKE_RECORD: u8 = 0x16;
@@ -44,8 +44,8 @@ pub fn acceptor(tls: &Tls) -> Result<TlsAcceptor, TlsError> {
 }
 
 /// Somebody who comes with plain text, or waits for a greeting, is told in plain text what this port wants.
-pub async fn handshake(acceptor: &TlsAcceptor, stream: TcpStream, hub: &Hub) -> Option<Transport> {
-    let (deadline, mut first) = (Instant::now() + hub.config.handshake_timeout, [0]);
+pub async fn handshake(acceptor: &TlsAcceptor, stream: TcpStream, shared: &Shared) -> Option<Transport> {
+    let (deadline, mut first) = (Instant::now() + shared.config.handshake_timeout, [0]);
     if timeout_at(deadline, stream.peek(&mut first)).await.is_ok() && first == [HANDSHAKE_RECORD] {
         if let Ok(Ok(tls)) = timeout_at(deadline, acceptor.accept(stream)).await {
             return Some(Transport::Right(Box::new(tls)));
@@ -56,8 +56,8 @@ pub async fn handshake(acceptor: &TlsAcceptor, stream: TcpStream, hub: &Hub) -> 
         transport::hang_up(&mut Transport::Left(stream), &replies.bytes, LINGER).await;
     }
     if Instant::now() >= deadline {
-        hub.metrics.count_limit(Limit::TlsHandshake);
+        shared.metrics.count_limit(Limit::TlsHandshake);
     }
-    hub.metrics.count_close(Closing::Handshake);
+    shared.metrics.count_close(Closing::Handshake);
     None
 }

@@ -10,12 +10,13 @@ use crate::protocol::reply::Replies;
 
 impl Session {
     pub(super) fn write_lab(&self, out: &mut Replies) {
-        let Some(classroom) = &self.hub().classroom else {
+        let Some(lab) = self.shared.classroom.labs().first().cloned() else {
             return out.line("END").key("points", 0_u64).key("of", 0_u64).comment("No lab is running.");
         };
-        let (tasks, mut passed_tasks) = (&classroom.lab.tasks, Vec::new());
+        let (tasks, mut passed_tasks) = (&lab.tasks, Vec::new());
         for (index, task) in tasks.iter().enumerate() {
-            let passed = self.player.account().is_some_and(|id| classroom.has_passed(id, index));
+            let passed =
+                self.player.account().is_some_and(|id| self.shared.classroom.has_passed(id, &lab, task));
             passed_tasks.extend(passed.then_some(task));
             let run = if passed {
                 task.rounds
@@ -34,7 +35,7 @@ impl Session {
         );
         let advice = if self.progress.is_none() { " Guests pass nothing: LOGIN first." } else { "" };
         let line = out.line("END").key("points", format_args!("{points}")).key("of", format_args!("{of}"));
-        line.comment(format_args!("{}{advice}", opening_hours(&classroom.lab)));
+        line.comment(format_args!("{}{advice}", opening_hours(&lab)));
     }
 
     pub(super) fn set_drill(&mut self, on: bool, out: &mut Replies) {
@@ -42,8 +43,10 @@ impl Session {
         if !on && let Round::Solo(round) = &mut self.round {
             round.is_drilled = false;
         }
-        if let (false, Some(progress), Some(classroom)) = (on, &mut self.progress, &self.slot.hub.classroom) {
-            progress.drill_turned_off(&classroom.lab);
+        if let (false, Some(progress), Some(lab)) =
+            (on, &mut self.progress, self.shared.classroom.labs().first())
+        {
+            progress.drill_turned_off(lab);
         }
         out.line("OK").key("drill", if on { "on" } else { "off" });
     }
@@ -51,8 +54,7 @@ impl Session {
     /// Whether a guest is starting a game that would count for somebody who had logged in.
     pub(super) fn misses_lab_credit(&self, game: Solo) -> bool {
         let is_task = |lab: &Lab| lab.tasks.iter().any(|task| task.game == game);
-        self.progress.is_none()
-            && self.hub().classroom.as_ref().is_some_and(|classroom| is_task(&classroom.lab))
+        self.progress.is_none() && self.shared().classroom.labs().iter().any(|lab| is_task(lab))
     }
 }
 

@@ -11,18 +11,17 @@ const WIDEST_NAME_COLUMN: usize = 24;
 
 impl Session {
     pub(super) fn write_top(&self, board: Board, count: usize, out: &mut Replies) {
-        let top = self.hub().top(board, count);
-        let rank_end =
-            "ROW rank=".len() + top.rows.last().map_or(0, |(_, row)| row.rank.ilog10() as usize + 1);
-        let widest_name =
-            top.rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0).min(WIDEST_NAME_COLUMN);
-        for (name, row) in &top.rows {
+        let top = self.shared().boards.top(board, count);
+        let rows = top.named(|player| self.shared.accounts.shown_name(player));
+        let rank_end = "ROW rank=".len() + rows.last().map_or(0, |(_, row)| row.rank.ilog10() as usize + 1);
+        let widest_name = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0).min(WIDEST_NAME_COLUMN);
+        for (name, row) in &rows {
             let line = out.line("ROW").key("rank", row.rank).pad(rank_end).key("name", &**name);
             let line =
                 line.pad(rank_end + " name=".len() + widest_name).key("score", i64::from(row.record.score()));
             row.record.details().fold(line, |line, (key, value)| line.key(key, value));
         }
-        let you = self.hub().rank(self.player, board);
+        let you = self.shared().boards.rank(self.player, board);
         let comment = match (you, self.player.account()) {
             _ if top.players == 0 => Some("Nobody is on this board yet. HELP TOP lists the others."),
             (Some(_), None) => {
@@ -35,11 +34,11 @@ impl Session {
     }
 
     pub(super) fn write_tables(&self, out: &mut Replies) {
-        let overview = self.hub().overview(MAX_TABLE_ROWS);
+        let overview = self.shared().tables.overview(MAX_TABLE_ROWS);
         for (player, moves) in overview.queue {
             let line = out
                 .line("ROW")
-                .key("name", &*self.hub().shown_name(player))
+                .key("name", &*self.shared().accounts.shown_name(player))
                 .key("game", "duel")
                 .key("moves", moves);
             line.comment(format_args!("NEW duel moves={moves}"));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Session, Wait};
+use crate::accounts::{Admission, Attempt, LoginError};
 use crate::course::task::Progress;
-use crate::hub::{Admission, Attempt, LoginError};
 use crate::name::Name;
 use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
@@ -23,14 +23,14 @@ impl Session {
         let attempt = Attempt {
             name,
             password: password.to_owned(),
-            address: self.slot.address,
+            address: self.permit.address,
             is_repeat: std::mem::replace(&mut self.has_tried_login, true),
         };
         let pause =
             FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.failed_logins.into())).min(LONGEST_PAUSE);
-        let hub = Arc::clone(self.hub());
+        let shared = Arc::clone(self.shared());
         self.wait = Some(Wait::Login(Box::pin(async move {
-            let verdict = hub.log_in(&attempt).await;
+            let verdict = shared.accounts.log_in(&attempt).await;
             if matches!(verdict, Err(LoginError::WrongPassword | LoginError::QueueFull)) {
                 tokio::time::sleep(pause).await;
             }
@@ -48,10 +48,14 @@ impl Session {
         };
         self.end();
         self.player = Player::Account(account.id);
-        self.slot.log_in(account.id);
-        self.progress = self.hub().classroom.as_ref().map(|classroom| Progress::new(&classroom.lab));
+        self.permit.set_account(account.id);
+        // A removal during the password check has missed this connection.
+        if !self.shared.accounts.exists(account.id) {
+            self.shared.presence.disconnect_removed(account.id);
+        }
+        self.progress = self.shared.classroom.labs().first().map(|lab| Progress::new(lab));
 
-        let roster = (self.hub().roster_size() > 0).then_some(account.on_roster);
+        let roster = (self.shared().accounts.roster_size() > 0).then_some(account.on_roster);
         let comment = match (roster, is_new) {
             (Some(false), _) => Some(
                 "Warning: this name is not on the class roster, so it earns you no grade. Check its spelling.",
@@ -61,7 +65,7 @@ impl Session {
         };
         let line =
             out.line("OK").key("name", account.name.as_str()).key("new", is_new).key_if("roster", roster);
-        line.key_if("alias", self.hub().config.aliases.then_some(&*account.alias)).comment_if(comment);
+        line.key_if("alias", self.shared().config.aliases.then_some(&*account.alias)).comment_if(comment);
     }
 }
 

@@ -18,10 +18,10 @@ use self::table::TableRound;
 use crate::course::task::Progress;
 use crate::games::seed::Seed;
 use crate::games::setup::Setup;
-use crate::hub::{Hub, Receipt, Slot};
 use crate::leaderboard::Board;
 use crate::metrics::Limit;
 use crate::player::Player;
+use crate::presence::ConnectionPermit;
 use crate::protocol::argument::{self, split_word};
 use crate::protocol::closing::Closing;
 use crate::protocol::codec::{Item, MAX_LINE, WONT_TIMING_MARK};
@@ -30,6 +30,8 @@ use crate::protocol::help;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Replies;
 use crate::protocol::verb::Verb;
+use crate::shared::Shared;
+use crate::store::Receipt;
 
 const PROTOCOL_VERSION: u64 = 1;
 
@@ -51,7 +53,8 @@ enum Wait {
 }
 
 pub struct Session {
-    slot: Slot,
+    shared: Arc<Shared>,
+    permit: ConnectionPermit,
     player: Player,
     round: Round,
     wait: Option<Wait>,
@@ -66,10 +69,11 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(slot: Slot, out: &mut Replies) -> Self {
+    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, out: &mut Replies) -> Self {
         let session = Self {
-            player: Player::Guest(slot.number),
-            slot,
+            player: Player::Guest(permit.number),
+            shared,
+            permit,
             round: Round::None,
             wait: None,
             penalty: None,
@@ -85,20 +89,20 @@ impl Session {
         session
     }
 
-    pub fn slot(&self) -> &Slot {
-        &self.slot
+    pub fn permit(&self) -> &ConnectionPermit {
+        &self.permit
     }
 
-    pub fn poll_dismissal(&mut self, context: &Context<'_>) -> Poll<Closing> {
-        self.slot.poll_dismissal(context)
+    pub fn poll_close_order(&mut self, context: &Context<'_>) -> Poll<Closing> {
+        self.permit.poll_close_order(context)
     }
 
-    pub fn hub(&self) -> &Arc<Hub> {
-        &self.slot.hub
+    pub fn shared(&self) -> &Arc<Shared> {
+        &self.shared
     }
 
     pub fn name(&self) -> Arc<str> {
-        self.hub().own_name(self.player)
+        self.shared().accounts.own_name(self.player)
     }
 
     pub fn is_drilling(&self) -> bool {
@@ -133,7 +137,7 @@ impl Session {
                 Err(Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."))
             }
             Item::TooLong => {
-                self.hub().metrics.count_limit(Limit::LineLength);
+                self.shared().metrics.count_limit(Limit::LineLength);
                 Err(Code::LineTooLong.because(format!(
                     "A line has {MAX_LINE} bytes at most. End each command with a newline."
                 )))
@@ -173,7 +177,7 @@ impl Session {
         self.wait = None;
         self.leave_round();
         if let Player::Guest(number) = self.player {
-            self.hub().forget_guest(number);
+            self.shared().boards.remove(Player::Guest(number));
         }
     }
 
@@ -251,7 +255,7 @@ impl Session {
             Round::Solo(_) => self.leave_solo(),
             Round::Table(round) => {
                 if round.give_up_seat() && self.player.account().is_some() {
-                    self.penalty = Some(self.hub().saves.receipt());
+                    self.penalty = Some(self.shared().saves.receipt());
                 }
             }
         }

@@ -8,9 +8,9 @@ use super::{Round, Session};
 use crate::course::lab::Window;
 use crate::course::task::RoundEvent;
 use crate::games::seed::Seed;
-use crate::hub::Receipt;
 use crate::leaderboard::Placing;
 use crate::protocol::reply::{Line, Replies};
+use crate::store::Receipt;
 
 #[derive(Default)]
 pub struct Settlement {
@@ -29,7 +29,7 @@ impl Settlement {
 impl Session {
     /// `points` go to the board if the round still has its claim there.
     pub(super) fn settle(&mut self, points: Option<i64>, event: RoundEvent) -> Settlement {
-        let (hub, mut settlement) = (&self.slot.hub, Settlement::default());
+        let (shared, mut settlement) = (&self.shared, Settlement::default());
         let Round::Solo(round) = &mut self.round else { return settlement };
         let mut needs_saving = false;
         if let Some(points) = points
@@ -37,25 +37,25 @@ impl Session {
         {
             let found_in =
                 if let RoundEvent::Solved { attempts } = event { Some(attempts as i64) } else { None };
-            settlement.placing = Some(hub.add_result(self.player, board, points, found_in));
+            settlement.placing = Some(shared.boards.add_result(self.player, board, points, found_in));
             needs_saving = self.player.account().is_some();
         }
-        if let (Some(progress), Some(classroom), Some(id), Seed::Drawn(_)) =
-            (&mut self.progress, &hub.classroom, self.player.account(), &round.seed)
-            && let completed @ [_, ..] =
-                &progress.judge(&classroom.lab, round.game, round.is_drilled, event)[..]
+        if let (Some(progress), Some(lab), Some(id), Seed::Drawn(_)) =
+            (&mut self.progress, shared.classroom.labs().first(), self.player.account(), &round.seed)
+            && let completed @ [_, ..] = &progress.judge(lab, round.game, round.is_drilled, event)[..]
         {
             let now = Timestamp::now();
-            let window = classroom.lab.window(now);
+            let window = lab.window(now);
             if window == Window::Open {
-                completed.iter().for_each(|&task| hub.saves.add_pass(id, task, now));
+                completed
+                    .iter()
+                    .for_each(|&task| _ = shared.classroom.complete(id, lab, &lab.tasks[task], now));
                 needs_saving = true;
             }
-            let names: Vec<&str> =
-                completed.iter().map(|&task| classroom.lab.tasks[task].name.as_str()).collect();
+            let names: Vec<&str> = completed.iter().map(|&task| lab.tasks[task].name.as_str()).collect();
             settlement.tasks = Some((names.join(","), window));
         }
-        settlement.receipt = needs_saving.then(|| hub.saves.receipt());
+        settlement.receipt = needs_saving.then(|| shared.saves.receipt());
         settlement
     }
 

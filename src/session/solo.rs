@@ -60,8 +60,9 @@ impl Session {
         self.leave_round();
         let board = Board::of(game).filter(|_| chosen_seed.is_none());
         self.last_board = board.unwrap_or(Board::DEFAULT);
-        let is_kept_off_boards = self.hub().config.roster_only && self.player.account().is_none();
-        let claim = board.filter(|&board| !is_kept_off_boards && self.hub().claim(self.player, board));
+        let is_kept_off_boards = self.shared().config.roster_only && self.player.account().is_none();
+        let claim =
+            board.filter(|&board| !is_kept_off_boards && self.shared().boards.claim(self.player, board));
         let caveat = match (board, claim) {
             _ if self.misses_lab_credit(game) => " LOGIN first if this is to count for the lab.",
             (Some(_), None) if is_kept_off_boards => " LOGIN to get on the board.",
@@ -187,7 +188,7 @@ impl Session {
         self.publish_forecasts();
         if let Round::Solo(round @ SoloRound { is_over: false, .. }) = &self.round {
             let (points, event) = round.on_stopping();
-            let settlement = self.settle(points.filter(|_| !self.hub().is_stopping()), event);
+            let settlement = self.settle(points.filter(|_| !self.shared().presence.is_stopping()), event);
             self.penalty = settlement.receipt.or(self.penalty.take());
         }
         self.release_claim();
@@ -197,7 +198,7 @@ impl Session {
         if let Round::Solo(round) = &mut self.round
             && let Some(board) = round.claim.take()
         {
-            self.hub().release(self.player, board);
+            self.shared().boards.release(self.player, board);
         }
     }
 
@@ -210,7 +211,7 @@ impl Session {
         }) = &mut self.round
         {
             let totals = [game.turns().count(), game.turns().matches()];
-            let counters = &self.slot.hub.metrics.forecasts[opponent.index()];
+            let counters = &self.shared.metrics.forecasts[opponent.index()];
             counters.moves.inc_by(totals[0] - published[0]);
             counters.hits.inc_by(totals[1] - published[1]);
             *published = totals;

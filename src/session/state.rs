@@ -6,10 +6,10 @@ use super::{Round, Session};
 use crate::games::bit::Turns;
 use crate::games::search::Search;
 use crate::games::setup::Solo;
-use crate::hub::Chair;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::{Line, Replies};
 use crate::protocol::turns::with_range;
+use crate::tables::Chair;
 
 impl Session {
     pub(super) fn write_state(&self, out: &mut Replies) {

@@ -9,7 +9,6 @@ use super::{Round, Session, Wait, wrong_game};
 use crate::games::bit::Turns;
 use crate::games::search::{Answer, Search};
 use crate::games::setup::Wish;
-use crate::hub::{Chair, Letter};
 use crate::leaderboard::{Board, Rating};
 use crate::lobby::{Action, Event, Reason, Role, SitError};
 use crate::protocol::argument;
@@ -19,6 +18,7 @@ use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::{Line, Replies};
 use crate::protocol::turns;
 use crate::protocol::verb::Verb;
+use crate::tables::{Chair, Letter};
 
 pub enum View {
     Guesser(Search),
@@ -82,7 +82,7 @@ impl Session {
         out: &mut Replies,
     ) -> Result<(), Refusal> {
         let (chair, role) =
-            self.hub().sit(self.player, name.as_deref(), wish, self.chair()).map_err(refusal)?;
+            self.shared().tables.sit(self.player, name.as_deref(), wish, self.chair()).map_err(refusal)?;
         self.leave_round();
         self.last_board = if matches!(wish, Wish::Duel(_)) { Board::Duel } else { Board::DEFAULT };
         let view = match role {
@@ -165,11 +165,12 @@ impl Session {
         }
         match (&mut round.view, event) {
             (View::Duel(duel), _) => {
-                duel.opponent = duel.opponent.take().or_else(|| Some(self.slot.hub.shown_name(opponent?)));
+                duel.opponent =
+                    duel.opponent.take().or_else(|| Some(self.shared.accounts.shown_name(opponent?)));
                 if let Event::Played(turn, _) = event {
                     duel.turns.push(turn);
                 }
-                let (duel, receipt) = (duel.clone(), rating.map(|_| self.hub().saves.receipt()));
+                let (duel, receipt) = (duel.clone(), rating.map(|_| self.shared().saves.receipt()));
                 self.reply_when_saved(receipt, out, move |out, saved| {
                     write_duel_event(out, &duel, event, rating, saved)
                 });

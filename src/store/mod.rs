@@ -6,7 +6,9 @@ mod open;
 mod passes;
 mod players;
 mod records;
+mod save_queue;
 mod students;
+mod writer;
 
 use std::fs::File;
 use std::path::Path;
@@ -16,8 +18,9 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use self::file_identity::FileIdentity;
 pub use self::open::{OpenError, Opening};
-pub use self::passes::Pass;
 pub use self::players::Account;
+pub use self::save_queue::{Receipt, SaveQueue};
+pub use self::writer::{Changes, Persistent, Writer};
 
 pub type Result<T> = rusqlite::Result<T>;
 

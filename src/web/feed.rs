@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::hit_rates::HitRates;
-use crate::hub::{Classroom, Hub};
+use crate::course::lab::Lab;
 use crate::leaderboard::{Board, board_json};
+use crate::shared::Shared;
 
 pub const TICK: Duration = Duration::from_secs(1);
 /// An unchanged state is sent again after this many ticks, so that the page can tell quiet from stale.
@@ -19,16 +20,16 @@ const HEARTBEAT_TICKS: u32 = 4;
 const ROWS: usize = 30;
 
 /// The values are whole server-sent events.
-pub fn start(hub: Arc<Hub>, join: String) -> watch::Receiver<Bytes> {
+pub fn start(shared: Arc<Shared>, join: String) -> watch::Receiver<Bytes> {
     let mut hit_rates = HitRates::new();
-    let (sender, receiver) = watch::channel(event(&hub, &join, &hit_rates));
+    let (sender, receiver) = watch::channel(event(&shared, &join, &hit_rates));
     tokio::spawn(async move {
         let mut quiet_ticks = 0;
         loop {
             tokio::time::sleep(TICK).await;
-            hit_rates.tick(&hub.metrics);
+            hit_rates.tick(&shared.metrics);
             quiet_ticks += 1;
-            let event = event(&hub, &join, &hit_rates);
+            let event = event(&shared, &join, &hit_rates);
             if quiet_ticks >= HEARTBEAT_TICKS || event != *sender.borrow() {
                 sender.send_replace(event);
                 quiet_ticks = 0;
@@ -38,39 +39,39 @@ pub fn start(hub: Arc<Hub>, join: String) -> watch::Receiver<Bytes> {
     receiver
 }
 
-pub fn board(hub: &Hub, board: Board, rows: usize) -> Value {
-    let top = hub.top(board, rows);
-    board_json(board, top.players, &top.rows)
+pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
+    let top = shared.boards.top(board, rows);
+    board_json(board, top.players, &top.named(|player| shared.accounts.shown_name(player)))
 }
 
-fn event(hub: &Hub, join: &str, hit_rates: &HitRates) -> Bytes {
+fn event(shared: &Shared, join: &str, hit_rates: &HitRates) -> Bytes {
     let state = json!({
         "join": join,
-        "online": hub.metrics.connections.get(),
-        "boards": Board::all().map(|each| board(hub, each, ROWS)).collect::<Vec<_>>(),
-        "forecasters": hit_rates.to_json(&hub.metrics),
-        "lab": hub.classroom.as_ref().map(|classroom| lab(hub, classroom)),
+        "online": shared.metrics.connections.get(),
+        "boards": Board::all().map(|each| board(shared, each, ROWS)).collect::<Vec<_>>(),
+        "forecasters": hit_rates.to_json(&shared.metrics),
+        "lab": shared.classroom.labs().first().map(|first| lab(shared, first)),
     });
     format!("data: {state}\n\n").into()
 }
 
-fn lab(hub: &Hub, classroom: &Classroom) -> Value {
-    let (lab, now) = (&classroom.lab, Timestamp::now());
+fn lab(shared: &Shared, lab: &Lab) -> Value {
+    let now = Timestamp::now();
     let seconds_to = |time: Timestamp| (time.as_second() - now.as_second()).max(0);
-    let tasks = lab.tasks.iter().enumerate().map(|(index, task)| {
+    let tasks = lab.tasks.iter().map(|task| {
         json!({
             "name": task.name,
             "points": task.points,
             "extra_credit": task.extra_credit,
             "description": task.to_string(),
-            "passed": classroom.pass_count(hub, index),
+            "passed": shared.classroom.pass_count(lab, task),
         })
     });
     json!({
         "name": lab.name,
         "opens_in": lab.opens.map(seconds_to).filter(|&seconds| seconds > 0),
         "closes_in": lab.closes.map(seconds_to),
-        "students": hub.roster_size(),
+        "students": shared.accounts.roster_size(),
         "tasks": tasks.collect::<Vec<_>>(),
     })
 }

@@ -15,10 +15,10 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, oneshot};
 
-use crate::hub::Hub;
 use crate::metrics::Limit;
 use crate::net::listener;
 use crate::net::transport::{self, Transport};
+use crate::shared::Shared;
 
 /// Frees the place of a viewer who has vanished or stopped reading. The page reconnects by itself.
 const LONGEST_VISIT: Duration = Duration::from_hours(1);
@@ -35,16 +35,20 @@ pub struct RunningWeb {
 }
 
 /// `join` is the command that the page tells people to type.
-pub fn start(hub: Arc<Hub>, listeners: Vec<std::net::TcpListener>, join: String) -> io::Result<RunningWeb> {
+pub fn start(
+    shared: Arc<Shared>,
+    listeners: Vec<std::net::TcpListener>,
+    join: String,
+) -> io::Result<RunningWeb> {
     let (stop, stopped) = oneshot::channel();
     let serve_until_stopped = move || -> io::Result<()> {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let router = routes::router(Arc::clone(&hub), feed::start(Arc::clone(&hub), join));
-            let places = Arc::new(Semaphore::new(hub.config.max_web_connections));
+            let router = routes::router(Arc::clone(&shared), feed::start(Arc::clone(&shared), join));
+            let places = Arc::new(Semaphore::new(shared.config.max_web_connections));
             for listener in listeners {
                 tokio::spawn(serve(
                     TcpListener::from_std(listener)?,
-                    Arc::clone(&hub),
+                    Arc::clone(&shared),
                     router.clone(),
                     Arc::clone(&places),
                 ));
@@ -61,25 +65,25 @@ pub fn start(hub: Arc<Hub>, listeners: Vec<std::net::TcpListener>, join: String)
     Ok(RunningWeb { _stop: stop })
 }
 
-async fn serve(listener: TcpListener, hub: Arc<Hub>, router: Router, places: Arc<Semaphore>) {
+async fn serve(listener: TcpListener, shared: Arc<Shared>, router: Router, places: Arc<Semaphore>) {
     loop {
-        let (stream, _) = listener::accept(&listener, &hub).await;
+        let (stream, _) = listener::accept(&listener, &shared).await;
         let Ok(place) = Arc::clone(&places).try_acquire_owned() else {
-            hub.metrics.count_limit(Limit::WebConnections);
+            shared.metrics.count_limit(Limit::WebConnections);
             transport::hang_up(&mut Transport::Left(stream), FULL, REFUSAL_LINGER).await;
             continue;
         };
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(hub.config.handshake_timeout)
+            .header_read_timeout(shared.config.handshake_timeout)
             .max_buf_size(BUFFER_SIZE)
             .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
-        let hub = Arc::clone(&hub);
+        let shared = Arc::clone(&shared);
         tokio::spawn(async move {
             if let Ok(Err(error)) = tokio::time::timeout(LONGEST_VISIT, connection).await
                 && error.is_timeout()
             {
-                hub.metrics.count_limit(Limit::WebHeader);
+                shared.metrics.count_limit(Limit::WebHeader);
             }
             drop(place);
         });

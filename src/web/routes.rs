@@ -13,8 +13,8 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use super::feed;
-use crate::hub::Hub;
 use crate::leaderboard::Board;
+use crate::shared::Shared;
 
 /// These bound the time that a request holds the leaderboard's lock. `guessd export` gives whole boards.
 const ROWS_OF_EACH_BOARD: usize = 100;
@@ -31,7 +31,7 @@ const PAGE: [(&str, &str, &str); 5] = [
     ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
 ];
 
-pub fn router(hub: Arc<Hub>, feed: watch::Receiver<Bytes>) -> Router {
+pub fn router(shared: Arc<Shared>, feed: watch::Receiver<Bytes>) -> Router {
     let page = PAGE.into_iter().fold(Router::new(), |router, (path, content_type, text)| {
         router.route(path, get(([(header::CONTENT_TYPE, content_type)], text)))
     });
@@ -42,7 +42,7 @@ pub fn router(hub: Arc<Hub>, feed: watch::Receiver<Bytes>) -> Router {
         .route("/metrics", get(metrics))
         .fallback((StatusCode::NOT_FOUND, "There is nothing here. The scoreboard is at /.\n"))
         .layer(middleware::map_response(with_policy))
-        .with_state(hub)
+        .with_state(shared)
 }
 
 async fn with_policy(mut response: Response) -> Response {
@@ -55,14 +55,14 @@ async fn with_policy(mut response: Response) -> Response {
     response
 }
 
-async fn boards(State(hub): State<Arc<Hub>>) -> Response {
-    let boards: Vec<_> = Board::all().map(|board| feed::board(&hub, board, ROWS_OF_EACH_BOARD)).collect();
+async fn boards(State(shared): State<Arc<Shared>>) -> Response {
+    let boards: Vec<_> = Board::all().map(|board| feed::board(&shared, board, ROWS_OF_EACH_BOARD)).collect();
     Json(json!({"boards": boards})).into_response()
 }
 
-async fn board(State(hub): State<Arc<Hub>>, Path(name): Path<String>) -> Response {
+async fn board(State(shared): State<Arc<Shared>>, Path(name): Path<String>) -> Response {
     match Board::named(&name) {
-        Some(board) => Json(feed::board(&hub, board, ROWS_OF_ONE_BOARD)).into_response(),
+        Some(board) => Json(feed::board(&shared, board, ROWS_OF_ONE_BOARD)).into_response(),
         None => {
             (StatusCode::NOT_FOUND, Json(json!({"error": format!("The boards are {}.", Board::names())})))
                 .into_response()
@@ -83,15 +83,15 @@ fn events(feed: watch::Receiver<Bytes>) -> Response {
     ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(stream)).into_response()
 }
 
-async fn health(State(hub): State<Arc<Hub>>) -> Response {
-    match hub.saves.trouble() {
+async fn health(State(shared): State<Arc<Shared>>) -> Response {
+    match shared.saves.last_error() {
         None => "ok\n".into_response(),
         Some(cause) => (StatusCode::SERVICE_UNAVAILABLE, format!("cannot save: {cause}\n")).into_response(),
     }
 }
 
-async fn metrics(State(hub): State<Arc<Hub>>) -> Result<Response, StatusCode> {
-    let text = hub.metrics.text().map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
+async fn metrics(State(shared): State<Arc<Shared>>) -> Result<Response, StatusCode> {
+    let text = shared.metrics.text().map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
     Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
         .into_response())
 }

@@ -115,7 +115,7 @@ impl LabEntry {
         if tasks.is_empty() {
             return Err(at(&self.name, "the lab has no [[task]]; `guessd lab example` shows three"));
         }
-        Ok(Lab { name, opens, closes, tasks })
+        Ok(Lab { name, opens, closes, tasks: tasks.into_iter().map(Into::into).collect() })
     }
 }
 
@@ -140,7 +140,7 @@ mod tests {
 
     #[test]
     fn the_example_sets_three_tasks() {
-        let tasks = parse(EXAMPLE).unwrap().tasks.iter().map(Task::to_string).collect::<Vec<_>>();
+        let tasks = parse(EXAMPLE).unwrap().tasks.iter().map(ToString::to_string).collect::<Vec<_>>();
         let search = "NEW guess 1 1000000 adaptive: finish within 20 attempts, 20 rounds in a row";
         assert_eq!(
             tasks,

@@ -2,6 +2,8 @@
 
 mod file;
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 pub use self::file::EXAMPLE;
@@ -13,7 +15,7 @@ pub struct Lab {
     pub name: String,
     pub opens: Option<Timestamp>,
     pub closes: Option<Timestamp>,
-    pub tasks: Vec<Task>,
+    pub tasks: Vec<Arc<Task>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,6 @@ impl Lab {
 }
 
 /// Rounded to hundredths, so that 0.1 and 0.2 make 0.3.
-pub fn total_points<'a>(tasks: impl Iterator<Item = &'a Task>) -> f64 {
+pub fn total_points<'a>(tasks: impl Iterator<Item = &'a Arc<Task>>) -> f64 {
     (tasks.fold(0.0, |sum, task| sum + task.points) * 100.0).round() / 100.0
 }

@@ -8,12 +8,12 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::time::Instant;
 
-use super::Hub;
+use crate::boards::Boards;
 use crate::config::Config;
 use crate::games::setup::Wish;
-use crate::leaderboard::{Board, Rating};
+use crate::leaderboard::Rating;
 use crate::lobby::{Action, Event, Limits, Lobby, Mail, Role, Seat, SitError, Sitter};
-use crate::metrics::Limit;
+use crate::metrics::{Limit, Metrics};
 use crate::player::Player;
 
 /// Never holds more than two letters: the reply to the one command that waits, and the end of the game.
@@ -29,11 +29,13 @@ pub struct Letter {
 pub struct Tables {
     lobby: Mutex<Lobby<Mailbox>>,
     started: Instant,
+    metrics: Arc<Metrics>,
+    boards: Arc<Boards>,
 }
 
 /// A seat at a table, given up on drop.
 pub struct Chair {
-    hub: Arc<Hub>,
+    tables: Arc<Tables>,
     seat: Seat,
     letters: UnboundedReceiver<Letter>,
 }
@@ -46,21 +48,19 @@ pub struct Overview {
 }
 
 impl Tables {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &Config, metrics: Arc<Metrics>, boards: Arc<Boards>) -> Self {
         let limits = Limits {
             tables: config.max_tables,
             move_timeout: config.move_timeout,
             seat_timeout: config.seat_timeout,
         };
-        Self { lobby: Mutex::new(Lobby::new(limits)), started: Instant::now() }
+        Self { lobby: Mutex::new(Lobby::new(limits)), started: Instant::now(), metrics, boards }
     }
 
     pub fn close(&self) {
         self.lobby.lock().close();
     }
-}
 
-impl Hub {
     /// Gives up `leaving` if, and only if, the new seat is granted.
     pub fn sit(
         self: &Arc<Self>,
@@ -76,11 +76,11 @@ impl Hub {
         if seated == Err(SitError::NoRoom) {
             self.metrics.count_limit(Limit::Tables);
         }
-        seated.map(|(seat, role)| (Chair { hub: Arc::clone(self), seat, letters }, role))
+        seated.map(|(seat, role)| (Chair { tables: Arc::clone(self), seat, letters }, role))
     }
 
     pub fn overview(&self, most_rows: usize) -> Overview {
-        let lobby = self.tables.lobby.lock();
+        let lobby = self.lobby.lock();
         Overview {
             queue: lobby
                 .queue()
@@ -95,13 +95,13 @@ impl Hub {
     /// The one timer behind every move clock and seat clock. It never returns.
     pub async fn run_clocks(&self) {
         loop {
-            tokio::time::sleep_until(self.tables.started + self.in_lobby(Lobby::expire)).await;
+            tokio::time::sleep_until(self.started + self.in_lobby(Lobby::expire)).await;
         }
     }
 
     fn in_lobby<T>(&self, step: impl FnOnce(&mut Lobby<Mailbox>, Duration) -> T) -> T {
-        let mut lobby = self.tables.lobby.lock();
-        let result = step(&mut lobby, self.tables.started.elapsed());
+        let mut lobby = self.lobby.lock();
+        let result = step(&mut lobby, self.started.elapsed());
         self.metrics.tables.set(lobby.table_count() as i64);
         // Delivered under the lock to keep their order. A rated ending needs another lock, and nothing follows it.
         let mut mail = lobby.take_mail();
@@ -113,10 +113,7 @@ impl Hub {
 
     fn rate(&self, mail: &Mail<Mailbox>) -> Option<[Rating; 2]> {
         let [Some(first), Some(second)] = &mail.sitters else { return None };
-        let ratings =
-            self.leaderboard.lock().add_duel([first.player, second.player], mail.events[0]?.outcome()?);
-        self.metrics.count_result(Board::Duel);
-        Some(ratings)
+        Some(self.boards.add_duel([first.player, second.player], mail.events[0]?.outcome()?))
     }
 }
 
@@ -134,16 +131,16 @@ fn deliver(mail: &Mail<Mailbox>, ratings: Option<[Rating; 2]>) {
 /// Each of the first three is answered by exactly one letter.
 impl Chair {
     pub fn act(&self, action: Action) {
-        self.hub.in_lobby(|lobby, now| lobby.act(self.seat, action, now));
+        self.tables.in_lobby(|lobby, now| lobby.act(self.seat, action, now));
     }
 
     pub fn leave(&self) {
-        self.hub.in_lobby(|lobby, _| lobby.leave(self.seat));
+        self.tables.in_lobby(|lobby, _| lobby.leave(self.seat));
     }
 
     /// Answers the waiting command now, if there is no partner to wait for.
     pub fn stop_awaiting_partner(&self) {
-        self.hub.in_lobby(|lobby, _| lobby.stop_awaiting_partner(self.seat));
+        self.tables.in_lobby(|lobby, _| lobby.stop_awaiting_partner(self.seat));
     }
 
     /// Stays pending once the lobby has closed: the connection is then about to be dismissed.

@@ -17,43 +17,43 @@ use crate::store::Account;
 const MISSES_BEFORE_CAUTION: u32 = 5;
 const MISS_MEMORY: Duration = Duration::from_mins(1);
 
-struct Proof {
+struct Entry {
     digest: CtOutput<Hmac<Sha256>>,
     misses: u32,
     last_miss: Instant,
 }
 
 /// Kept in memory only, under a key that dies with the process.
-pub struct Proofs {
+pub struct PasswordCache {
     keyed: Hmac<Sha256>,
-    by_account: Mutex<HashMap<AccountId, Proof>>,
+    by_account: Mutex<HashMap<AccountId, Entry>>,
 }
 
-impl Proofs {
+impl PasswordCache {
     pub fn new() -> Self {
         Self { keyed: Hmac::new(&rand::random::<[u8; 64]>().into()), by_account: Mutex::default() }
     }
 
     pub fn remember(&self, account: &Account, password: &str) {
         let digest = self.digest(account, password);
-        let fresh = || Proof { digest: digest.clone(), misses: 0, last_miss: Instant::now() };
+        let fresh = || Entry { digest: digest.clone(), misses: 0, last_miss: Instant::now() };
         self.by_account.lock().entry(account.id).or_insert_with(fresh).digest = digest.clone();
     }
 
     /// Whether the password may pass without a hash. A miss counts here, since its sender need not wait for more.
-    pub fn vouch_for(&self, account: &Account, password: &str, is_new_attempt: bool) -> bool {
+    pub fn accepts(&self, account: &Account, password: &str, is_new_attempt: bool) -> bool {
         let digest = self.digest(account, password);
         let mut by_account = self.by_account.lock();
-        let Some(proof) = by_account.get_mut(&account.id) else { return false };
-        if proof.last_miss.elapsed() >= MISS_MEMORY {
-            proof.misses = 0;
+        let Some(entry) = by_account.get_mut(&account.id) else { return false };
+        if entry.last_miss.elapsed() >= MISS_MEMORY {
+            entry.misses = 0;
         }
-        let is_right = proof.digest == digest;
+        let is_right = entry.digest == digest;
         if !is_right && is_new_attempt {
-            proof.misses = proof.misses.saturating_add(1);
-            proof.last_miss = Instant::now();
+            entry.misses = entry.misses.saturating_add(1);
+            entry.last_miss = Instant::now();
         }
-        is_right && proof.misses < MISSES_BEFORE_CAUTION
+        is_right && entry.misses < MISSES_BEFORE_CAUTION
     }
 
     /// Covers the stored hash too, so that a reset of the password voids it.
@@ -71,15 +71,15 @@ mod tests {
     async fn guesses_that_never_reach_a_hasher_still_end_the_quick_answers_for_a_minute() {
         let (name, alias, password_hash) = ("ada".parse().unwrap(), "owl".into(), "hash".into());
         let ada = Account { id: 1, name, alias, password_hash, on_roster: false };
-        let proofs = Proofs::new();
-        proofs.remember(&ada, "right");
+        let cache = PasswordCache::new();
+        cache.remember(&ada, "right");
         for _ in 0..5 {
-            assert!(proofs.vouch_for(&ada, "right", true));
-            assert!(!proofs.vouch_for(&ada, "wrong", true));
+            assert!(cache.accepts(&ada, "right", true));
+            assert!(!cache.accepts(&ada, "wrong", true));
         }
-        proofs.remember(&ada, "right");
-        assert!(!proofs.vouch_for(&ada, "right", true));
+        cache.remember(&ada, "right");
+        assert!(!cache.accepts(&ada, "right", true));
         tokio::time::advance(MISS_MEMORY).await;
-        assert!(proofs.vouch_for(&ada, "right", true));
+        assert!(cache.accepts(&ada, "right", true));
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-pub struct Turnstile<K> {
+pub struct FairSemaphore<K> {
     permits: usize,
     longest_lane: usize,
     gate: Arc<Semaphore>,
@@ -15,20 +15,23 @@ pub struct Turnstile<K> {
     lanes: Mutex<HashMap<K, Weak<Semaphore>>>,
 }
 
-pub struct Turn {
+pub struct Permit {
     _head_of_lane: OwnedSemaphorePermit,
     _gate: OwnedSemaphorePermit,
 }
 
-impl<K: Hash + Eq> Turnstile<K> {
+impl<K: Hash + Eq> FairSemaphore<K> {
     pub fn new(permits: usize, longest_lane: usize) -> Self {
         Self { permits, longest_lane, gate: Arc::new(Semaphore::new(permits)), lanes: Mutex::default() }
     }
 
     /// `None` if the lane is full. Only the heads of the lanes queue at the gate, which serves them in order.
-    pub async fn enter(&self, lane: K) -> Option<Turn> {
+    pub async fn acquire(&self, lane: K) -> Option<Permit> {
         let head_of_lane = self.join(lane)?.acquire_owned().await.ok()?;
-        Some(Turn { _head_of_lane: head_of_lane, _gate: Arc::clone(&self.gate).acquire_owned().await.ok()? })
+        Some(Permit {
+            _head_of_lane: head_of_lane,
+            _gate: Arc::clone(&self.gate).acquire_owned().await.ok()?,
+        })
     }
 
     fn join(&self, key: K) -> Option<Arc<Semaphore>> {
@@ -52,14 +55,14 @@ mod tests {
 
     #[tokio::test]
     async fn a_flood_in_one_lane_is_cut_off_and_does_not_hold_up_another() {
-        let (turnstile, order) = (Arc::new(Turnstile::new(1, 5)), Arc::new(Mutex::new(String::new())));
-        let blocker = turnstile.enter('f').await;
+        let (semaphore, order) = (Arc::new(FairSemaphore::new(1, 5)), Arc::new(Mutex::new(String::new())));
+        let blocker = semaphore.acquire('f').await;
         let mut tasks = tokio::task::JoinSet::new();
         for lane in "ffffffh".chars() {
-            let (turnstile, order) = (Arc::clone(&turnstile), Arc::clone(&order));
+            let (semaphore, order) = (Arc::clone(&semaphore), Arc::clone(&order));
             tasks.spawn(async move {
-                let turn = turnstile.enter(lane).await;
-                order.lock().push(if turn.is_some() { lane } else { '-' });
+                let permit = semaphore.acquire(lane).await;
+                order.lock().push(if permit.is_some() { lane } else { '-' });
             });
             tokio::task::yield_now().await;
         }
@@ -70,10 +73,10 @@ mod tests {
 
     #[tokio::test]
     async fn empty_lanes_are_forgotten() {
-        let turnstile = Turnstile::new(1, 5);
+        let semaphore = FairSemaphore::new(1, 5);
         for lane in 0..1000 {
-            turnstile.enter(lane).await.unwrap();
+            semaphore.acquire(lane).await.unwrap();
         }
-        assert!(turnstile.lanes.lock().len() < 10);
+        assert!(semaphore.lanes.lock().len() < 10);
     }
 }

@@ -1,0 +1,51 @@
+//! What connections share. Each part owns its lock, which is private to its synchronous methods.
+
+use std::sync::Arc;
+
+use crate::accounts::Accounts;
+use crate::boards::Boards;
+use crate::classroom::Classroom;
+use crate::config::Config;
+use crate::course::lab::Lab;
+use crate::leaderboard::Leaderboard;
+use crate::metrics::Metrics;
+use crate::player::{AccountId, Player};
+use crate::presence::Presence;
+use crate::store::{Persistent, SaveQueue};
+use crate::tables::Tables;
+
+/// It has no behaviour of its own: a caller takes the parts that it needs.
+pub struct Shared {
+    pub config: Config,
+    pub metrics: Arc<Metrics>,
+    pub saves: Arc<SaveQueue>,
+    pub presence: Arc<Presence>,
+    pub accounts: Arc<Accounts>,
+    pub boards: Arc<Boards>,
+    pub tables: Arc<Tables>,
+    pub classroom: Arc<Classroom>,
+}
+
+impl Shared {
+    pub fn new(config: Config, labs: Vec<Lab>, leaderboard: Leaderboard) -> Arc<Self> {
+        let (metrics, saves) = (Arc::new(Metrics::new()), Arc::new(SaveQueue::default()));
+        let presence = Arc::new(Presence::new(&config, metrics.clone()));
+        let boards = Arc::new(Boards::new(leaderboard, metrics.clone()));
+        let on_removal = {
+            let (presence, boards) = (presence.clone(), boards.clone());
+            move |id: AccountId| {
+                boards.remove(Player::Account(id));
+                presence.disconnect_removed(id);
+            }
+        };
+        let accounts = Arc::new(Accounts::new(&config, metrics.clone(), saves.clone(), on_removal));
+        let tables = Arc::new(Tables::new(&config, metrics.clone(), boards.clone()));
+        let classroom = Arc::new(Classroom::new(labs, accounts.clone()));
+        Arc::new(Self { config, metrics, saves, presence, accounts, boards, tables, classroom })
+    }
+
+    /// The parts that live in the data file, in the order in which they are loaded and saved.
+    pub fn persistent(&self) -> Vec<Arc<dyn Persistent>> {
+        vec![self.accounts.clone(), self.boards.clone(), self.classroom.clone()]
+    }
+}

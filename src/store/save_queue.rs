@@ -1,0 +1,68 @@
+//! How connections ask the writer thread for a commit, and learn that it is on disk.
+
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+use tokio::sync::oneshot;
+
+/// Yields `Ok` once all that was changed before it was taken is synced, and `Err` if that failed.
+pub type Receipt = oneshot::Receiver<()>;
+
+#[derive(Default)]
+pub(super) struct Requests {
+    pub receipts: Vec<oneshot::Sender<()>>,
+    pub is_last: bool,
+    wants_commit: bool,
+}
+
+#[derive(Default)]
+pub struct SaveQueue {
+    requests: Mutex<Requests>,
+    requested: Condvar,
+    last_error: Mutex<Option<String>>,
+}
+
+impl SaveQueue {
+    /// While the disk is failing the answer comes at once, so that play goes on at full speed.
+    pub fn receipt(&self) -> Receipt {
+        let (sender, receipt) = oneshot::channel();
+        if self.last_error.lock().is_none() {
+            self.request(|requests| requests.receipts.push(sender));
+        }
+        receipt
+    }
+
+    /// Starts a commit now. Without this or a receipt, changes are saved at the writer's next poll.
+    pub fn wake_writer(&self) {
+        self.request(|_| {});
+    }
+
+    /// Why the last attempt to save failed, until one succeeds.
+    pub fn last_error(&self) -> Option<String> {
+        self.last_error.lock().clone()
+    }
+
+    /// Returns the earlier value.
+    pub(super) fn set_last_error(&self, error: Option<String>) -> Option<String> {
+        std::mem::replace(&mut self.last_error.lock(), error)
+    }
+
+    pub(super) fn close(&self) {
+        self.request(|requests| requests.is_last = true);
+    }
+
+    /// Waits up to `timeout` for somebody to want a commit.
+    pub(super) fn take(&self, timeout: Duration) -> Requests {
+        let mut requests = self.requests.lock();
+        self.requested.wait_while_for(&mut requests, |requests| !requests.wants_commit, timeout);
+        std::mem::take(&mut requests)
+    }
+
+    fn request(&self, change: impl FnOnce(&mut Requests)) {
+        let mut requests = self.requests.lock();
+        change(&mut requests);
+        requests.wants_commit = true;
+        drop(requests);
+        self.requested.notify_one();
+    }
+}
