@@ -17,7 +17,7 @@ fn small_lab(header: &str) -> Guessd {
 fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
     let folder = Folder::new();
     let passwords = passwords(&folder.write("class.csv", CLASS).run("roster import class.csv"));
-    let server = folder.write("lab.toml", folder.run("lab example")).serve("--lab lab.toml");
+    let server = folder.write("lab.toml", crate::server::RELEASED_LAB).serve("--lab lab.toml");
     let student = |name: &str| {
         let mut client = server.guest();
         client.ask(&format!("LOGIN {name} {}", passwords[name])).is("OK roster=yes");
@@ -50,12 +50,12 @@ fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
     assert_eq!(rows.collect::<Vec<_>>(), expected);
 
     let next_week = folder
-        .write("next.toml", folder.run("lab example").replace("Sockets 1", "Sockets 2"))
+        .write("next.toml", crate::server::RELEASED_LAB.replace("Sockets 1", "Sockets 2"))
         .run("gradebook --lab next.toml");
     assert!(next_week.lines().skip(1).all(|row| row.ends_with(",0,yes,,,")), "{next_week}");
     assert!(folder.run("gradebook --lab lab.toml --format blackboard").contains("Username"));
 
-    folder.write("edited.toml", folder.run("lab example").replace("\"search\"", "\"find\""));
+    folder.write("edited.toml", crate::server::RELEASED_LAB.replace("\"search\"", "\"find\""));
     assert!(folder.remarks("gradebook --lab edited.toml").contains("passes of {\"search\"} earn nothing"));
 
     assert!(folder.fail("player rename typo di").contains("--registered keep"));

@@ -92,7 +92,7 @@ fn the_boards_export_as_csv_and_json() {
 fn a_file_of_format_1_opens_whole() {
     let folder = Folder::new();
     Connection::open(folder.path("guessd.db")).unwrap().execute_batch(include_str!("format_1.sql")).unwrap();
-    let server = folder.write("lab.toml", folder.run("lab example")).serve("--lab lab.toml");
+    let server = folder.write("lab.toml", crate::server::RELEASED_LAB).serve("--lab lab.toml");
     let mut ada = server.guest();
     ada.ask("LOGIN ada secret").is("OK new=no roster=yes");
     ada.list("TOP guess-100")[0].is("ROW name=ada score=4 rounds=3 best=3");

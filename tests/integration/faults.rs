@@ -1,7 +1,5 @@
 //! The disk, the descriptors, the clients and the code itself fail, and the server goes on.
 
-use std::process::Command;
-
 use rlimit::{INFINITY, Resource, prlimit};
 
 use crate::server::{Folder, Guessd, eventually, serve};
@@ -84,13 +82,13 @@ fn out_of_descriptors_the_server_waits_without_spinning() {
 
 #[test]
 fn a_low_descriptor_limit_lowers_the_cap_and_says_so() {
-    let (folder, mut shell) = (Folder::new(), Command::new("sh"));
+    let folder = Folder::new();
+    let mut shell = folder.program("sh");
     shell.args([
         "-c",
         "ulimit -n 80; exec \"$0\" --listen 127.0.0.1:0 --web off",
         env!("CARGO_BIN_EXE_guessd"),
     ]);
-    shell.current_dir(folder.path(""));
     let server = folder.spawn(shell);
     server.wait_for_log("--max-connections is lowered to 28");
     let _seated: Vec<_> = (0..28).map(|_| server.guest()).collect();

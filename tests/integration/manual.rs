@@ -11,7 +11,7 @@ fn run_transcripts(manual: &str) -> usize {
         manual.split("```transcript").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     for block in &blocks {
         let (folder, (fence, lines)) = (Folder::new(), block.split_once('\n').unwrap());
-        let server = folder.write("lab.toml", folder.run("lab example")).serve(if fence.trim() == "lab" {
+        let server = folder.write("lab.toml", crate::server::RELEASED_LAB).serve(if fence.trim() == "lab" {
             "--lab lab.toml"
         } else {
             ""

@@ -12,6 +12,9 @@ use tempfile::TempDir;
 
 use crate::client::{Client, PATIENCE};
 
+/// The example lab of the first release. Such files must grade as they did.
+pub const RELEASED_LAB: &str = include_str!("released_lab.toml");
+
 /// A working folder, which holds the data file.
 #[derive(Clone)]
 pub struct Folder(Arc<TempDir>);
@@ -31,8 +34,18 @@ impl Folder {
     }
 
     pub fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_guessd"));
-        command.args(args.split_whitespace()).current_dir(self.0.path()).env_remove("RUST_LOG");
+        let mut command = self.program(env!("CARGO_BIN_EXE_guessd"));
+        command.args(args.split_whitespace());
+        command
+    }
+
+    /// Any program, in this folder and without the developer's own settings, which may name real files.
+    pub fn program(&self, program: &str) -> Command {
+        let (mut command, names) = (Command::new(program), std::env::vars_os().map(|(name, _)| name));
+        for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"GUESSD_")) {
+            command.env_remove(name);
+        }
+        command.current_dir(self.0.path()).env_remove("RUST_LOG");
         command
     }
 

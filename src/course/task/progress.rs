@@ -71,7 +71,11 @@ mod tests {
     use super::*;
 
     fn example() -> (Lab, Progress) {
-        let lab = Lab::parse(crate::course::lab::EXAMPLE.as_bytes(), &jiff::tz::TimeZone::UTC).unwrap();
+        let lab = Lab::parse(
+            include_str!("../../../tests/integration/released_lab.toml").as_bytes(),
+            &jiff::tz::TimeZone::UTC,
+        )
+        .unwrap();
         let progress = Progress::new(&lab);
         (lab, progress)
     }
