@@ -1,6 +1,7 @@
 //! Everything about a server that can be set.
 
 use std::net::SocketAddr;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -80,6 +81,38 @@ impl Tls {
 }
 
 pub const DEFAULT_PORT: u16 = 7878;
+/// The bounds of every limit that counts something.
+pub const COUNTS: RangeInclusive<u64> = 1..=100_000_000;
+/// The bounds of every timeout. A year keeps each sum of a time and a timeout far from overflow.
+pub const SECONDS: RangeInclusive<f64> = 0.01..=365.0 * 86_400.0;
+
+impl Config {
+    /// Names the first field that is outside its bounds.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let counts = [
+            ("max_connections", self.max_connections),
+            ("max_per_address", self.max_per_address.unwrap_or(1)),
+            ("max_accounts", self.max_accounts),
+            ("max_waiting_logins", self.max_waiting_logins),
+            ("max_tables", self.max_tables),
+            ("max_web_connections", self.max_web_connections),
+        ];
+        let timeouts = [
+            ("idle_timeout", self.idle_timeout),
+            ("write_timeout", self.write_timeout),
+            ("handshake_timeout", self.handshake_timeout),
+            ("move_timeout", self.move_timeout),
+            ("seat_timeout", self.seat_timeout),
+        ];
+        if let Some((name, count)) = counts.iter().find(|(_, count)| !COUNTS.contains(&(*count as u64))) {
+            return Err(format!("{name} must be in {COUNTS:?}, not {count}"));
+        }
+        match timeouts.iter().find(|(_, time)| !SECONDS.contains(&time.as_secs_f64())) {
+            Some((name, time)) => Err(format!("{name} must be in {SECONDS:?} seconds, not {time:?}")),
+            None => Ok(()),
+        }
+    }
+}
 
 impl Default for Config {
     fn default() -> Self {

@@ -27,6 +27,7 @@ mod classroom;
 mod cli;
 mod config;
 mod course;
+mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
@@ -55,4 +56,5 @@ mod web;
 
 pub use crate::cli::run_cli;
 pub use crate::config::{Config, Tls, Web};
-pub use crate::server::{Error, Server};
+pub use crate::error::{Error, ErrorKind};
+pub use crate::server::Server;

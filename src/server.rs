@@ -1,6 +1,7 @@
 //! Binds the ports, wires the parts together, and shuts them down in order.
 
-use std::io::{self, ErrorKind};
+use crate::error::{Error, ErrorKind};
+use std::io::{self, ErrorKind::AddrInUse};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,15 +26,6 @@ use crate::web;
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 const LAST_COMMIT_TIME: Duration = Duration::from_millis(3200);
 
-/// Why a server could not start, or could not save at its end. It displays as one line for its operator.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(Box<dyn std::error::Error + Send + Sync>);
-
-fn error(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
-    Error(cause.into())
-}
-
 /// A server that has its ports and its data file, and is ready to [`run`](Server::run).
 pub struct Server {
     shared: Arc<Shared>,
@@ -45,20 +37,25 @@ pub struct Server {
 }
 
 impl Server {
-    /// Reads the lab file and the certificate, binds the ports, and loads the data file. It blocks while it does.
+    /// Checks `config`, reads the labs and the certificate, binds the ports, and loads the data file. It blocks while it does.
     pub fn bind(mut config: Config) -> Result<Self, Error> {
-        let lab = config.lab.as_deref().map(Lab::load).transpose().map_err(error)?;
+        config.check().map_err(|cause| ErrorKind::Config.because(cause))?;
+        let lab =
+            config.lab.as_deref().map(Lab::load).transpose().map_err(|cause| ErrorKind::Lab.wrap(cause))?;
         let refusals = descriptors::fit(&mut config);
         let game = bind_game(&config.listen)?;
         let tls = match &config.tls {
-            Some(tls) => Some((bind(tls.listen, &[], "--tls-listen")?, tls::acceptor(tls).map_err(error)?)),
+            Some(tls) => Some((
+                bind(tls.listen, &[], "--tls-listen")?,
+                tls::acceptor(tls).map_err(|cause| ErrorKind::Tls.wrap(cause))?,
+            )),
             None => None,
         };
         let web = bind_web(config.web, &addresses(&game))?;
 
         let path = config.data.clone();
-        let mut store = Store::open(&path, Opening::Server).map_err(error)?;
-        let unreadable = |cause| error(OpenError::unreadable(&path, cause));
+        let mut store = Store::open(&path, Opening::Server).map_err(|cause| ErrorKind::Data.wrap(cause))?;
+        let unreadable = |cause| ErrorKind::Data.wrap(OpenError::unreadable(&path, cause));
         let leaderboard =
             store.read().and_then(|transaction| transaction.leaderboard()).map_err(unreadable)?;
         if let Some(lab @ Lab { name, closes: Some(closes), .. }) = &lab
@@ -90,44 +87,67 @@ impl Server {
         self.tls.as_ref()?.0.local_addr().ok()
     }
 
-    /// Serves until `shutdown` completes. Then it says goodbye to everybody and saves, within 5 s.
+    /// Serves until `shutdown` completes or a part of the server fails. Then it says goodbye to everybody and saves,
+    /// within 5 s. Dropping the future also ends the connections, but waits for neither goodbyes nor the disk.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
         let join = address::join_command(&self.addresses());
         let Self { shared, writer, game, web, tls, refusals } = self;
-        let mut writer = writer.start().map_err(error)?;
-        let _web = (!web.is_empty())
-            .then(|| web::start(Arc::clone(&shared), web, join))
-            .transpose()
-            .map_err(error)?;
-
+        let internal = |cause: io::Error| ErrorKind::Internal.wrap(cause);
+        let mut writer = writer.start().map_err(internal)?;
+        let stop_on_drop = StopOnDrop(&shared);
         let acceptor = Acceptor {
             shared: Arc::clone(&shared),
             tasks: TaskTracker::new(),
             refusals: Arc::new(Semaphore::new(refusals)),
             tls: None,
         };
+        let _web = (!web.is_empty())
+            .then(|| web::start(Arc::clone(&shared), web, join))
+            .transpose()
+            .map_err(internal)?;
+
+        // None of these ends unless it panics.
         let mut services = JoinSet::new();
         let plain = game.into_iter().map(|listener| (listener, None));
         for (listener, tls) in plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor)))) {
-            services.spawn(Acceptor { tls, ..acceptor.clone() }.serve(listener.try_into().map_err(error)?));
+            services
+                .spawn(Acceptor { tls, ..acceptor.clone() }.serve(listener.try_into().map_err(internal)?));
         }
-        let clocks = Arc::clone(&shared.tables);
-        services.spawn(async move { clocks.run_clocks().await });
+        let tables = Arc::clone(&shared.tables);
+        services.spawn(async move { tables.run_clocks().await });
 
-        shutdown.await;
+        let failure = tokio::select! {
+            () = shutdown => None,
+            () = writer.ended() => Some("the thread that saves results"),
+            _ = services.join_next() => Some("a background task"),
+        };
         info!("stopping");
         services.shutdown().await;
-        shared.tables.close();
-        shared.presence.stop();
+        drop(stop_on_drop);
         acceptor.tasks.close();
         // A client that takes longer loses its goodbye, and nothing else.
         let _ = timeout(GOODBYE_TIME, acceptor.tasks.wait()).await;
-        let last_error = match timeout(LAST_COMMIT_TIME, writer.finish()).await {
+        let unsaved = match timeout(LAST_COMMIT_TIME, writer.finish()).await {
             Ok(()) => shared.saves.last_error(),
             Err(_) => Some("the disk did not answer in time".to_owned()),
         };
-        last_error
-            .map_or(Ok(()), |cause| Err(error(format!("the latest results could not be saved: {cause}"))))
+        match (failure, unsaved) {
+            (Some(part), _) => Err(ErrorKind::Internal.because(format!("stopped, since {part} failed"))),
+            (_, Some(cause)) => {
+                Err(ErrorKind::Save.because(format!("the latest results could not be saved: {cause}")))
+            }
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// Sends everybody away. The games that this cuts off do not count.
+struct StopOnDrop<'a>(&'a Shared);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.tables.close();
+        self.0.presence.stop();
     }
 }
 
@@ -136,16 +156,17 @@ fn addresses(listeners: &[TcpListener]) -> Vec<SocketAddr> {
 }
 
 fn bind(address: SocketAddr, beside: &[SocketAddr], flag: &str) -> Result<TcpListener, Error> {
-    listener::bind(address, beside).map_err(|cause| cannot_listen(address, &cause, flag))
+    listener::bind(address, beside).map_err(|cause| cannot_listen(address, cause, flag))
 }
 
-fn cannot_listen(address: SocketAddr, cause: &io::Error, flag: &str) -> Error {
-    error(match cause.kind() {
-        ErrorKind::AddrInUse => format!(
+fn cannot_listen(address: SocketAddr, cause: io::Error, flag: &str) -> Error {
+    let error = ErrorKind::Listen.because(match cause.kind() {
+        AddrInUse => format!(
             "{address} is already in use; stop the program that has it, or pick another port with {flag}"
         ),
         _ => format!("cannot listen on {address}: {cause}; pick another address with {flag}"),
-    })
+    });
+    error.caused_by(cause)
 }
 
 fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
@@ -157,8 +178,8 @@ fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     match listener::bind(ipv6, &[]) {
         Ok(listener) => listeners.push(listener),
         // `nc localhost` might reach that other program.
-        Err(cause) if cause.kind() == ErrorKind::AddrInUse => {
-            return Err(cannot_listen(ipv6, &cause, "--listen"));
+        Err(cause) if cause.kind() == AddrInUse => {
+            return Err(cannot_listen(ipv6, cause, "--listen"));
         }
         // The machine has no IPv6.
         Err(_) => {}

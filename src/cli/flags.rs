@@ -7,10 +7,7 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
 use super::logging::LogFormat;
-use crate::config::{Config, DEFAULT_PORT, Tls, Web};
-
-/// A year, which keeps every sum of a time and a timeout far from overflow.
-const MAX_SECONDS: f64 = 365.0 * 86_400.0;
+use crate::config::{COUNTS, Config, DEFAULT_PORT, SECONDS, Tls, Web};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -119,12 +116,12 @@ impl Flags {
 }
 
 fn count() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=100_000_000)
+    RangedU64ValueParser::new().range(COUNTS)
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.01..=MAX_SECONDS).contains(seconds));
-    seconds.ok_or_else(|| format!("give a number of seconds from 0.01 to {MAX_SECONDS}"))
+    let seconds = text.parse().ok().filter(|seconds| SECONDS.contains(seconds));
+    seconds.ok_or_else(|| format!("give a number of seconds from {} to {}", SECONDS.start(), SECONDS.end()))
 }
 
 /// Also takes a host name, an address without a port, or a port alone, which stays on loopback.

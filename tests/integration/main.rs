@@ -11,6 +11,7 @@ mod duels;
 mod faults;
 mod games;
 mod leagues;
+mod library;
 mod lies;
 mod limits;
 mod lines;
