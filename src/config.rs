@@ -15,6 +15,12 @@ pub struct Config {
     pub web: Web,
     /// Where, and with which certificate, to serve the game through TLS.
     pub tls: Option<Tls>,
+    /// Where to serve the web side through TLS too, with the certificate of `tls` or `certificate`.
+    pub https_listen: Option<SocketAddr>,
+    /// A certificate chain and its key, as PEM, for `https_listen` on a server without `tls`.
+    pub certificate: Option<(PathBuf, PathBuf)>,
+    /// The address at which people reach the web side, if that is not the server's own.
+    pub public_url: Option<String>,
     /// The data file, which is created if it is missing.
     pub data: PathBuf,
     /// A lab file to grade by.
@@ -35,6 +41,10 @@ pub struct Config {
     pub max_waiting_logins: usize,
     /// Two-player games, waiting and under way.
     pub max_tables: usize,
+    /// Leagues, besides `house`.
+    pub max_leagues: usize,
+    /// Entrants in one league, other than `house`.
+    pub max_league_entrants: usize,
     /// Connections to the scoreboard.
     pub max_web_connections: usize,
     /// How long a connection may send nothing.
@@ -87,6 +97,10 @@ pub const COUNTS: RangeInclusive<u64> = 1..=100_000_000;
 pub const SECONDS: RangeInclusive<f64> = 0.01..=365.0 * 86_400.0;
 
 impl Config {
+    pub(crate) fn certificate_files(&self) -> Option<(PathBuf, PathBuf)> {
+        self.tls.as_ref().map(|tls| (tls.cert.clone(), tls.key.clone())).or_else(|| self.certificate.clone())
+    }
+
     /// Names the first field that is outside its bounds.
     pub(crate) fn check(&self) -> Result<(), String> {
         let counts = [
@@ -95,6 +109,8 @@ impl Config {
             ("max_accounts", self.max_accounts),
             ("max_waiting_logins", self.max_waiting_logins),
             ("max_tables", self.max_tables),
+            ("max_leagues", self.max_leagues),
+            ("max_league_entrants", self.max_league_entrants),
             ("max_web_connections", self.max_web_connections),
         ];
         let timeouts = [
@@ -106,6 +122,16 @@ impl Config {
         ];
         if let Some((name, count)) = counts.iter().find(|(_, count)| !COUNTS.contains(&(*count as u64))) {
             return Err(format!("{name} must be in {COUNTS:?}, not {count}"));
+        }
+        if let Some(url) = &self.public_url {
+            let uri =
+                url.parse::<axum::http::Uri>().ok().filter(|uri| uri.query().is_none() && !url.contains('#'));
+            if !uri.is_some_and(|uri| matches!(uri.scheme_str(), Some("http" | "https"))) {
+                return Err(format!("the public URL must be like https://example.org/guessd, not {url:?}"));
+            }
+        }
+        if self.https_listen.is_some() && self.certificate_files().is_none() {
+            return Err("https_listen needs a certificate and its key".to_owned());
         }
         match timeouts.iter().find(|(_, time)| !SECONDS.contains(&time.as_secs_f64())) {
             Some((name, time)) => Err(format!("{name} must be in {SECONDS:?} seconds, not {time:?}")),
@@ -120,6 +146,9 @@ impl Default for Config {
             listen: Vec::new(),
             web: Web::NextPort,
             tls: None,
+            https_listen: None,
+            certificate: None,
+            public_url: None,
             data: "guessd.db".into(),
             lab: None,
             roster_only: false,
@@ -131,7 +160,10 @@ impl Default for Config {
             // Several classes behind one address, and about 25 s of hashing on one core.
             max_waiting_logins: 1_000,
             max_tables: 5_000,
-            max_web_connections: 500,
+            max_leagues: 100,
+            max_league_entrants: 256,
+            // A browser opens up to six at first, and a lecture hall holds 1,000 of them.
+            max_web_connections: 8_000,
             idle_timeout: Duration::from_mins(30),
             write_timeout: Duration::from_mins(1),
             handshake_timeout: Duration::from_secs(10),

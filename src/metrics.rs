@@ -5,6 +5,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use strum::VariantNames;
 
 use crate::games::forecaster::Opponent;
 use crate::leaderboard::Board;
@@ -12,7 +13,8 @@ use crate::protocol::closing::Closing;
 
 type Counters = Family<[(&'static str, String); 1], Counter>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum Limit {
     Connections,
     PerAddress,
@@ -27,28 +29,19 @@ pub enum Limit {
     TlsHandshake,
     WebConnections,
     WebHeader,
+    #[strum(serialize = "websocket_message")]
+    WebSocketMessage,
+    Leagues,
+    LeagueEntrants,
+    WireLog,
 }
-
-/// In the order of [`Limit`].
-const LIMIT_NAMES: [&str; 13] = [
-    "connections",
-    "per_address",
-    "descriptors",
-    "idle",
-    "not_reading",
-    "line_length",
-    "wrong_password",
-    "login_queue",
-    "accounts",
-    "tables",
-    "tls_handshake",
-    "web_connections",
-    "web_header",
-];
 
 pub struct HitCounters {
     pub moves: Counter,
     pub hits: Counter,
+    /// The share of those that came from the scored moves of ranked games.
+    pub ranked_moves: Counter,
+    pub ranked_hits: Counter,
 }
 
 pub struct Metrics {
@@ -62,7 +55,7 @@ pub struct Metrics {
     /// By [`Opponent::index`].
     pub forecasts: Vec<HitCounters>,
     results: Vec<(Board, Counter)>,
-    limits: [Counter; LIMIT_NAMES.len()],
+    limits: Vec<Counter>,
     closes: Counters,
     registry: Registry,
 }
@@ -82,7 +75,7 @@ impl Metrics {
         Closing::ALL.iter().for_each(|closing| drop(series(&closes, "reason", closing.name())));
         let hit_counters = |opponent: Opponent| {
             let [moves, hits] = [&moves, &hits].map(|family| series(family, "opponent", opponent.name()));
-            HitCounters { moves, hits }
+            HitCounters { moves, hits, ranked_moves: Counter::default(), ranked_hits: Counter::default() }
         };
         let commit_seconds = Histogram::new(exponential_buckets(0.000_25, 2.0, 14));
         Self {
@@ -117,7 +110,7 @@ impl Metrics {
             results: Board::all()
                 .map(|board| (board, series(&results, "board", &board.to_string())))
                 .collect(),
-            limits: LIMIT_NAMES.map(|name| series(&limits, "limit", name)),
+            limits: Limit::VARIANTS.iter().map(|name| series(&limits, "limit", name)).collect(),
             closes,
             registry,
         }

@@ -17,7 +17,7 @@ use tracing::{info, warn};
 use crate::config::{Config, DEFAULT_PORT, Web};
 use crate::course::lab::{Lab, Window};
 use crate::net::listener::{self, Acceptor};
-use crate::net::{address, descriptors, tls};
+use crate::net::{address, certificate, descriptors};
 use crate::shared::Shared;
 use crate::store::{OpenError, Opening, Store, Writer};
 use crate::web;
@@ -33,6 +33,7 @@ pub struct Server {
     game: Vec<TcpListener>,
     web: Vec<TcpListener>,
     tls: Option<(TcpListener, TlsAcceptor)>,
+    https: Option<(TcpListener, TlsAcceptor)>,
     refusals: usize,
 }
 
@@ -44,13 +45,13 @@ impl Server {
             config.lab.as_deref().map(Lab::load).transpose().map_err(|cause| ErrorKind::Lab.wrap(cause))?;
         let refusals = descriptors::fit(&mut config);
         let game = bind_game(&config.listen)?;
-        let tls = match &config.tls {
-            Some(tls) => Some((
-                bind(tls.listen, &[], "--tls-listen")?,
-                tls::acceptor(tls).map_err(|cause| ErrorKind::Tls.wrap(cause))?,
-            )),
-            None => None,
+        let certificate = config.certificate_files().map(|(chain, key)| certificate::acceptor(chain, key));
+        let certificate = certificate.transpose().map_err(|cause| ErrorKind::Tls.wrap(cause))?;
+        let bind_secure = |address: Option<SocketAddr>, flag| {
+            Ok(address.map(|address| bind(address, &[], flag)).transpose()?.zip(certificate.clone()))
         };
+        let tls = bind_secure(config.tls.as_ref().map(|tls| tls.listen), "--tls-listen")?;
+        let https = bind_secure(config.https_listen, "--https-listen")?;
         let web = bind_web(config.web, &addresses(&game))?;
 
         let path = config.data.clone();
@@ -69,7 +70,7 @@ impl Server {
         if shared.config.roster_only && shared.accounts.roster_size() == 0 {
             warn!("--roster-only is on but there is no roster yet; add one with `guessd roster import FILE`");
         }
-        Ok(Self { shared, writer, game, web, tls, refusals })
+        Ok(Self { shared, writer, game, web, tls, https, refusals })
     }
 
     /// Where the game is served, with the real port in place of a port 0.
@@ -87,11 +88,16 @@ impl Server {
         self.tls.as_ref()?.0.local_addr().ok()
     }
 
+    /// Where the web side is served through TLS.
+    pub fn https_address(&self) -> Option<SocketAddr> {
+        self.https.as_ref()?.0.local_addr().ok()
+    }
+
     /// Serves until `shutdown` completes or a part of the server fails. Then it says goodbye to everybody and saves,
     /// within 5 s. Dropping the future also ends the connections, but waits for neither goodbyes nor the disk.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
         let join = address::join_command(&self.addresses());
-        let Self { shared, writer, game, web, tls, refusals } = self;
+        let Self { shared, writer, game, web, tls, https, refusals } = self;
         let internal = |cause: io::Error| ErrorKind::Internal.wrap(cause);
         let mut writer = writer.start().map_err(internal)?;
         let stop_on_drop = StopOnDrop(&shared);
@@ -101,10 +107,10 @@ impl Server {
             refusals: Arc::new(Semaphore::new(refusals)),
             tls: None,
         };
-        let _web = (!web.is_empty())
-            .then(|| web::start(Arc::clone(&shared), web, join))
-            .transpose()
-            .map_err(internal)?;
+        let wants_web = !web.is_empty() || https.is_some();
+        let setup =
+            web::Setup { shared: Arc::clone(&shared), listeners: web, https, join, game: acceptor.clone() };
+        let _web = wants_web.then(|| web::start(setup)).transpose().map_err(internal)?;
 
         // None of these ends unless it panics.
         let mut services = JoinSet::new();

@@ -10,6 +10,7 @@ use super::logging::LogFormat;
 use crate::config::{COUNTS, Config, DEFAULT_PORT, SECONDS, Tls, Web};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("tls_ports").multiple(true))]
 pub struct Flags {
     /// Where to serve the game; may be repeated [default: 127.0.0.1:7878 and [::1]:7878]
     #[arg(long, env = "GUESSD_LISTEN", value_name = "ADDR", value_delimiter = ',', value_parser = address)]
@@ -17,12 +18,15 @@ pub struct Flags {
     /// Where to serve the scoreboard [default: the game's address, at the next port]
     #[arg(long, env = "GUESSD_WEB", value_name = "ADDR|off", value_parser = web)]
     web: Option<Web>,
+    /// The address at which people reach the web side, for the join line and the QR code
+    #[arg(long, env = "GUESSD_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<String>,
     /// The form of the log
     #[arg(long, env = "GUESSD_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     pub log_format: LogFormat,
 
-    /// Grade by this lab file
-    #[arg(long, env = "GUESSD_LAB", value_name = "FILE", help_heading = "Classroom")]
+    /// Grade by this lab file, or by every *.toml in this folder
+    #[arg(long, env = "GUESSD_LAB", value_name = "FILE|FOLDER", help_heading = "Classroom")]
     lab: Option<PathBuf>,
     /// Turn off self-registration, and keep guests off the boards
     #[arg(long, env = "GUESSD_ROSTER_ONLY", value_parser = BoolishValueParser::new(), help_heading = "Classroom")]
@@ -35,13 +39,16 @@ pub struct Flags {
     pub log_wire: bool,
 
     /// Also serve the game through TLS, here
-    #[arg(long, env = "GUESSD_TLS_LISTEN", value_name = "ADDR", value_parser = address, requires_all = ["tls_cert", "tls_key"], help_heading = "TLS")]
+    #[arg(long, env = "GUESSD_TLS_LISTEN", value_name = "ADDR", value_parser = address, group = "tls_ports", requires_all = ["tls_cert", "tls_key"], help_heading = "TLS")]
     tls_listen: Option<SocketAddr>,
+    /// Also serve the web side through TLS, here
+    #[arg(long, env = "GUESSD_HTTPS_LISTEN", value_name = "ADDR", value_parser = address, group = "tls_ports", requires_all = ["tls_cert", "tls_key"], help_heading = "TLS")]
+    https_listen: Option<SocketAddr>,
     /// The certificate chain, as PEM
-    #[arg(long, env = "GUESSD_TLS_CERT", value_name = "FILE", requires = "tls_listen", help_heading = "TLS")]
+    #[arg(long, env = "GUESSD_TLS_CERT", value_name = "FILE", requires = "tls_ports", help_heading = "TLS")]
     tls_cert: Option<PathBuf>,
     /// The private key, as PEM
-    #[arg(long, env = "GUESSD_TLS_KEY", value_name = "FILE", requires = "tls_listen", help_heading = "TLS")]
+    #[arg(long, env = "GUESSD_TLS_KEY", value_name = "FILE", requires = "tls_ports", help_heading = "TLS")]
     tls_key: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Limits")]
@@ -65,6 +72,12 @@ struct Limits {
     /// Two-player games, waiting and under way
     #[arg(long, env = "GUESSD_MAX_TABLES", value_name = "N", value_parser = count(), default_value_t = Config::default().max_tables)]
     max_tables: usize,
+    /// Leagues, besides the house league
+    #[arg(long, env = "GUESSD_MAX_LEAGUES", value_name = "N", value_parser = count(), default_value_t = Config::default().max_leagues)]
+    max_leagues: usize,
+    /// Entrants in one league, other than the house league
+    #[arg(long, env = "GUESSD_MAX_LEAGUE_ENTRANTS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_league_entrants)]
+    max_league_entrants: usize,
     /// Scoreboard connections at once
     #[arg(long, env = "GUESSD_MAX_WEB_CONNECTIONS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_web_connections)]
     max_web_connections: usize,
@@ -87,14 +100,17 @@ struct Limits {
 
 impl Flags {
     pub fn into_config(self, data: PathBuf) -> Config {
-        let limits = self.limits;
+        let (limits, certificate) = (self.limits, self.tls_cert.zip(self.tls_key));
         Config {
             listen: self.listen,
             web: self.web.unwrap_or(Web::NextPort),
             tls: self
                 .tls_listen
-                .zip(self.tls_cert.zip(self.tls_key))
+                .zip(certificate.clone())
                 .map(|(listen, (cert, key))| Tls::new(listen, cert, key)),
+            https_listen: self.https_listen,
+            certificate,
+            public_url: self.public_url,
             data,
             lab: self.lab,
             roster_only: self.roster_only,
@@ -105,6 +121,8 @@ impl Flags {
             max_accounts: limits.max_accounts,
             max_waiting_logins: limits.max_waiting_logins,
             max_tables: limits.max_tables,
+            max_leagues: limits.max_leagues,
+            max_league_entrants: limits.max_league_entrants,
             max_web_connections: limits.max_web_connections,
             idle_timeout: Duration::from_secs_f64(limits.idle_timeout),
             write_timeout: Duration::from_secs_f64(limits.write_timeout),

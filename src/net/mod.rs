@@ -2,6 +2,7 @@
 
 pub mod address;
 mod censor;
+pub mod certificate;
 mod connection;
 pub mod descriptors;
 mod inbox;

@@ -1,17 +1,10 @@
-//! Loads the certificate, and shakes hands.
-
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+//! The TLS handshake on the game's port.
 
 use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::rustls::{self, ServerConfig};
 
 use super::transport::{self, LINGER, Transport};
-use crate::config::Tls;
 use crate::metrics::Limit;
 use crate::protocol::closing::Closing;
 use crate::protocol::opener::Foreign;
@@ -20,28 +13,6 @@ use crate::shared::Shared;
 
 /// The first byte of every TLS connection.
 const HANDSHAKE_RECORD: u8 = 0x16;
-
-#[derive(Debug, thiserror::Error)]
-pub enum TlsError {
-    #[error("cannot read a PEM {what} from {}: {cause}", path.display())]
-    Unreadable { what: &'static str, path: PathBuf, cause: pem::Error },
-    #[error("cannot use that TLS certificate with that key: {0}")]
-    Unusable(rustls::Error),
-}
-
-pub fn acceptor(tls: &Tls) -> Result<TlsAcceptor, TlsError> {
-    let unreadable = |what, path: &Path, cause| TlsError::Unreadable { what, path: path.into(), cause };
-    let chain = CertificateDer::pem_file_iter(&tls.cert)
-        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .and_then(|chain| if chain.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(chain) })
-        .map_err(|cause| unreadable("certificate", &tls.cert, cause))?;
-    let key =
-        PrivateKeyDer::from_pem_file(&tls.key).map_err(|cause| unreadable("private key", &tls.key, cause))?;
-    let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()))
-        .with_safe_default_protocol_versions()
-        .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key));
-    config.map(|config| Arc::new(config).into()).map_err(TlsError::Unusable)
-}
 
 /// Somebody who comes with plain text, or waits for a greeting, is told in plain text what this port wants.
 pub async fn handshake(acceptor: &TlsAcceptor, stream: TcpStream, shared: &Shared) -> Option<Transport> {

@@ -2,7 +2,9 @@
 
 mod feed;
 mod hit_rates;
+mod league;
 mod routes;
+mod staff;
 
 use std::io;
 use std::sync::Arc;
@@ -34,12 +36,17 @@ pub struct RunningWeb {
     _stop: oneshot::Sender<()>,
 }
 
-/// `join` is the command that the page tells people to type.
-pub fn start(
-    shared: Arc<Shared>,
-    listeners: Vec<std::net::TcpListener>,
-    join: String,
-) -> io::Result<RunningWeb> {
+pub struct Setup {
+    pub shared: Arc<Shared>,
+    pub listeners: Vec<std::net::TcpListener>,
+    pub https: Option<(std::net::TcpListener, tokio_rustls::TlsAcceptor)>,
+    /// The command that the page tells people to type.
+    pub join: String,
+    /// Takes the players who come through a WebSocket.
+    pub game: listener::Acceptor,
+}
+
+pub fn start(Setup { shared, listeners, join, .. }: Setup) -> io::Result<RunningWeb> {
     let (stop, stopped) = oneshot::channel();
     let serve_until_stopped = move || -> io::Result<()> {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {

@@ -40,6 +40,8 @@ pub fn router(shared: Arc<Shared>, feed: watch::Receiver<Bytes>) -> Router {
         .route("/events", get(async move || events(feed)))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
+        .merge(super::league::routes())
+        .merge(super::staff::routes())
         .fallback((StatusCode::NOT_FOUND, "There is nothing here. The scoreboard is at /.\n"))
         .layer(middleware::map_response(with_policy))
         .with_state(shared)

@@ -8,11 +8,16 @@ use tokio_rustls::rustls::crypto::aws_lc_rs::default_provider;
 use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
 use crate::client::Client;
-use crate::server::Folder;
+use crate::server::{Folder, Guessd};
 
-const FLAGS: &str = "--tls-listen 127.0.0.1:0 --tls-cert cert.pem --tls-key key.pem";
+pub const FLAGS: &str = "--tls-listen 127.0.0.1:0 --tls-cert cert.pem --tls-key key.pem";
 
-fn folder_with_certificate() -> (Folder, ClientConfig) {
+pub fn connect(server: &Guessd, config: &ClientConfig) -> StreamOwned<ClientConnection, TcpStream> {
+    let connection = ClientConnection::new(Arc::new(config.clone()), "localhost".try_into().unwrap());
+    StreamOwned::new(connection.unwrap(), TcpStream::connect(("127.0.0.1", server.port("TLS"))).unwrap())
+}
+
+pub fn folder_with_certificate() -> (Folder, ClientConfig) {
     let (folder, mut roots) = (Folder::new(), RootCertStore::empty());
     let made = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
     folder.write("cert.pem", made.cert.pem()).write("key.pem", made.signing_key.serialize_pem());
@@ -26,12 +31,9 @@ fn folder_with_certificate() -> (Folder, ClientConfig) {
 #[test]
 fn a_pipelined_conversation_ends_with_a_clean_close() {
     let (folder, config) = folder_with_certificate();
-    let (server, config) = (folder.serve(&format!("{FLAGS} --max-connections 1")), Arc::new(config));
+    let server = folder.serve(&format!("{FLAGS} --max-connections 1"));
     let converse = |lines: &str| {
-        let connection = ClientConnection::new(Arc::clone(&config), "localhost".try_into().unwrap()).unwrap();
-        let (socket, mut replies) =
-            (TcpStream::connect(("127.0.0.1", server.port("TLS"))).unwrap(), String::new());
-        let mut stream = StreamOwned::new(connection, socket);
+        let (mut stream, mut replies) = (connect(&server, &config), String::new());
         stream.write_all(lines.as_bytes()).unwrap();
         stream.read_to_string(&mut replies).unwrap();
         replies
@@ -54,6 +56,19 @@ fn plain_text_or_silence_on_the_tls_port_is_explained() {
     stalled.write(b"\x16\x03");
     assert_eq!(stalled.statuses_to_the_end(), "");
     crate::server::eventually("both are counted", || server.limit_hits("tls_handshake") >= 2);
+}
+
+#[test]
+fn a_renewed_certificate_is_used_without_a_restart_and_a_broken_one_is_not() {
+    let ((folder, old), (renewed, new)) = (folder_with_certificate(), folder_with_certificate());
+    let server = folder.serve(FLAGS);
+    let is_trusted_by = |config: &ClientConfig| connect(&server, config).read_exact(&mut [0]).is_ok();
+    let renew = |name| _ = folder.write(name, std::fs::read(renewed.path(name)).unwrap());
+    renew("cert.pem");
+    assert!(is_trusted_by(&old) && !is_trusted_by(&new));
+    server.wait_for_log("earlier TLS certificate stays");
+    renew("key.pem");
+    assert!(is_trusted_by(&new) && !is_trusted_by(&old));
 }
 
 #[test]

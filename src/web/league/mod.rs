@@ -1,0 +1,11 @@
+//! The pages of leagues.
+
+use std::sync::Arc;
+
+use axum::Router;
+
+use crate::shared::Shared;
+
+pub fn routes() -> Router<Arc<Shared>> {
+    Router::new()
+}
