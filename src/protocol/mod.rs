@@ -5,6 +5,7 @@ pub mod closing;
 pub mod codec;
 pub mod command;
 pub mod help;
+pub mod lookalike;
 pub mod new;
 pub mod opener;
 pub mod refusal;

@@ -15,6 +15,8 @@ const MAX_POINTS: f64 = 1_000_000.0;
 #[serde(deny_unknown_fields)]
 pub struct TaskEntry {
     pub name: Spanned<String>,
+    #[serde(default)]
+    was: Vec<String>,
     game: Spanned<String>,
     points: Option<Spanned<f64>>,
     #[serde(default)]
@@ -48,6 +50,7 @@ impl TaskEntry {
         };
         Ok(Task {
             name: name.to_owned(),
+            was: self.was.clone(),
             points: self.points.as_ref().map_or(1.0, |points| points.get_ref().abs()),
             extra_credit: self.extra_credit,
             game,

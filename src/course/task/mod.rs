@@ -1,17 +1,21 @@
 //! One task of a lab, and the judging of rounds against it.
 
 mod entry;
+mod failure;
 mod progress;
 
 use std::fmt;
 
 pub use self::entry::TaskEntry;
+pub use self::failure::{Failure, Why};
 pub use self::progress::{Progress, RoundEvent};
 use crate::games::setup::Solo;
 
 #[derive(Debug, PartialEq)]
 pub struct Task {
     pub name: String,
+    /// Earlier names, whose passes count.
+    pub was: Vec<String>,
     pub points: f64,
     pub extra_credit: bool,
     pub game: Solo,
@@ -25,6 +29,14 @@ pub struct Task {
 pub enum Goal {
     Solve { max_attempts: Option<u64> },
     Score { at_move: u64, min_score: Option<i64> },
+}
+
+impl Task {
+    /// How it can be passed blind or by luck. Each continues a sentence that starts with the task's name.
+    pub fn warnings(&self) -> Vec<String> {
+        let is_blind = matches!(self.game, Solo::Feedback(_));
+        Vec::from_iter(is_blind.then(|| "can be passed by answering c at once".to_owned()))
+    }
 }
 
 /// What a student has to do.

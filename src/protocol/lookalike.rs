@@ -1,0 +1,39 @@
+//! Characters that pass for ASCII, as word processors and input methods produce them.
+
+use std::borrow::Cow;
+
+/// Replaces each look-alike by the ASCII character that it passes for, and drops invisible ones.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { Cow::Borrowed(text) } else { text.chars().filter_map(fold_character).collect() }
+}
+
+/// `None` for a character that shows nothing.
+pub fn fold_character(character: char) -> Option<char> {
+    Some(match character {
+        // Soft hyphens, zero-width spaces and joiners, and marks of direction.
+        '\u{ad}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{2069}'
+        | '\u{feff}' => return None,
+        // The full-width forms lie in the order of ASCII.
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(character) - 0xfee0) as u8),
+        // Hyphens, dashes, minus signs, and what a Japanese keyboard gives for its minus key.
+        '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{fe63}' | '\u{30fc}' => '-',
+        '\u{2018}' | '\u{2019}' => '\'',
+        '\u{201c}' | '\u{201d}' => '"',
+        _ if character.is_whitespace() && !character.is_ascii() => ' ',
+        _ => character,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_looks_like_ascii_is_folded() {
+        assert_eq!(fold("ＮＥＷ\u{a0}\u{200b}−７\u{3000}–1 o’neil"), "NEW -7 -1 o'neil");
+        assert_eq!(fold("café 2² ½"), "café 2² ½");
+    }
+}
