@@ -13,7 +13,10 @@ use crate::server::{Folder, Guessd};
 pub const FLAGS: &str = "--tls-listen 127.0.0.1:0 --tls-cert cert.pem --tls-key key.pem";
 
 pub fn connect(server: &Guessd, config: &ClientConfig) -> StreamOwned<ClientConnection, TcpStream> {
-    let connection = ClientConnection::new(Arc::new(config.clone()), "localhost".try_into().unwrap());
+    let mut config = config.clone();
+    // A resumed session shows no certificate.
+    config.resumption = tokio_rustls::rustls::client::Resumption::disabled();
+    let connection = ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap());
     StreamOwned::new(connection.unwrap(), TcpStream::connect(("127.0.0.1", server.port("TLS"))).unwrap())
 }
 
