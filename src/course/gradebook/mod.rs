@@ -1,5 +1,6 @@
 //! Writes a lab's results as CSV, for a teacher or for the system that the roster came from.
 
+mod assemble;
 mod plain;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ mod upload;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
+pub use self::assemble::{Assembled, assemble};
 use crate::course::roster::Details;
 use crate::spreadsheet::Sheet;
 
