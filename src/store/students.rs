@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Result, Transaction, from_json, to_json};
 use crate::course::roster::Details;
+use crate::course::roster::plan::Known;
 use crate::player::AccountId;
 
 impl Transaction<'_> {
@@ -17,6 +18,19 @@ impl Transaction<'_> {
             Ok((row.get(0)?, Details { full_name, student_id, section, group, source: from_json(row, 5)? }))
         })?;
         students.collect()
+    }
+
+    /// Every account with its details, oldest first.
+    pub fn known_accounts(&self) -> Result<Vec<Known>> {
+        let mut students = self.students()?;
+        let accounts = self.accounts()?.into_iter();
+        Ok(accounts
+            .map(|account| Known {
+                id: account.id,
+                login: account.name,
+                details: students.remove(&account.id),
+            })
+            .collect())
     }
 
     pub fn set_student(&self, id: AccountId, details: &Details) -> Result<()> {

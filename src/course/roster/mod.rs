@@ -2,16 +2,19 @@
 //!
 //! Bytes become a [`table::Table`] (by `delimited` or `xlsx`), `layout` finds its header and login column,
 //! `columns` the other columns, and `students` turns each row into a student, a reported skip or an error.
+//! [`plan`] then compares the students with the accounts that exist.
 
 mod cell;
 mod columns;
 mod delimited;
 mod encoding;
 mod error;
+mod groups;
 mod heading;
 mod layout;
 mod login_column;
 mod non_student;
+pub mod plan;
 pub mod source;
 mod students;
 mod summary;

@@ -2,34 +2,32 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::tell;
-use crate::course::roster::{Student, listed};
+use super::{Student, listed};
 
 /// More than this is a tutorial rather than a team.
 const LARGEST_TEAM: usize = 6;
 
-pub fn warn_of_doubtful(students: &[Student]) {
-    warn_of_large(students);
-    warn_of_groups_across_sections(students);
+pub fn warnings(students: &[Student]) -> impl Iterator<Item = String> {
+    large(students).into_iter().chain(across_sections(students))
 }
 
-fn warn_of_large(students: &[Student]) {
+fn large(students: &[Student]) -> Option<String> {
     let mut sizes = BTreeMap::<String, usize>::new();
     for group in students.iter().filter_map(|student| student.details.group.as_ref()) {
         *sizes.entry(group.to_ascii_lowercase()).or_default() += 1;
     }
     let large = sizes.iter().filter(|&(group, &size)| !group.is_empty() && size > LARGEST_TEAM);
     let groups = listed(large.map(|(group, size)| format!("{group:?} ({size})")));
-    if !groups.is_empty() {
-        tell(format_args!(
+    (!groups.is_empty()).then(|| {
+ format!(
             "Warning: one pass will count for everybody in these large groups: {groups}. If they are not partners, \
              import again with --no-groups."
-        ));
-    }
+        )
+    })
 }
 
 /// "Group 1" of two sections is rarely meant to share its passes.
-fn warn_of_groups_across_sections(students: &[Student]) {
+fn across_sections(students: &[Student]) -> Option<String> {
     let mut sections = HashMap::new();
     let mut shared: Vec<_> = students
         .iter()
@@ -45,9 +43,9 @@ fn warn_of_groups_across_sections(students: &[Student]) {
     shared.sort();
     shared.dedup();
     let groups = listed(shared.into_iter());
-    if !groups.is_empty() {
-        tell(format_args!(
+    (!groups.is_empty()).then(|| {
+        format!(
             "Warning: groups with members in several sections, who will all share their passes: {groups}."
-        ));
-    }
+        )
+    })
 }
