@@ -8,15 +8,19 @@ mod flags;
 mod import;
 mod league;
 mod logging;
+mod output;
 mod player;
 mod serve;
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::output::Output;
 use crate::config::Config;
 
 const AFTER_HELP: &str = "\
@@ -34,6 +38,9 @@ struct Cli {
     /// The data file
     #[arg(long, global = true, env = "GUESSD_DATA", value_name = "FILE", default_value_os_t = Config::default().data)]
     data: PathBuf,
+    /// Write what a command prints to this file, whole or not at all
+    #[arg(long, global = true, value_name = "FILE")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     flags: flags::Flags,
     #[command(subcommand)]
@@ -66,19 +73,12 @@ enum RosterCommand {
 
 /// Runs `guessd` with this process's arguments and environment.
 pub fn run_cli() -> ExitCode {
-    let Cli { data, flags, command } = Cli::parse();
-    let out = &mut io::BufWriter::new(io::stdout());
-    let done = match command {
-        None => serve::run(flags, data),
-        Some(Command::Roster(RosterCommand::Import(args))) => import::run(&args, &data, out),
-        Some(Command::Course(command)) => course::run(command, &data, out),
-        Some(Command::Check(command)) => return check::run(command, out),
-        Some(Command::Player(command)) => player::run(command, &data, out),
-        Some(Command::League(command)) => league::run(command, &data, out),
-        Some(Command::Data(command)) => data::run(command, &data, out),
-    };
-    match done.and_then(|()| Ok(out.flush()?)) {
-        Ok(()) => ExitCode::SUCCESS,
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    // `guessd check` keeps 1 for a program that failed.
+    let failure = if matches.subcommand_name() == Some("check") { 2 } else { 1 };
+    match run(cli, &matches) {
+        Ok(code) => code,
         // Whoever was reading, such as `head`, has all that they wanted.
         Err(error)
             if error
@@ -89,9 +89,35 @@ pub fn run_cli() -> ExitCode {
         }
         Err(error) => {
             tell(format_args!("guessd: {error}"));
-            ExitCode::FAILURE
+            ExitCode::from(failure)
         }
     }
+}
+
+fn run(Cli { data, output, flags, command }: Cli, matches: &ArgMatches) -> anyhow::Result<ExitCode> {
+    if command.is_none() && output.is_some() {
+        let message = "--output needs a command that prints a file, such as `gradebook`; the server has none";
+        Cli::command().error(ErrorKind::MissingSubcommand, message).exit();
+    }
+    let mut out = Output::open(output.as_deref(), &data, &values(matches))?;
+    let mut code = ExitCode::SUCCESS;
+    match command {
+        None => serve::run(flags, data)?,
+        Some(Command::Roster(RosterCommand::Import(args))) => import::run(&args, &data, &mut out)?,
+        Some(Command::Course(command)) => course::run(command, &data, &mut out)?,
+        Some(Command::Check(command)) => code = check::run(command, &mut out),
+        Some(Command::Player(command)) => player::run(command, &data, &mut out)?,
+        Some(Command::League(command)) => league::run(command, &data, &mut out)?,
+        Some(Command::Data(command)) => data::run(command, &data, &mut out)?,
+    }
+    out.finish()?;
+    Ok(code)
+}
+
+/// The value of every argument but `--output`, from the command line, the environment or a default.
+fn values(matches: &ArgMatches) -> Vec<&OsStr> {
+    let own = matches.ids().filter(|&id| id != "output").filter_map(|id| matches.get_raw(id.as_str()));
+    own.flatten().chain(matches.subcommand().into_iter().flat_map(|(_, inner)| values(inner))).collect()
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it survives a closed pipe.

@@ -1,5 +1,7 @@
 //! Importing a class, and looking after its accounts while the server runs.
 
+mod output;
+
 use std::collections::HashMap;
 
 use crate::server::{Folder, eventually, serve};

@@ -1,0 +1,157 @@
+//! Where a subcommand prints: standard output, or the file that `--output` names.
+//!
+//! A file appears whole or not at all, and never takes the place of something that cannot be printed again.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+
+use super::tell;
+
+/// What SQLite and the server add to the data file's name for the files beside it.
+const DATA_SUFFIXES: [&str; 5] = ["", "-wal", "-shm", "-journal", ".lock"];
+const PASSWORDS: &str = "it holds passwords, which may be the only copy";
+/// How the files begin that are never replaced, with the reason.
+const KEPT: [(&str, &str); 3] = [
+    ("SQLite format 3\0", "it is a data file or a backup"),
+    ("name,password,", PASSWORDS),
+    ("\u{feff}name,password,", PASSWORDS),
+];
+
+pub struct Output {
+    stdout: BufWriter<Stdout>,
+    /// The file, and what [`Self::finish`] will put in it.
+    file: Option<(PathBuf, Vec<u8>)>,
+}
+
+impl Output {
+    /// Refuses a bad `file` before any work is done. `arguments` are the command's other values, any of which
+    /// may name an input.
+    pub fn open(file: Option<&Path>, data: &Path, arguments: &[&OsStr]) -> anyhow::Result<Self> {
+        let checked = |file| check(file, data, arguments).map_err(|error| cannot_write(file, error));
+        let file = file.filter(|&file| file != "-").map(checked).transpose()?;
+        Ok(Self { stdout: BufWriter::new(io::stdout()), file: file.map(|file| (file, Vec::new())) })
+    }
+
+    /// Whether a person is reading, rather than a program or a file.
+    pub fn is_terminal(&self) -> bool {
+        self.file.is_none() && self.stdout.get_ref().is_terminal()
+    }
+
+    /// Writes the file. Dropped without this, an `Output` leaves it as it was.
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        match self.file {
+            None => self.stdout.flush()?,
+            Some((file, bytes)) if bytes.is_empty() => {
+                tell(format_args!("Nothing was printed, so {} was not written.", file.display()));
+            }
+            Some((file, bytes)) => replace(&file, &bytes).map_err(|error| cannot_write(&file, error))?,
+        }
+        Ok(())
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.file {
+            Some((_, contents)) => contents.write(bytes),
+            None => self.stdout.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stdout.flush()
+    }
+}
+
+pub fn cannot_write(file: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
+    anyhow!("cannot write {}: {cause}", file.display())
+}
+
+/// The path to write to, which is where `file` leads if it is a link.
+fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> {
+    let refuse = |why: &str| Err(io::Error::other(format!("{why}; give --output another name")));
+    if file.is_dir() || file.to_string_lossy().ends_with(std::path::is_separator) {
+        return refuse("it is a folder");
+    }
+    if is_device(file) {
+        return Ok(file.into());
+    }
+    let target = resolved(file)?;
+    if resolved(data).is_ok_and(|data| DATA_SUFFIXES.iter().any(|suffix| suffixed(&data, suffix) == target)) {
+        return refuse("it belongs to the data file");
+    }
+    if target.exists() {
+        if arguments.iter().any(|argument| is_read_through(Path::new(argument), &target)) {
+            return refuse("this command reads it");
+        }
+        if is_lab(&target) {
+            return refuse("it is a lab file that exists already");
+        }
+        let mut start = Vec::new();
+        File::options().read(true).write(true).open(&target)?.take(32).read_to_end(&mut start)?;
+        if let Some((_, why)) = KEPT.iter().find(|(signature, _)| start.starts_with(signature.as_bytes())) {
+            return refuse(why);
+        }
+    }
+    tempfile::tempfile_in(folder(&target))?;
+    Ok(if file.is_symlink() { target } else { file.into() })
+}
+
+/// Whether `argument` is `target`, or a lab file or a folder of them that names it, as its pair sheet.
+fn is_read_through(argument: &Path, target: &Path) -> bool {
+    let names_target = |lab: &Path| {
+        let text = if is_lab(lab) { fs::read_to_string(lab).unwrap_or_default() } else { String::new() };
+        text.split(['"', '\'']).any(|quoted| is_same(&folder(lab).join(quoted), target))
+    };
+    let mut labs = fs::read_dir(argument).into_iter().flatten().flatten();
+    is_same(argument, target) || names_target(argument) || labs.any(|lab| names_target(&lab.path()))
+}
+
+fn is_same(file: &Path, target: &Path) -> bool {
+    fs::canonicalize(file).is_ok_and(|file| file == target)
+}
+
+fn is_lab(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "toml")
+}
+
+/// Such as `/dev/null` or a named pipe, which must be written to and not replaced.
+fn is_device(file: &Path) -> bool {
+    fs::metadata(file).is_ok_and(|file| !file.is_file())
+}
+
+/// The canonical path of a file that need not exist.
+fn resolved(file: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(file)
+        .or_else(|error| Ok(fs::canonicalize(folder(file))?.join(file.file_name().ok_or(error)?)))
+}
+
+pub fn folder(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn suffixed(file: &Path, suffix: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Keeps the old file's permissions, as `>` does.
+fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    if is_device(file) {
+        return fs::write(file, bytes);
+    }
+    let create = |path: &Path| File::create_new(path);
+    let mut staged = tempfile::Builder::new().prefix(".guessd").make_in(folder(file), create)?;
+    if let Ok(old) = fs::metadata(file) {
+        staged.as_file().set_permissions(old.permissions())?;
+    }
+    staged.write_all(bytes)?;
+    staged.as_file().sync_all()?;
+    staged.persist(file)?;
+    Ok(())
+}
