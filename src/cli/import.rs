@@ -53,8 +53,9 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     File::open(&args.file)
         .and_then(|file| file.take(roster::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| anyhow!("cannot read {path}: {error}"))?;
-    let mut roster = roster::read(&bytes, args.login_column.as_deref())
-        .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
+    let mut roster =
+        roster::read_with(&bytes, roster::Options { login_column: args.login_column.as_deref() })
+            .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
     if args.no_groups {
         roster.students.iter_mut().for_each(|student| student.details.group = Some(String::new()));
         roster.understood += "\ngroups: ignored, as --no-groups asks";

@@ -15,7 +15,17 @@ impl Transaction<'_> {
         let students = select.query_map([], |row| {
             let (full_name, student_id, section, group) =
                 (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?);
-            Ok((row.get(0)?, Details { full_name, student_id, section, group, source: from_json(row, 5)? }))
+            Ok((
+                row.get(0)?,
+                Details {
+                    full_name,
+                    student_id,
+                    section,
+                    group,
+                    source: from_json(row, 5)?,
+                    ..Details::default()
+                },
+            ))
         })?;
         students.collect()
     }
@@ -34,7 +44,7 @@ impl Transaction<'_> {
     }
 
     pub fn set_student(&self, id: AccountId, details: &Details) -> Result<()> {
-        let Details { full_name, student_id, section, group, source } = details;
+        let Details { full_name, student_id, section, group, source, .. } = details;
         let mut save =
             self.0.prepare_cached("INSERT OR REPLACE INTO students VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
         save.execute((id, full_name, student_id, section, group, to_json(source)?)).map(drop)

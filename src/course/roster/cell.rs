@@ -65,12 +65,17 @@ pub fn identifier(text: &str) -> String {
     }
 }
 
+/// Whether the text only says that there is no group, or no partner.
+pub fn is_placeholder(text: &str) -> bool {
+    let text = identifier(text);
+    !text.contains(char::is_alphanumeric)
+        || NO_GROUP.iter().chain(&SPREADSHEET_ERRORS).any(|word| word.eq_ignore_ascii_case(&text))
+}
+
 pub fn group(text: &str) -> String {
     let group = identifier(text);
-    let placeholder = !group.contains(char::is_alphanumeric)
-        || NO_GROUP.iter().chain(&SPREADSHEET_ERRORS).any(|word| word.eq_ignore_ascii_case(&group));
     match group.parse::<f64>() {
-        _ if placeholder => String::new(),
+        _ if is_placeholder(text) => String::new(),
         Ok(number) if is_scientific(&group) => number.to_string(),
         _ => group,
     }
@@ -82,10 +87,15 @@ pub fn mailbox(text: &str) -> Option<(&str, &str)> {
     address.contains('@').then(|| (trim(name).trim_matches('"'), address))
 }
 
+/// Without the name or the `mailto:` that a mail program puts before it.
+pub fn address(text: &str) -> String {
+    let address = mailbox(text).map_or(text, |(_, address)| address);
+    identifier(address.strip_prefix("mailto:").unwrap_or(address))
+}
+
 /// The error completes the sentence "this is not a usable login: ...".
 pub fn login(text: &str) -> Result<Name, String> {
-    let address = mailbox(text).map_or(text, |(_, address)| address);
-    let login = identifier(address.strip_prefix("mailto:").unwrap_or(address));
+    let login = address(text);
     if is_scientific(&login) {
         return Err("a spreadsheet has rounded this number; format the column as text".to_owned());
     }

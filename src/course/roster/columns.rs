@@ -2,6 +2,7 @@
 
 use super::heading::{self, Field};
 use super::layout::Layout;
+use super::source::{GradeHeading, System};
 use super::table::Row;
 use super::{Details, cell, source};
 
@@ -10,16 +11,15 @@ pub struct Columns {
     /// One column, or the first and the last name.
     pub name: Vec<usize>,
     pub student_id: Option<usize>,
+    pub email: Option<usize>,
     pub section: Option<usize>,
     pub group: Option<usize>,
     pub source: Vec<(&'static str, usize)>,
     pub system: Option<System>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum System {
-    Canvas,
-    Blackboard,
+    /// Blackboard's grade columns.
+    pub grades: Vec<usize>,
+    /// Whether logins and ids come after a `#`, which is how Brightspace guards leading zeros.
+    has_hash_marks: bool,
 }
 
 impl Columns {
@@ -48,18 +48,29 @@ impl Columns {
         let blackboard = [Field::LastName, Field::FirstName, Field::Login, Field::StudentId].map(of);
         let (system, source) = if from_canvas {
             (Some(System::Canvas), present(source::CANVAS_COLUMNS, source::CANVAS_COLUMNS.map(named)))
+        } else if named(source::ORG_DEFINED_ID).or(named(source::END_OF_LINE)).is_some() {
+            let ids = [named(source::ORG_DEFINED_ID), of(Field::Login)];
+            (Some(System::Brightspace), present(source::BRIGHTSPACE_COLUMNS, ids))
         } else if let [Some(_), Some(_), Some(_), _] = blackboard {
             (Some(System::Blackboard), present(source::BLACKBOARD_COLUMNS, blackboard))
         } else {
             (None, Vec::new())
         };
         let student_id = of(Field::StudentId).or(of(Field::Id).filter(|_| !from_canvas));
-        Self { name, student_id, section: of(Field::Section), group: of(Field::Group), source, system }
+        let [email, section, group] = [Field::Email, Field::Section, Field::Group].map(of);
+        let grades = header
+            .cells()
+            .filter(|(_, text)| GradeHeading::parse(text).is_some())
+            .map(|cell| cell.0)
+            .collect();
+        let is_marked = |login| layout.body.iter().all(|row| row.get(login).starts_with('#'));
+        let has_hash_marks = system == Some(System::Brightspace) || layout.login.is_some_and(is_marked);
+        Self { name, student_id, email, section, group, source, system, grades, has_hash_marks }
     }
 
     /// Every column that [`Self::details`] reads.
     pub fn kept(&self) -> impl Iterator<Item = usize> {
-        let single = [self.student_id, self.section, self.group].into_iter().flatten();
+        let single = [self.student_id, self.email, self.section, self.group].into_iter().flatten();
         self.name.iter().copied().chain(single).chain(self.source.iter().map(|&(_, column)| column))
     }
 
@@ -68,13 +79,25 @@ impl Columns {
         self.source.iter().find(|&&(name, _)| name == heading).map_or("", |&(_, column)| row.get(column))
     }
 
+    /// The cell of a login or an id.
+    pub fn id<'a>(&self, row: Row<'a>, column: usize) -> &'a str {
+        let text = row.get(column);
+        text.strip_prefix('#').filter(|_| self.has_hash_marks).unwrap_or(text)
+    }
+
     pub fn details(&self, row: Row) -> Details {
         Details {
             full_name: self.full_name(row),
-            student_id: self.student_id.map(|column| cell::identifier(row.get(column))),
+            student_id: self.student_id.map(|column| cell::identifier(self.id(row, column))),
+            email: self.email.map(|column| cell::address(row.get(column))),
             section: self.section.map(|column| cell::identifier(row.get(column))),
             group: self.group.map(|column| cell::group(row.get(column))),
-            source: self.source.iter().map(|&(name, column)| (name.into(), row.get(column).into())).collect(),
+            source: self
+                .source
+                .iter()
+                .map(|&(name, column)| (name.into(), self.id(row, column).into()))
+                .collect(),
+            withdrawn: false,
         }
     }
 

@@ -6,6 +6,8 @@ use super::{MAX_BYTES, MAX_STUDENTS};
 pub const MAX_LISTED: usize = 20;
 /// A little more than the longest login, so that one can be read in full.
 const MAX_QUOTED_CHARS: usize = 70;
+const PAIR_SHEET_FORMS: &str =
+    "name its columns \"login\" and \"group\", or write each group's logins in one row, one to a cell";
 
 /// Text from the file is already [`quoted`] in every variant.
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +56,10 @@ pub enum RosterError {
          if the logins are not in column {column}:\n  {}", problems.join("\n  ")
     )]
     BadRows { count: usize, column: String, problems: Vec<String> },
+    #[error("the file names no partners: {PAIR_SHEET_FORMS}")]
+    NoPartners,
+    #[error("row {row}: {problem}. If that is not the mistake, {PAIR_SHEET_FORMS}")]
+    BadPartners { row: usize, problem: String },
 }
 
 /// Text from the file, cut short and safe to print on a terminal.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Student, listed};
 
 /// More than this is a tutorial rather than a team.
-const LARGEST_TEAM: usize = 6;
+pub const LARGEST_TEAM: usize = 6;
 
 pub fn warnings(students: &[Student]) -> impl Iterator<Item = String> {
     large(students).into_iter().chain(across_sections(students))

@@ -118,15 +118,20 @@ pub fn field(heading: &str) -> Option<Field> {
     [key.as_str()].into_iter().chain(unqualified).find_map(|key| FIELDS.get(key).or(singular(key))).copied()
 }
 
+/// The cells that may be headings of who a student is.
+pub fn cells<'a>(row: Row<'a>) -> impl Iterator<Item = (usize, &'a str)> {
+    row.cells().take(MAX_HEADINGS)
+}
+
 /// The row's known headings with their columns.
 pub fn fields(row: Row) -> impl Iterator<Item = (usize, Field)> {
-    row.cells().take(MAX_HEADINGS).filter_map(|(column, text)| Some((column, field(text)?)))
+    cells(row).filter_map(|(column, text)| Some((column, field(text)?)))
 }
 
 pub fn columns_named(row: Row, name: &str) -> Vec<usize> {
     let wanted = key(name);
     let matches = |text: &str| text == name || (!wanted.is_empty() && key(text) == wanted);
-    row.cells().take(MAX_HEADINGS).filter(|(_, text)| matches(text)).map(|(column, _)| column).collect()
+    cells(row).filter(|(_, text)| matches(text)).map(|(column, _)| column).collect()
 }
 
 #[cfg(test)]

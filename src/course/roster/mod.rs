@@ -7,6 +7,7 @@
 mod cell;
 mod columns;
 mod delimited;
+mod details;
 mod encoding;
 mod error;
 mod groups;
@@ -14,6 +15,7 @@ mod heading;
 mod layout;
 mod login_column;
 mod non_student;
+mod partners;
 pub mod plan;
 pub mod source;
 mod students;
@@ -23,11 +25,12 @@ mod table;
 mod tests;
 mod xlsx;
 
-use std::collections::BTreeMap;
-
+pub use details::Details;
 use error::quoted;
 pub use error::{RosterError, listed};
+pub use groups::LARGEST_TEAM;
 use layout::Layout;
+pub use partners::read_partners;
 use table::Table;
 
 use crate::name::Name;
@@ -42,6 +45,8 @@ pub struct Roster {
     pub students: Vec<Student>,
     /// A few lines that tell the teacher how the file was read and which rows were skipped.
     pub understood: String,
+    /// Blackboard's grade columns, which grades must go back under.
+    pub grade_headings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,54 +57,72 @@ pub struct Student {
     pub details: Details,
 }
 
-/// `None` means that the file has no such column; an empty cell is an empty string.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Details {
-    pub full_name: Option<String>,
-    pub student_id: Option<String>,
-    pub section: Option<String>,
-    pub group: Option<String>,
-    /// What Canvas and Blackboard need back, as exported, under the headings in [`source`].
-    pub source: BTreeMap<String, String>,
+/// What the teacher has said about a file, to settle a doubt.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// A heading, or a column's number from 1.
+    pub login_column: Option<&'a str>,
 }
 
-impl Details {
-    /// Takes every column that the newer file has and keeps the rest.
-    pub fn update(&mut self, newer: Details) {
-        self.full_name = newer.full_name.or(self.full_name.take());
-        self.student_id = newer.student_id.or(self.student_id.take());
-        self.section = newer.section.or(self.section.take());
-        self.group = newer.group.or(self.group.take());
-        self.source.extend(newer.source);
-    }
+/// A workbook's sheet, or the whole of a text file.
+struct Sheet {
+    /// Empty for a text file.
+    name: String,
+    /// What kind of file it is from, in words for the teacher.
+    form: String,
+    table: Table,
 }
 
-/// `login_column` is a heading or a column number from 1.
+#[cfg(any(test, fuzzing))]
 pub fn read(bytes: &[u8], login_column: Option<&str>) -> Result<Roster, RosterError> {
+    read_with(bytes, Options { login_column })
+}
+
+pub fn read_with(bytes: &[u8], options: Options) -> Result<Roster, RosterError> {
+    with_sheets(bytes, options.login_column, |mut sheets| {
+        let Sheet { mut form, table, .. } = sheets.remove(likeliest(&sheets, options.login_column)?);
+        if !sheets.is_empty() {
+            form += &format!(" (not read: {})", listed(sheets.iter().map(|sheet| quoted(&sheet.name))));
+        }
+        class_list(&table, &form, options)
+    })
+}
+
+fn with_sheets<T>(
+    bytes: &[u8],
+    login_column: Option<&str>,
+    read: impl FnOnce(Vec<Sheet>) -> Result<T, RosterError>,
+) -> Result<T, RosterError> {
     if bytes.len() > MAX_BYTES {
         return Err(RosterError::TooLarge);
     }
-    let (table, form) = if bytes.starts_with(xlsx::SIGNATURE) {
-        class_list_among(xlsx::sheets(bytes)?, login_column)?
-    } else {
-        let (text, encoding) = encoding::decode(bytes)?;
-        let table = delimited::split(&text, login_column)?;
-        let form = format!("text, {encoding}, {}", delimited::describe(&table));
-        (table, form)
-    };
-    let layout = Layout::find(&table, login_column)?;
-    let columns = columns::Columns::find(&layout);
-    let (students, skipped) = students::collect(&layout, &columns)?;
-    let understood = summary::write(&form, &layout, &columns, &students, &skipped);
-    Ok(Roster { students, understood })
+    if bytes.starts_with(xlsx::SIGNATURE) {
+        let sheet = |(name, table): (String, _)| Sheet {
+            form: format!("Excel workbook, sheet {}", quoted(&name)),
+            name,
+            table,
+        };
+        return read(xlsx::sheets(bytes)?.into_iter().map(sheet).collect());
+    }
+    let (text, encoding) = encoding::decode(bytes)?;
+    let table = delimited::split(&text, login_column)?;
+    let form = format!("text, {encoding}, {}", delimited::describe(&table));
+    read(vec![Sheet { name: String::new(), form, table }])
 }
 
-/// The one sheet that looks most like a class list, and a line that says so.
-fn class_list_among(
-    mut sheets: Vec<(String, Table)>,
-    login_column: Option<&str>,
-) -> Result<(Table, String), RosterError> {
-    let likeness = |(_, table): &(String, Table)| match Layout::find(table, login_column) {
+fn class_list(table: &Table, form: &str, options: Options) -> Result<Roster, RosterError> {
+    let layout = Layout::find(table, options.login_column)?;
+    let columns = columns::Columns::find(&layout);
+    let (students, skipped) = students::collect(&layout, &columns)?;
+    let understood = summary::write(form, &layout, &columns, &students, &skipped);
+    let grade_headings =
+        columns.grades.iter().filter_map(|&column| Some(cell::tidy(layout.header?.get(column))));
+    Ok(Roster { students, understood, grade_headings: grade_headings.collect() })
+}
+
+/// The index of the one sheet that looks most like a class list.
+fn likeliest(sheets: &[Sheet], login_column: Option<&str>) -> Result<usize, RosterError> {
+    let likeness = |Sheet { table, .. }: &Sheet| match Layout::find(table, login_column) {
         Ok(Layout { header: Some(_), .. }) => 3,
         Err(RosterError::SeveralLoginColumns { .. } | RosterError::StudentAboveHeader { .. }) => 3,
         Ok(_) => 2,
@@ -110,12 +133,9 @@ fn class_list_among(
     let best = *scores.iter().max().ok_or(RosterError::NoStudents)?;
     let rivals: Vec<usize> = (0..sheets.len()).filter(|&index| scores[index] == best).collect();
     if best >= 2 && rivals.len() > 1 {
-        return Err(RosterError::SeveralSheets(listed(rivals.iter().map(|&index| quoted(&sheets[index].0)))));
+        return Err(RosterError::SeveralSheets(listed(
+            rivals.iter().map(|&index| quoted(&sheets[index].name)),
+        )));
     }
-    let (name, table) = sheets.remove(rivals[0]);
-    let mut form = format!("Excel workbook, sheet {}", quoted(&name));
-    if !sheets.is_empty() {
-        form += &format!(" (not read: {})", listed(sheets.iter().map(|(name, _)| quoted(name))));
-    }
-    Ok((table, form))
+    Ok(rivals[0])
 }

@@ -1,7 +1,8 @@
 //! Recognises the rows below the header that are not students. Any other row must have a usable login.
 
-use super::columns::{Columns, System, is_points_possible};
+use super::columns::{Columns, is_points_possible};
 use super::layout::Layout;
+use super::source::System;
 use super::table::Row;
 use super::{heading, source};
 

@@ -76,7 +76,7 @@ fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Resul
     if columns.kept().chain([column]).any(|kept| row.get(kept) == cell::UNCALCULATED) {
         return Err("a formula has no saved result: open the file in a spreadsheet and save it".to_owned());
     }
-    let text = row.get(column);
+    let text = columns.id(row, column);
     if text.is_empty() {
         return Err(format!("the login is missing beside {}", quoted(row.first().1)));
     }

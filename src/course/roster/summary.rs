@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::columns::{Columns, System};
+use super::columns::Columns;
 use super::error::{listed, quoted};
 use super::layout::Layout;
 use super::students::Skip;
@@ -27,6 +27,7 @@ pub fn write(
     let details = [
         ("full name", columns.name.as_slice()),
         ("student id", columns.student_id.as_slice()),
+        ("email", columns.email.as_slice()),
         ("section", columns.section.as_slice()),
         ("partner group", columns.group.as_slice()),
     ];
@@ -35,11 +36,14 @@ pub fn write(
         lines.push(format!("{detail}: {}", labels.join(" and ")));
     }
     if let Some(system) = columns.system {
-        let system = if system == System::Canvas { "Canvas" } else { "Blackboard" };
         lines.push(format!("kept for {system}: {}", listed(columns.source.iter().map(|kept| kept.0.into()))));
     }
 
-    let is_unused = |column| Some(column) != layout.login && columns.kept().all(|kept| kept != column);
+    let is_unused = |column| {
+        Some(column) != layout.login
+            && columns.kept().all(|kept| kept != column)
+            && columns.grades.binary_search(&column).is_err()
+    };
     let top = layout.header.or(layout.login.map(|_| layout.body[0]));
     let unused = top.into_iter().flat_map(|row| row.cells()).filter(|&(column, _)| is_unused(column));
     let titles =
@@ -48,6 +52,10 @@ pub fn write(
     let rounded =
         students.iter().filter(|s| s.details.student_id.as_deref().is_some_and(cell::is_scientific));
     let lists = [
+        (
+            "grade headings kept for Blackboard",
+            listed(columns.grades.iter().map(|&column| layout.label(column))),
+        ),
         ("columns not used", listed(unused.map(|(column, _)| layout.label(column)))),
         ("skipped", listed(titles.chain(skips))),
         ("student ids that a spreadsheet has rounded", listed(rounded.map(|s| format!("row {}", s.row)))),

@@ -1,3 +1,4 @@
+mod partners;
 mod refusals;
 mod shapes;
 mod workbooks;

@@ -8,7 +8,7 @@ fn a_clean_file_keeps_every_detail() {
     assert_eq!((student.row, student.login.as_str()), (3, "zoe.m"));
     let [full_name, student_id, section, group] =
         ["Zoë Müller", "008", "A", "1"].map(|text| Some(text.into()));
-    assert_eq!(student.details, Details { full_name, student_id, section, group, source: BTreeMap::new() });
+    assert_eq!(student.details, Details { full_name, student_id, section, group, ..Details::default() });
 }
 
 #[test]

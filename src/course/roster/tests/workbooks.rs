@@ -13,7 +13,7 @@ const STYLES: &str = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="
     <cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>"#;
 
 /// Each sheet is its attributes and its rows.
-fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
+pub fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |path: &str, xml: &str| {
         zip.start_file(format!("xl/{path}"), SimpleFileOptions::default()).unwrap();
@@ -33,7 +33,7 @@ fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-fn rows(csv: &str) -> String {
+pub fn rows(csv: &str) -> String {
     let cell = |text| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
     csv.lines().map(|line| format!("<row>{}</row>", line.split(',').map(cell).collect::<String>())).collect()
 }

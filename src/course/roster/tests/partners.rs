@@ -1,0 +1,51 @@
+//! Pair sheets.
+
+use super::*;
+
+fn groups(file: impl AsRef<[u8]>) -> String {
+    let groups = read_partners(file.as_ref()).unwrap_or_else(|error| panic!("{error}"));
+    let group = |members: &Vec<Name>| members.iter().map(Name::as_str).collect::<Vec<_>>().join("+");
+    groups.iter().map(group).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn every_form_gives_the_same_groups() {
+    for file in [
+        "login,group\nann,Red\nkim,2\nbob,red\nsid,2\nzoe,",
+        "Week 2\n\nTeam;Name;Username\n1;Ann A;ann\n1;Bob B;bob\n2;Kim K;kim\n2;Sid S;sid\nn/a;Zoe Z;zoe",
+        "ann,bob\nkim,sid\nzoe",
+        "Pairs of week 2\nann\tbob\nkim\tsid\nzoe\t-",
+        "Pair,Partner 1,Partner 2,Room\n1,ann,bob,R1\n2,kim,sid,R1\n3,zoe,,R2",
+        "Student A;Student B\nann;bob\nkim;sid\nzoe;none",
+        "Driver,Navigator\nann,bob\nkim,sid\nzoe,zoe",
+        "Name,Username,Partner's login\nAnn A,ann,bob\nBob B,bob,ANN\nKim K,kim,sid\nZoe Z,zoe,",
+    ] {
+        assert_eq!(groups(file), "ann+bob kim+sid zoe", "{file}");
+    }
+    assert_eq!(groups("a@x.org,b@x.org,c@x.org"), "a@x.org+b@x.org+c@x.org");
+}
+
+#[test]
+fn a_sheet_that_leaves_doubt_is_refused() {
+    for (file, cause) in [
+        ("ann,bob\nkim,bob", "row 2: bob has other partners in row 1"),
+        ("ann,g1\nbob,g1", "name its columns \"login\" and \"group\""),
+        ("Partner 1,Partner 2\nann,Bob Brown", "row 2: \"Bob Brown\" is not a usable login"),
+        ("login,name\nann,Ann", "names no partners"),
+        ("ann\nbob", "names no partners"),
+        ("Name,Group\nAnn A,1", "names no partners"),
+        ("Partner 1,Partner 2", "no students"),
+        ("", "no students"),
+    ] {
+        let message = read_partners(file.as_bytes()).expect_err(file).to_string();
+        assert!(message.contains(cause), "{file}: {message}");
+    }
+}
+
+#[test]
+fn the_pairs_are_found_among_a_workbooks_sheets() {
+    let (pairs, notes) = (workbooks::rows("ann,bob"), workbooks::rows("Ask in the lab"));
+    let with = |first: &str| workbooks::workbook("", &[(r#"name="A""#, first), (r#"name="B""#, &pairs)]);
+    assert_eq!(groups(with(&notes)), "ann+bob");
+    assert!(matches!(read_partners(&with(&pairs)), Err(RosterError::SeveralSheets(_))));
+}
