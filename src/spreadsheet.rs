@@ -1,6 +1,7 @@
 //! CSV output in which no cell can run as a spreadsheet formula.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 /// Without it Excel reads CSV in the machine's legacy code page.
@@ -33,6 +34,13 @@ impl<W: Write> Sheet<W> {
     pub fn finish(mut self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+/// A warning for each heading that comes twice, since programs that read the file pick either.
+pub fn repeated_headings(header: &[&str]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let repeated = header.iter().filter(|heading| !seen.insert(heading.to_lowercase()));
+    repeated.map(|heading| format!("two columns are named {heading:?}: rename one before use")).collect()
 }
 
 /// The `csv` crate's own conversion turns every kind into `Other`, which would hide a closed pipe.

@@ -5,3 +5,4 @@ pub mod lab;
 mod mistake;
 pub mod roster;
 pub mod task;
+pub mod upload;

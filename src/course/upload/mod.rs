@@ -1,0 +1,96 @@
+//! Files that Canvas, Blackboard, Moodle and Brightspace take back: the columns that they match students by,
+//! then a grade for each lab.
+
+mod headings;
+mod identity;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Write};
+
+use super::roster::source::END_OF_LINE;
+pub use super::roster::source::System;
+use super::roster::{Details, listed};
+use crate::spreadsheet::{Sheet, repeated_headings};
+
+pub struct Upload<'a> {
+    pub system: System,
+    pub columns: &'a [Column<'a>],
+    pub rows: &'a [Row<'a>],
+    /// Asks for one grade column under this heading, which holds the sum if there are several labs.
+    pub heading: Option<&'a str>,
+    /// The grade headings of the Blackboard files that were imported, oldest first.
+    pub imported_headings: &'a [String],
+}
+
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    pub lab: &'a str,
+    pub possible: f64,
+}
+
+pub struct Row<'a> {
+    pub login: &'a str,
+    /// `None` for somebody who is not on the roster.
+    pub details: Option<&'a Details>,
+    /// One for each column.
+    pub points: Vec<f64>,
+}
+
+impl Upload<'_> {
+    /// Writes the roster's students only, since a system may refuse the whole file for one stranger.
+    /// Returns warnings for the teacher.
+    pub fn write(&self, out: impl Write) -> io::Result<Vec<String>> {
+        let rows =
+            self.rows.iter().filter_map(|row| Some((row, row.details.filter(|details| !details.withdrawn)?)));
+        let (rows, students): (Vec<_>, Vec<_>) =
+            rows.map(|(row, details)| (row, (row.login, details))).unzip();
+        let identity = identity::headings(self.system, &students);
+        let total = self
+            .heading
+            .map(|lab| [Column { lab, possible: sum(self.columns.iter().map(|column| column.possible)) }]);
+        let columns = total.as_ref().map_or(self.columns, |total| total);
+        let last = (self.system == System::Brightspace).then_some((END_OF_LINE, "#"));
+
+        let mut warnings = Vec::new();
+        let grades: Vec<_> =
+            columns.iter().map(|&column| headings::of(self, column, &mut warnings)).collect();
+        let mut header = identity.clone();
+        header.extend(grades.iter().map(String::as_str).chain(last.map(|last| last.0)));
+        warnings.extend(repeated_headings(&header));
+
+        let mut sheet = Sheet::for_excel(out)?;
+        sheet.row(&header)?;
+        if self.system == System::Canvas {
+            let mut cells = vec!["    Points Possible".to_owned()];
+            cells.resize(identity.len(), String::new());
+            sheet.row(cells.into_iter().chain(columns.iter().map(|column| text(column.possible))))?;
+        }
+        for (row, &student) in rows.iter().zip(&students) {
+            let points: Vec<String> = match total {
+                Some(_) => vec![text(sum(row.points.iter().copied()))],
+                None => row.points.iter().copied().map(text).collect(),
+            };
+            let cells = identity.iter().map(|heading| identity::cell(self.system, heading, student));
+            sheet.row(cells.chain(points.iter().map(String::as_str)).chain(last.map(|last| last.1)))?;
+        }
+        sheet.finish()?;
+
+        let strangers =
+            listed(self.rows.iter().filter(|row| row.details.is_none()).map(|row| row.login.to_owned()));
+        if !strangers.is_empty() {
+            warnings.push(format!("not on the roster, so left out (the plain format has them): {strangers}"));
+        }
+        warnings.extend(identity::warning(self.system, &students));
+        Ok(warnings)
+    }
+}
+
+/// `Iterator::sum` gives -0 for nothing.
+fn sum(points: impl Iterator<Item = f64>) -> f64 {
+    points.fold(0.0, |sum, points| sum + points)
+}
+
+fn text(points: f64) -> String {
+    ((points * 1e6).round() / 1e6).to_string()
+}
