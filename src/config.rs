@@ -57,6 +57,8 @@ pub struct Config {
     pub move_timeout: Duration,
     /// How long a command waits for a partner to sit down.
     pub seat_timeout: Duration,
+    /// For `guessd check`: every connection plays as the same student, whatever its `LOGIN`.
+    pub(crate) grades_one_program: bool,
 }
 
 /// Where the scoreboard is served.
@@ -169,6 +171,7 @@ impl Default for Config {
             handshake_timeout: Duration::from_secs(10),
             move_timeout: Duration::from_mins(1),
             seat_timeout: Duration::from_mins(5),
+            grades_one_program: false,
         }
     }
 }

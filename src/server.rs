@@ -1,8 +1,8 @@
 //! Binds the ports, wires the parts together, and shuts them down in order.
 
-use crate::error::{Error, ErrorKind};
 use std::io::{self, ErrorKind::AddrInUse};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,6 +16,7 @@ use tracing::{info, warn};
 
 use crate::config::{Config, DEFAULT_PORT, Web};
 use crate::course::lab::{Lab, Window};
+use crate::error::{Error, ErrorKind};
 use crate::net::listener::{self, Acceptor};
 use crate::net::{address, certificate, descriptors};
 use crate::shared::Shared;
@@ -39,10 +40,28 @@ pub struct Server {
 
 impl Server {
     /// Checks `config`, reads the labs and the certificate, binds the ports, and loads the data file. It blocks while it does.
-    pub fn bind(mut config: Config) -> Result<Self, Error> {
+    pub fn bind(config: Config) -> Result<Self, Error> {
         config.check().map_err(|cause| ErrorKind::Config.because(cause))?;
         let lab =
             config.lab.as_deref().map(Lab::load).transpose().map_err(|cause| ErrorKind::Lab.wrap(cause))?;
+        Self::assemble(config, Vec::from_iter(lab), |path| Store::open(path, Opening::Server))
+    }
+
+    /// A server that grades by `labs` and keeps its data in memory. It ignores `config.lab` and `config.data`.
+    pub(crate) fn in_memory(config: Config, labs: Vec<Lab>) -> Result<Self, Error> {
+        Self::assemble(config, labs, |_| Store::in_memory())
+    }
+
+    pub(crate) fn shared(&self) -> Arc<Shared> {
+        Arc::clone(&self.shared)
+    }
+
+    /// The store is opened last, so that a mistake in the rest creates and migrates nothing.
+    fn assemble(
+        mut config: Config,
+        labs: Vec<Lab>,
+        open: impl FnOnce(&Path) -> Result<Store, OpenError>,
+    ) -> Result<Self, Error> {
         let refusals = descriptors::fit(&mut config);
         let game = bind_game(&config.listen)?;
         let certificate = config.certificate_files().map(|(chain, key)| certificate::acceptor(chain, key));
@@ -55,16 +74,16 @@ impl Server {
         let web = bind_web(config.web, &addresses(&game))?;
 
         let path = config.data.clone();
-        let mut store = Store::open(&path, Opening::Server).map_err(|cause| ErrorKind::Data.wrap(cause))?;
+        let mut store = open(&path).map_err(|cause| ErrorKind::Data.wrap(cause))?;
         let unreadable = |cause| ErrorKind::Data.wrap(OpenError::unreadable(&path, cause));
         let leaderboard =
             store.read().and_then(|transaction| transaction.leaderboard()).map_err(unreadable)?;
-        if let Some(lab @ Lab { name, closes: Some(closes), .. }) = &lab
+        if let Some(lab @ Lab { name, closes: Some(closes), .. }) = labs.first()
             && lab.window(Timestamp::now()) == Window::Late
         {
             warn!("the lab {name:?} closed at {closes}, so no pass will count; change `closes` in its file");
         }
-        let shared = Shared::new(config, Vec::from_iter(lab), leaderboard);
+        let shared = Shared::new(config, labs, leaderboard);
         let writer = Writer::new(store, shared.persistent(), shared.saves.clone(), shared.metrics.clone())
             .map_err(unreadable)?;
         if shared.config.roster_only && shared.accounts.roster_size() == 0 {

@@ -17,7 +17,7 @@ use crate::config::Config;
 use crate::metrics::Metrics;
 use crate::name::{GUEST_PREFIX, Name};
 use crate::player::{AccountId, Player};
-use crate::store::{self, Account, Changes, Persistent, SaveQueue, Transaction};
+use crate::store::{self, Account, ChangeLog, Changes, Persistent, SaveQueue, Transaction};
 
 pub struct Accounts {
     directory: Mutex<Directory>,
@@ -38,9 +38,19 @@ struct Directory {
 
 impl Directory {
     fn add(&mut self, account: Account) {
+        self.remove(account.id);
         self.students += u64::from(account.on_roster);
         self.ids.insert(account.name.key(), account.id);
         self.accounts.insert(account.id, account);
+    }
+
+    fn remove(&mut self, id: AccountId) {
+        let Some(account) = self.accounts.remove(&id) else { return };
+        self.students -= u64::from(account.on_roster);
+        // Another account may have taken the name already.
+        if self.ids.get(&account.name.key()) == Some(&id) {
+            self.ids.remove(&account.name.key());
+        }
     }
 
     fn name(&self, player: Player, aliases: bool) -> Arc<str> {
@@ -105,11 +115,24 @@ impl Accounts {
 
 impl Persistent for Accounts {
     fn reload(&self, transaction: &Transaction<'_>) -> store::Result<()> {
-        let mut fresh = Directory::default();
-        transaction.accounts()?.into_iter().for_each(|account| fresh.add(account));
-        self.metrics.accounts.set(fresh.accounts.len() as i64);
-        let earlier = std::mem::replace(&mut *self.directory.lock(), fresh);
-        earlier.accounts.into_keys().filter(|&id| !self.exists(id)).for_each(&self.on_removal);
+        let (accounts, mut directory) = (transaction.accounts()?, self.directory.lock());
+        accounts.into_iter().for_each(|account| directory.add(account));
+        self.metrics.accounts.set(directory.accounts.len() as i64);
+        Ok(())
+    }
+
+    fn catch_up(&self, transaction: &Transaction<'_>, changed: &ChangeLog) -> store::Result<()> {
+        for &id in changed.ids("players").iter().chain(changed.ids("students")) {
+            match transaction.account_with_id(id)? {
+                Some(account) => self.directory.lock().add(account),
+                None if self.exists(id) => {
+                    self.directory.lock().remove(id);
+                    (self.on_removal)(id);
+                }
+                None => {}
+            }
+        }
+        self.metrics.accounts.set(self.count() as i64);
         Ok(())
     }
 

@@ -1,12 +1,12 @@
-//! `guessd export` and `guessd backup`.
+//! `guessd export`, `guessd backup` and `guessd restore`.
 
 use std::collections::HashMap;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
 use serde_json::json;
 
+use super::tell;
 use crate::leaderboard::{Board, board_json};
 use crate::player::Player;
 use crate::spreadsheet::Sheet;
@@ -23,12 +23,18 @@ pub enum Command {
         /// The copy to create
         file: PathBuf,
     },
+    /// Put a backup in the data file's place, while no server runs
+    Restore {
+        /// The backup, which stays as it is
+        file: PathBuf,
+    },
 }
 
 pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     match command {
         Command::Export(args) => export(&args, data, out),
         Command::Backup { file } => backup(data, &file),
+        Command::Restore { file } => restore(&file, data),
     }
 }
 
@@ -56,7 +62,7 @@ fn board(name: &str) -> Result<Board, String> {
 }
 
 fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let mut store = Store::open(data, Opening::Existing)?;
+    let mut store = Store::open(data, Opening::Read)?;
     let (accounts, leaderboard) =
         store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.leaderboard()?)))?;
     let names: HashMap<_, _> =
@@ -95,21 +101,14 @@ fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Resul
 }
 
 fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {
-    let store = Store::open(data, Opening::Existing)?;
-    let failure =
-        |cause: &dyn std::fmt::Display| anyhow!("cannot write the backup {}: {cause}", target.display());
-    let file = store::create_private(target).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => failure(&"it exists already; pick a new name, or delete it first"),
-        _ => failure(&error),
-    })?;
-    // An absolute path cannot be mistaken for a URI. SQLite does not sync the copy.
-    let copy =
-        || anyhow::Ok(store.copy_to(&std::path::absolute(target)?)?).and_then(|()| Ok(file.sync_all()?));
-    copy().map_err(|error| {
-        // Half a backup must not pass for one.
-        let _ = std::fs::remove_file(target);
-        failure(&error)
-    })?;
-    super::tell(format_args!("Copied {} to {}.", data.display(), target.display()));
+    store::back_up(data, target)?;
+    tell(format_args!("Copied {} to {}.", data.display(), target.display()));
+    Ok(())
+}
+
+fn restore(backup: &Path, data: &Path) -> anyhow::Result<()> {
+    let kept = store::restore(backup, data)?;
+    tell(format_args!("Restored {} from {}.", data.display(), backup.display()));
+    kept.inspect(|kept| tell(format_args!("The file that was there is kept as {}.", kept.display())));
     Ok(())
 }

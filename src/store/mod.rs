@@ -1,7 +1,11 @@
 //! The data file: SQLite, shared between one server and any number of subcommands.
 
 mod alias;
-mod file_identity;
+mod change_log;
+mod copy;
+mod error;
+mod file;
+mod format;
 mod open;
 mod passes;
 mod players;
@@ -10,14 +14,16 @@ mod save_queue;
 mod students;
 mod writer;
 
-use std::fs::File;
-use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, TransactionBehavior};
 
-use self::file_identity::FileIdentity;
-pub use self::open::{OpenError, Opening};
+pub use self::change_log::ChangeLog;
+pub use self::copy::{back_up, restore};
+pub use self::error::OpenError;
+use self::file::identity::{Fault, FileIdentity};
+pub use self::open::Opening;
 pub use self::players::Account;
 pub use self::save_queue::{Receipt, SaveQueue};
 pub use self::writer::{Changes, Persistent, Writer};
@@ -26,9 +32,8 @@ pub type Result<T> = rusqlite::Result<T>;
 
 pub struct Store {
     connection: Connection,
-    identity: FileIdentity,
-    /// Held by a server for as long as it runs.
-    _server_lock: Option<File>,
+    /// `None` if there is no file to watch. It is dropped after the connection, as it must be.
+    identity: Option<FileIdentity>,
 }
 
 /// One transaction. Dropped without [`Transaction::commit`], it changes nothing.
@@ -37,25 +42,52 @@ pub struct Transaction<'a>(pub rusqlite::Transaction<'a>);
 impl Store {
     /// A consistent view, which holds up no writer.
     pub fn read(&mut self) -> Result<Transaction<'_>> {
-        self.identity.check()?;
-        self.connection.transaction().map(Transaction)
+        self.begin(TransactionBehavior::Deferred)
     }
 
     /// Takes the write lock at once, so that what is read stays true until the commit.
     pub fn write(&mut self) -> Result<Transaction<'_>> {
-        self.identity.check()?;
-        self.connection.transaction_with_behavior(TransactionBehavior::Immediate).map(Transaction)
+        self.begin(TransactionBehavior::Immediate)
+    }
+
+    fn begin(&mut self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
+        self.check()?;
+        let transaction = self.connection.transaction_with_behavior(behavior)?;
+        let found: u32 =
+            transaction.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
+        if found as usize > format::CURRENT {
+            return Err(Fault::FormatRaised.into());
+        }
+        if matches!(behavior, TransactionBehavior::Immediate)
+            && let Some(base) = self.identity.as_ref().and_then(FileIdentity::base)
+        {
+            file::stamp::advance(&transaction, base)?;
+        }
+        Ok(Transaction(transaction))
+    }
+
+    /// Fails if the files under the data file's name are no longer those that are open.
+    fn check(&mut self) -> std::result::Result<(), Fault> {
+        self.identity.as_mut().map_or(Ok(()), FileIdentity::check)
     }
 
     /// How long to wait for another process's write lock.
-    pub fn set_busy_timeout(&self, timeout: Duration) -> Result<()> {
+    fn set_busy_timeout(&self, timeout: Duration) -> Result<()> {
         self.connection.busy_timeout(timeout)
     }
 
-    /// `target` must be missing or empty.
-    pub fn copy_to(&self, target: &Path) -> Result<()> {
-        let target = target.to_str().ok_or_else(|| rusqlite::Error::InvalidPath(target.into()))?;
-        self.connection.execute("VACUUM INTO ?1", [target]).map(drop)
+    /// Copies as much of the log into the file as it can without waiting.
+    fn checkpoint(&self) {
+        let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        // Closing folds the log into the file and deletes it, and either may be somebody else's by now.
+        if self.check().is_err() {
+            let _ = self.connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+        }
     }
 }
 
@@ -65,13 +97,8 @@ impl Transaction<'_> {
         self.0.commit()
     }
 
-    /// Makes the commit write to the disk, without changing any data.
-    pub fn touch(&self) -> Result<()> {
-        self.0.pragma_update(None, "application_id", open::APPLICATION_ID)
-    }
-
     /// Differs from its last value if another process has committed since.
-    pub fn outside_changes(&self) -> Result<i64> {
+    fn data_version(&self) -> Result<i64> {
         self.0.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))
     }
 }
@@ -84,13 +111,4 @@ fn from_json<T: serde::de::DeserializeOwned>(row: &rusqlite::Row<'_>, column: us
 
 fn to_json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
-}
-
-/// Creates an empty file that only its owner can read. SQLite gives its side files the same mode.
-pub fn create_private(path: &Path) -> std::io::Result<File> {
-    let mut options = File::options();
-    options.write(true).create_new(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.open(path)
 }

@@ -1,153 +1,151 @@
 //! Opens the data file, or refuses it without changing a byte.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags};
+use tracing::{info, warn};
 
-use super::{FileIdentity, Store};
+use super::error::{Cause, OpenError};
+use super::file::identity::FileIdentity;
+use super::file::lock::{self, ServerLock};
+use super::file::{self, SHM, WAL, read_only, stamp};
+use super::{Store, copy, format};
 
-/// A file at version N has had the first N applied. A released entry never changes.
-const MIGRATIONS: &[&str] = &[include_str!("001.sql")];
-/// "gues" in ASCII.
-pub const APPLICATION_ID: i32 = 0x6775_6573;
-/// SQLite would take some shorter files for empty databases, and write over them.
-const SMALLEST_DATABASE: u64 = 512;
 /// Outlasts the import of a large roster.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+/// The names that SQLite is given are absolute paths or URIs, so none is mistaken for the other.
+const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
+    .union(OpenFlags::SQLITE_OPEN_URI)
+    .union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opening {
-    /// Creates the file if need be, and keeps other servers off it.
-    Server,
-    Create,
+    /// A private copy in memory, in the current format. No file is changed, and writes fail.
+    Read,
+    /// For writing. A file of an older format is migrated, unless a server runs on it.
     Existing,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("cannot use the data file {}: {cause}", path.display())]
-pub struct OpenError {
-    path: PathBuf,
-    cause: Cause,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Cause {
-    #[error("it does not exist; name the server's file with --data")]
-    Missing,
-    #[error("it is not a guessd data file; name another with --data")]
-    Foreign,
-    #[error("it is damaged ({0}); restore a backup, or name another with --data")]
-    Corrupt(String),
-    #[error("a newer guessd wrote it (format {0}, and this one reads up to {max}); upgrade guessd", max = MIGRATIONS.len())]
-    Newer(u32),
-    #[error("another guessd server is using it; stop that one, or name another file with --data")]
-    InUse,
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error(transparent)]
-    Sqlite(rusqlite::Error),
-}
-
-impl From<rusqlite::Error> for Cause {
-    fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => Self::Foreign,
-            Some(ErrorCode::DatabaseCorrupt) => Self::Corrupt(error.to_string()),
-            _ => Self::Sqlite(error),
-        }
-    }
-}
-
-impl OpenError {
-    /// For a file that opened, but whose rows could not be read.
-    pub fn unreadable(path: &Path, error: rusqlite::Error) -> Self {
-        Self { path: path.into(), cause: Cause::Corrupt(error.to_string()) }
-    }
+    /// As `Existing`, but creates the file if need be.
+    Create,
+    /// As `Create`, and keeps other servers off the file.
+    Server,
 }
 
 impl Store {
+    /// A process must not open a file while it has it open for writing, which would drop SQLite's locks.
     pub fn open(path: &Path, opening: Opening) -> Result<Self, OpenError> {
-        open(path, opening, MIGRATIONS).map_err(|cause| OpenError { path: path.into(), cause })
+        let opened = if opening == Opening::Read { snapshot(path) } else { open(path, opening) };
+        opened.map_err(|cause| cause.of(path))
+    }
+
+    /// An empty store that has no file.
+    pub fn in_memory() -> Result<Self, OpenError> {
+        let opened = Connection::open_in_memory().map_err(Cause::from).and_then(without_file);
+        opened.map_err(|cause| cause.of(Path::new("in memory")))
     }
 }
 
-fn open(path: &Path, opening: Opening, migrations: &[&str]) -> Result<Store, Cause> {
-    // The file is never opened here if it exists: closing it would drop SQLite's locks for the whole process.
-    match fs::metadata(path) {
-        Ok(file) if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) => {
-            return Err(Cause::Foreign);
-        }
-        Ok(_) => {}
-        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
-        Err(_) if opening == Opening::Existing => return Err(Cause::Missing),
-        Err(_) => drop(super::create_private(path)?),
+fn without_file(mut connection: Connection) -> Result<Store, Cause> {
+    connection.execute_batch("PRAGMA foreign_keys = ON")?;
+    format::migrate(&mut connection)?;
+    Ok(Store { connection, identity: None })
+}
+
+fn snapshot(path: &Path) -> Result<Store, Cause> {
+    let copy = read_only::read(&file::find(path)?, |source| {
+        format::of(source)?;
+        format::verify(source)?;
+        let name = format!("file:/{:x}?vfs=memdb", rand::random::<u128>());
+        let copy = Connection::open_with_flags(&name, FLAGS | OpenFlags::SQLITE_OPEN_CREATE)?;
+        source.execute("VACUUM INTO ?1", [name])?;
+        Ok(copy)
+    })?;
+    let store = without_file(copy)?;
+    store.connection.execute_batch("PRAGMA query_only = ON")?;
+    Ok(store)
+}
+
+fn open(path: &Path, opening: Opening) -> Result<Store, Cause> {
+    let path = match file::find(path) {
+        Err(Cause::Missing) if opening != Opening::Existing => create(path)?,
+        found => found?,
+    };
+    let mut lock = (opening == Opening::Server).then(|| ServerLock::take(&path)).transpose()?;
+    if stamp::has_foreign_log(&path)? {
+        borrow_lock(&mut lock, &path, Cause::ReplacedInUse)?;
+        set_log_aside(&path)?;
     }
-    // Also makes sure that no name is read as a URI or as `:memory:`.
+    let found = read_only::read(&path, format::of)?;
+    let is_old = (1..format::CURRENT).contains(&found);
+    if is_old {
+        borrow_lock(&mut lock, &path, Cause::OlderServer)?;
+    }
+    // A running server has verified the file, which spares a subcommand the one cost that grows with it.
+    if lock.is_some() || lock::other_user(&path).is_none() {
+        read_only::read(&path, format::verify)?;
+    }
+
+    let mut connection = connect(&path)?;
+    if is_old {
+        upgrade(&mut connection, &path, found)?;
+    } else if format::of(&connection)? == 0 {
+        format::migrate(&mut connection)?;
+    }
+    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    lock.iter_mut().for_each(ServerLock::keep_file);
+    let identity = FileIdentity::of(path, lock.filter(|_| opening == Opening::Server))?;
+    Ok(Store { connection, identity: Some(identity) })
+}
+
+fn create(path: &Path) -> Result<PathBuf, Cause> {
+    match file::create_private(path).map(drop) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
+        _ => {}
+    }
     let path = fs::canonicalize(path)?;
-    let mut connection = Connection::open_with_flags(
-        &path,
-        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-    )?;
+    ServerLock::prepare(&path)?;
+    Ok(path)
+}
+
+/// Takes the server's lock for the rest of the opening, unless it is held already.
+fn borrow_lock(lock: &mut Option<ServerLock>, path: &Path, if_in_use: Cause) -> Result<(), Cause> {
+    if lock.is_none() {
+        let taken = ServerLock::take(path);
+        *lock = Some(taken.map_err(|cause| if matches!(cause, Cause::InUse) { if_in_use } else { cause })?);
+    }
+    Ok(())
+}
+
+fn set_log_aside(path: &Path) -> Result<(), Cause> {
+    let aside = file::dated(path, "old-wal");
+    file::remove_if_present(&file::beside(path, SHM))?;
+    fs::rename(file::beside(path, WAL), &aside)?;
+    warn!("the data file has been replaced; the log of the earlier one is set aside as {}", aside.display());
+    Ok(())
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_with_flags(path, FLAGS)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     // A file that is refused must not have a log folded into it on the way out.
-    let has_log = fs::metadata(beside(&path, "-wal")).is_ok_and(|log| log.len() > 0);
-    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
-    let version = version(&connection, migrations)?;
-    let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    if verdict != "ok" {
-        return Err(Cause::Corrupt(verdict.replace('\n', " ")));
-    }
-    let server_lock = (opening == Opening::Server).then(|| lock(&path)).transpose()?;
-    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, file::has_log(path))?;
     // In WAL mode only FULL survives a power cut, and on macOS only with fullfsync.
-    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
-    if version < migrations.len() {
-        migrate(&mut connection, migrations)?;
-    }
-    Ok(Store { connection, identity: FileIdentity::of(path), _server_lock: server_lock })
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON",
+    )?;
+    Ok(connection)
 }
 
-fn version(connection: &Connection, migrations: &[&str]) -> Result<usize, Cause> {
-    let query =
-        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
-    match connection.query_row(query, [], |row| <(i32, i64, i64)>::try_from(row))? {
-        (0, 0, 0) => Ok(0),
-        (APPLICATION_ID, version @ 1.., _) if version as usize > migrations.len() => {
-            Err(Cause::Newer(version as u32))
-        }
-        (APPLICATION_ID, version @ 1.., _) => Ok(version as usize),
-        _ => Err(Cause::Foreign),
-    }
-}
-
-fn migrate(connection: &mut Connection, migrations: &[&str]) -> Result<(), Cause> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    // Read again under the lock, since another process may have got here first.
-    for migration in &migrations[version(&transaction, migrations)?..] {
-        transaction.execute_batch(migration)?;
-    }
-    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-    transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
-    Ok(transaction.commit()?)
-}
-
-fn lock(path: &Path) -> Result<File, Cause> {
-    let file = File::options().append(true).create(true).open(beside(path, ".lock"))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Cause::InUse),
-        Err(TryLockError::Error(error)) => Err(error.into()),
-    }
-}
-
-fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
+fn upgrade(connection: &mut Connection, path: &Path, found: usize) -> Result<(), Cause> {
+    let earlier = file::dated(path, &format!("format-{found}"));
+    copy::write(connection, &earlier)?;
+    // A server that is restarted again and again must not fill the disk with copies.
+    format::migrate(connection).inspect_err(|_| drop(fs::remove_file(&earlier)))?;
+    info!("the data file now has format {}; a copy from before is {}", format::CURRENT, earlier.display());
+    Ok(())
 }
 
 #[cfg(test)]
@@ -155,19 +153,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_migration_keeps_the_rows_or_changes_nothing() {
+    fn every_writer_syncs_each_commit_to_the_disk() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("guessd.db");
-        let mut store = Store::open(&path, Opening::Create).unwrap();
-        let transaction = store.write().unwrap();
-        transaction.add_account(&"ada".parse().unwrap(), "hash").unwrap();
-        transaction.commit().unwrap();
+        for opening in [Opening::Create, Opening::Existing, Opening::Server] {
+            let store = Store::open(&folder.path().join("guessd.db"), opening).unwrap();
+            let setting = |name| store.connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+            // 2 is FULL.
+            assert_eq!((setting("synchronous"), setting("fullfsync")), (Ok(2), Ok(1)));
+        }
+    }
 
-        let added = "ALTER TABLE players ADD COLUMN motto TEXT;";
-        let broken = format!("{added} SELECT * FROM nowhere");
-        assert!(open(&path, Opening::Existing, &[MIGRATIONS, &[&broken]].concat()).is_err());
-        let mut newer = open(&path, Opening::Existing, &[MIGRATIONS, &[added]].concat()).unwrap();
-        assert_eq!(newer.read().unwrap().accounts().unwrap()[0].name.as_str(), "ada");
-        assert!(matches!(open(&path, Opening::Existing, MIGRATIONS), Err(Cause::Newer(_))));
+    #[test]
+    fn a_store_for_reading_takes_no_writes() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("odd name?#%.db");
+        drop(Store::open(&path, Opening::Create).unwrap());
+        let mut store = Store::open(&path, Opening::Read).unwrap();
+        assert!(store.read().unwrap().add_account(&"ada".parse().unwrap(), "hash").is_err());
     }
 }

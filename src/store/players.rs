@@ -18,6 +18,7 @@ pub struct Account {
     pub name: Name,
     pub alias: Arc<str>,
     pub password_hash: Arc<str>,
+    /// False for a student who has been withdrawn.
     pub on_roster: bool,
 }
 
@@ -49,6 +50,13 @@ impl Transaction<'_> {
         self.0
             .prepare_cached(&format!("{SELECT} WHERE name = ?1"))?
             .query_row([name.as_str()], Account::from_row)
+            .optional()
+    }
+
+    pub fn account_with_id(&self, id: AccountId) -> Result<Option<Account>> {
+        self.0
+            .prepare_cached(&format!("{SELECT} WHERE id = ?1"))?
+            .query_row([id], Account::from_row)
             .optional()
     }
 

@@ -1,37 +1,34 @@
 //! The boards' records: one row for each player and board, written whole, so that saving twice does no harm.
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use std::collections::HashMap;
+
 use skillratings::glicko2::Glicko2Rating;
 
 use super::{Result, Transaction, from_json, to_json};
 use crate::leaderboard::{Board, DuelRecord, Leaderboard, Record, SoloRecord, Stored};
 
-impl FromSql for Board {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        let name = value.as_str()?;
-        Self::named(name).ok_or_else(|| FromSqlError::Other(format!("{name:?} is not a board").into()))
-    }
-}
-
 impl Transaction<'_> {
+    /// Leaves out the rows of boards that this version lacks, which stay in the file.
     pub fn leaderboard(&self) -> Result<Leaderboard> {
+        let mut leaderboard = Leaderboard::default();
+        let boards: HashMap<_, _> = Board::all().map(|board| (board.to_string(), board)).collect();
         let mut scores = self.0.prepare("SELECT player, board, recent, rounds, best FROM scores")?;
-        let scores = scores.query_map([], |row| {
-            let record = SoloRecord { recent: from_json(row, 2)?, rounds: row.get(3)?, best: row.get(4)? };
-            Ok((row.get(0)?, row.get(1)?, Record::Solo(record)))
-        })?;
+        let mut scores = scores.query([])?;
+        while let Some(row) = scores.next()? {
+            if let Some(&board) = boards.get(row.get_ref(1)?.as_str()?) {
+                let record =
+                    SoloRecord { recent: from_json(row, 2)?, rounds: row.get(3)?, best: row.get(4)? };
+                leaderboard.restore((row.get(0)?, board, Record::Solo(record)));
+            }
+        }
         let mut ratings = self
             .0
             .prepare("SELECT player, rating, deviation, volatility, wins, losses, draws FROM ratings")?;
-        let ratings = ratings.query_map([], |row| {
-            let (id, rating, deviation, volatility, wins, losses, draws) = row.try_into()?;
+        for row in ratings.query_map([], |row| row.try_into())? {
+            let (id, rating, deviation, volatility, wins, losses, draws) = row?;
             let record =
                 DuelRecord { glicko: Glicko2Rating { rating, deviation, volatility }, wins, losses, draws };
-            Ok((id, Board::Duel, Record::Duel(record)))
-        })?;
-        let mut leaderboard = Leaderboard::default();
-        for stored in scores.chain(ratings) {
-            leaderboard.restore(stored?);
+            leaderboard.restore((id, Board::Duel, Record::Duel(record)));
         }
         Ok(leaderboard)
     }

@@ -47,6 +47,12 @@ impl SaveQueue {
         std::mem::replace(&mut self.last_error.lock(), error)
     }
 
+    /// For a writer that cannot go on. Every receipt fails from now on, those that are waiting too.
+    pub(super) fn abandon(&self, cause: &str) {
+        self.set_last_error(Some(cause.to_owned()));
+        self.requests.lock().receipts.clear();
+    }
+
     pub(super) fn close(&self) {
         self.request(|requests| requests.is_last = true);
     }

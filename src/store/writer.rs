@@ -1,5 +1,6 @@
 //! The one thread that touches the data file. Whatever piles up during one commit goes into the next.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,7 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tracing::{error, info};
 
-use super::{Result, SaveQueue, Store, Transaction};
+use super::{ChangeLog, Result, SaveQueue, Store, Transaction};
 use crate::metrics::Metrics;
 
 /// How often to look for a subcommand's changes, and to try a failing disk again.
@@ -22,9 +23,15 @@ const LONGEST_GATHERING: Duration = Duration::from_millis(5);
 
 /// Shared state that lives in the data file. Only the writer calls these.
 pub trait Persistent: Send + Sync {
-    /// Called at start, and whenever another process has committed.
+    /// Loads everything. Called at start.
     fn reload(&self, _transaction: &Transaction<'_>) -> Result<()> {
         Ok(())
+    }
+
+    /// Called when another process has committed. Saves wait meanwhile, so read only what `changed` names. After a
+    /// failure the same changes come again.
+    fn catch_up(&self, transaction: &Transaction<'_>, _changed: &ChangeLog) -> Result<()> {
+        self.reload(transaction)
     }
 
     /// What has changed since the last call, if anything.
@@ -33,12 +40,13 @@ pub trait Persistent: Send + Sync {
 
 /// One part's share of a commit. `write` runs once at most, and then exactly one of the other two.
 pub trait Changes {
+    /// Writes whole values, not increments: a commit that seemed to fail may have reached the file.
     fn write(&mut self, transaction: &Transaction<'_>) -> Result<()>;
 
     /// They are on disk. It runs before any receipt for them is answered.
     fn committed(self: Box<Self>) {}
 
-    /// Nothing was written, so they go back to wait for the next try.
+    /// They go back to wait for the next try.
     fn failed(self: Box<Self>) {}
 }
 
@@ -47,7 +55,16 @@ pub struct Writer {
     parts: Arc<[Arc<dyn Persistent>]>,
     queue: Arc<SaveQueue>,
     metrics: Arc<Metrics>,
-    outside_changes: Option<i64>,
+    seen: Seen,
+    /// The outcome of the rescue, if the present fault has had one.
+    rescue: Option<std::result::Result<PathBuf, String>>,
+}
+
+/// How far the parts have followed the file.
+#[derive(Clone, Copy)]
+struct Seen {
+    data_version: i64,
+    last_change: i64,
 }
 
 /// Stops the thread when dropped.
@@ -59,21 +76,33 @@ pub struct RunningWriter {
 impl Writer {
     /// Loads the parts.
     pub fn new(
-        store: Store,
+        mut store: Store,
         parts: Vec<Arc<dyn Persistent>>,
         queue: Arc<SaveQueue>,
         metrics: Arc<Metrics>,
     ) -> Result<Self> {
+        let transaction = store.read()?;
+        let seen = Seen::of(&transaction)?;
+        parts.iter().try_for_each(|part| part.reload(&transaction))?;
+        transaction.fill_cache()?;
+        drop(transaction);
+        // A new stamp tells the file from every copy made before this start. The first results would bring one too.
+        store.set_busy_timeout(Duration::ZERO)?;
+        if store.write().and_then(Transaction::commit).is_ok() {
+            store.checkpoint();
+        }
         store.set_busy_timeout(LOCK_TIMEOUT)?;
-        let mut writer = Self { store, parts: parts.into(), queue, metrics, outside_changes: None };
-        writer.poll().map(|()| writer)
+        Ok(Self { store, parts: parts.into(), queue, metrics, seen, rescue: None })
     }
 
     pub fn start(mut self) -> std::io::Result<RunningWriter> {
         let (done, finished) = oneshot::channel();
         let (queue, runtime) = (Arc::clone(&self.queue), Handle::current());
         std::thread::Builder::new().name("writer".into()).spawn(move || {
-            while self.save_next_batch(&runtime) {}
+            let work = std::panic::AssertUnwindSafe(|| while self.save_next_batch(&runtime) {});
+            if std::panic::catch_unwind(work).is_err() {
+                self.queue.abandon("the thread that saves results has failed");
+            }
             // Closing folds the log into the data file, which can then be copied alone.
             drop(self);
             drop(done);
@@ -85,9 +114,12 @@ impl Writer {
         // In this order: a receipt vouches for every change made before it was asked for.
         let (requests, parts) = (self.queue.take(POLL_INTERVAL), Arc::clone(&self.parts));
         let mut changes: Vec<_> = parts.iter().filter_map(|part| part.take_changes()).collect();
-        match if changes.is_empty() { self.poll() } else { self.commit(&mut changes) } {
+        // After a failure, only a write can show that the disk works again.
+        let only_looks = changes.is_empty() && self.queue.last_error().is_none();
+        match if only_looks { self.poll() } else { self.commit(&mut changes) } {
             Ok(()) => {
                 changes.into_iter().for_each(Changes::committed);
+                self.rescue = None;
                 if self.queue.set_last_error(None).is_some() {
                     info!("saving works again, and has caught up");
                 }
@@ -96,34 +128,60 @@ impl Writer {
             Err(cause) => {
                 self.metrics.commit_failures.inc();
                 changes.into_iter().for_each(Changes::failed);
-                if self.queue.set_last_error(Some(cause.to_string())) != Some(cause.to_string()) {
-                    error!(
-                        "cannot save: {cause}. Play goes on, and results are kept in memory until saving works again"
-                    );
+                let cause = format!("{cause}{}", self.rescue(requests.is_last));
+                if self.queue.set_last_error(Some(cause.clone())).as_ref() != Some(&cause) {
+                    error!("cannot save: {cause}. Play goes on, and its results are kept in memory");
                 }
             }
         }
         !requests.is_last
     }
 
-    /// After a failure, only a write can show that the disk works again.
     fn poll(&mut self) -> Result<()> {
-        if self.queue.last_error().is_some() {
-            let transaction = self.store.write()?;
-            transaction.touch()?;
-            transaction.commit()?;
-        }
-        catch_up(&self.parts, &self.store.read()?, &mut self.outside_changes)
+        self.seen.catch_up(&self.parts, &self.store.read()?)
     }
 
     fn commit(&mut self, changes: &mut [Box<dyn Changes + '_>]) -> Result<()> {
         let (started, transaction) = (Instant::now(), self.store.write()?);
-        catch_up(&self.parts, &transaction, &mut self.outside_changes)?;
+        self.seen.catch_up(&self.parts, &transaction)?;
         changes.iter_mut().try_for_each(|changes| changes.write(&transaction))?;
+        let last_change = transaction.last_change()?;
         transaction.commit()?;
+        // The files may have been deleted or replaced during the commit.
+        self.store.check()?;
+        self.seen.last_change = last_change;
         self.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
         Ok(())
     }
+
+    /// If the files have a fault, copies the data once, and at the end adds what is unsaved. Returns a remark on that.
+    fn rescue(&mut self, is_last: bool) -> String {
+        let Err(fault) = self.store.check() else { return String::new() };
+        self.rescue.take_if(|rescue| is_last && rescue.is_err());
+        let rescue =
+            self.rescue.get_or_insert_with(|| self.store.rescue(fault).map_err(|cause| cause.to_string()));
+        match rescue {
+            Err(cause) => format!(". No rescue file could be written: {cause}"),
+            Ok(path) => {
+                let rest = match is_last.then(|| save_rest(&self.parts, path)) {
+                    None => "later results will be added when the server stops".to_owned(),
+                    Some(Ok(())) => "so are the latest results; `guessd restore` puts it in place".to_owned(),
+                    Some(Err(cause)) => format!("later results could not be added: {cause}"),
+                };
+                format!(". What could still be read is in the rescue file {}, and {rest}", path.display())
+            }
+        }
+    }
+}
+
+fn save_rest(parts: &[Arc<dyn Persistent>], rescue: &std::path::Path) -> Result<()> {
+    let mut store = Store::open_rescue(rescue)?;
+    let transaction = store.write()?;
+    parts
+        .iter()
+        .filter_map(|part| part.take_changes())
+        .try_for_each(|mut changes| changes.write(&transaction))?;
+    transaction.commit()
 }
 
 fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {
@@ -138,17 +196,20 @@ fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {
     std::thread::sleep(GATHERING_EACH.saturating_mul(others as u32).min(LONGEST_GATHERING));
 }
 
-fn catch_up(
-    parts: &[Arc<dyn Persistent>],
-    transaction: &Transaction<'_>,
-    seen: &mut Option<i64>,
-) -> Result<()> {
-    let current = Some(transaction.outside_changes()?);
-    if current != *seen {
-        parts.iter().try_for_each(|part| part.reload(transaction))?;
-        *seen = current;
+impl Seen {
+    fn of(transaction: &Transaction<'_>) -> Result<Self> {
+        Ok(Self { data_version: transaction.data_version()?, last_change: transaction.last_change()? })
     }
-    Ok(())
+
+    fn catch_up(&mut self, parts: &[Arc<dyn Persistent>], transaction: &Transaction<'_>) -> Result<()> {
+        if transaction.data_version()? != self.data_version {
+            let changed = transaction.changes_after(self.last_change)?;
+            parts.iter().try_for_each(|part| part.catch_up(transaction, &changed))?;
+            *self = Self::of(transaction)?;
+            transaction.fill_cache()?;
+        }
+        Ok(())
+    }
 }
 
 impl RunningWriter {

@@ -1,5 +1,10 @@
 //! Refusing, copying and exporting the data file.
 
+mod formats;
+#[cfg(target_os = "linux")]
+mod slips;
+
+use std::collections::BTreeMap;
 use std::fs;
 
 use rusqlite::Connection;
@@ -7,6 +12,29 @@ use rusqlite::Connection;
 use crate::server::{Folder, serve};
 
 const SERVE: &str = "--listen 127.0.0.1:0 --web off";
+
+impl Folder {
+    /// Changes the data file as another program would.
+    pub fn sql(&self, statements: &str) {
+        let connection = Connection::open(self.path("guessd.db")).unwrap();
+        connection.busy_timeout(crate::client::PATIENCE).unwrap();
+        connection.execute_batch(statements).unwrap();
+    }
+
+    /// Every file's name and bytes.
+    fn contents(&self) -> BTreeMap<String, Vec<u8>> {
+        let files = fs::read_dir(self.path("")).unwrap().map(Result::unwrap);
+        files.map(|file| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap())).collect()
+    }
+
+    /// The name of the one file that starts with `prefix`.
+    #[track_caller]
+    fn only_file(&self, prefix: &str) -> String {
+        let mut names: Vec<_> = self.contents().into_keys().filter(|name| name.starts_with(prefix)).collect();
+        assert_eq!(names.len(), 1, "{prefix}: {names:?}");
+        names.remove(0)
+    }
+}
 
 fn folder_with_data() -> Folder {
     let folder = Folder::new();
@@ -16,12 +44,12 @@ fn folder_with_data() -> Folder {
 
 #[track_caller]
 fn assert_refused_untouched(folder: &Folder, cause: &str) {
-    let before = fs::read(folder.path("guessd.db")).unwrap();
-    for args in [SERVE, "player list"] {
+    let before = folder.contents();
+    for args in [SERVE, "player list", "player remove ada", "backup copy.db"] {
         let complaint = folder.fail(args);
         assert!(complaint.contains(cause) && complaint.lines().count() == 1, "{complaint}");
     }
-    assert!(fs::read(folder.path("guessd.db")).unwrap() == before, "{cause}: the file changed");
+    assert!(folder.contents() == before, "{cause}: a file changed");
 }
 
 #[test]
@@ -30,14 +58,11 @@ fn a_foreign_newer_or_corrupt_file_is_refused_and_left_untouched() {
         assert_refused_untouched(Folder::new().write("guessd.db", text), "not a guessd data file");
     }
     let foreign = Folder::new();
-    Connection::open(foreign.path("guessd.db"))
-        .unwrap()
-        .execute_batch("CREATE TABLE recipes (name)")
-        .unwrap();
+    foreign.sql("CREATE TABLE recipes (name)");
     assert_refused_untouched(&foreign, "not a guessd data file");
 
     let newer = folder_with_data();
-    Connection::open(newer.path("guessd.db")).unwrap().execute_batch("PRAGMA user_version = 99").unwrap();
+    newer.sql("PRAGMA user_version = 99");
     assert_refused_untouched(&newer, "newer guessd");
 
     let corrupt = folder_with_data();
@@ -85,18 +110,4 @@ fn the_boards_export_as_csv_and_json() {
         serde_json::json!([{"rank": 1, "name": "ada", "score": 1, "rounds": 1}])
     );
     assert!(Folder::new().fail("export").contains("does not exist"));
-}
-
-/// The dump stands for files in the field: every later version must open it whole.
-#[test]
-fn a_file_of_format_1_opens_whole() {
-    let folder = Folder::new();
-    Connection::open(folder.path("guessd.db")).unwrap().execute_batch(include_str!("format_1.sql")).unwrap();
-    let server = folder.write("lab.toml", crate::server::RELEASED_LAB).serve("--lab lab.toml");
-    let mut ada = server.guest();
-    ada.ask("LOGIN ada secret").is("OK new=no roster=yes");
-    ada.list("TOP guess-100")[0].is("ROW name=ada score=4 rounds=3 best=3");
-    ada.list("TOP duel")[0].is("ROW name=ada score=1082 rating=1662 wins=1");
-    ada.list("LAB")[0].is("ROW task=search passed=yes");
-    assert!(folder.run("player list").contains("ada,calm-otter-7,yes,Ada Example,007,A,g1"));
 }

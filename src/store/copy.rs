@@ -1,0 +1,139 @@
+//! Whole copies of the data file: backups, restores and rescues.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use rusqlite::Connection;
+
+use super::error::{Cause, OpenError};
+use super::file::identity::Fault;
+use super::file::lock::{self, ServerLock};
+use super::file::{self, SHM, WAL, read_only};
+use super::{Store, Transaction, format};
+
+/// What fits SQLite's default cache of 2 MB.
+const CACHED_PAGES: u32 = 450;
+
+/// Copies `data` to a new file, in the format that it has, so that the release that wrote it can read the copy.
+pub fn back_up(data: &Path, target: &Path) -> Result<(), OpenError> {
+    file::find(data).and_then(|data| copy_file(&data, target)).map(drop).map_err(|cause| cause.of(data))
+}
+
+/// Puts a copy of `backup` in the place of `data`. Returns where the file that was there has been kept.
+pub fn restore(backup: &Path, data: &Path) -> Result<Option<PathBuf>, OpenError> {
+    let source = file::find(backup).map_err(|cause| cause.of(backup))?;
+    let path = fs::canonicalize(data).or_else(|_| std::path::absolute(data));
+    let path = path.map_err(|error| Cause::from(error).of(data))?;
+    let mut lock = ServerLock::take(&path).map_err(|cause| cause.of(data))?;
+    if let Some(process) = lock::other_user(&path) {
+        return Err(Cause::OpenElsewhere(process).of(data));
+    }
+    let incoming = file::dated(&path, "incoming");
+    let restored = match copy_file(&source, &incoming) {
+        Ok(0) => Err(Cause::Foreign.of(backup)),
+        Ok(_) => replace(&path, &incoming).map_err(|cause| cause.of(data)),
+        Err(cause) => Err(cause.of(backup)),
+    };
+    let _ = fs::remove_file(&incoming);
+    restored.inspect(|_| lock.keep_file())
+}
+
+/// A crash at any point leaves one of the two files whole under the name.
+fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
+    let kept = path.exists().then(|| keep_earlier(path)).transpose()?;
+    // The server's user must be able to open what root restores.
+    #[cfg(unix)]
+    if let Ok(earlier) = fs::metadata(path).or_else(|_| fs::metadata(path.with_file_name("."))) {
+        use std::os::unix::fs::{MetadataExt, chown};
+        let _ = chown(incoming, Some(earlier.uid()), Some(earlier.gid()));
+    }
+    fs::rename(incoming, path)?;
+    file::sync_folder(path);
+    [WAL, SHM].into_iter().try_for_each(|suffix| file::remove_if_present(&file::beside(path, suffix)))?;
+    Ok(kept)
+}
+
+/// A file that cannot be read is kept byte for byte, with its log.
+fn keep_earlier(path: &Path) -> Result<PathBuf, Cause> {
+    let kept = file::dated(path, "before-restore");
+    if copy_file(path, &kept).is_err() {
+        for suffix in ["", WAL].into_iter().filter(|suffix| file::beside(path, suffix).exists()) {
+            let target = file::beside(&kept, suffix);
+            std::io::copy(&mut File::open(file::beside(path, suffix))?, &mut file::create_private(&target)?)?;
+            File::options().write(true).open(target)?.sync_all()?;
+        }
+    }
+    Ok(kept)
+}
+
+/// Returns the file's format.
+fn copy_file(source: &Path, target: &Path) -> Result<usize, Cause> {
+    let mut is_written = false;
+    let copied = read_only::read(source, |connection| {
+        if std::mem::take(&mut is_written) {
+            fs::remove_file(target)?;
+        }
+        let found = format::of(connection)?;
+        format::verify(connection)?;
+        write(connection, target)?;
+        is_written = true;
+        Ok(found)
+    });
+    if copied.is_err() && is_written {
+        fs::remove_file(target)?;
+    }
+    copied
+}
+
+/// Writes what `connection` sees to a new file, private and synced. After a failure there is no file.
+pub(super) fn write(connection: &Connection, target: &Path) -> Result<(), Cause> {
+    let failure = |cause: &dyn std::fmt::Display| Cause::Copy(target.into(), cause.to_string());
+    let path = std::path::absolute(target).map_err(|error| failure(&error))?;
+    let file = file::create_private(&path).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => failure(&"it exists already; pick a new name, or delete it first"),
+        _ => failure(&error),
+    })?;
+    let copied =
+        connection.execute("VACUUM INTO ?1", [read_only::uri(&path)]).map_err(|error| failure(&error));
+    // SQLite does not sync the copy.
+    let synced = copied.and_then(|_| file.sync_all().map_err(|error| failure(&error)));
+    synced.inspect(|()| file::sync_folder(&path)).inspect_err(|_| drop(fs::remove_file(&path)))
+}
+
+impl Transaction<'_> {
+    /// Reads a small file into SQLite's cache, from which it can be rescued even after it has been overwritten.
+    /// Another process's commit empties that cache.
+    pub(super) fn fill_cache(&self) -> rusqlite::Result<()> {
+        let pages: u32 = self.0.pragma_query_value(None, "page_count", |row| row.get(0))?;
+        if pages <= CACHED_PAGES { self.0.query_row("PRAGMA quick_check(1)", [], |_| Ok(())) } else { Ok(()) }
+    }
+}
+
+impl Store {
+    /// After a fault, copies what this connection can still read to a file beside the data file, or else in the
+    /// temporary folder. Returns its path.
+    pub(super) fn rescue(&self, fault: Fault) -> Result<PathBuf, Cause> {
+        let identity = self.identity.as_ref().ok_or(Cause::Missing)?;
+        // The file itself is still good, wherever it is, but a restart would not find its log.
+        if matches!(fault, Fault::Moved | Fault::LogDeleted) && !identity.has_rival_log() {
+            self.checkpoint();
+        }
+        let rescue_beside = |path: &Path| {
+            let target = file::dated(path, "rescue");
+            write(&self.connection, &target)?;
+            // The pages of an overwritten file may be a mixture.
+            let verified = read_only::read(&target, format::verify);
+            verified.inspect_err(|_| drop(fs::remove_file(&target))).map(|()| target)
+        };
+        let elsewhere = std::env::temp_dir().join("guessd.db");
+        rescue_beside(identity.path()).or_else(|cause| rescue_beside(&elsewhere).or(Err(cause)))
+    }
+
+    /// Opens what [`Store::rescue`] wrote, leaving it a single file.
+    pub(super) fn open_rescue(path: &Path) -> rusqlite::Result<Self> {
+        let connection = Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        connection.execute_batch("PRAGMA foreign_keys = ON")?;
+        Ok(Self { connection, identity: None })
+    }
+}

@@ -1,0 +1,109 @@
+//! Notices when the files are deleted, replaced or overwritten, since SQLite would go on committing as if they were not.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rusqlite::ffi;
+
+use super::lock::ServerLock;
+use super::{SHM, WAL, beside, has_log, number, revision, stamp};
+
+/// Why nothing may be committed any more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("the data file has been deleted, moved or replaced; put it back, or restart")]
+    Moved,
+    #[error("the data file has been overwritten; restart to use it as it is")]
+    Overwritten,
+    #[error("the data file's -wal or -shm has been deleted or replaced; restart")]
+    LogDeleted,
+    #[error("the data file's .lock was deleted, and another server has started on it; stop this one")]
+    LockLost,
+    #[error("a newer guessd has raised the data file's format; restart with that version")]
+    FormatRaised,
+}
+
+impl From<Fault> for rusqlite::Error {
+    fn from(fault: Fault) -> Self {
+        Self::SqliteFailure(ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED), Some(fault.to_string()))
+    }
+}
+
+/// The files that a connection has open. It must outlive the connection.
+pub struct FileIdentity {
+    path: PathBuf,
+    file: File,
+    /// Of the file, its log and the log's index.
+    numbers: [Option<u64>; 3],
+    /// Of the file when it last showed `serial`.
+    revision: Option<(SystemTime, u64)>,
+    serial: i64,
+    server_lock: Option<ServerLock>,
+}
+
+impl FileIdentity {
+    pub fn of(path: PathBuf, server_lock: Option<ServerLock>) -> io::Result<Self> {
+        Ok(Self {
+            file: File::open(&path)?,
+            numbers: numbers(&path),
+            revision: None,
+            serial: 0,
+            server_lock,
+            path,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What a server's commit records as its base. `None` in a subcommand.
+    pub fn base(&self) -> Option<i64> {
+        self.server_lock.as_ref().map(|_| self.serial)
+    }
+
+    pub fn check(&mut self) -> Result<(), Fault> {
+        let numbers = numbers(&self.path);
+        if numbers[0] != self.numbers[0] {
+            Err(Fault::Moved)
+        } else if self.is_overwritten() {
+            Err(Fault::Overwritten)
+        } else if numbers != self.numbers {
+            Err(Fault::LogDeleted)
+        } else if self.server_lock.as_mut().is_some_and(|lock| !lock.renew()) {
+            Err(Fault::LockLost)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether another process has begun a log of its own for the file, in place of ours.
+    pub fn has_rival_log(&self) -> bool {
+        has_log(&self.path) && numbers(&self.path)[1] != self.numbers[1]
+    }
+
+    /// Checkpoints write to the file too, so a new revision alone proves nothing.
+    fn is_overwritten(&mut self) -> bool {
+        let revision = revision(&self.path);
+        if revision == self.revision {
+            return false;
+        } else if stamp::expects_log(&self.file).is_ok_and(|expects| !expects) {
+            return true;
+        }
+        match stamp::serial_in_file(&self.path) {
+            Ok(serial) if stamp::follows(self.serial, serial) => {
+                (self.serial, self.revision) = (serial, revision);
+                false
+            }
+            // Out of descriptors, say. The next check looks again.
+            Err(error) if error.sqlite_error_code() == Some(ffi::ErrorCode::CannotOpen) => false,
+            _ => true,
+        }
+    }
+}
+
+fn numbers(path: &Path) -> [Option<u64>; 3] {
+    ["", WAL, SHM].map(|suffix| number(&beside(path, suffix)))
+}

@@ -1,0 +1,97 @@
+//! The data file and its side files, as the file system sees them.
+//!
+//! Closing any handle of the data file drops all of SQLite's POSIX locks in this process. So whoever opens one closes
+//! it before connecting, or keeps it for longer than the connection.
+
+pub mod identity;
+pub mod lock;
+pub mod read_only;
+pub mod stamp;
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::error::Cause;
+
+/// SQLite's write-ahead log, which holds the commits that have yet to be copied into the file.
+pub const WAL: &str = "-wal";
+/// SQLite's index of that log.
+pub const SHM: &str = "-shm";
+
+/// SQLite would take some shorter files for empty databases, and write over them.
+const SMALLEST_DATABASE: u64 = 512;
+
+/// The real path of an existing data file, which SQLite cannot mistake for a URI or for `:memory:`.
+pub fn find(path: &Path) -> Result<PathBuf, Cause> {
+    match fs::metadata(path) {
+        Ok(file) if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) => Err(Cause::Foreign),
+        Ok(_) => Ok(fs::canonicalize(path)?),
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(Cause::Missing),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// An unused name such as `guessd.db.rescue-20300114T090000Z`.
+pub fn dated(path: &Path, label: &str) -> PathBuf {
+    let suffix = format!(".{label}-{}", Timestamp::now().strftime("%Y%m%dT%H%M%SZ"));
+    let (mut name, mut number) = (beside(path, &suffix), 1);
+    while name.exists() {
+        number += 1;
+        name = beside(path, &format!("{suffix}.{number}"));
+    }
+    name
+}
+
+pub fn has_log(path: &Path) -> bool {
+    fs::metadata(beside(path, WAL)).is_ok_and(|log| log.len() > 0)
+}
+
+pub fn remove_if_present(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// Creates an empty file that only its owner can read. SQLite gives its side files the same mode.
+pub fn create_private(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.open(path)
+}
+
+/// Makes the file's name survive a power cut, where the folder can be synced.
+pub fn sync_folder(file: &Path) {
+    let _ = file.parent().map(|folder| File::open(folder)?.sync_all());
+}
+
+/// Changes with each write to the file.
+pub fn revision(path: &Path) -> Option<(std::time::SystemTime, u64)> {
+    let file = fs::metadata(path).ok()?;
+    Some((file.modified().ok()?, file.len()))
+}
+
+/// Tells the file that has this name from any other. `None` if there is none.
+pub fn number(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().as_ref().map(inode)
+}
+
+#[cfg(unix)]
+fn inode(file: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(file)
+}
+
+/// Windows lets nobody replace a file that SQLite has open.
+#[cfg(not(unix))]
+fn inode(_: &Metadata) -> u64 {
+    0
+}

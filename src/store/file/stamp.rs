@@ -1,0 +1,71 @@
+//! Ties the write-ahead log to its file. SQLite applies a log to whatever file has the name, and so corrupts a backup
+//! that has been put there.
+//!
+//! Each of a server's commits raises `serial`, and records as `base` the serial that the file alone last showed. A
+//! file's own serial only rises, so one that is below the base is an older copy.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+
+use rusqlite::{Connection, OptionalExtension};
+
+use super::{has_log, read_only};
+
+/// Serials start at random, so a file that is further ahead than this has another origin.
+const MOST_COMMITS_IN_A_LOG: i64 = 1 << 32;
+
+#[derive(Default)]
+pub struct Stamp {
+    pub serial: i64,
+    /// 0 until a server has committed.
+    pub base: i64,
+}
+
+pub fn advance(connection: &Connection, base: i64) -> rusqlite::Result<()> {
+    connection.prepare_cached("UPDATE stamp SET serial = serial + 1, base = ?1")?.execute([base]).map(drop)
+}
+
+/// Whether a file that shows `serial` is the one that once showed `base`.
+pub fn follows(base: i64, serial: i64) -> bool {
+    base == 0 || (0..MOST_COMMITS_IN_A_LOG).contains(&serial.wrapping_sub(base))
+}
+
+/// The serial in the file alone.
+pub fn serial_in_file(path: &Path) -> rusqlite::Result<i64> {
+    let connection = read_only::without_log(path)?;
+    // Halfway through a checkpoint the header counts pages that are not there yet. This makes SQLite overlook that.
+    connection.execute_batch("PRAGMA writable_schema = ON")?;
+    Ok(read(&connection)?.serial)
+}
+
+/// Whether the header says that the file is used with a log. That of a backup does not.
+pub fn expects_log(mut file: &File) -> io::Result<bool> {
+    let mut header = Vec::new();
+    file.rewind()?;
+    file.take(20).read_to_end(&mut header)?;
+    Ok(header.get(18..) == Some(&[2, 2]))
+}
+
+/// True only on proof, since a log holds announced results. Call it before connecting.
+pub fn has_foreign_log(path: &Path) -> io::Result<bool> {
+    // Each time the log is looked at before the file, which a running server can only have moved forward since.
+    if !has_log(path) {
+        return Ok(false);
+    } else if !expects_log(&File::open(path)?)? {
+        return Ok(true);
+    }
+    let in_log = read_only::with_log(path).and_then(|connection| read(&connection));
+    Ok(matches!((in_log, serial_in_file(path)), (Ok(stamp), Ok(serial)) if !follows(stamp.base, serial)))
+}
+
+/// All zero for format 1, which has none.
+fn read(connection: &Connection) -> rusqlite::Result<Stamp> {
+    let table = "SELECT 1 FROM sqlite_schema WHERE name = 'stamp'";
+    if connection.query_row(table, [], |_| Ok(())).optional()?.is_none() {
+        return Ok(Stamp::default());
+    }
+    connection.query_row("SELECT serial, base FROM stamp", [], |row| {
+        Ok(Stamp { serial: row.get(0)?, base: row.get(1)? })
+    })
+}
