@@ -1,10 +1,20 @@
 //! What a board remembers of one player. Its size does not grow with the rounds played.
 
+use std::ops::RangeInclusive;
+
 use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, glicko2};
 
 /// Enough results that a lucky first guess does not decide the board.
 const WINDOW: usize = 20;
+
+/// Glicko-2 has no bounds of its own, and between two players who take turns winning it diverges.
+const MOST_VOLATILITY: f64 = 0.1;
+/// That of a newcomer.
+const MOST_DEVIATION: f64 = 350.0;
+const RATINGS: RangeInclusive<f64> = -2000.0..=5000.0;
+/// Beyond this, a stored rating is noise.
+const DIVERGED_VOLATILITY: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Record {
@@ -73,10 +83,19 @@ impl DuelRecord {
         self.glicko.rating.round() as i64
     }
 
+    /// Brings a stored rating within the bounds. One that has diverged starts afresh, and keeps its wins and losses.
+    pub fn repaired(self) -> Self {
+        let Glicko2Rating { rating, deviation, volatility } = self.glicko;
+        let is_sound = RATINGS.contains(&rating)
+            && (f64::EPSILON..=2.0 * MOST_DEVIATION).contains(&deviation)
+            && (f64::EPSILON..=DIVERGED_VOLATILITY).contains(&volatility);
+        Self { glicko: if is_sound { bounded(self.glicko) } else { Glicko2Rating::new() }, ..self }
+    }
+
     /// `outcome` is this player's. Each duel is a rating period of its own.
     pub fn add(&mut self, opponent: &mut Self, outcome: Outcomes) {
-        (self.glicko, opponent.glicko) =
-            glicko2(&self.glicko, &opponent.glicko, &outcome, &Glicko2Config::new());
+        let (first, second) = glicko2(&self.glicko, &opponent.glicko, &outcome, &Glicko2Config::new());
+        (self.glicko, opponent.glicko) = (bounded(first), bounded(second));
         let (ours, theirs) = match outcome {
             Outcomes::WIN => (&mut self.wins, &mut opponent.losses),
             Outcomes::LOSS => (&mut self.losses, &mut opponent.wins),
@@ -84,5 +103,46 @@ impl DuelRecord {
         };
         *ours += 1;
         *theirs += 1;
+    }
+}
+
+fn bounded(glicko: Glicko2Rating) -> Glicko2Rating {
+    Glicko2Rating {
+        rating: glicko.rating.clamp(*RATINGS.start(), *RATINGS.end()),
+        deviation: glicko.deviation.min(MOST_DEVIATION),
+        volatility: glicko.volatility.min(MOST_VOLATILITY),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_players_who_take_turns_winning_stay_level() {
+        for streak in [1, 2, 50] {
+            let [mut ada, mut bob] = [DuelRecord::default(); 2];
+            for duel in 0..200_000 {
+                ada.add(&mut bob, if duel / streak % 2 == 0 { Outcomes::WIN } else { Outcomes::LOSS });
+                assert!((1000..2000).contains(&ada.rating()), "{ada:?} in streaks of {streak}");
+            }
+            assert!(ada.glicko.volatility <= 0.1 && ada.glicko.deviation < 150.0, "{ada:?}");
+        }
+    }
+
+    #[test]
+    fn only_a_rating_that_has_diverged_starts_afresh() {
+        let record = |rating, deviation, volatility| DuelRecord {
+            glicko: Glicko2Rating { rating, deviation, volatility },
+            wins: 7,
+            ..DuelRecord::default()
+        };
+        assert_eq!(record(2400.0, 60.0, 0.06).repaired(), record(2400.0, 60.0, 0.06));
+        assert_eq!(record(1600.0, 350.2, 0.3).repaired(), record(1600.0, 350.0, 0.1));
+        for diverged in
+            [record(7e11, 60.0, 0.06), record(1600.0, 1e5, 0.06), record(1600.0, 60.0, f64::INFINITY)]
+        {
+            assert_eq!(diverged.repaired(), record(1500.0, 350.0, 0.06));
+        }
     }
 }

@@ -8,7 +8,8 @@ use super::{Result, Transaction, from_json, to_json};
 use crate::leaderboard::{Board, DuelRecord, Leaderboard, Record, SoloRecord, Stored};
 
 impl Transaction<'_> {
-    /// Leaves out the rows of boards that this version lacks, which stay in the file.
+    /// Leaves out the rows of boards that this version lacks, which stay in the file. Ratings that needed repair
+    /// are marked as unsaved.
     pub fn leaderboard(&self) -> Result<Leaderboard> {
         let mut leaderboard = Leaderboard::default();
         let boards: HashMap<_, _> = Board::all().map(|board| (board.to_string(), board)).collect();
@@ -28,7 +29,11 @@ impl Transaction<'_> {
             let (id, rating, deviation, volatility, wins, losses, draws) = row?;
             let record =
                 DuelRecord { glicko: Glicko2Rating { rating, deviation, volatility }, wins, losses, draws };
-            leaderboard.restore((id, Board::Duel, Record::Duel(record)));
+            let stored = (id, Board::Duel, Record::Duel(record.repaired()));
+            leaderboard.restore(stored);
+            if record.repaired() != record {
+                leaderboard.keep_unsaved(&[stored]);
+            }
         }
         Ok(leaderboard)
     }

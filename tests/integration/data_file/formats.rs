@@ -182,3 +182,16 @@ fn reading_works_in_a_read_only_folder_however_the_server_ended() {
         }
     }
 }
+
+#[test]
+fn a_rating_that_has_diverged_is_repaired() {
+    let folder = released_folder();
+    folder
+        .sql("UPDATE ratings SET rating = 745712949314, deviation = 9e9, volatility = 4e7 WHERE player = 4");
+    let server = folder.serve("");
+    let mut zed = server.player("zed");
+    zed.list("TOP duel")[0].is("ROW name=zed score=800 rating=1500 wins=1");
+    zed.search("NEW").is("saved=yes");
+    let connection = Connection::open(folder.path("guessd.db")).unwrap();
+    assert_eq!(connection.query_row("SELECT max(rating) FROM ratings", [], |row| row.get(0)), Ok(1500.0));
+}
