@@ -1,7 +1,11 @@
 //! Binds the ports, wires the parts together, and shuts them down in order.
 
-use std::io::{self, ErrorKind::AddrInUse};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+mod ports;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,10 +18,11 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::task::TaskTracker;
 use tracing::{info, warn};
 
-use crate::config::{Config, DEFAULT_PORT, Web};
+use self::ports::{addresses, bind, bind_game, bind_web};
+use crate::config::Config;
 use crate::course::lab::{Lab, Window};
 use crate::error::{Error, ErrorKind};
-use crate::net::listener::{self, Acceptor};
+use crate::net::listener::Acceptor;
 use crate::net::{address, certificate, descriptors};
 use crate::shared::Shared;
 use crate::store::{OpenError, Opening, Store, Writer};
@@ -115,6 +120,15 @@ impl Server {
     /// Serves until `shutdown` completes or a part of the server fails. Then it says goodbye to everybody and saves,
     /// within 5 s. Dropping the future also ends the connections, but waits for neither goodbyes nor the disk.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
+        self.run_with(JoinSet::new(), shutdown).await
+    }
+
+    /// `services` are the background tasks. None of them ends unless it panics.
+    async fn run_with(
+        self,
+        mut services: JoinSet<()>,
+        shutdown: impl Future<Output = ()>,
+    ) -> Result<(), Error> {
         let join = address::join_command(&self.addresses());
         let Self { shared, writer, game, web, tls, https, refusals } = self;
         let internal = |cause: io::Error| ErrorKind::Internal.wrap(cause);
@@ -131,8 +145,6 @@ impl Server {
             web::Setup { shared: Arc::clone(&shared), listeners: web, https, join, game: acceptor.clone() };
         let _web = wants_web.then(|| web::start(setup)).transpose().map_err(internal)?;
 
-        // None of these ends unless it panics.
-        let mut services = JoinSet::new();
         let plain = game.into_iter().map(|listener| (listener, None));
         for (listener, tls) in plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor)))) {
             services
@@ -174,58 +186,4 @@ impl Drop for StopOnDrop<'_> {
         self.0.tables.close();
         self.0.presence.stop();
     }
-}
-
-fn addresses(listeners: &[TcpListener]) -> Vec<SocketAddr> {
-    listeners.iter().filter_map(|listener| listener.local_addr().ok()).collect()
-}
-
-fn bind(address: SocketAddr, beside: &[SocketAddr], flag: &str) -> Result<TcpListener, Error> {
-    listener::bind(address, beside).map_err(|cause| cannot_listen(address, cause, flag))
-}
-
-fn cannot_listen(address: SocketAddr, cause: io::Error, flag: &str) -> Error {
-    let error = ErrorKind::Listen.because(match cause.kind() {
-        AddrInUse => format!(
-            "{address} is already in use; stop the program that has it, or pick another port with {flag}"
-        ),
-        _ => format!("cannot listen on {address}: {cause}; pick another address with {flag}"),
-    });
-    error.caused_by(cause)
-}
-
-fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
-    if !wanted.is_empty() {
-        return wanted.iter().map(|&address| bind(address, wanted, "--listen")).collect();
-    }
-    let mut listeners = vec![bind((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), &[], "--listen")?];
-    let ipv6 = (Ipv6Addr::LOCALHOST, DEFAULT_PORT).into();
-    match listener::bind(ipv6, &[]) {
-        Ok(listener) => listeners.push(listener),
-        // `nc localhost` might reach that other program.
-        Err(cause) if cause.kind() == AddrInUse => {
-            return Err(cannot_listen(ipv6, cause, "--listen"));
-        }
-        // The machine has no IPv6.
-        Err(_) => {}
-    }
-    Ok(listeners)
-}
-
-fn bind_web(web: Web, game: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
-    let next_port =
-        |address: &SocketAddr| Some(SocketAddr::new(address.ip(), address.port().checked_add(1)?));
-    Ok(match web {
-        Web::Off => Vec::new(),
-        Web::At(address) => vec![bind(address, &[], "--web")?],
-        Web::NextPort => {
-            let wanted: Vec<_> = game.iter().filter_map(next_port).collect();
-            let bind_or_warn = |&address| {
-                bind(address, &wanted, "--web")
-                    .inspect_err(|cause| warn!("no scoreboard there: {cause}"))
-                    .ok()
-            };
-            wanted.iter().filter_map(bind_or_warn).collect()
-        }
-    })
 }
