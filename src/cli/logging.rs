@@ -1,5 +1,7 @@
 //! Sends the log to standard error.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
+
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
@@ -12,7 +14,7 @@ pub enum LogFormat {
     Json,
 }
 
-/// Dropping the guard flushes the log.
+/// Dropping the guard flushes the log, and blocks if nobody reads it.
 pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
     let wanted = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|wanted| !wanted.is_empty());
     // A mistyped level is read as the name of a module, which would otherwise silence even errors.
@@ -31,5 +33,11 @@ pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
         LogFormat::Json => log.json().flatten_event(true).try_init(),
     }
     .map_err(anyhow::Error::from_boxed)?;
+    // The usual hook writes to standard error itself, and so may block for ever.
+    std::panic::set_hook(Box::new(|panic| {
+        let (thread, backtrace) = (std::thread::current(), Backtrace::capture());
+        let backtrace = (backtrace.status() == BacktraceStatus::Captured).then(|| backtrace.to_string());
+        tracing::error!(thread = thread.name(), backtrace, "{}", panic.to_string().escape_debug());
+    }));
     Ok(guard)
 }

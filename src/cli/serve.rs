@@ -1,33 +1,76 @@
-//! Runs the server until a signal comes.
+//! Runs the server until a signal comes. Whoever should read its output may have stopped, so nothing waits for that.
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tokio::runtime::Builder;
 
 use super::flags::Flags;
-use super::logging;
+use super::{logging, tell};
+use crate::config::Config;
 use crate::net::address::{join_command, most_reachable, reachable};
 use crate::server::Server;
 
+/// Just inside the 5 s in which the server promises to exit after a signal.
+const EXIT_TIME: Duration = Duration::from_millis(4850);
+const LAST_OUTPUT_TIME: Duration = Duration::from_secs(2);
+
+pub fn serve(flags: Flags, data: PathBuf) -> ExitCode {
+    let (mut log, mut signalled) = (None, None);
+    let served = logging::start(flags.log_format, flags.log_wire).and_then(|guard| {
+        log = Some(guard);
+        serve_until_signal(flags.into_config(data), &mut signalled)
+    });
+    let code = if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    let (done, finished) = mpsc::channel::<()>();
+    in_background(move || {
+        drop(log);
+        served.unwrap_or_else(|error| tell(format_args!("guessd: {error}")));
+        drop(done);
+    });
+    let time_left = EXIT_TIME.saturating_sub(signalled.map_or(Duration::ZERO, |at: Instant| at.elapsed()));
+    let _ = finished.recv_timeout(time_left.min(LAST_OUTPUT_TIME));
+    code
+}
+
 pub fn run(flags: Flags, data: PathBuf) -> anyhow::Result<()> {
-    let _log = logging::start(flags.log_format, flags.log_wire)?;
+    std::process::exit((serve(flags, data) != ExitCode::SUCCESS).into())
+}
+
+fn serve_until_signal(config: Config, signalled: &mut Option<Instant>) -> anyhow::Result<()> {
     // On one core, handing tasks between threads is pure cost.
-    let has_one_core = std::thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);
+    let has_one_core = thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);
     let runtime = if has_one_core { Builder::new_current_thread() } else { Builder::new_multi_thread() }
         .enable_all()
         .build()?;
     let served = runtime.block_on(async {
+        // Left to itself, a limit on file size would kill the process. Caught, it is one more full disk.
+        #[cfg(unix)]
+        drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(libc::SIGXFSZ))?);
+        // This may wait for the data file. Until it returns there is nothing to save, and a signal just ends it.
+        let server = Server::bind(config)?;
         // Before the banner, so that a signal sent on seeing it is caught.
         let signal = stop_signal()?;
-        let server = Server::bind(flags.into_config(data))?;
-        // The server is of use even if nobody reads this.
-        let _ = io::stdout().write_all(banner(&server).as_bytes());
-        anyhow::Ok(server.run(signal).await?)
+        let banner = banner(&server);
+        in_background(move || drop(io::stdout().write_all(banner.as_bytes())));
+        let shutdown = async {
+            signal.await;
+            *signalled = Some(Instant::now());
+        };
+        anyhow::Ok(server.run(shutdown).await?)
     });
     runtime.shutdown_background();
     served
+}
+
+/// The server is of use even if this output never appears.
+fn in_background(output: impl FnOnce() + Send + 'static) {
+    let _ = thread::Builder::new().name("output".into()).spawn(output);
 }
 
 fn banner(server: &Server) -> String {
@@ -38,6 +81,7 @@ fn banner(server: &Server) -> String {
         format!("  Play:        {}", join_command(&addresses)),
     ];
     lines.extend(most_reachable(&server.web_addresses()).map(|web| format!("  Scoreboard:  http://{web}/")));
+    lines.extend(server.https_address().map(|https| format!("  With HTTPS:  https://{}/", reachable(https))));
     lines.extend(
         server
             .tls_address()
@@ -57,21 +101,36 @@ fn banner(server: &Server) -> String {
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    // Left to itself, a limit on file size would kill the process. Caught, it is one more full disk.
-    drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter();
+    let kinds = kinds.chain((!ignores_hang_up()).then(SignalKind::hangup));
+    let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
+    Ok(std::future::poll_fn(move |context| {
+        let has_come = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
+        if has_come { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
+    }))
+}
+
+/// Whether `nohup` started the process, which a handler would undo. Without `/proc`, output that is not a terminal's
+/// counts as a sign of it.
+#[cfg(unix)]
+fn ignores_hang_up() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.map_or_else(
+        || !io::IsTerminal::is_terminal(&io::stdout()),
+        |mask| mask >> (libc::SIGHUP - 1) & 1 == 1,
+    )
 }
 
 #[cfg(windows)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    let (mut interrupt, mut close) =
+        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = close.recv() => {}
+        }
     })
 }

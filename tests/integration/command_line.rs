@@ -1,14 +1,15 @@
 //! Starting, stopping and failing.
 
 use std::net::TcpListener;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 
-use crate::server::{Folder, serve};
+use crate::client::Client;
+use crate::server::{Folder, eventually, serve};
 
 #[cfg(unix)]
 #[test]
 fn a_signal_says_goodbye_to_everybody_and_counts_no_cut_off_game() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let mut server = serve("");
         let [mut ada, bob] = crate::duels::under_way(&server);
         let (mut cy, mut waiter) = (server.player("cy"), server.guest());
@@ -22,6 +23,59 @@ fn a_signal_says_goodbye_to_everybody_and_counts_no_cut_off_game() {
         assert!(server.wait().success());
         assert_eq!(server.folder.run("export").lines().count(), 1);
         assert!(!server.folder.path("guessd.db-wal").exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn under_nohup_a_hang_up_is_ignored() {
+    let folder = Folder::new();
+    let mut command = folder.program("nohup");
+    command.args([env!("CARGO_BIN_EXE_guessd"), "--listen=127.0.0.1:0", "--web=off"]);
+    let server = folder.spawn(command);
+    server.signal("HUP");
+    server.player("ada").search("NEW").is("saved=yes");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_server_whose_output_is_blocked_still_serves_and_stops() {
+    use std::io::Write;
+    use std::os::fd::OwnedFd;
+
+    for saves_at_the_end in [true, false] {
+        let (_unread, mut output) = std::os::unix::net::UnixStream::pair().unwrap();
+        output.set_nonblocking(true).unwrap();
+        while output.write(&[b'x'; 4096]).is_ok() {}
+        output.set_nonblocking(false).unwrap();
+        // There is no banner to give the port, so the server is given one that a socket of ours reserves.
+        let reserved = socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
+        reserved.set_reuse_address(true).unwrap();
+        reserved.bind(&std::net::SocketAddr::from(([127, 0, 0, 1], 0)).into()).unwrap();
+        let (folder, address) = (Folder::new(), reserved.local_addr().unwrap().as_socket().unwrap());
+        let mut command = folder.command(&format!("--listen {address} --web off --log-wire"));
+        command.stdout(OwnedFd::from(output.try_clone().unwrap())).stderr(OwnedFd::from(output));
+        let mut server = KillOnDrop(command.spawn().unwrap());
+        eventually("it listens", || std::net::TcpStream::connect(address).is_ok());
+        let mut ada = Client::connect(address.port());
+        ada.read().is("HELLO");
+        ada.ask("LOGIN ada secret").is("OK");
+        if !saves_at_the_end {
+            std::fs::remove_file(folder.path("guessd.db")).unwrap();
+        }
+        let pid = rustix::process::Pid::from_child(&server.0);
+        rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
+        ada.read().is("BYE reason=shutdown");
+        eventually("it exits", || server.0.try_wait().unwrap().is_some());
+        assert_eq!(server.0.wait().unwrap().success(), saves_at_the_end);
+    }
+}
+
+struct KillOnDrop(Child);
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
 
