@@ -1,6 +1,7 @@
 //! Refusing, copying and exporting the data file.
 
 mod formats;
+mod outside_changes;
 #[cfg(target_os = "linux")]
 mod slips;
 
