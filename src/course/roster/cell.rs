@@ -87,10 +87,10 @@ pub fn mailbox(text: &str) -> Option<(&str, &str)> {
     address.contains('@').then(|| (trim(name).trim_matches('"'), address))
 }
 
-/// Without the name or the `mailto:` that a mail program puts before it.
+/// Without the name or the `mailto:` that a mail program puts before it, or a word processor's apostrophe.
 pub fn address(text: &str) -> String {
     let address = mailbox(text).map_or(text, |(_, address)| address);
-    identifier(address.strip_prefix("mailto:").unwrap_or(address))
+    identifier(address.strip_prefix("mailto:").unwrap_or(address)).replace('’', "'")
 }
 
 /// The error completes the sentence "this is not a usable login: ...".

@@ -137,3 +137,15 @@ fn aliases_hide_the_login_everywhere_and_outlast_a_restart() {
     assert!(page.contains(&alias) && !page.contains("s1234567"), "{page}");
     server.kill().serve("--aliases").guest().list("TOP")[0].is(&format!("ROW name={alias}"));
 }
+
+#[test]
+fn an_address_with_an_apostrophe_can_log_in() {
+    let server = serve("--roster-only");
+    let name = "cian.o'neil@example.edu";
+    let passwords =
+        passwords(&server.folder.write("class.csv", format!("Email\n{name}")).run("roster import class.csv"));
+    let (mut client, login) = (server.guest(), format!("LOGIN {name} {}", passwords[name]));
+    eventually("the import arrives", || client.ask(&login).get("name") == Some(name));
+    client.search("NEW");
+    assert_eq!(client.list("TOP")[0].get("name"), Some(name));
+}

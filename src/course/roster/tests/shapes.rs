@@ -136,3 +136,22 @@ fn a_placeholder_makes_nobody_partners() {
         assert_eq!(people(format!("login,group\nkim,{placeholder}"))[0].1.group.as_deref(), Some(""));
     }
 }
+
+#[test]
+fn an_apostrophe_is_part_of_a_login() {
+    assert_eq!(
+        logins("Name,Email\nA,a.o'neil@x.org\nB,d’arcy@x.org", None),
+        ["a.o'neil@x.org", "d'arcy@x.org"]
+    );
+}
+
+#[test]
+fn the_mark_before_brightspaces_ids_is_dropped() {
+    let export =
+        "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n#007,#grace,Hopper,Grace,#\n";
+    for file in [export, "Student ID,Username\n#007,#grace"] {
+        let (login, details) = people(file).remove(0);
+        assert_eq!((login.as_str(), details.student_id.as_deref()), ("grace", Some("007")));
+    }
+    assert_refused("login\nkim\n#ann", "\"#ann\" is not a usable login");
+}
