@@ -115,8 +115,9 @@ fn title_count(rows: &[Row]) -> usize {
 fn resembles_student(row: Row, header: Row, login: usize) -> bool {
     let text = row.get(login);
     // "Course,CS101" is a label with its value.
-    let is_label = header.filled() > 1 && row.filled() <= 2 && cell::is_capitalised_word(text);
+    let filled = row.texts().count();
+    let is_label = header.filled() > 1 && filled <= 2 && cell::is_capitalised_word(text);
     let is_caption = row.number == 1 && row.filled() == 1 && !text.starts_with(char::is_lowercase);
     let is_title = is_label || row.first().1.ends_with(':') || (is_caption && header.number > 2);
-    is_login(text) && !is_title && 2 * row.filled() > header.filled()
+    is_login(text) && text != header.get(login) && !is_title && 2 * filled > header.filled()
 }

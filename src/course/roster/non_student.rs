@@ -33,7 +33,7 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
     let from_canvas = columns.system == Some(System::Canvas);
     if row.cells().all(|(_, text)| text.chars().all(|c| "-=_:`*".contains(c))) {
         Some("a ruled line")
-    } else if layout.header.is_some_and(|header| header.cells().eq(row.cells())) {
+    } else if layout.header.is_some_and(|header| repeats(header, row, layout.login)) {
         Some("the header again")
     } else if from_canvas && login.is_empty() && is_canvas_setting(columns, row, index) {
         Some("Canvas's assignment settings")
@@ -48,6 +48,13 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
     } else {
         None
     }
+}
+
+/// In a workbook, the login's heading may be merged over both rows of a header.
+fn repeats(header: Row, row: Row, login: Option<usize>) -> bool {
+    let is_second_tier = row.number == header.number.saturating_add(1)
+        && login.is_some_and(|login| !row.get(login).is_empty() && row.get(login) == header.get(login));
+    is_second_tier || header.cells().eq(row.cells())
 }
 
 fn is_canvas_setting(columns: &Columns, row: Row, index: usize) -> bool {
@@ -78,7 +85,7 @@ fn is_note(columns: &Columns, row: Row) -> bool {
 
 /// A capitalised label with only numbers beside it; a student whose login is `sum` has neither.
 fn is_total(row: Row, login: &str) -> bool {
-    let mut words = row.cells().map(|(_, text)| text).filter(|text| text.contains(char::is_alphabetic));
+    let mut words = row.texts().filter(|text| text.contains(char::is_alphabetic));
     let (Some(label), None) = (words.next(), words.next()) else { return false };
     label.starts_with(char::is_uppercase)
         && TOTALS.contains(&heading::key(label).as_str())

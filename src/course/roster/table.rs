@@ -1,6 +1,7 @@
 //! The filled cells of a sheet. Empty rows and cells take no room, so a sparse sheet stays small.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
 
 use super::{MAX_STUDENTS, RosterError, cell};
 
@@ -8,6 +9,8 @@ use super::{MAX_STUDENTS, RosterError, cell};
 const MAX_ROWS: usize = MAX_STUDENTS + 1000;
 /// As many as Excel has.
 const MAX_COLUMNS: usize = 16_384;
+/// What a copy of a merged cell costs, beside its text.
+const COPY_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct Table {
@@ -19,6 +22,7 @@ pub struct Table {
 }
 
 /// Small fields, because a file can hold ten million of these.
+#[derive(Clone, Copy)]
 struct Cell {
     start: u32,
     len: u16,
@@ -29,6 +33,12 @@ struct RowSpan {
     number: usize,
     width: usize,
     cells: Range<usize>,
+}
+
+/// Rows by their numbers, and columns from 0.
+pub struct Area {
+    pub rows: RangeInclusive<usize>,
+    pub columns: RangeInclusive<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +79,43 @@ impl Table {
         if self.rows.len() > MAX_ROWS { Err(RosterError::TooManyStudents) } else { Ok(()) }
     }
 
+    /// Gives each area's first cell to the rest of it, in the rows that hold something else too: a title that
+    /// spans the sheet stays one cell. `None` if the copies would take more than `allowance` bytes.
+    pub fn fill_merged(&mut self, areas: &[Area], allowance: &mut usize) -> Option<()> {
+        let mut copies = BTreeMap::<usize, BTreeMap<u16, Cell>>::new();
+        for Area { rows, columns } in areas {
+            let Ok(top) = self.rows.binary_search_by_key(rows.start(), |row| row.number) else { continue };
+            let cells = |index: usize| &self.cells[self.rows[index].cells.clone()];
+            let Ok(first) = cells(top).binary_search_by_key(columns.start(), |cell| cell.column.into())
+            else {
+                continue;
+            };
+            let first = cells(top)[first];
+            for index in (top..self.rows.len()).take_while(|&index| rows.contains(&self.rows[index].number)) {
+                *allowance = allowance.checked_sub(COPY_BYTES)?;
+                let ends = [cells(index).first(), cells(index).last()];
+                if ends.iter().flatten().all(|cell| columns.contains(&cell.column.into())) {
+                    continue;
+                }
+                for column in
+                    columns.clone().take_while(|&column| column < MAX_COLUMNS).map(|column| column as u16)
+                {
+                    *allowance = allowance.checked_sub(COPY_BYTES + usize::from(first.len))?;
+                    copies.entry(index).or_default().insert(column, Cell { column, ..first });
+                }
+            }
+        }
+        for (index, mut cells) in copies {
+            let row = &mut self.rows[index];
+            for &own in &self.cells[row.cells.clone()] {
+                cells.entry(own.column).or_insert(own);
+            }
+            row.cells = self.cells.len()..self.cells.len() + cells.len();
+            self.cells.extend(cells.into_values());
+        }
+        Some(())
+    }
+
     /// The rows that have a filled cell.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         self.rows.iter().map(|row| Row {
@@ -97,6 +144,11 @@ impl<'a> Row<'a> {
 
     pub fn filled(self) -> usize {
         self.cells.len()
+    }
+
+    /// The filled cells' texts, with a merged cell's only once.
+    pub fn texts(self) -> impl Iterator<Item = &'a str> {
+        self.cells.chunk_by(|left, right| left.start == right.start).map(move |same| self.text_of(&same[0]))
     }
 
     fn text_of(self, cell: &Cell) -> &'a str {

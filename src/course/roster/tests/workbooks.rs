@@ -14,11 +14,8 @@ const STYLES: &str = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="
 
 /// Each sheet is its attributes and its rows.
 pub fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let mut add = |path: &str, xml: &str| {
-        zip.start_file(format!("xl/{path}"), SimpleFileOptions::default()).unwrap();
-        zip.write_all(xml.as_bytes()).unwrap();
-    };
+    let mut parts = Vec::new();
+    let mut add = |path: &str, xml: &str| parts.push((format!("xl/{path}"), xml.to_owned()));
     let link = |id: &str| format!(r#"<Relationship Id="{id}" Type="x/{id}" Target="{id}.xml"/>"#);
     let (mut links, mut list) = (link("styles") + &link("sharedStrings"), String::new());
     for (index, (attributes, rows)) in sheets.iter().enumerate() {
@@ -30,6 +27,15 @@ pub fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
     add("workbook.xml", &format!("<workbook><sheets>{list}</sheets></workbook>"));
     add("sharedStrings.xml", &format!("<sst>{strings}</sst>"));
     add("styles.xml", STYLES);
+    zipped(parts)
+}
+
+fn zipped(parts: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, contents) in parts {
+        zip.start_file(path.as_ref(), SimpleFileOptions::default()).unwrap();
+        zip.write_all(contents.as_ref()).unwrap();
+    }
     zip.finish().unwrap().into_inner()
 }
 
@@ -102,4 +108,65 @@ fn bombs_are_refused() {
     };
     assert_refused(with_stated_size(1 << 30), "unpacks to more than 100 MB");
     assert_refused(with_stated_size(10), "workbook is damaged");
+}
+
+fn merged(csv: &str, areas: &[&str]) -> Vec<u8> {
+    let areas: String = areas.iter().map(|area| format!(r#"<mergeCell ref="{area}"/>"#)).collect();
+    one_sheet("", &(rows(csv) + &areas))
+}
+
+#[test]
+fn a_merged_cell_holds_for_its_whole_range() {
+    let sheet =
+        "Roster\n\nlogin,section,group,name\nann,A,1,Ann\nbob,,,Bob\nkim,B,,Kim\nzoe,,,Zoe\nTotal,,,4";
+    let file = merged(sheet, &["A1:D2", "B4:B5", "C4:C5", "B6:C7", "A8:C8", "Z1:Z1048576", "nonsense"]);
+    assert_eq!(
+        people(file),
+        people("login,section,group,name\nann,A,1,Ann\nbob,A,1,Bob\nkim,B,B,Kim\nzoe,B,B,Zoe")
+    );
+    for two_tiers in ["Username,Name\n,First,Last\nann,Ann,Lee", "Username,Marks\n,1,2\nann,4,5"] {
+        assert_eq!(logins(merged(two_tiers, &["A1:A2", "B1:C1"]), None), ["ann"]);
+    }
+    assert_refused(merged(&"a,b\n".repeat(100), &["B1:XFD100"]), "too many merged cells");
+}
+
+#[test]
+fn an_inline_string_is_not_doubled_by_its_value() {
+    let cells = ["<v>kim</v><is><t>kim</t></is>", "<is><t>ann</t></is><v>ann</v>", "<v>zoe</v>"];
+    let rows = cells.map(|cell| format!(r#"<row><c r="a1" t="inlineStr">{cell}</c></row>"#)).concat();
+    assert_eq!(logins(one_sheet("", &rows), None), ["kim", "ann", "zoe"]);
+}
+
+#[test]
+fn parts_are_found_through_the_relationships_however_they_are_spelled() {
+    let link = |kind: &str, target: &str| {
+        format!(r#"<Relationship Id="{kind}" Type="x/{kind}" Target="{target}"/>"#)
+    };
+    let utf16 =
+        |xml: &str| format!("\u{feff}{xml}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let file = zipped([
+        ("_rels/.rels", link("officeDocument", "/Book/main2.xml").into_bytes()),
+        ("book\\Main2.xml", "\u{feff}<workbook><sheet name='A' r:id='worksheet'/></workbook>".into()),
+        ("book/_rels/main2.xml.rels", link("worksheet", "./../Sheet%20One.xml").into()),
+        ("sheet one.xml", utf16(r#"<row><c t="s"><v>0</v></c></row>"#)),
+        ("xl/SharedStrings.xml", "<si><t>kim</t></si>".into()),
+    ]);
+    assert_eq!(logins(file, None), ["kim"]);
+    let text = zipped([
+        ("_rels/.rels", link("officeDocument", "word/document.xml")),
+        ("word/document.xml", "<p/>".into()),
+    ]);
+    assert_refused(text, "no .xlsx workbook");
+    assert_refused(zipped([("content.xml", "<p/>")]), "no .xlsx workbook");
+}
+
+/// Both hold a title that spans the sheet, ids with a format of zeros, and merged sections and groups.
+#[test]
+fn workbooks_from_other_programs_read_like_text() {
+    for file in [
+        include_bytes!("../../../../tests/seeds/roster/openpyxl.xlsx").as_slice(),
+        include_bytes!("../../../../tests/seeds/roster/libreoffice.xlsx"),
+    ] {
+        assert_eq!(people(file), people(CLEAN));
+    }
 }

@@ -5,10 +5,9 @@
 
 mod number_format;
 mod package;
+mod reference;
 mod sheet;
 mod xml;
-
-use std::collections::HashMap;
 
 use package::Package;
 use xml::{Node, attribute};
@@ -20,54 +19,35 @@ use super::table::Table;
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
 /// Each sheet is read and searched for a header; a term of weekly sheets fits.
 const MAX_SHEETS: usize = 64;
-/// A workbook links to its sheets and a few other parts.
-const MAX_LINKS: usize = 4096;
-
-struct Link {
-    kind: String,
-    path: String,
-}
+const NO_WORKBOOK: RosterError =
+    RosterError::Unsupported("a zip archive but no .xlsx workbook (perhaps .ods, .xlsb, .numbers or .docx)");
 
 /// The visible sheets that are not empty, with their names.
 pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Table)>, RosterError> {
     let mut package = Package::open(bytes)?;
-    if !package.has("xl/workbook.xml") {
-        return Err(RosterError::Unsupported(
-            "a zip archive but no .xlsx workbook (perhaps .ods or .numbers)",
-        ));
+    let root = package.links("")?;
+    let workbook =
+        package.find(&root, "/officeDocument", "xl/workbook.xml").filter(|part| part.ends_with(".xml"));
+    let workbook = workbook.ok_or(NO_WORKBOOK)?;
+    let (listed, links) = (visible_sheets(&package.read(&workbook)?)?, package.links(&workbook)?);
+    if listed.is_empty() {
+        return Err(NO_WORKBOOK);
     }
-    let links = links(&package.read("xl/_rels/workbook.xml.rels")?)?;
-    let mut linked_part = |kind| {
-        let path = links.values().filter(|link| link.kind.ends_with(kind)).map(|link| &link.path).min();
-        path.filter(|path| package.has(path)).map_or(Ok(String::new()), |path| package.read(path))
-    };
-    let strings = sheet::SharedStrings::parse(&linked_part("/sharedStrings")?)?;
-    let formats = number_format::Formats::parse(&linked_part("/styles")?)?;
+    let mut optional =
+        |kind, usual| package.find(&links, kind, usual).map_or(Ok(String::new()), |part| package.read(&part));
+    let strings = sheet::SharedStrings::parse(&optional("/sharedStrings", "xl/sharedstrings.xml")?)?;
+    let formats = number_format::Formats::parse(&optional("/styles", "xl/styles.xml")?)?;
     let mut reader = sheet::Reader::new(strings, formats);
 
     let mut sheets = Vec::new();
-    for (name, id) in visible_sheets(&package.read("xl/workbook.xml")?)? {
-        let link = links.get(&id).ok_or_else(|| damaged("a sheet is missing"))?;
-        let table = reader.read(&package.read(&link.path)?)?;
+    for (name, id) in listed {
+        let link = links.iter().find(|link| link.id == id).ok_or_else(|| damaged("a sheet is missing"))?;
+        let table = reader.read(&package.read(&link.part)?)?;
         if table.rows().len() > 0 {
             sheets.push((name, table));
         }
     }
     Ok(sheets)
-}
-
-fn links(xml: &str) -> Result<HashMap<String, Link>, RosterError> {
-    let mut links = HashMap::new();
-    xml::walk(xml, |node| {
-        if let Node::Open("Relationship", tag) = node {
-            let [id, kind, target] =
-                ["Id", "Type", "Target"].map(|name| attribute(tag, name).unwrap_or_default());
-            let path = target.strip_prefix('/').map_or_else(|| format!("xl/{target}"), str::to_owned);
-            links.insert(id.into_owned(), Link { kind: kind.into_owned(), path });
-        }
-        if links.len() > MAX_LINKS { Err(RosterError::TooMuch("thousands of parts")) } else { Ok(()) }
-    })?;
-    Ok(links)
 }
 
 /// Each sheet's name and link id.

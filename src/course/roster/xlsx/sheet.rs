@@ -6,6 +6,7 @@ use quick_xml::events::BytesStart;
 
 use super::damaged;
 use super::number_format::Formats;
+use super::reference::{area, column_of};
 use super::xml::{self, Node, attribute, number};
 use crate::course::roster::cell::UNCALCULATED;
 use crate::course::roster::table::Table;
@@ -16,6 +17,9 @@ const MAX_SHARED_STRINGS: usize = 2_000_000;
 /// A workbook may hold as much text as a CSV file. Cells can repeat one long shared string, so the
 /// unpacked size does not bound this.
 const MAX_TEXT_BYTES: usize = MAX_BYTES;
+/// Several for each student of the largest class.
+const MAX_MERGED_AREAS: usize = 500_000;
+const TOO_MANY_MERGED: &str = "too many merged cells";
 
 /// Gathers the text of a string or cell, without the reading aids of Japanese names.
 #[derive(Default)]
@@ -79,6 +83,8 @@ struct Cell {
     kind: String,
     style: usize,
     has_formula: bool,
+    /// Some writers repeat an inline string as the value.
+    has_inline_string: bool,
     text: Text,
 }
 
@@ -97,13 +103,6 @@ impl Cell {
     }
 }
 
-fn column_of(reference: &str) -> Option<usize> {
-    let mut letters = reference.bytes().take_while(u8::is_ascii_uppercase);
-    let number =
-        letters.try_fold(0u16, |sum, letter| sum.checked_mul(26)?.checked_add((letter - b'A' + 1).into()));
-    usize::from(number?).checked_sub(1)
-}
-
 pub struct Reader {
     strings: SharedStrings,
     formats: Formats,
@@ -117,7 +116,7 @@ impl Reader {
     }
 
     pub fn read(&mut self, xml: &str) -> Result<Table, RosterError> {
-        let (mut table, mut cell) = (Table::default(), None);
+        let (mut table, mut cell, mut merged) = (Table::default(), None, Vec::new());
         let (mut row, mut next_column, mut allowance) = (0usize, 0, self.text_allowance);
         xml::walk(xml, |node| {
             match (node, &mut cell) {
@@ -132,11 +131,20 @@ impl Reader {
                     cell = None;
                 }
                 (Node::Open("f", _), Some(open)) => open.has_formula = true,
+                (Node::Open("is", _), Some(open)) => {
+                    (open.text, open.has_inline_string) = (Text::default(), true)
+                }
+                (Node::Open("v", _), Some(open)) if open.has_inline_string => {}
+                (Node::Open("mergeCell", tag), None) if merged.len() < MAX_MERGED_AREAS => {
+                    merged.extend(attribute(tag, "ref").and_then(|reference| area(&reference)));
+                }
+                (Node::Open("mergeCell", _), None) => return Err(RosterError::TooMuch(TOO_MANY_MERGED)),
                 (_, Some(open)) => open.text.follow(node)?,
                 (_, None) => {}
             }
             Ok(())
         })?;
+        table.fill_merged(&merged, &mut allowance).ok_or(RosterError::TooMuch(TOO_MANY_MERGED))?;
         self.text_allowance = allowance;
         Ok(table)
     }
