@@ -25,7 +25,7 @@ pub struct Columns {
 impl Columns {
     pub fn find(layout: &Layout) -> Self {
         let Some(header) = layout.header else { return Self::default() };
-        let fields: Vec<_> = heading::fields(header).collect();
+        let fields = heading::header_fields(header);
         let of = |wanted| fields.iter().find(|&&(_, field)| field == wanted).map(|&(column, _)| column);
         let name_part = |wanted| {
             let unclaimed = fields.iter().filter(|&&(column, _)| Some(column) != layout.login);
@@ -57,7 +57,10 @@ impl Columns {
             (None, Vec::new())
         };
         let student_id = of(Field::StudentId).or(of(Field::Id).filter(|_| !from_canvas));
-        let [email, section, group] = [Field::Email, Field::Section, Field::Group].map(of);
+        let [email, section] = [Field::Email, Field::Section].map(of);
+        let mut groups =
+            fields.iter().filter(|&&(_, field)| field == Field::Group).map(|&(column, _)| column);
+        let group = groups.find(|&column| !holds_marks(layout, header.get(column), column));
         let grades = header
             .cells()
             .filter(|(_, text)| GradeHeading::parse(text).is_some())
@@ -116,6 +119,20 @@ impl Columns {
         };
         Some(cell::tidy(&joined))
     }
+}
+
+/// A graded item may be called "Team". Labels may be `2.0` or `1.2`, so marks show only by a percent sign, or by
+/// their two decimals under a heading with a remark, which is where Moodle says, in any language, what they are.
+fn holds_marks(layout: &Layout, heading: &str, column: usize) -> bool {
+    let has_decimals = |text: &str| {
+        text.split_once(['.', ','])
+            .is_some_and(|(whole, part)| cell::is_digits(whole) && cell::is_digits(part) && part.len() == 2)
+    };
+    let mut values =
+        layout.body.iter().map(|row| row.get(column)).filter(|text| !cell::is_placeholder(text)).peekable();
+    let is_percentage = |text: &str| text.ends_with('%') && !text.contains(char::is_alphabetic);
+    values.peek().is_some()
+        && values.all(|text| is_percentage(text) || heading.ends_with(')') && has_decimals(text))
 }
 
 pub fn is_points_possible(text: &str) -> bool {

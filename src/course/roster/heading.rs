@@ -1,6 +1,6 @@
 //! What a column's heading says that it holds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
@@ -13,7 +13,7 @@ const MAX_HEADING_BYTES: usize = 200;
 /// Exports put who a student is before the grades, so the search can stop here.
 const MAX_HEADINGS: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Field {
     Login,
     /// A login in some files, a full name or a database key in others.
@@ -29,6 +29,25 @@ pub enum Field {
     Id,
     Section,
     Group,
+}
+
+impl Field {
+    fn holds_logins(self) -> bool {
+        matches!(self, Self::Login | Self::User | Self::Email)
+    }
+
+    /// Whether a column that is surely `self` is better than one that is probably `other`.
+    fn makes_needless(self, other: Self) -> bool {
+        match (self, other) {
+            // "GitHub username" must not take over from "Email".
+            (Self::Email | Self::User, Self::Login)
+            | (Self::User, Self::Email)
+            | (Self::Id, Self::StudentId) => true,
+            (Self::Name | Self::FullName, Self::FirstName | Self::LastName) => true,
+            (Self::Name | Self::FirstName | Self::LastName, Self::FullName) => true,
+            _ => self == other,
+        }
+    }
 }
 
 const SPELLINGS: [(Field, &str); 11] = [
@@ -85,13 +104,39 @@ const SPELLINGS: [(Field, &str); 11] = [
     ),
     (
         Field::Group,
-        "group, partner group, lab group, group name, group number, group id, team, team name, pair, \
+        "group, partner group, lab group, group name, group number, group id, group code, group no, \
+         project group, team, team name, team number, team id, team no, project team, lab team, group/team, \
+         team/group, pair, pair number, pair id, pair no, lab pair, \
          Gruppe, Gruppen, groupe, binôme, équipe, grupo, equipo, gruppo, groep, grupp, grupa, группа, 小组",
     ),
 ];
 /// As in "Student email". A parent's or teacher's email is no login, so not any word will do.
 const QUALIFIERS: [&str; 8] =
     ["students", "student", "user", "school", "university", "campus", "primary", "your"];
+/// A heading with one of these words is about somebody or something other than the student.
+const OTHERS: &str = "parent guardian mother father emergency contact advisor adviser instructor teacher tutor ta \
+                      supervisor mentor leader grader staff partner teammate member former previous old maiden \
+                      date time status type sent verified count total score grade points quiz exam";
+/// These mean too many things to be picked out of a longer heading: "Last access", "First attempt".
+const ONLY_ALONE: [&str; 9] = ["first", "last", "class", "period", "sec", "sid", "mail", "login", "logon"];
+/// As in "dirección de correo electrónico".
+const MAX_SPELLING_WORDS: usize = 4;
+/// Far more than a question in a form has.
+const MAX_WORDS: usize = 16;
+/// What Moodle puts after the name of a graded item, as in "Team (Real)".
+const GRADE_REMARKS: [&str; 11] = [
+    "real",
+    "percentage",
+    "letter",
+    "feedback",
+    "punkte",
+    "prozent",
+    "brut",
+    "pourcentage",
+    "lettre",
+    "porcentaje",
+    "letra",
+];
 
 static FIELDS: LazyLock<HashMap<String, Field>> = LazyLock::new(|| {
     let words = SPELLINGS.iter().flat_map(|&(field, words)| words.split(',').map(move |word| (word, field)));
@@ -108,14 +153,44 @@ pub fn key(heading: &str) -> String {
 }
 
 pub fn field(heading: &str) -> Option<Field> {
-    // "Email (required)" has a remark; "Team (77)" is a graded assignment, and e@mail a student.
-    if heading.contains(|c: char| c.is_ascii_digit() || c == '@') {
-        return None;
-    }
-    let key = key(heading.split(['(', '[']).next()?);
+    let key = key(without_remark(heading)?);
     let unqualified = QUALIFIERS.iter().filter_map(|word| key.strip_prefix(word));
     let singular = |key: &str| FIELDS.get(key.strip_suffix('s')?);
     [key.as_str()].into_iter().chain(unqualified).find_map(|key| FIELDS.get(key).or(singular(key))).copied()
+}
+
+/// "Email (required)" has a remark. `None` for a graded item, such as "Team (77)", and for an address.
+fn without_remark(heading: &str) -> Option<&str> {
+    let mut parts = heading.split(['(', '[']);
+    let (own, is_grade) = (parts.next()?, parts.any(|remark| GRADE_REMARKS.contains(&key(remark).as_str())));
+    let is_other = is_grade
+        || heading.len() > MAX_HEADING_BYTES
+        || heading.contains(|c: char| c.is_ascii_digit() || c == '@');
+    (!is_other).then_some(own)
+}
+
+/// For a heading with other words around a known one: "Preferred/First Name", "Institutional email address".
+/// Groups are never found this way, since a wrong column of them would share out grades.
+fn field_among_words(heading: &str) -> Option<Field> {
+    let words =
+        without_remark(heading)?.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && c != '#');
+    let words: Vec<String> = words.map(key).filter(|word| !word.is_empty()).collect();
+    let is_other =
+        |word: &String| OTHERS.split(' ').any(|other| other == word || word.strip_suffix('s') == Some(other));
+    if words.len() > MAX_WORDS || words.iter().any(is_other) {
+        return None;
+    }
+    let runs = (1..=MAX_SPELLING_WORDS).flat_map(|len| words.windows(len)).map(<[String]>::concat);
+    let found =
+        runs.filter(|run| !ONLY_ALONE.contains(&run.as_str())).filter_map(|run| FIELDS.get(&run).copied());
+    let found: BTreeSet<Field> = found
+        .filter(|field| !matches!(field, Field::User | Field::Name | Field::Id | Field::Group))
+        .collect();
+    match Vec::from_iter(found)[..] {
+        [only] => Some(only),
+        [Field::FullName, ..] | [Field::FirstName, Field::LastName] => Some(Field::FullName),
+        _ => None,
+    }
 }
 
 /// The cells that may be headings of who a student is.
@@ -123,9 +198,28 @@ pub fn cells<'a>(row: Row<'a>) -> impl Iterator<Item = (usize, &'a str)> {
     row.cells().take(MAX_HEADINGS)
 }
 
-/// The row's known headings with their columns.
+/// The known headings, with their columns, of a row that may or may not be a header.
 pub fn fields(row: Row) -> impl Iterator<Item = (usize, Field)> {
-    cells(row).filter_map(|(column, text)| Some((column, field(text)?)))
+    // Titles and students' rows have known words in them too, so only a row that names the logins is searched.
+    let mut fields = header_fields(row);
+    let names_logins = fields.iter().any(|(_, field)| field.holds_logins());
+    if !names_logins || row.filled() == 1 || cells(row).any(|(_, text)| text.contains('@')) {
+        fields.retain(|&(column, _)| field(row.get(column)).is_some());
+    }
+    fields.into_iter()
+}
+
+/// The headings that are known as a whole, and then those known by some of their words, where these add something.
+pub fn header_fields(header: Row) -> Vec<(usize, Field)> {
+    let (known, others): (Vec<_>, Vec<_>) =
+        cells(header).map(|(column, text)| (column, text, field(text))).partition(|cell| cell.2.is_some());
+    let mut fields: Vec<_> =
+        known.into_iter().filter_map(|(column, _, field)| Some((column, field?))).collect();
+    let is_needed = |wanted: Field| !fields.iter().any(|&(_, known)| known.makes_needless(wanted));
+    let more = others.into_iter().filter_map(|(column, text, _)| Some((column, field_among_words(text)?)));
+    let more: Vec<_> = more.filter(|&(_, field)| is_needed(field)).collect();
+    fields.extend(more);
+    fields
 }
 
 pub fn columns_named(row: Row, name: &str) -> Vec<usize> {

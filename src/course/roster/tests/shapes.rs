@@ -155,3 +155,30 @@ fn the_mark_before_brightspaces_ids_is_dropped() {
     }
     assert_refused("login\nkim\n#ann", "\"#ann\" is not a usable login");
 }
+
+#[test]
+fn a_heading_is_known_by_its_words() {
+    for header in [
+        "Campus NetID (required),Legal full name,Official student number,Discussion section,Project team",
+        "What is your username?,Last name / First name,Student ID/SID,Section enrolled,Group Code",
+    ] {
+        assert_eq!(people(CLEAN.replace(CLEAN.lines().next().unwrap(), header)), people(CLEAN), "{header}");
+    }
+    let registrar =
+        "Last Name,Advisor first name,Preferred/First Name,GitHub username,Email\nPark,Al,Kim,kp,k@x.org";
+    let (login, details) = people(registrar).remove(0);
+    assert_eq!((login.as_str(), details.full_name.as_deref()), ("k@x.org", Some("Kim Park")));
+    let others = "login,name,Preferred first name,Parent's email,Last access,Age group,Section leader\nkim,Kim,K,p@x.org,a,b,c";
+    assert_eq!(people(others), people("login,name\nkim,Kim"));
+    assert_refused("Name,Last login\nKim Park,Never", "cannot tell which column");
+}
+
+#[test]
+fn a_column_of_marks_is_no_group() {
+    for (heading, mark) in
+        [("Team (Real)", "8"), ("Team (Letter)", "A"), ("Team (Reale)", "8,00"), ("Team", "80.00 %")]
+    {
+        assert_eq!(people(format!("login;{heading}\nkim;{mark}\nann;-"))[0].1.group, None, "{heading}");
+    }
+    assert_eq!(people("login,Team (Real),Group (optional)\nkim,8.00,1.2")[0].1.group.as_deref(), Some("1.2"));
+}
