@@ -1,26 +1,19 @@
 //! Undoes what copying, pasting and spreadsheets do to a cell's value.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use unicode_normalization::UnicodeNormalization;
 
+use super::heading;
 use crate::name::Name;
 
 /// Students who share one of these are not partners, and must not share each other's passes.
-const NO_GROUP: [&str; 14] = [
-    "0",
-    "n/a",
-    "n.a.",
-    "na",
-    "nan",
-    "no",
-    "no group",
-    "no groups",
-    "no team",
-    "none",
-    "null",
-    "solo",
-    "tbd",
-    "unassigned",
-];
+const NO_GROUP: &str = "0, n/a, nan, no, none, null, tba, tbd, unknown, solo, alone, individual, default, unassigned, \
+    not assigned, ungrouped, no group, no groups, no team, no pair, no partner, default group, default team, \
+    not in a group, not in a team, unassigned students, keine, keine Gruppe, keine Gruppen, ohne Gruppe, \
+    Standardgruppe, aucun, aucun groupe, pas de groupe, sans groupe, sin grupo, no hay grupos, sem grupo, \
+    nenhum grupo, nessun gruppo, senza gruppo, geen groep, geen groepen";
 /// Stands for a formula whose result is not in the file.
 pub const UNCALCULATED: &str = "#UNCALCULATED";
 const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
@@ -68,8 +61,11 @@ pub fn identifier(text: &str) -> String {
 /// Whether the text only says that there is no group, or no partner.
 pub fn is_placeholder(text: &str) -> bool {
     let text = identifier(text);
+    static KEYS: LazyLock<HashSet<String>> =
+        LazyLock::new(|| NO_GROUP.split(',').map(heading::key).collect());
     !text.contains(char::is_alphanumeric)
-        || NO_GROUP.iter().chain(&SPREADSHEET_ERRORS).any(|word| word.eq_ignore_ascii_case(&text))
+        || KEYS.contains(&heading::key(&text))
+        || SPREADSHEET_ERRORS.iter().any(|error| error.eq_ignore_ascii_case(&text))
 }
 
 pub fn group(text: &str) -> String {

@@ -132,7 +132,9 @@ fn our_own_output_can_be_imported() {
 
 #[test]
 fn a_placeholder_makes_nobody_partners() {
-    for placeholder in ["-", "?", "n/a", "None", "#N/A", "No groups", "0"] {
+    for placeholder in
+        ["-", "?", "n/a", "None", "#N/A", "No groups", "0", "Default Team", "(no group)", "Keine Gruppe"]
+    {
         assert_eq!(people(format!("login,group\nkim,{placeholder}"))[0].1.group.as_deref(), Some(""));
     }
 }
