@@ -14,6 +14,8 @@ pub struct Columns {
     pub email: Option<usize>,
     pub section: Option<usize>,
     pub group: Option<usize>,
+    /// In our own gradebook and list of players.
+    pub on_roster: Option<usize>,
     pub source: Vec<(&'static str, usize)>,
     pub system: Option<System>,
     /// Blackboard's grade columns.
@@ -68,7 +70,18 @@ impl Columns {
             .collect();
         let is_marked = |login| layout.body.iter().all(|row| row.get(login).starts_with('#'));
         let has_hash_marks = system == Some(System::Brightspace) || layout.login.is_some_and(is_marked);
-        Self { name, student_id, email, section, group, source, system, grades, has_hash_marks }
+        Self {
+            name,
+            student_id,
+            email,
+            section,
+            group,
+            on_roster: named("on_roster"),
+            source,
+            system,
+            grades,
+            has_hash_marks,
+        }
     }
 
     /// Every column that [`Self::details`] reads.

@@ -35,6 +35,8 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
         Some("a ruled line")
     } else if layout.header.is_some_and(|header| repeats(header, row, layout.login)) {
         Some("the header again")
+    } else if columns.on_roster.is_some_and(|column| row.get(column).eq_ignore_ascii_case("no")) {
+        Some("on_roster is no")
     } else if from_canvas && login.is_empty() && is_canvas_setting(columns, row, index) {
         Some("Canvas's assignment settings")
     } else if from_canvas && is_canvas_test_student(columns, row) {

@@ -128,6 +128,9 @@ fn the_login_column_can_be_named_or_numbered() {
 #[test]
 fn our_own_output_can_be_imported() {
     assert_eq!(logins("name,password,full_name\nkim,secret,Kim Park", None), ["kim"]);
+    let gradebook = roster("name,full_name,points,on_roster\nkim,Kim Park,0,yes\nkym,,1,no");
+    assert_eq!(gradebook.students.len(), 1);
+    assert!(gradebook.understood.contains("row 3 (on_roster is no)"), "{}", gradebook.understood);
 }
 
 #[test]
