@@ -26,6 +26,9 @@ pub struct Args {
     /// Give these students no partners, whatever the file's groups are
     #[arg(long)]
     no_groups: bool,
+    /// Take only the groups whose names start with this for partners
+    #[arg(long, value_name = "TEXT", conflicts_with = "no_groups")]
+    group_prefix: Option<String>,
     /// What to do with a login that somebody has already registered [default: refuse the import]
     #[arg(long, value_name = "CHOICE")]
     registered: Option<Registered>,
@@ -53,11 +56,15 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     File::open(&args.file)
         .and_then(|file| file.take(roster::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| anyhow!("cannot read {path}: {error}"))?;
+    let groups = match &args.group_prefix {
+        Some(prefix) => roster::Groups::StartingWith(prefix),
+        None if args.no_groups => roster::Groups::None,
+        None => roster::Groups::All,
+    };
     let mut roster =
-        roster::read_with(&bytes, roster::Options { login_column: args.login_column.as_deref() })
+        roster::read_with(&bytes, roster::Options { login_column: args.login_column.as_deref(), groups })
             .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
     if args.no_groups {
-        roster.students.iter_mut().for_each(|student| student.details.group = Some(String::new()));
         roster.understood += "\ngroups: ignored, as --no-groups asks";
     }
 

@@ -56,6 +56,16 @@ pub enum RosterError {
          if the logins are not in column {column}:\n  {}", problems.join("\n  ")
     )]
     BadRows { count: usize, column: String, problems: Vec<String> },
+    #[error(
+        "row {row} puts a student in several groups, {first} and {second}, so it is ambiguous who their partners \
+         are. Leave one group for each student, choose those whose names start alike with --group-prefix TEXT, or \
+         give nobody partners with --no-groups"
+    )]
+    SeveralGroups { row: usize, first: String, second: String },
+    #[error(
+        "no group's name starts with {0}: correct --group-prefix, or give nobody partners with --no-groups"
+    )]
+    NoSuchGroups(String),
     #[error("the file names no partners: {PAIR_SHEET_FORMS}")]
     NoPartners,
     #[error("row {row}: {problem}. If that is not the mistake, {PAIR_SHEET_FORMS}")]

@@ -10,6 +10,7 @@ mod delimited;
 mod details;
 mod encoding;
 mod error;
+mod group_lists;
 mod groups;
 mod heading;
 mod layout;
@@ -28,6 +29,7 @@ mod xlsx;
 pub use details::Details;
 use error::quoted;
 pub use error::{RosterError, listed};
+pub use group_lists::Groups;
 pub use groups::LARGEST_TEAM;
 use layout::Layout;
 pub use partners::read_partners;
@@ -62,6 +64,7 @@ pub struct Student {
 pub struct Options<'a> {
     /// A heading, or a column's number from 1.
     pub login_column: Option<&'a str>,
+    pub groups: Groups<'a>,
 }
 
 /// A workbook's sheet, or the whole of a text file.
@@ -75,7 +78,7 @@ struct Sheet {
 
 #[cfg(any(test, fuzzing))]
 pub fn read(bytes: &[u8], login_column: Option<&str>) -> Result<Roster, RosterError> {
-    read_with(bytes, Options { login_column })
+    read_with(bytes, Options { login_column, ..Options::default() })
 }
 
 pub fn read_with(bytes: &[u8], options: Options) -> Result<Roster, RosterError> {
@@ -113,7 +116,9 @@ fn with_sheets<T>(
 fn class_list(table: &Table, form: &str, options: Options) -> Result<Roster, RosterError> {
     let layout = Layout::find(table, options.login_column)?;
     let columns = columns::Columns::find(&layout);
-    let (students, skipped) = students::collect(&layout, &columns)?;
+    let (mut students, skipped) = students::collect(&layout, &columns)?;
+    let group_heading = layout.header.zip(columns.group).map(|(header, column)| header.get(column));
+    group_lists::settle(&mut students, group_heading, options.groups)?;
     let understood = summary::write(form, &layout, &columns, &students, &skipped);
     let grade_headings =
         columns.grades.iter().filter_map(|&column| Some(cell::tidy(layout.header?.get(column))));

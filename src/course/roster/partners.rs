@@ -44,6 +44,11 @@ fn groups(table: &Table) -> Result<Vec<Vec<Name>>, RosterError> {
     match class_list(table, "", Options::default()) {
         Ok(roster) => by_label(roster.students),
         Err(RosterError::NoLoginColumn { .. }) => Err(RosterError::NoPartners),
+        // A lab file has no flags to settle this with.
+        Err(RosterError::SeveralGroups { row, first, second }) => Err(RosterError::BadPartners {
+            row,
+            problem: format!("a student is in both {first} and {second}; leave one"),
+        }),
         Err(error) => Err(error),
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::columns::Columns;
+use super::details::SECTION_SEPARATOR;
 use super::error::{MAX_LISTED, quoted};
+use super::group_lists::ROW_SEPARATOR;
 use super::layout::Layout;
 use super::table::Row;
 use super::{MAX_STUDENTS, RosterError, Student, cell, non_student};
@@ -32,26 +34,20 @@ pub fn collect(layout: &Layout, columns: &Columns) -> Result<(Vec<Student>, Vec<
     }
 
     let (mut students, mut problems, mut count) = (Vec::new(), Vec::new(), 0);
-    let mut first_rows = HashMap::new();
+    let mut positions = HashMap::new();
     for (row, column) in places {
-        let checked = student(layout, columns, row, column).and_then(|student| {
-            match first_rows.get(&student.login.key()) {
-                Some(first) => {
-                    Err(format!("{} is a duplicate of row {first}", quoted(student.login.as_str())))
-                }
-                None => Ok(student),
+        let added = student(layout, columns, row, column).and_then(|student| {
+            let position = *positions.entry(student.login.key()).or_insert(students.len());
+            match students.get_mut(position) {
+                Some(first) => merge(first, student)?,
+                None => students.push(student),
             }
+            Ok(())
         });
-        match checked {
-            Ok(student) => {
-                first_rows.insert(student.login.key(), row.number);
-                students.push(student);
-            }
-            Err(problem) => {
-                count += 1;
-                if count <= MAX_LISTED {
-                    problems.push(format!("row {}: {problem}", row.number));
-                }
+        if let Err(problem) = added {
+            count += 1;
+            if count <= MAX_LISTED {
+                problems.push(format!("row {}: {problem}", row.number));
             }
         }
     }
@@ -87,6 +83,44 @@ fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Resul
             cell::mailbox(text).map(|(name, _)| cell::tidy(name)).filter(|name| !name.is_empty());
     }
     Ok(Student { row: row.number, login, details })
+}
+
+/// A list of enrolments has a row for each of a student's sections or groups. Any other repeat is a mistake,
+/// perhaps of two people with one login.
+fn merge(first: &mut Student, again: Student) -> Result<(), String> {
+    let duplicate = format!("{} is a duplicate of row {}", quoted(again.login.as_str()), first.row);
+    let (kept, more) = (&mut first.details, again.details);
+    for (kept, more) in [
+        (&mut kept.full_name, more.full_name),
+        (&mut kept.student_id, more.student_id),
+        (&mut kept.email, more.email),
+    ] {
+        match (kept.as_deref().unwrap_or(""), more.as_deref().unwrap_or("")) {
+            ("", _) => *kept = more,
+            (ours, theirs) if theirs.is_empty() || ours.to_lowercase() == theirs.to_lowercase() => {}
+            (_, theirs) => return Err(format!("{duplicate}, but with {}", quoted(theirs))),
+        }
+    }
+    let new_section = append(&mut kept.section, more.section, SECTION_SEPARATOR);
+    let new_group = append(&mut kept.group, more.group, ROW_SEPARATOR);
+    if [&kept.section, &kept.group].into_iter().flatten().any(|list| list.len() > MAX_DETAIL_BYTES) {
+        return Err(format!("{duplicate}, and has too many sections or groups"));
+    }
+    if new_section || new_group { Ok(()) } else { Err(duplicate) }
+}
+
+/// Whether `item` was not yet in `list`.
+fn append(list: &mut Option<String>, item: Option<String>, separator: &str) -> bool {
+    let (Some(list), Some(item)) = (list, item) else { return false };
+    if list.split(separator).any(|known| known.eq_ignore_ascii_case(&item)) {
+        return false;
+    }
+    *list = [list.as_str(), &item]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(separator);
+    true
 }
 
 /// In text, a stray separator moves a row's cells, and two stray quotes hide the rows between them.

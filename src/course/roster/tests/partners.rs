@@ -31,6 +31,7 @@ fn a_sheet_that_leaves_doubt_is_refused() {
         ("ann,bob\nkim,bob", "row 2: bob has other partners in row 1"),
         ("ann,g1\nbob,g1", "name its columns \"login\" and \"group\""),
         ("Partner 1,Partner 2\nann,Bob Brown", "row 2: \"Bob Brown\" is not a usable login"),
+        ("login,group\nann,1\nann,2", "row 2: a student is in both \"1\" and \"2\""),
         ("login,name\nann,Ann", "names no partners"),
         ("ann\nbob", "names no partners"),
         ("Name,Group\nAnn A,1", "names no partners"),

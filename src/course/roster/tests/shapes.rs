@@ -187,3 +187,38 @@ fn a_column_of_marks_is_no_group() {
     }
     assert_eq!(people("login,Team (Real),Group (optional)\nkim,8.00,1.2")[0].1.group.as_deref(), Some("1.2"));
 }
+
+#[test]
+fn a_row_for_each_section_makes_one_student() {
+    let people = people(
+        "login,name,section,group\nkim,Kim,Lecture 1,\nann,Ann,Lecture 1,\nKIM,,Lab 3,7\nkim,Kim,Lab 4,7",
+    );
+    let [(_, kim), _] = &people[..] else { panic!("{people:?}") };
+    assert_eq!(kim.sections().collect::<Vec<_>>(), ["Lecture 1", "Lab 3", "Lab 4"]);
+    assert_eq!([&kim.full_name, &kim.group].map(Option::as_deref), [Some("Kim"), Some("7")]);
+    assert_refused(
+        "login,name,section\nkim,Kim Park,A\nkim,Kim Lee,B",
+        "duplicate of row 2, but with \"Kim Lee\"",
+    );
+    assert_refused("login,section\nkim,A\nkim,B\nkim,a", "row 4: \"kim\" is a duplicate of row 2");
+}
+
+#[test]
+fn several_groups_are_ambiguous_until_the_teacher_chooses() {
+    for file in [
+        "login,Groups\nkim,\"Pair 1, Monday\"\nann,\"Friday, pair 1\"\nzoe,",
+        "login,Group\nkim,\"Pair 1, Monday\"\nann,pair 1\nzoe,Monday",
+        "login,Group Code\nkim,Pair 1\nann,pair 1\nzoe,Monday\nkim,Monday",
+    ] {
+        assert_refused(file, "row 2 puts a student in several groups, \"Pair 1\" and \"Monday\"");
+        let labels = |groups| {
+            let students =
+                read_with(file.as_bytes(), Options { groups, ..Options::default() }).ok()?.students;
+            students.into_iter().map(|student| student.details.group).collect::<Option<Vec<_>>>()
+        };
+        assert_eq!(labels(Groups::StartingWith("PAIR")).unwrap(), ["Pair 1", "pair 1", ""]);
+        assert_eq!(labels(Groups::None).unwrap(), ["", "", ""]);
+        assert_eq!(labels(Groups::StartingWith("Team")), None);
+    }
+    assert_eq!(people("login;team\nkim;Park, Lee\nann;Park, Ito")[0].1.group.as_deref(), Some("Park, Lee"));
+}

@@ -1,0 +1,69 @@
+//! Gives each student one partner group where the file lists several, or says why it cannot.
+
+use std::collections::HashSet;
+
+use super::error::quoted;
+use super::{RosterError, Student, cell, heading};
+
+/// Stands between the groups of a student who has several rows. No cell has one, once it is tidied.
+pub const ROW_SEPARATOR: &str = "\n";
+const LIST_SEPARATORS: [char; 2] = [',', ';'];
+
+/// Which of the file's groups are partners.
+#[derive(Clone, Copy, Default)]
+pub enum Groups<'a> {
+    #[default]
+    All,
+    /// Those whose labels start with this, in any letter case.
+    StartingWith(&'a str),
+    None,
+}
+
+/// `heading` is that of the column of groups, if there is one.
+pub fn settle(students: &mut [Student], heading: Option<&str>, wanted: Groups) -> Result<(), RosterError> {
+    let prefix = match wanted {
+        Groups::All => String::new(),
+        Groups::StartingWith(prefix) => prefix.to_lowercase(),
+        Groups::None => {
+            students.iter_mut().for_each(|student| student.details.group = Some(String::new()));
+            return Ok(());
+        }
+    };
+    let has_lists =
+        !prefix.is_empty() || heading.is_some_and(is_plural) || has_part_that_stands_alone(students);
+    for student in students.iter_mut() {
+        let Some(listed) = &student.details.group else { continue };
+        let labels = listed
+            .split(ROW_SEPARATOR)
+            .flat_map(|cell| cell.split(|c| has_lists && LIST_SEPARATORS.contains(&c)));
+        let mut labels = labels
+            .map(cell::group)
+            .filter(|label| !label.is_empty() && label.to_lowercase().starts_with(&prefix));
+        let first = labels.next().unwrap_or_default();
+        if let Some(second) = labels.find(|label| !label.eq_ignore_ascii_case(&first)) {
+            return Err(RosterError::SeveralGroups {
+                row: student.row,
+                first: quoted(&first),
+                second: quoted(&second),
+            });
+        }
+        student.details.group = Some(first);
+    }
+    if !prefix.is_empty() && students.iter().all(|student| student.details.group_key().is_none()) {
+        return Err(RosterError::NoSuchGroups(quoted(&prefix)));
+    }
+    Ok(())
+}
+
+/// Moodle's "Groups" lists them all, while a "Team" may be called "Park, Lee".
+fn is_plural(heading: &str) -> bool {
+    let key = heading::key(heading);
+    key.ends_with('s') || key == "gruppen"
+}
+
+/// "Tuesday" in one row shows that "Pair 1, Tuesday" in another is a list.
+fn has_part_that_stands_alone(students: &[Student]) -> bool {
+    let cells: HashSet<String> = students.iter().filter_map(|student| student.details.group_key()).collect();
+    let mut lists = cells.iter().filter(|cell| cell.contains(LIST_SEPARATORS));
+    lists.any(|list| list.split(LIST_SEPARATORS).any(|part| cells.contains(part.trim())))
+}
