@@ -24,6 +24,8 @@ pub enum RosterError {
     Unsupported(&'static str),
     #[error("the file is damaged {0} text: save it again as CSV UTF-8")]
     DamagedText(&'static str),
+    #[error("{error}\nThe file's encoding may be the cause: it is {reading}")]
+    PerhapsEncoding { error: Box<RosterError>, reading: String },
     #[error("the workbook is damaged ({0}): save it again, as .xlsx or CSV")]
     DamagedWorkbook(String),
     #[error("several sheets look like class lists ({0}): save each one that you want as CSV and import that")]

@@ -107,10 +107,12 @@ fn with_sheets<T>(
         };
         return read(xlsx::sheets(bytes)?.into_iter().map(sheet).collect());
     }
-    let (text, encoding) = encoding::decode(bytes)?;
+    let encoding::Decoded { text, reading, is_doubtful } = encoding::decode(bytes)?;
     let table = delimited::split(&text, login_column)?;
-    let form = format!("text, {encoding}, {}", delimited::describe(&table));
-    read(vec![Sheet { name: String::new(), form, table }])
+    let form = format!("text, {reading}, {}", delimited::describe(&table));
+    read(vec![Sheet { name: String::new(), form, table }]).map_err(|error| {
+        if is_doubtful { RosterError::PerhapsEncoding { error: error.into(), reading } } else { error }
+    })
 }
 
 fn class_list(table: &Table, form: &str, options: Options) -> Result<Roster, RosterError> {

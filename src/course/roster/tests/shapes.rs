@@ -222,3 +222,31 @@ fn several_groups_are_ambiguous_until_the_teacher_chooses() {
     }
     assert_eq!(people("login;team\nkim;Park, Lee\nann;Park, Ito")[0].1.group.as_deref(), Some("Park, Lee"));
 }
+
+#[test]
+fn names_survive_the_old_encodings_of_other_alphabets() {
+    use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
+    for (encoding, header, names) in [
+        (GBK, "用户名,姓名", "张伟,刘芳,陈静"),
+        (GBK, "login,name", "张伟,刘芳,陈静"),
+        (BIG5, "login,name", "陳怡君,林志明,黃雅婷"),
+        (SHIFT_JIS, "ユーザー名,氏名", "佐藤 花子,鈴木 太郎"),
+        (EUC_KR, "login,name", "김민준,이서연,박지훈"),
+        (WINDOWS_1251, "логин,ФИО", "Иванов Пётр,Смирнова Анна"),
+        (WINDOWS_1253, "login,name", "Νίκος Παππάς,Ελένη Γεωργίου"),
+        (WINDOWS_1250, "login,name", "Łukasz Wąsik,Małgorzata Żak"),
+        (WINDOWS_1252, "login,name", "Iñaki Núñez,Søren Þór,Conceição D’Ávila,Päivi Määttä"),
+    ] {
+        let rows = names.split(',').enumerate().map(|(index, name)| format!("\ns{index},{name}"));
+        let file = header.to_owned() + &rows.collect::<String>();
+        assert_eq!(people(encoding.encode(&file).0), people(&file), "{}", encoding.name());
+    }
+}
+
+#[test]
+fn a_guessed_encoding_is_owned_up_to() {
+    let understood =
+        roster(encoding_rs::GBK.encode("login,name\nzhang,张伟\nliu,刘芳\nchen,陈静").0).understood;
+    assert!(understood.contains("read as GBK (if \"张伟\" or"), "{understood}");
+    assert_refused(encoding_rs::GBK.encode("甲,乙\n张伟,刘芳").0, "encoding may be the cause");
+}
