@@ -68,8 +68,11 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         roster.understood += "\ngroups: ignored, as --no-groups asks";
     }
 
-    let mut store =
-        if args.dry_run && !data.exists() { None } else { Some(Store::open(data, Opening::Create)?) };
+    let mut store = if args.dry_run && !data.exists() {
+        None
+    } else {
+        Some(Store::open(data, if args.dry_run { Opening::Read } else { Opening::Create })?)
+    };
     let known: Option<Vec<Known>> = store.as_mut().map(|store| store.read()?.known_accounts()).transpose()?;
     let plan = Plan::new(&roster.students, known.unwrap_or_default(), args.registered.map(Into::into));
     let newcomers: Vec<_> =

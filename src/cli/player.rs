@@ -36,7 +36,8 @@ pub enum Command {
 }
 
 pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let mut store = Store::open(data, Opening::Existing)?;
+    let mut store =
+        Store::open(data, if matches!(command, Command::List) { Opening::Read } else { Opening::Existing })?;
     match command {
         Command::List => list(&mut store, out),
         Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),

@@ -8,24 +8,15 @@ use crate::course::roster::plan::Known;
 use crate::player::AccountId;
 
 impl Transaction<'_> {
+    /// Withdrawn students too.
     pub fn students(&self) -> Result<HashMap<AccountId, Details>> {
-        let mut select = self
-            .0
-            .prepare("SELECT player, full_name, student_id, section, partner_group, source FROM students")?;
+        let mut select = self.0.prepare_cached(
+            "SELECT player, full_name, student_id, email, section, partner_group, withdrawn, source FROM students",
+        )?;
         let students = select.query_map([], |row| {
-            let (full_name, student_id, section, group) =
-                (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?);
-            Ok((
-                row.get(0)?,
-                Details {
-                    full_name,
-                    student_id,
-                    section,
-                    group,
-                    source: from_json(row, 5)?,
-                    ..Details::default()
-                },
-            ))
+            let (id, full_name, student_id, email, section, group, withdrawn) = row.try_into()?;
+            let source = from_json(row, 7)?;
+            Ok((id, Details { full_name, student_id, email, section, group, source, withdrawn }))
         })?;
         students.collect()
     }
@@ -33,20 +24,38 @@ impl Transaction<'_> {
     /// Every account with its details, oldest first.
     pub fn known_accounts(&self) -> Result<Vec<Known>> {
         let mut students = self.students()?;
-        let accounts = self.accounts()?.into_iter();
-        Ok(accounts
-            .map(|account| Known {
-                id: account.id,
-                login: account.name,
-                details: students.remove(&account.id),
-            })
-            .collect())
+        let mut select = self.0.prepare("SELECT id, name FROM players ORDER BY id")?;
+        let accounts = select.query_map([], |row| {
+            let (id, login) = row.try_into()?;
+            Ok(Known { id, login, details: students.remove(&id) })
+        })?;
+        accounts.collect()
     }
 
     pub fn set_student(&self, id: AccountId, details: &Details) -> Result<()> {
-        let Details { full_name, student_id, section, group, source, .. } = details;
-        let mut save =
-            self.0.prepare_cached("INSERT OR REPLACE INTO students VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
-        save.execute((id, full_name, student_id, section, group, to_json(source)?)).map(drop)
+        let Details { full_name, student_id, email, section, group, source, withdrawn } = details;
+        let mut save = self.0.prepare_cached(
+            "INSERT INTO students (player, full_name, student_id, email, section, partner_group, source, withdrawn)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+             ON CONFLICT DO UPDATE SET
+                 (full_name, student_id, email, section, partner_group, source, withdrawn) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        )?;
+        save.execute((id, full_name, student_id, email, section, group, to_json(source)?, withdrawn))
+            .map(drop)
+    }
+
+    /// Blackboard's, from every import, oldest first.
+    pub fn grade_headings(&self) -> Result<Vec<String>> {
+        self.0
+            .prepare("SELECT heading FROM grade_headings ORDER BY rowid")?
+            .query_map([], |row| row.get(0))?
+            .collect()
+    }
+
+    pub fn add_grade_heading(&self, heading: &str) -> Result<()> {
+        self.0
+            .prepare_cached("INSERT OR REPLACE INTO grade_headings VALUES (?1)")?
+            .execute([heading])
+            .map(drop)
     }
 }
