@@ -6,9 +6,7 @@
 #[path = "../src/games"]
 mod games {
     pub mod bit;
-    pub mod forecast;
     pub mod forecaster;
-    pub mod habit;
     pub mod seed;
 }
 
@@ -19,7 +17,7 @@ use std::time::Instant;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use games::bit::Bit;
-use games::forecast::ForecastRound;
+use games::forecaster::Contest;
 use games::forecaster::Opponent;
 use games::seed::Seed;
 
@@ -54,8 +52,8 @@ fn main() {
 fn measure(opponent: Opponent, moves: &[Bit]) -> (f64, usize) {
     let mut times = Vec::with_capacity(BATCHES);
     let mut heap = Region::new(ALLOCATOR);
-    let mut round = black_box(ForecastRound::new(black_box(opponent), &Seed::Drawn([7; 16])));
-    let bytes = size_of::<ForecastRound>() + heap.change().bytes_allocated;
+    let mut round = black_box(Contest::new(black_box(opponent), &Seed::Drawn([7; 16])));
+    let bytes = size_of::<Contest>() + heap.change().bytes_allocated;
 
     heap.reset();
     for batch in moves.chunks(BATCH_MOVES) {

@@ -38,7 +38,7 @@ impl Boards {
 
     /// `outcome` is the first player's.
     pub fn add_duel(&self, players: [Player; 2], outcome: Outcomes) -> [Rating; 2] {
-        self.metrics.count_result(Board::Duel);
+        self.metrics.count_result(Board::rated());
         self.leaderboard.lock().add_duel(players, outcome)
     }
 

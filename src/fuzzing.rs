@@ -6,7 +6,6 @@ use crate::games::range::Range;
 use crate::protocol::argument;
 use crate::protocol::codec::{Codec, Item, MAX_LINE};
 use crate::protocol::command::{self, Command};
-use crate::protocol::reply::Replies;
 
 /// However the bytes are split across reads, they give the same lines.
 pub fn codec(input: &[u8]) {
@@ -31,13 +30,14 @@ pub fn command(input: &[u8]) {
             argument::bit(words).err(),
             Some(command::unknown(argument::split_word(words).0, "")),
         ],
+        Ok(Command::New(words)) => vec![crate::games::parse(words).err()],
         parsed => vec![parsed.err()],
     };
     for refusal in refusals.into_iter().flatten() {
-        let mut out = Replies::default();
-        refusal.write(&mut out);
+        let mut bytes = Vec::new();
+        refusal.reply().write_to(&mut bytes);
         // Not cut short or patched up on its way out.
-        assert!(out.bytes.ends_with(format!(" # {}\r\n", refusal.why).as_bytes()), "{refusal:?}");
+        assert!(bytes.ends_with(format!(" # {}\r\n", refusal.why).as_bytes()), "{refusal:?}");
     }
 }
 

@@ -23,6 +23,7 @@
 
 mod accounts;
 mod boards;
+mod buffer_pool;
 mod classroom;
 mod cli;
 mod config;

@@ -2,13 +2,11 @@
 //!
 //!     cargo run --release --example fit_mindreader -- FIRST.txt SECOND.txt
 
-#[allow(dead_code, reason = "the library exports no game, so its sources are included whole")]
+#[allow(dead_code, unused_imports, reason = "the library exports no game, so its sources are included whole")]
 #[path = "../../src/games"]
 mod games {
     pub mod bit;
-    pub mod forecast;
     pub mod forecaster;
-    pub mod habit;
     pub mod seed;
 }
 

@@ -1,28 +1,110 @@
-//! A round in which the server looks for the player's number.
+//! `NEW feedback`: the server looks for the player's number.
 
+use std::fmt;
+use std::sync::Arc;
+
+use super::options::{Accepts, Options};
 use super::range::Range;
 use super::search::{Answer, Conflict, Search};
+use super::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use super::{Game, Setup, number_replies as replies};
+use crate::protocol::argument;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
 
-pub struct FeedbackRound {
+pub const GAME: Game = Game {
+    name: "feedback",
+    variant: None,
+    usage: "NEW feedback [MAX | MIN MAX]",
+    summary: "think of a number, and I find it",
+    help: "\
+Think of a number, from 0 to 100 unless you say otherwise. I guess, and you
+type FEEDBACK h, l or c, or just the letter:
+h            your number is higher than my guess
+l            your number is lower
+c            my guess is correct",
+    explains: None,
+    options: &[Accepts::Bounds],
+    setup,
+    boards: Vec::new,
+};
+
+pub const DEFAULT_RANGE: Range = Range::new(0, 100).unwrap();
+
+#[derive(Debug)]
+struct Feedback(Range);
+
+pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
+    Ok(Setup::Solo(Arc::new(Feedback(options.range(0)?.unwrap_or(DEFAULT_RANGE)))))
+}
+
+impl fmt::Display for Feedback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "feedback {} {}", self.0.min(), self.0.max())
+    }
+}
+
+impl Solo for Feedback {
+    fn start(&self, _: &RoundStatus) -> (Box<dyn Round>, Reply) {
+        let round = FeedbackRound::new(self.0);
+        let reply = replies::first_question(round.question(), self.0, self.0.par());
+        (Box::new(round), reply)
+    }
+
+    fn measure(&self) -> Measure {
+        Measure::Attempts { par: self.0.par(), fewest: 1 }
+    }
+}
+
+struct FeedbackRound {
     search: Search,
 }
 
 impl FeedbackRound {
-    pub fn new(range: Range) -> Self {
+    fn new(range: Range) -> Self {
         Self { search: Search::new(range) }
     }
 
     /// The guess that awaits an answer.
-    pub fn question(&self) -> i64 {
+    fn question(&self) -> i64 {
         self.search.candidates().middle()
     }
 
-    pub fn answer(&mut self, answer: Answer) -> Result<(), Conflict> {
+    fn answer(&mut self, answer: Answer) -> Result<(), Conflict> {
         self.search.record(self.question(), answer)
     }
+}
 
-    pub fn search(&self) -> &Search {
-        &self.search
+impl Round for FeedbackRound {
+    fn verb(&self) -> Verb {
+        Verb::Feedback
+    }
+
+    fn play(&mut self, words: &str) -> Result<Step, Refusal> {
+        let (guess, answer) = (self.question(), argument::answer(words)?);
+        Ok(match (self.answer(answer), self.search.attempts()) {
+            (Err(conflict), attempts) => {
+                Step::last(replies::impossible(attempts, conflict), End::Contradicted, None)
+            }
+            (_, attempts) if answer == Answer::Correct => {
+                Step::last(replies::solved(guess, attempts), End::Solved, None)
+            }
+            (_, attempts) => Step::ordinary(replies::question(self.question(), attempts + 1)),
+        })
+    }
+
+    fn tally(&self) -> Tally {
+        Tally { turns: self.search.attempts(), score: 0 }
+    }
+
+    fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
+        let reply = replies::state(reply.key("game", "feedback"), &self.search, !status.is_over);
+        reply.key("over", status.is_over).key_if("guess", (!status.is_over).then(|| self.question()))
+    }
+
+    fn history(&self) -> Vec<Reply> {
+        replies::history(self.search.recent(), self.search.attempts())
     }
 }
 
@@ -43,7 +125,7 @@ mod tests {
                 while round.question() != secret {
                     round.answer(Answer::about(secret, round.question())).unwrap();
                 }
-                prop_assert!(round.search().attempts() < range.par());
+                prop_assert!(round.search.attempts() < range.par());
             }
         }
 

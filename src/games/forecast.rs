@@ -1,96 +1,130 @@
-//! A round of the 0/1 game against one of the server's forecasters.
+//! `NEW forecast`: the player tries to fool the server's forecast of their next bit.
 
-use std::fmt::Display;
+use std::fmt;
+use std::sync::Arc;
 
-use super::bit::{Bit, Turn, Turns};
-use super::forecaster::{Forecaster, Opponent};
-use super::habit::Habits;
-use super::seed::{Dice, Seed};
+use super::bit::{Turn, Turns};
+use super::forecaster::{Contest, Opponent};
+use super::options::{Accepts, SEED};
+use super::solo::{End, Measure, Outcome, Round, RoundStatus, Solo, Step, Tally};
+use super::{AGAIN, BoardEntry, Game, Ranking, Setup};
+use crate::protocol::argument;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
 
-pub struct ForecastRound {
-    forecaster: Box<dyn Forecaster>,
-    dice: Dice,
-    /// Fixed before the move that it forecasts has been read.
-    sealed: Bit,
-    turns: Turns,
-    /// Counted only against an opponent that learns.
-    habits: Option<Box<Habits>>,
+pub const GAME: Game = Game {
+    name: "forecast",
+    variant: None,
+    usage: "NEW forecast [OPPONENT] [seed=WORD]",
+    summary: "play 0 or 1, and fool my forecast",
+    help: "\
+I forecast your next bit before you send it. Type MOVE 0 or MOVE 1, or just
+the digit. You win a point when I am wrong and lose one when I am right.
+-1 stops. The moves you win among the first 100 go on the opponent's board.
+constant, opposite, random      for practice
+lab                             has a rule for you to find (the default)
+shannon, aaronson, mindreader   learn your habits
+STATE shows a hash of my seed, and at the end the seed, so you can check me.",
+    explains: Some(Verb::Move),
+    options: &[Accepts::OneOf("opponent", || Opponent::all().map(Opponent::name).collect()), SEED],
+    setup: |options| {
+        let opponent = options.value("opponent").and_then(Opponent::named).unwrap_or_default();
+        Ok(Setup::Solo(Arc::new(Forecast(opponent))))
+    },
+    boards: || Opponent::all().filter(|opponent| opponent.is_ranked()).map(board).collect(),
+};
+
+/// A game is scored on this many moves, however long it goes on.
+const SCORED_MOVES: u64 = 100;
+
+#[derive(Debug)]
+struct Forecast(Opponent);
+
+fn board(opponent: Opponent) -> BoardEntry {
+    let (name, setup) = (opponent.name(), Forecast(opponent).to_string());
+    BoardEntry {
+        name: format!("forecast-{name}"),
+        title: format!("Fool {name}"),
+        command: setup.clone(),
+        setup,
+        ranking: Ranking::Points,
+    }
+}
+
+impl fmt::Display for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "forecast {}", self.0.name())
+    }
+}
+
+impl Solo for Forecast {
+    fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
+        let reply = Reply::new("OK").key("game", "forecast").key("opponent", self.0.name());
+        let reply =
+            reply.key("ranked", status.is_ranked).comment("Type 0 or 1 to fool my forecast, -1 to stop.");
+        (Box::new(ForecastRound { opponent: self.0, contest: Contest::new(self.0, &status.seed) }), reply)
+    }
+
+    fn measure(&self) -> Measure {
+        Measure::Score { at_move: SCORED_MOVES }
+    }
+}
+
+struct ForecastRound {
+    opponent: Opponent,
+    contest: Contest,
 }
 
 impl ForecastRound {
-    pub fn new(opponent: Opponent, seed: &Seed) -> Self {
-        let forecaster = opponent.start();
-        let mut dice = seed.dice();
-        let sealed = forecaster.forecast(dice.coin());
-        Self {
-            forecaster,
-            dice,
-            sealed,
-            turns: Turns::default(),
-            habits: opponent.learns().then(Box::default),
-        }
-    }
-
-    pub fn play(&mut self, yours: Bit) -> Turn {
-        let turn = Turn { yours, theirs: self.sealed };
-        self.turns.push(turn);
-        if let Some(habits) = &mut self.habits {
-            habits.note(turn);
-        }
-        self.forecaster.learn(turn);
-        self.sealed = self.forecaster.forecast(self.dice.coin());
-        turn
-    }
-
-    pub fn turns(&self) -> &Turns {
-        &self.turns
-    }
-
-    /// One sentence on how a learning opponent read the player. `None` for the other opponents.
-    pub fn review(&self) -> Option<impl Display + use<>> {
-        self.habits.as_ref().map(|habits| habits.review(&self.turns))
+    #[inline]
+    fn with_score(&self, reply: Reply) -> Reply {
+        reply.key("score", self.contest.turns().hider_score()).key("moves", self.contest.turns().count())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn seed(word: &str) -> Seed {
-        Seed::Chosen(word.into())
+impl Round for ForecastRound {
+    fn verb(&self) -> Verb {
+        Verb::Move
     }
 
-    #[test]
-    fn a_forecast_never_depends_on_the_move_it_forecasts() {
-        let mut player = seed("player").dice();
-        let moves: Vec<Bit> = (0..70).map(|_| player.coin()).collect();
-        for opponent in Opponent::all() {
-            for played in 0..moves.len() {
-                let [against_zero, against_one] = [Bit::Zero, Bit::One].map(|next| {
-                    let mut round = ForecastRound::new(opponent, &seed("fair"));
-                    for &yours in &moves[..played] {
-                        round.play(yours);
-                    }
-                    round.play(next).theirs
-                });
-                assert_eq!(against_zero, against_one, "{} after {played} moves", opponent.name());
-            }
-        }
+    fn play(&mut self, words: &str) -> Result<Step, Refusal> {
+        let Some(bit) = argument::bit(words)? else {
+            let reply = self.with_score(Reply::new("OVER")).comment(AGAIN).comment_if(self.contest.review());
+            return Ok(Step::last(reply, End::Left, self.points_for_leaving()));
+        };
+        let (turn, turns) = (self.contest.play(bit), self.contest.turns());
+        let reply = if turn.matched() { Reply::new("LOST") } else { Reply::new("WON") };
+        let reply = self.with_score(reply.key("yours", turn.yours).key("forecast", turn.theirs));
+        let points = (turns.count() == SCORED_MOVES).then(|| turns.misses() as i64);
+        Ok(Step { reply, outcome: Outcome { points, end: None } })
     }
 
-    #[test]
-    fn only_learning_opponents_review_the_player() {
-        let reviews = |opponent: &Opponent| ForecastRound::new(*opponent, &seed("a")).review().is_some();
-        let reviewers: Vec<_> = Opponent::all().filter(reviews).map(Opponent::name).collect();
-        assert_eq!(reviewers, ["shannon", "aaronson", "mindreader"]);
+    fn points_for_leaving(&self) -> Option<i64> {
+        (self.contest.turns().count() > 0).then(|| self.contest.turns().misses() as i64)
     }
 
-    #[test]
-    fn the_review_tells_of_the_moves_played() {
-        let mut round = ForecastRound::new(Opponent::named("shannon").unwrap(), &seed("a"));
-        let read = (0..50).filter(|_| round.play(Bit::One).matched()).count();
-        let habit = "your strongest habit was to play 1 (50 times out of 50)";
-        let expected = format!("I read {read} of your 50 moves ({}%), and {habit}.", 2 * read);
-        assert_eq!(round.review().unwrap().to_string(), expected);
+    fn tally(&self) -> Tally {
+        Tally { turns: self.contest.turns().count(), score: self.contest.turns().hider_score() }
     }
+
+    fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
+        status.add_keys(self.with_score(reply.key("game", "forecast").key("opponent", self.opponent.name())))
+    }
+
+    fn history(&self) -> Vec<Reply> {
+        history(self.contest.turns(), "forecast")
+    }
+
+    fn forecasts(&self) -> Option<(Opponent, &Turns)> {
+        Some((self.opponent, self.contest.turns()))
+    }
+}
+
+/// `theirs` is the key of the other side's bit.
+pub fn history(turns: &Turns, theirs: &str) -> Vec<Reply> {
+    let row = |(moves, turn): (u64, Turn)| {
+        Reply::new("ROW").key("moves", moves).key("yours", turn.yours).key(theirs, turn.theirs)
+    };
+    turns.recent().map(row).chain([Reply::new("END").key("turns", turns.count())]).collect()
 }

@@ -1,8 +1,87 @@
-//! A round in which the player looks for the server's number.
+//! `NEW guess`: the player looks for the server's number.
 
+use std::fmt;
+use std::sync::Arc;
+
+use super::options::{Accepts, Options, SEED};
 use super::range::Range;
 use super::search::{Answer, Search};
 use super::seed::Seed;
+use super::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use super::{BoardEntry, Game, Ranking, Setup, number_replies as replies};
+use crate::protocol::argument;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+
+pub const GAME: Game = Game {
+    name: "guess",
+    variant: None,
+    usage: "NEW guess [MAX | MIN MAX] [adaptive] [seed=WORD]",
+    summary: "find my number from 1 to 100",
+    help: "\
+I pick a number, from 1 to 100 unless you say otherwise. Type GUESS 50, or
+just 50. HIGHER means that my number is higher. Halving finds it within par.
+From 1 to 10, 50, 100 or 1000 a round is ranked: you get par + 1 - attempts
+points, and lose a point an attempt if you walk away.
+adaptive     I dodge for as long as I honestly can, so luck is no help
+seed=WORD    the same number every time",
+    explains: None,
+    options: &[Accepts::Bounds, Accepts::Flag("adaptive"), SEED],
+    setup,
+    boards,
+};
+
+pub const DEFAULT: Guess = Guess { range: Range::new(1, 100).unwrap(), adaptive: false };
+
+#[derive(Debug)]
+pub struct Guess {
+    pub range: Range,
+    adaptive: bool,
+}
+
+pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
+    let (range, adaptive) = (options.range(1)?.unwrap_or(DEFAULT.range), options.value("adaptive").is_some());
+    Ok(Setup::Solo(Arc::new(Guess { range, adaptive })))
+}
+
+fn boards() -> Vec<BoardEntry> {
+    let board = |max| BoardEntry {
+        name: format!("guess-{max}"),
+        title: format!("Guess 1–{max}"),
+        command: format!("guess {max}"),
+        setup: format!("guess 1 {max}"),
+        ranking: Ranking::Attempts,
+    };
+    [10, 50, 100, 1000].map(board).into()
+}
+
+impl fmt::Display for Guess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "guess {} {}{}",
+            self.range.min(),
+            self.range.max(),
+            if self.adaptive { " adaptive" } else { "" }
+        )
+    }
+}
+
+impl Solo for Guess {
+    fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
+        let reply = replies::with_range(Reply::new("OK").key("game", "guess"), self.range, self.range.par());
+        let reply = reply.key("ranked", status.is_ranked).key_if("adaptive", self.adaptive.then_some(true));
+        (
+            Box::new(GuessRound::new(self.range, self.adaptive, &status.seed)),
+            reply.comment("Type your guess."),
+        )
+    }
+
+    fn measure(&self) -> Measure {
+        Measure::Attempts { par: self.range.par(), fewest: if self.adaptive { self.range.par() } else { 1 } }
+    }
+}
 
 enum Secret {
     Fixed(i64),
@@ -12,13 +91,13 @@ enum Secret {
     },
 }
 
-pub struct GuessRound {
+struct GuessRound {
     secret: Secret,
     search: Search,
 }
 
 impl GuessRound {
-    pub fn new(range: Range, adaptive: bool, seed: &Seed) -> Self {
+    fn new(range: Range, adaptive: bool, seed: &Seed) -> Self {
         let mut dice = seed.dice();
         let secret = if adaptive {
             Secret::Adaptive { tie_breaks: dice.up_to(u64::MAX) }
@@ -28,7 +107,7 @@ impl GuessRound {
         Self { secret, search: Search::new(range) }
     }
 
-    pub fn guess(&mut self, guess: i64) -> Answer {
+    fn guess(&mut self, guess: i64) -> Answer {
         let answer = match &mut self.secret {
             Secret::Fixed(secret) => Answer::about(*secret, guess),
             Secret::Adaptive { tie_breaks } => keep_larger_side(self.search.candidates(), guess, tie_breaks),
@@ -37,9 +116,38 @@ impl GuessRound {
         debug_assert_eq!(recorded, Ok(()), "the server contradicted itself");
         answer
     }
+}
 
-    pub fn search(&self) -> &Search {
-        &self.search
+impl Round for GuessRound {
+    fn verb(&self) -> Verb {
+        Verb::Guess
+    }
+
+    fn play(&mut self, words: &str) -> Result<Step, Refusal> {
+        let guess = argument::guess(words, self.search.range())?;
+        let (answer, attempts, par) = (self.guess(guess), self.search.attempts(), self.search.range().par());
+        let reply = replies::answered(guess, answer, attempts, par);
+        Ok(match answer {
+            Answer::Correct => Step::last(reply, End::Solved, Some(par as i64 + 1 - attempts as i64)),
+            _ => Step::ordinary(reply),
+        })
+    }
+
+    fn points_for_leaving(&self) -> Option<i64> {
+        Some(-(self.search.attempts() as i64)).filter(|&points| points < 0)
+    }
+
+    fn tally(&self) -> Tally {
+        Tally { turns: self.search.attempts(), score: 0 }
+    }
+
+    fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
+        let reply = replies::state(reply.key("game", "guess"), &self.search, false);
+        status.add_keys(reply.key("adaptive", matches!(self.secret, Secret::Adaptive { .. })))
+    }
+
+    fn history(&self) -> Vec<Reply> {
+        replies::history(self.search.recent(), self.search.attempts())
     }
 }
 
@@ -67,8 +175,8 @@ mod tests {
 
     fn halve(range: Range, adaptive: bool, seed: &str) -> (i64, u64) {
         let mut round = GuessRound::new(range, adaptive, &Seed::Chosen(seed.into()));
-        while round.guess(round.search().candidates().middle()) != Answer::Correct {}
-        (round.search().candidates().min(), round.search().attempts())
+        while round.guess(round.search.candidates().middle()) != Answer::Correct {}
+        (round.search.candidates().min(), round.search.attempts())
     }
 
     #[test]
@@ -93,8 +201,8 @@ mod tests {
             let range = Range::new(1, 20).unwrap();
             let mut round = GuessRound::new(range, true, &Seed::Chosen(seed.into()));
             if let Some(found) = guesses.into_iter().find(|&guess| round.guess(guess) == Answer::Correct) {
-                prop_assert!(round.search().attempts() >= range.par());
-                for (_, (guess, answer)) in round.search().recent() {
+                prop_assert!(round.search.attempts() >= range.par());
+                for (_, (guess, answer)) in round.search.recent() {
                     prop_assert_eq!(answer, Answer::about(found, guess));
                 }
             }

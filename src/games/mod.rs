@@ -1,13 +1,77 @@
-//! The rules of the games. Nothing here has a socket, a clock or randomness of its own.
+//! The games. Each owns its options, help, rules, replies, scoring and view, and [`GAMES`] lists them. Nothing here
+//! has a socket, a clock or randomness of its own.
 
 pub mod bit;
-pub mod feedback;
-pub mod forecast;
+mod board;
+mod duel;
+mod feedback;
+mod forecast;
 pub mod forecaster;
-pub mod guess;
-pub mod habit;
+mod guess;
 pub mod lies;
+mod list;
+mod number_replies;
+mod number_table;
+mod options;
 pub mod range;
 pub mod search;
 pub mod seed;
-pub mod setup;
+pub mod solo;
+pub mod table;
+
+use std::sync::Arc;
+
+pub use self::board::{Board, BoardEntry, Ranking};
+pub use self::list::GAMES;
+use self::options::{Accepts, Options};
+use self::seed::Seed;
+use self::solo::Solo;
+use self::table::SeatRequest;
+use crate::protocol::argument::split_word;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::verb::Verb;
+
+/// The comment on a reply that ends a round.
+const AGAIN: &str = "NEW plays again.";
+
+/// One row of the table of games.
+pub struct Game {
+    /// The word after `NEW`.
+    pub name: &'static str,
+    /// The `key=` that picks this variant over the plain game of the same name.
+    pub variant: Option<&'static str>,
+    pub usage: &'static str,
+    /// For the list of games, which leaves out variants.
+    pub summary: &'static str,
+    /// Lines of under 78 characters. A variant's follow the plain game's.
+    pub help: &'static str,
+    /// A command whose help page shows this game's too.
+    pub explains: Option<Verb>,
+    options: &'static [Accepts],
+    setup: fn(&Options<'_>) -> Result<Setup, Refusal>,
+    boards: fn() -> Vec<BoardEntry>,
+}
+
+/// What a `NEW` asks for, apart from its seed.
+#[derive(Clone)]
+pub enum Setup {
+    Solo(Arc<dyn Solo>),
+    Table(Arc<dyn SeatRequest>),
+}
+
+impl Game {
+    /// The plain game of that name, and then its variants.
+    pub fn named(name: &str) -> impl Iterator<Item = &'static Self> {
+        GAMES.iter().copied().filter(move |game| game.name.eq_ignore_ascii_case(name))
+    }
+}
+
+/// Reads the words after `NEW`. Without a game's name they belong to the first game.
+pub fn parse(words: &str) -> Result<(Setup, Option<Seed>), Refusal> {
+    let (first, rest) = split_word(words);
+    let (plain, words) = Game::named(first).next().map_or((GAMES[0], words), |game| (game, rest));
+    let is_given = |key| words.split_ascii_whitespace().any(|word| options::value_of(key, word).is_some());
+    let game = Game::named(plain.name).find(|game| game.variant.is_some_and(is_given)).unwrap_or(plain);
+    let options = Options::read(game, words)?;
+    Ok(((game.setup)(&options)?, options.value("seed").map(|seed| Seed::Chosen(seed.into()))))
+}

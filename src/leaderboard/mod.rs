@@ -1,6 +1,5 @@
 //! Every board, the ranked rounds under way, and which records have yet to be saved.
 
-mod board;
 mod json;
 mod record;
 mod standings;
@@ -10,11 +9,11 @@ use std::sync::Arc;
 
 use skillratings::Outcomes;
 
-pub use self::board::{Board, SCORED_MOVES};
 pub use self::json::board_json;
 pub use self::record::{DuelRecord, Record, SoloRecord};
 pub use self::standings::Row;
 use self::standings::Standings;
+pub use crate::games::Board;
 use crate::player::{AccountId, Player};
 
 /// A record as the data file holds it.
@@ -94,14 +93,14 @@ impl Leaderboard {
     /// `outcome` is the first player's.
     pub fn add_duel(&mut self, players: [Player; 2], outcome: Outcomes) -> [Rating; 2] {
         let [mut first, mut second] =
-            players.map(|player| match self.standings(Board::Duel).record(player) {
+            players.map(|player| match self.standings(Board::rated()).record(player) {
                 Some(Record::Duel(record)) => *record,
                 _ => DuelRecord::default(),
             });
         first.add(&mut second, outcome);
-        self.set(players[0], Board::Duel, Record::Duel(first));
-        self.set(players[1], Board::Duel, Record::Duel(second));
-        let standings = self.standings(Board::Duel);
+        self.set(players[0], Board::rated(), Record::Duel(first));
+        self.set(players[1], Board::rated(), Record::Duel(second));
+        let standings = self.standings(Board::rated());
         [first, second].map(|record| Rating {
             rating: record.rating(),
             rank: standings.rank_of_score(Record::Duel(record).score()),
@@ -161,14 +160,14 @@ mod tests {
     #[test]
     fn the_score_is_the_last_twenty_results_and_the_best_is_for_ever() {
         let mut leaderboard = Leaderboard::default();
-        leaderboard.add_result(ADA, Board::DEFAULT, 7, Some(1));
+        leaderboard.add_result(ADA, Board::default(), 7, Some(1));
         for _ in 0..19 {
-            leaderboard.add_result(ADA, Board::DEFAULT, 1, Some(7));
+            leaderboard.add_result(ADA, Board::default(), 1, Some(7));
         }
-        assert_eq!(leaderboard.top(Board::DEFAULT, 1).rows[0].record.score(), 26);
-        let placing = leaderboard.add_result(ADA, Board::DEFAULT, -3, None);
+        assert_eq!(leaderboard.top(Board::default(), 1).rows[0].record.score(), 26);
+        let placing = leaderboard.add_result(ADA, Board::default(), -3, None);
         assert_eq!(placing, Placing { best: Some(1), points: -3, rank: 1 });
-        assert_eq!(leaderboard.top(Board::DEFAULT, 1).rows[0].record.score(), 16);
+        assert_eq!(leaderboard.top(Board::default(), 1).rows[0].record.score(), 16);
         assert_eq!(leaderboard.take_unsaved().len(), 1);
     }
 
@@ -182,7 +181,7 @@ mod tests {
     fn a_late_result_does_not_bring_a_removed_account_back() {
         let mut leaderboard = Leaderboard::default();
         leaderboard.remove(ADA);
-        leaderboard.add_result(ADA, Board::DEFAULT, -1, None);
-        assert_eq!(leaderboard.top(Board::DEFAULT, 1).players, 0);
+        leaderboard.add_result(ADA, Board::default(), -1, None);
+        assert_eq!(leaderboard.top(Board::default(), 1).players, 0);
     }
 }

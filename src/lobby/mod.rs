@@ -1,6 +1,5 @@
-//! Seats players at tables and keeps their clocks. It is handed the time, and hands back the mail to deliver.
+//! Seats players at tables and keeps their clocks. It is handed the time, and hands back the rulings to deliver.
 
-mod rules;
 #[cfg(test)]
 mod tests;
 
@@ -8,21 +7,21 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use self::rules::{Action, Event, Reason, Role, SitError};
-use self::rules::{Events, FIRST, Rules, SECOND};
-use crate::games::setup::{DEFAULT_DUEL_MOVES, Wish};
-use crate::player::Player;
+use parking_lot::Mutex;
 
-/// Shorter duels are mostly luck.
-const RATED_LENGTHS: [u64; 2] = [100, 1000];
+use crate::games::table::{Place, Reason, Referee, Ruling, SeatRequest};
+use crate::player::Player;
+use crate::protocol::refusal::{Code, Refusal};
 
 /// Tables are numbered in order of arrival, and no number is used twice.
 type TableId = u64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Seat {
     table: TableId,
-    side: usize,
+    pub side: usize,
+    /// It outlives the table, for `STATE` and `HISTORY`. Only the lobby changes it.
+    pub referee: Arc<Mutex<Box<dyn Referee>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,32 +31,31 @@ pub struct Limits {
     pub seat_timeout: Duration,
 }
 
-/// `M` is wherever the caller wants this player's events to go.
+/// `S` is wherever the caller wants this player's replies to go.
 #[derive(Clone)]
-pub struct Sitter<M> {
+pub struct Occupant<S> {
     pub player: Player,
-    pub mailbox: M,
+    pub shown_name: Arc<str>,
+    pub sender: S,
 }
 
-/// What one step of one game has to tell its players.
-pub struct Mail<M> {
-    pub sitters: [Option<Sitter<M>>; 2],
-    pub events: Events,
-    /// The events end a duel that changes ratings.
-    pub rated: bool,
+/// A ruling, and who it is for.
+pub struct Delivery<S> {
+    pub occupants: [Option<Occupant<S>>; 2],
+    pub ruling: Ruling,
 }
 
-struct Table<M> {
-    /// In lower case. Tables from the public queue have none.
-    name: Option<Arc<str>>,
-    rules: Rules,
-    sitters: [Option<Sitter<M>>; 2],
+struct Table<S> {
+    /// That of whoever sat first.
+    request: Arc<dyn SeatRequest>,
+    referee: Arc<Mutex<Box<dyn Referee>>>,
+    occupants: [Option<Occupant<S>>; 2],
     deadline: Duration,
 }
 
-impl<M> Table<M> {
+impl<S> Table<S> {
     fn taken(&self) -> [bool; 2] {
-        self.sitters.each_ref().map(Option::is_some)
+        self.occupants.each_ref().map(Option::is_some)
     }
 
     fn is_paired(&self) -> bool {
@@ -65,35 +63,28 @@ impl<M> Table<M> {
     }
 
     fn awaits_partner(&self) -> bool {
-        !self.is_paired() && self.rules.is_waiting(if self.taken()[FIRST] { FIRST } else { SECOND })
+        !self.is_paired() && self.referee.lock().is_waiting(usize::from(self.taken()[1]))
     }
 
-    fn public_length(&self) -> Option<u64> {
-        match self.rules {
-            Rules::Duel { length, .. } if self.name.is_none() => Some(length),
-            _ => None,
-        }
-    }
-
-    fn is_rated(&self) -> bool {
-        self.public_length().is_some_and(|length| RATED_LENGTHS.contains(&length))
-            && self.sitters.iter().flatten().all(|sitter| sitter.player.account().is_some())
+    fn first_occupant(&self) -> Option<&Occupant<S>> {
+        self.occupants.iter().flatten().next()
     }
 }
 
-pub struct Lobby<M> {
+pub struct Lobby<S> {
     limits: Limits,
-    tables: HashMap<TableId, Table<M>>,
-    names: HashMap<Arc<str>, TableId>,
-    /// The public duels that lack a second player, by length.
+    tables: HashMap<TableId, Table<S>>,
+    /// In lower case.
+    names: HashMap<String, TableId>,
+    /// The public tables that lack a second player, by their number of moves.
     queue: BTreeSet<(u64, TableId)>,
     deadlines: BTreeSet<(Duration, TableId)>,
     last_id: TableId,
     playing: u64,
-    mail: Vec<Mail<M>>,
+    deliveries: Vec<Delivery<S>>,
 }
 
-impl<M: Clone> Lobby<M> {
+impl<S: Clone> Lobby<S> {
     pub fn new(limits: Limits) -> Self {
         Self {
             limits,
@@ -103,79 +94,76 @@ impl<M: Clone> Lobby<M> {
             deadlines: BTreeSet::new(),
             last_id: 0,
             playing: 0,
-            mail: Vec::new(),
+            deliveries: Vec::new(),
         }
     }
 
     /// Gives up the seat `leaving` if, and only if, the new one is granted.
     pub fn sit(
         &mut self,
-        sitter: Sitter<M>,
-        name: Option<&str>,
-        wish: Wish,
-        leaving: Option<Seat>,
+        occupant: Occupant<S>,
+        request: &Arc<dyn SeatRequest>,
+        leaving: Option<&Seat>,
         now: Duration,
-    ) -> Result<(Seat, Role), SitError> {
-        let name: Option<Arc<str>> = name.map(|name| name.to_ascii_lowercase().into());
+    ) -> Result<Seat, Refusal> {
         let ending = leaving.map(|seat| seat.table).filter(|id| self.tables.contains_key(id));
-        let found = match (&name, wish) {
-            (Some(name), _) => self.names.get(name).copied(),
-            (None, Wish::Duel(moves)) => {
-                self.first_in_queue(moves.unwrap_or(DEFAULT_DUEL_MOVES), sitter.player)
-            }
-            (None, _) => None,
+        let found = match request.place() {
+            Place::Named(name) => self.names.get(&name.to_ascii_lowercase()).copied(),
+            Place::Queue(length) => self.first_in_queue(length, occupant.player),
         };
-        let (id, (side, role)) = match found.filter(|&id| Some(id) != ending) {
-            Some(id) => (id, self.tables[&id].rules.admit(wish, self.tables[&id].taken())?),
+        let (id, referee, taken) = match found.filter(|&id| Some(id) != ending) {
+            Some(id) => (id, Arc::clone(&self.tables[&id].referee), self.tables[&id].taken()),
             None if self.tables.len() >= self.limits.tables && ending.is_none() => {
-                return Err(SitError::NoRoom);
+                return Err(Code::Busy.because("Every table is in use. Try again soon, or play the server."));
             }
-            None => (self.last_id + 1, Rules::new(wish).admit(wish, [false; 2])?),
+            None => (self.last_id + 1, Arc::new(Mutex::new(request.open())), [false; 2]),
         };
+        let side = request.side_at(&**referee.lock(), taken)?;
         if let Some(seat) = leaving {
             self.leave(seat);
         }
         self.last_id = self.last_id.max(id);
-        self.names.extend(name.clone().map(|name| (name, id)));
-        let open = || Table { name, rules: Rules::new(wish), sitters: [None, None], deadline: now };
-        let table = self.tables.entry(id).or_insert_with(open);
-        table.sitters[side] = Some(sitter);
-        let place = table.public_length().map(|length| (length, id));
-        let events = if table.is_paired() {
-            self.playing += 1;
-            place.map(|place| self.queue.remove(&place));
-            table.rules.on_pairing()
-        } else {
-            self.queue.extend(place);
-            [None; 2]
+        let ruling = referee.lock().seat(side, Arc::clone(&occupant.shown_name));
+        let open = || Table {
+            request: Arc::clone(request),
+            referee: Arc::clone(&referee),
+            occupants: [None, None],
+            deadline: now,
         };
-        self.post(id, events);
-        self.wind_clock(id, now);
-        Ok((Seat { table: id, side }, role))
+        let table = self.tables.entry(id).or_insert_with(open);
+        table.occupants[side] = Some(occupant);
+        self.playing += u64::from(table.is_paired());
+        match request.place() {
+            Place::Named(name) => _ = self.names.insert(name.to_ascii_lowercase(), id),
+            Place::Queue(length) if table.is_paired() => _ = self.queue.remove(&(length, id)),
+            Place::Queue(length) => _ = self.queue.insert((length, id)),
+        }
+        self.restart_clock(id, now);
+        self.post(id, ruling);
+        Ok(Seat { table: id, side, referee })
     }
 
-    /// If the game has ended, the seat's last event has been posted already and is the answer.
-    pub fn act(&mut self, seat: Seat, action: Action, now: Duration) {
-        let Some(table) = self.tables.get_mut(&seat.table) else { return };
-        let paired = table.is_paired();
-        let events = table.rules.act(seat.side, action, paired);
+    /// If the game has ended, the seat's last reply has been posted already and is the answer.
+    pub fn play(&mut self, seat: &Seat, words: &str, now: Duration) -> Result<(), Refusal> {
+        let Some(table) = self.tables.get(&seat.table) else { return Ok(()) };
+        let ruling = table.referee.lock().play(seat.side, words)?;
         // The first bit of a duel's move buys the other side no more time.
-        if !paired || events != [None; 2] {
-            self.wind_clock(seat.table, now);
+        if !table.is_paired() || ruling.replies != [None, None] {
+            self.restart_clock(seat.table, now);
         }
-        self.post(seat.table, events);
+        self.post(seat.table, ruling);
+        Ok(())
     }
 
-    pub fn leave(&mut self, seat: Seat) {
-        if let Some(table) = self.tables.get(&seat.table) {
-            self.post(
-                seat.table,
-                table.rules.abandon(Reason::Left, [seat.side == FIRST, seat.side == SECOND]),
-            );
+    pub fn leave(&mut self, seat: &Seat) {
+        if self.tables.contains_key(&seat.table) {
+            let ruling = seat.referee.lock().abandon(Reason::Left, [0, 1].map(|side| side == seat.side));
+            self.post(seat.table, ruling);
         }
     }
 
-    pub fn stop_awaiting_partner(&mut self, seat: Seat) {
+    /// Answers the seat's waiting command now, if there is no partner to wait for.
+    pub fn cancel_wait(&mut self, seat: &Seat) {
         if self.tables.get(&seat.table).is_some_and(Table::awaits_partner) {
             self.time_out(seat.table);
         }
@@ -195,13 +183,13 @@ impl<M: Clone> Lobby<M> {
         *self = Self { last_id: self.last_id, ..Self::new(Limits { tables: 0, ..self.limits }) };
     }
 
-    pub fn take_mail(&mut self) -> Vec<Mail<M>> {
-        std::mem::take(&mut self.mail)
+    pub fn take_deliveries(&mut self) -> Vec<Delivery<S>> {
+        std::mem::take(&mut self.deliveries)
     }
 
-    /// Who waits in the public queue, and for how long a duel.
-    pub fn queue(&self) -> impl ExactSizeIterator<Item = (Option<Player>, u64)> {
-        self.queue.iter().map(|&(length, id)| (self.opener(id), length))
+    /// Who waits in the public queue, and for what.
+    pub fn queue(&self) -> impl ExactSizeIterator<Item = (Option<&Occupant<S>>, &dyn SeatRequest)> {
+        self.queue.iter().map(|(_, id)| (self.tables[id].first_occupant(), &*self.tables[id].request))
     }
 
     pub fn playing(&self) -> u64 {
@@ -212,23 +200,21 @@ impl<M: Clone> Lobby<M> {
         self.tables.len()
     }
 
-    fn opener(&self, id: TableId) -> Option<Player> {
-        self.tables[&id].sitters[FIRST].as_ref().map(|sitter| sitter.player)
-    }
-
     /// All who wait for one length are the same player, or they would have been paired, so the first decides.
     fn first_in_queue(&self, length: u64, player: Player) -> Option<TableId> {
         let &(_, id) = self.queue.range((length, 0)..(length + 1, 0)).next()?;
-        (self.opener(id) != Some(player)).then_some(id)
+        (self.tables[&id].first_occupant()?.player != player).then_some(id)
     }
 
     fn time_out(&mut self, id: TableId) {
         let table = &self.tables[&id];
         let reason = if table.awaits_partner() { Reason::NoPartner } else { Reason::Timeout };
-        self.post(id, table.rules.abandon(reason, [FIRST, SECOND].map(|side| !table.rules.is_waiting(side))));
+        let at_fault = [0, 1].map(|side| !table.referee.lock().is_waiting(side));
+        let ruling = table.referee.lock().abandon(reason, at_fault);
+        self.post(id, ruling);
     }
 
-    fn wind_clock(&mut self, id: TableId, now: Duration) {
+    fn restart_clock(&mut self, id: TableId, now: Duration) {
         let Some(table) = self.tables.get_mut(&id) else { return };
         self.deadlines.remove(&(table.deadline, id));
         table.deadline =
@@ -236,23 +222,19 @@ impl<M: Clone> Lobby<M> {
         self.deadlines.insert((table.deadline, id));
     }
 
-    /// Queues the events, and clears the table away if they end its game.
-    fn post(&mut self, id: TableId, events: Events) {
-        let (Some(event), Some(table)) = (events[FIRST].or(events[SECOND]), self.tables.get(&id)) else {
-            return;
-        };
-        let rated = event.outcome().is_some() && table.is_rated();
-        self.mail.push(Mail { sitters: table.sitters.clone(), events, rated });
-        if event.ends_game() {
+    /// Queues the ruling, and clears the table away if it ends the game.
+    fn post(&mut self, id: TableId, ruling: Ruling) {
+        let Some(table) = self.tables.get(&id).filter(|_| ruling.replies != [None, None]) else { return };
+        let occupants = table.occupants.clone();
+        if ruling.ends_game {
             self.playing -= u64::from(table.is_paired());
             self.deadlines.remove(&(table.deadline, id));
-            if let Some(length) = table.public_length() {
-                self.queue.remove(&(length, id));
-            }
-            if let Some(name) = &table.name {
-                self.names.remove(name);
+            match table.request.place() {
+                Place::Named(name) => _ = self.names.remove(&name.to_ascii_lowercase()),
+                Place::Queue(length) => _ = self.queue.remove(&(length, id)),
             }
             self.tables.remove(&id);
         }
+        self.deliveries.push(Delivery { occupants, ruling });
     }
 }

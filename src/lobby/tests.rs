@@ -1,12 +1,10 @@
 use std::collections::VecDeque;
 
 use proptest::prelude::*;
-use skillratings::Outcomes;
 
 use super::*;
-use crate::games::bit::Bit;
-use crate::games::range::Range;
-use crate::games::search::Answer;
+use crate::games::{self, Setup};
+use crate::protocol::verb::Verb;
 
 const LIMITS: Limits =
     Limits { tables: 3, move_timeout: Duration::from_secs(60), seat_timeout: Duration::from_secs(300) };
@@ -14,15 +12,14 @@ const LIMITS: Limits =
 /// A seat as its session sees it.
 struct Client {
     seat: Seat,
-    role: Role,
     waiting: bool,
     ended: bool,
-    inbox: VecDeque<Event>,
+    inbox: VecDeque<String>,
     score: i64,
-    outcome: Option<Outcomes>,
+    result: i64,
 }
 
-/// Mailboxes are indexes into `clients`, and each of six connections holds one at most.
+/// Senders are indexes into `clients`, and each of six connections holds one at most.
 struct World {
     lobby: Lobby<usize>,
     clients: Vec<Client>,
@@ -32,7 +29,7 @@ struct World {
 
 #[derive(Clone, Debug)]
 enum Step {
-    Sit(usize, Option<&'static str>, Wish),
+    Sit(usize, String),
     Act(usize, u8),
     Leave(usize),
     StopAwaiting(usize),
@@ -42,18 +39,18 @@ enum Step {
 impl World {
     fn step(&mut self, step: Step) {
         match step {
-            Step::Sit(connection, name, wish) => self.sit(connection, name, wish),
+            Step::Sit(connection, words) => self.sit(connection, &words),
             Step::Act(connection, choice) => self.act(connection, choice),
             Step::Leave(connection) => {
                 self.connections[connection]
                     .take()
                     .into_iter()
-                    .for_each(|at| self.lobby.leave(self.clients[at].seat));
+                    .for_each(|at| self.lobby.leave(&self.clients[at].seat));
             }
             Step::StopAwaiting(connection) => {
                 self.connections[connection]
                     .iter()
-                    .for_each(|&at| self.lobby.stop_awaiting_partner(self.clients[at].seat));
+                    .for_each(|&at| self.lobby.cancel_wait(&self.clients[at].seat));
             }
             Step::Wait(seconds) => {
                 self.now += Duration::from_secs(seconds);
@@ -65,25 +62,25 @@ impl World {
         assert_eq!(self.lobby.deadlines.len(), self.lobby.tables.len());
     }
 
-    fn sit(&mut self, connection: usize, name: Option<&str>, wish: Wish) {
+    fn sit(&mut self, connection: usize, words: &str) {
+        let Ok((Setup::Table(request), _)) = games::parse(words) else { panic!("{words}") };
         // Two connections share each account.
-        let sitter = Sitter { player: Player::Account(connection as i64 / 2), mailbox: self.clients.len() };
-        let leaving = self.connections[connection].map(|at| self.clients[at].seat);
-        match self.lobby.sit(sitter, name, wish, leaving, self.now) {
-            Ok((seat, role)) => {
+        let player = Player::Account(connection as i64 / 2);
+        let occupant = Occupant { player, shown_name: "name".into(), sender: self.clients.len() };
+        let leaving = self.connections[connection].map(|at| &self.clients[at].seat);
+        match self.lobby.sit(occupant, &request, leaving, self.now) {
+            Ok(seat) => {
                 self.connections[connection] = Some(self.clients.len());
-                let waiting = matches!(role, Role::Holder(_));
                 self.clients.push(Client {
                     seat,
-                    role,
-                    waiting,
+                    waiting: true,
                     ended: false,
                     inbox: VecDeque::new(),
                     score: 0,
-                    outcome: None,
+                    result: 0,
                 });
             }
-            Err(_) => assert!(self.lobby.mail.is_empty(), "a refusal changed something"),
+            Err(_) => assert!(self.lobby.deliveries.is_empty(), "a refusal changed something"),
         }
     }
 
@@ -93,32 +90,29 @@ impl World {
             return;
         }
         client.waiting = true;
-        let action = match client.role {
-            Role::Guesser(_) => Action::Guess((choice % 4 + 1).into()),
-            Role::Holder(_) => {
-                Action::Answer([Answer::Higher, Answer::Lower, Answer::Correct][usize::from(choice % 3)])
-            }
-            _ => Action::Move(Bit::from(choice > 127)),
+        let moves: &[&str] = match client.seat.referee.lock().verb(client.seat.side) {
+            Verb::Guess => &["1", "2", "3", "4"],
+            Verb::Feedback => &["h", "l", "c"],
+            _ => &["0", "1"],
         };
-        self.lobby.act(client.seat, action, self.now);
+        self.lobby.play(&client.seat, moves[usize::from(choice) % moves.len()], self.now).unwrap();
     }
 
     fn deliver(&mut self) {
-        for mail in self.lobby.take_mail() {
-            if mail.rated {
-                let [first, second] = mail.sitters.each_ref().map(|sitter| sitter.as_ref().unwrap().player);
+        for Delivery { occupants, ruling } in self.lobby.take_deliveries() {
+            if ruling.rated.is_some() {
+                let [first, second] = occupants.each_ref().map(|occupant| occupant.as_ref().unwrap().player);
                 assert_ne!(first, second);
             }
-            for (sitter, event) in mail.sitters.into_iter().zip(mail.events) {
-                let (Some(sitter), Some(event)) = (sitter, event) else { continue };
-                let client = &mut self.clients[sitter.mailbox];
-                assert!(!client.ended, "an event after the last");
-                assert!(client.waiting || matches!(event, Event::Over(..)), "{event:?} answers no command");
-                (client.ended, client.outcome) = (event.ends_game(), event.outcome());
-                if let Event::Played(turn, _) = event {
-                    client.score += if turn.matched() == (client.seat.side == SECOND) { 1 } else { -1 };
-                }
-                client.inbox.push_back(event);
+            for (occupant, reply) in occupants.into_iter().zip(ruling.replies) {
+                let (Some(occupant), Some(reply)) = (occupant, reply) else { continue };
+                let (client, reply) = (&mut self.clients[occupant.sender], reply.to_string());
+                assert!(!client.ended, "a reply after the last");
+                assert!(client.waiting || reply.starts_with("OVER"), "{reply} answers no command");
+                let sign = |plus, minus| i64::from(reply.contains(plus)) - i64::from(reply.contains(minus));
+                (client.ended, client.result) = (ruling.ends_game, sign("result=win", "result=loss"));
+                client.score += sign("WON", "LOST");
+                client.inbox.push_back(reply);
             }
         }
         for client in self.clients.iter_mut().filter(|client| client.waiting) {
@@ -128,17 +122,9 @@ impl World {
 }
 
 fn steps() -> impl Strategy<Value = Step> {
-    let name = || prop::sample::select(&["a", "A", "b"][..]).prop_map(Some);
-    let range = || prop::option::of((4..6_i64).prop_map(|max| Range::new(1, max).unwrap()));
-    let moves = || prop::option::of(2..4_u64);
-    let seat = prop_oneof![
-        (name(), range().prop_map(Wish::Guesser)),
-        (name(), range().prop_map(Wish::Holder)),
-        (name(), moves().prop_map(Wish::Duel)),
-        (Just(None), moves().prop_map(Wish::Duel)),
-    ];
+    let seat = "(guess|feedback)( [45])? table=[aAb]|duel( moves=[23])?( table=[aAb])?";
     prop_oneof![
-        5 => (0..6_usize, seat).prop_map(|(connection, (name, wish))| Step::Sit(connection, name, wish)),
+        5 => (0..6_usize, seat).prop_map(|(connection, words)| Step::Sit(connection, words)),
         25 => (0..6_usize, any::<u8>()).prop_map(|(connection, choice)| Step::Act(connection, choice)),
         1 => (0..6_usize).prop_map(Step::Leave),
         1 => (0..6_usize).prop_map(Step::StopAwaiting),
@@ -160,8 +146,7 @@ proptest! {
         for id in 1..=lobby.last_id {
             let at_table = || clients.iter().filter(move |client| client.seat.table == id);
             prop_assert_eq!(at_table().map(|client| client.score).sum::<i64>(), 0);
-            let shares = at_table().filter_map(|client| client.outcome).map(|outcome| outcome.to_chess_points() - 0.5);
-            prop_assert_eq!(shares.sum::<f64>(), 0.0);
+            prop_assert_eq!(at_table().map(|client| client.result).sum::<i64>(), 0);
         }
     }
 }

@@ -111,7 +111,7 @@ impl Connection {
         }
         if self.lines_this_turn > first {
             self.session.shared().metrics.commands.inc_by((self.lines_this_turn - first).into());
-            self.session.publish_forecasts();
+            self.session.count_forecasts();
         }
         if outcome == Ok(false) {
             self.look_at_the_rest()?;
@@ -126,7 +126,7 @@ impl Connection {
                 self.session.handle(timing_mark, &mut self.outbox.replies);
             }
             if self.inbox.peek().is_some() || self.inbox.is_finished() {
-                self.session.foresee(self.inbox.peek());
+                self.session.cancel_wait_if_leaving(self.inbox.peek());
             }
         } else if self.session.is_waiting() {
             // The other waits are short, so the rest can wait too.
@@ -225,9 +225,9 @@ impl Connection {
             Due::LineEndNote
                 if self.inbox.codec.is_on_first_line() && self.inbox.codec.has_partial_line() =>
             {
-                self.outbox
-                    .replies
-                    .remark("Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.");
+                self.outbox.replies.push(crate::protocol::reply::Reply::remark(
+                    "Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.",
+                ));
             }
             Due::LineEndNote => {}
             Due::Rest => self.inbox.wire_log.iter_mut().for_each(|wire_log| wire_log.show_unfinished_line()),
@@ -240,7 +240,7 @@ impl Connection {
             poll_fn(|context| self.session.poll_reply(context, &mut self.outbox.replies)).await;
         }
         self.session.end();
-        self.closing.write(&mut self.outbox.replies);
+        self.outbox.replies.extend(self.closing.goodbye());
         self.prepare_to_send().await;
         if matches!(self.closing, Closing::Quit | Closing::EndOfInput) {
             // The client is owed every reply, however slowly it reads. If that fails, hanging up is next anyway.

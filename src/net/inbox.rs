@@ -8,16 +8,16 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, ReadBuf};
 
-use super::spare::Spare;
 use super::transport::Transport;
 use super::wire_log::WireLog;
+use crate::buffer_pool::BufferPool;
 use crate::protocol::codec::{Codec, Item};
 
 const READ_SIZE: usize = 4096;
 /// How far to read on while a command waits. Beyond it, TCP holds the client back.
 const LOOK_AHEAD: usize = 16;
 
-thread_local!(static SPARE: Spare = const { Spare::new() });
+thread_local!(static SPARE: BufferPool = const { BufferPool::new() });
 
 #[derive(Default)]
 pub struct Inbox {
@@ -84,7 +84,7 @@ impl Inbox {
 
     pub fn release_buffer(&mut self) {
         if self.decoded == self.bytes.len() {
-            SPARE.with(|spare| spare.take_from(&mut self.bytes));
+            SPARE.with(|spare| spare.give_back(&mut self.bytes));
             self.decoded = 0;
         }
     }

@@ -101,7 +101,7 @@ impl Acceptor {
     fn turn_away(&self, stream: TcpStream, closing: Closing) {
         self.shared.metrics.count_close(closing);
         let mut goodbye = Replies::default();
-        closing.write(&mut goodbye);
+        goodbye.extend(closing.goodbye());
         let Ok(permit) = Arc::clone(&self.refusals).try_acquire_owned() else {
             if self.tls.is_none() {
                 // With no descriptor to spare for a clean close, the goodbye gets one chance.

@@ -8,7 +8,6 @@ mod inbox;
 pub mod listener;
 mod outbox;
 mod patience;
-mod spare;
 pub mod tls;
 pub mod transport;
 mod wire_log;

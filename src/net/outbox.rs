@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::time::{sleep, timeout};
 
-use super::spare::Spare;
 use super::transport::Transport;
+use crate::buffer_pool::BufferPool;
 use crate::protocol::closing::Closing;
 use crate::protocol::reply::Replies;
 
@@ -17,7 +17,7 @@ const HIGH_WATER: usize = 32 * 1024;
 /// Long enough for a client on the same machine to wake and read one piece alone.
 const DRILL_PAUSE: Duration = Duration::from_millis(1);
 
-thread_local!(static SPARE: Spare = const { Spare::new() });
+thread_local!(static SPARE: BufferPool = const { BufferPool::new() });
 
 #[derive(Default)]
 pub struct Outbox {
@@ -75,7 +75,7 @@ impl Outbox {
 
     pub fn release_buffer(&mut self) {
         if self.replies.bytes.is_empty() {
-            SPARE.with(|spare| spare.take_from(&mut self.replies.bytes));
+            SPARE.with(|spare| spare.give_back(&mut self.replies.bytes));
         }
     }
 

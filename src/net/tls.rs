@@ -52,7 +52,7 @@ pub async fn handshake(acceptor: &TlsAcceptor, stream: TcpStream, shared: &Share
         }
     } else {
         let mut replies = Replies::default();
-        Closing::WrongProtocol(Foreign::PlainText).write(&mut replies);
+        replies.extend(Closing::WrongProtocol(Foreign::PlainText).goodbye());
         transport::hang_up(&mut Transport::Left(stream), &replies.bytes, LINGER).await;
     }
     if Instant::now() >= deadline {

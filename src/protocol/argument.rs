@@ -1,6 +1,7 @@
 //! Reads the words that follow a verb.
 
 use std::num::IntErrorKind;
+use std::ops::RangeInclusive;
 
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
@@ -90,11 +91,16 @@ pub fn programming_slip(word: &str) -> Option<&'static str> {
     }
 }
 
-pub fn count(what: &str, word: &str, most: u64) -> Result<u64, Refusal> {
+pub fn count(what: &str, word: &str, bounds: RangeInclusive<u64>) -> Result<u64, Refusal> {
     let count =
-        integer(word)?.and_then(|count| u64::try_from(count).ok()).filter(|count| (1..=most).contains(count));
+        integer(word)?.and_then(|count| u64::try_from(count).ok()).filter(|count| bounds.contains(count));
     count.ok_or_else(|| {
-        Code::BadArgument.because(format!("{what} must be from 1 to {most}, not {}.", Echo(word)))
+        Code::BadArgument.because(format!(
+            "{what} must be from {} to {}, not {}.",
+            bounds.start(),
+            bounds.end(),
+            Echo(word)
+        ))
     })
 }
 

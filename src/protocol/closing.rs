@@ -1,7 +1,7 @@
 //! Why a connection ends. One value feeds the goodbye, the log and the metric.
 
 use super::opener::Foreign;
-use super::reply::Replies;
+use super::reply::Reply;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Closing {
@@ -52,8 +52,8 @@ impl Closing {
         }
     }
 
-    /// Writes the `BYE`, where one is due.
-    pub fn write(self, out: &mut Replies) {
+    /// The `BYE`, where one is due.
+    pub fn goodbye(self) -> Option<Reply> {
         let (reason, comment) = match self {
             Self::Quit => (self, None),
             Self::Idle => (self, Some("You sent nothing for a long time. Connect again to play.")),
@@ -67,8 +67,8 @@ impl Closing {
             Self::AddressFull => {
                 (self, Some("Your address has too many connections. Close one and try again."))
             }
-            Self::EndOfInput | Self::Lost | Self::Handshake | Self::Panic => return,
+            Self::EndOfInput | Self::Lost | Self::Handshake | Self::Panic => return None,
         };
-        out.line("BYE").key("reason", reason.name()).comment_if(comment);
+        Some(Reply::new("BYE").key("reason", reason.name()).comment_if(comment))
     }
 }

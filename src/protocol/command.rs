@@ -1,18 +1,9 @@
 //! Turns a line into a command.
 
 use super::argument::{self, misuse, split_word};
-use super::help::Topic;
-use super::new::{self, Game};
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
-use crate::games::seed::Seed;
-use crate::games::setup::Setup;
-use crate::leaderboard::Board;
 use crate::name::Name;
-
-const DEFAULT_TOP_ROWS: u64 = 10;
-/// Bounds the time that one command holds the leaderboard's lock.
-const MAX_TOP_ROWS: u64 = 100;
 
 /// No `Debug`, so that a password cannot end up in a log.
 pub enum Command<'a> {
@@ -20,17 +11,17 @@ pub enum Command<'a> {
     Play(Verb, &'a str),
     /// A line without a verb.
     Bare(&'a str),
-    Again,
-    New(Setup, Option<Seed>),
+    /// With the words after the verb, which the table of games reads.
+    New(&'a str),
     Login(Name, &'a str),
-    Top(Option<Board>, usize),
+    Top(&'a str),
     State,
     History,
     Tables,
     Lab,
     Drill(bool),
     Ping(Option<&'a str>),
-    Help(Option<Topic>),
+    Help(Option<&'a str>),
     Quit,
 }
 
@@ -41,10 +32,9 @@ impl<'a> Command<'a> {
         let alone = |command| argument::nothing(verb, rest).map(|()| command);
         match verb {
             Verb::Guess | Verb::Feedback | Verb::Move => Ok(Self::Play(verb, rest)),
-            Verb::New if rest.is_empty() => Ok(Self::Again),
-            Verb::New => new::parse(rest).map(|(setup, seed)| Self::New(setup, seed)),
+            Verb::New => Ok(Self::New(rest)),
             Verb::Login => login(rest),
-            Verb::Top => top(rest),
+            Verb::Top => Ok(Self::Top(rest)),
             Verb::State => alone(Self::State),
             Verb::History => alone(Self::History),
             Verb::Tables => alone(Self::Tables),
@@ -59,7 +49,7 @@ impl<'a> Command<'a> {
                 .map(|word| argument::word("token", word))
                 .transpose()
                 .map(Self::Ping),
-            Verb::Help => argument::optional(verb, rest)?.map(Topic::named).transpose().map(Self::Help),
+            Verb::Help => argument::optional(verb, rest).map(Self::Help),
         }
     }
 }
@@ -74,30 +64,10 @@ fn login(rest: &str) -> Result<Command<'_>, Refusal> {
     Ok(Command::Login(name, password))
 }
 
-fn top(rest: &str) -> Result<Command<'_>, Refusal> {
-    let (board, rest) = match split_word(rest) {
-        (word, _) if word.is_empty() || argument::looks_numeric(word) => (None, rest),
-        (word, rest) => {
-            let unknown = || {
-                Code::BadArgument.because(format!(
-                    "{} is not a board. Pick one of: {}.",
-                    Echo(word),
-                    Board::names()
-                ))
-            };
-            (Some(Board::named(word).ok_or_else(unknown)?), rest)
-        }
-    };
-    let rows = argument::optional(Verb::Top, rest)?.map(|word| argument::count("COUNT", word, MAX_TOP_ROWS));
-    Ok(Command::Top(board, rows.unwrap_or(Ok(DEFAULT_TOP_ROWS))? as usize))
-}
-
 /// `otherwise` says what to type if `word` is near no command.
 pub fn unknown(word: &str, otherwise: &str) -> Refusal {
     let advice = if let Some(advice) = argument::programming_slip(word) {
         advice.to_owned()
-    } else if let Some(game) = Game::named(word) {
-        format!("To play that game, type NEW {}.", game.name())
     } else if let Some(verb) = Verb::nearest(word) {
         format!("Did you mean {}?", verb.entry().usage)
     } else {

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::reply::Replies;
+use super::reply::Reply;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Code {
     UnknownCommand,
     BadArgument,
@@ -29,27 +30,6 @@ impl Code {
     pub fn because(self, why: impl Into<String>) -> Refusal {
         Refusal { code: self, why: why.into() }
     }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::UnknownCommand => "unknown_command",
-            Self::BadArgument => "bad_argument",
-            Self::NotInteger => "not_integer",
-            Self::OutOfRange => "out_of_range",
-            Self::BadRange => "bad_range",
-            Self::NoGame => "no_game",
-            Self::WrongGame => "wrong_game",
-            Self::LineTooLong => "line_too_long",
-            Self::BadEncoding => "bad_encoding",
-            Self::StrayBytes => "stray_bytes",
-            Self::BadName => "bad_name",
-            Self::BadLogin => "bad_login",
-            Self::SeatTaken => "seat_taken",
-            Self::Busy => "busy",
-            Self::NotAllowed => "not_allowed",
-            Self::ServerError => "server_error",
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,8 +39,8 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub fn write(&self, out: &mut Replies) {
-        out.line("ERR").key("code", self.code.name()).comment(&self.why);
+    pub fn reply(&self) -> Reply {
+        Reply::new("ERR").key("code", <&str>::from(self.code)).comment(&self.why)
     }
 }
 

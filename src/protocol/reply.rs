@@ -1,47 +1,50 @@
-//! Writes replies into a connection's output buffer, without allocating.
+//! One line from the server, as a value.
 
 use std::fmt::{self, Write};
 
+use crate::buffer_pool::BufferPool;
 use crate::games::bit::Bit;
 
 const LINE_END: &[u8] = b"\r\n";
 /// Lets a client in C read into a buffer of fixed size.
-const MAX_REPLY: usize = 512;
+pub const MAX_REPLY: usize = 512;
 
-/// The bytes that wait to be sent.
-#[derive(Default)]
-pub struct Replies {
-    pub bytes: Vec<u8>,
+thread_local!(static POOL: BufferPool = const { BufferPool::new() });
+
+/// A status, keys and a comment. Keys may still be added after the comment has been set. It takes the memory of the
+/// last reply that was dropped, so an ordinary move allocates nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reply {
+    text: Vec<u8>,
+    /// The bytes at the end that stay behind any new key: trailing keys, then the comment.
+    tail_length: usize,
+    comment_length: usize,
 }
 
-impl Replies {
-    #[inline]
-    pub fn line(&mut self, status: &str) -> Line<'_> {
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(status.as_bytes());
-        Line { bytes: &mut self.bytes, start }
+impl Reply {
+    #[inline(always)]
+    pub fn new(status: &str) -> Self {
+        let mut text = POOL.with(BufferPool::take);
+        text.extend_from_slice(status.as_bytes());
+        Self { text, tail_length: 0, comment_length: 0 }
     }
 
     /// A line that is all comment.
-    pub fn remark(&mut self, text: impl fmt::Display) {
-        self.line("#").text(format_args!(" {text}"));
+    pub fn remark(text: impl fmt::Display) -> Self {
+        Self::new("#").add_text(text)
     }
-}
 
-/// A reply being written. It gets its line end when dropped.
-pub struct Line<'a> {
-    bytes: &'a mut Vec<u8>,
-    start: usize,
-}
-
-impl Line<'_> {
     /// Inlined so that the key is copied as a constant, without a call.
     #[inline(always)]
-    pub fn key(self, key: &str, value: impl Value) -> Self {
-        self.bytes.push(b' ');
-        self.bytes.extend_from_slice(key.as_bytes());
-        self.bytes.push(b'=');
-        value.write(self.bytes);
+    pub fn key(mut self, key: &str, value: impl Value) -> Self {
+        let place = self.text.len() - self.tail_length;
+        self.text.push(b' ');
+        self.text.extend_from_slice(key.as_bytes());
+        self.text.push(b'=');
+        value.write(&mut self.text);
+        if self.tail_length > 0 {
+            self.text[place..].rotate_left(self.tail_length);
+        }
         self
     }
 
@@ -53,41 +56,100 @@ impl Line<'_> {
         }
     }
 
+    /// Adds keys that stay behind all those added later.
+    pub fn trailing(self, add_keys: impl FnOnce(Self) -> Self) -> Self {
+        let (length, mut reply) = (self.text.len(), add_keys(self));
+        reply.tail_length += reply.text.len() - length;
+        reply
+    }
+
     /// Spaces up to `column`, to align the rows of a list.
-    pub fn pad(self, column: usize) -> Self {
-        self.bytes.resize(self.bytes.len().max(self.start + column), b' ');
+    pub fn pad(mut self, column: usize) -> Self {
+        self.text.resize(self.text.len().max(column), b' ');
         self
     }
 
-    pub fn comment(self, text: impl fmt::Display) {
-        self.text(format_args!(" # {text}"));
+    /// Replaces any earlier comment.
+    pub fn comment(self, text: impl fmt::Display) -> Self {
+        self.without_comment().add_comment(text)
     }
 
-    pub fn comment_if(self, text: Option<impl fmt::Display>) {
-        if let Some(text) = text {
-            self.comment(text);
+    pub fn comment_if(self, text: Option<impl fmt::Display>) -> Self {
+        text.into_iter().fold(self, Self::comment)
+    }
+
+    /// Continues the comment, or starts one.
+    pub fn add_comment(mut self, text: impl fmt::Display) -> Self {
+        if self.comment_length == 0 {
+            self.append(" #");
         }
+        self.add_text(text)
     }
 
-    fn text(mut self, text: fmt::Arguments<'_>) {
+    pub fn without_comment(mut self) -> Self {
+        self.text.truncate(self.text.len() - self.comment_length);
+        self.tail_length -= std::mem::take(&mut self.comment_length);
+        self
+    }
+
+    /// Appends the line and its end, cut to [`MAX_REPLY`].
+    #[inline]
+    pub fn write_to(&self, bytes: &mut Vec<u8>) {
+        bytes.extend_from_slice(&self.text[..self.text.len().min(MAX_REPLY - LINE_END.len())]);
+        bytes.extend_from_slice(LINE_END);
+    }
+
+    fn add_text(mut self, text: impl fmt::Display) -> Self {
+        self.append(" ");
         // Writing to memory cannot fail.
-        let _ = self.write_fmt(text);
-        self.bytes.truncate(self.start + MAX_REPLY - LINE_END.len());
+        let _ = write!(Comment(&mut self), "{text}");
+        self
+    }
+
+    /// Free text is kept to printable ASCII, so that it can neither end the line nor drive a terminal.
+    fn append(&mut self, text: &str) {
+        self.text.extend(text.bytes().map(|byte| if matches!(byte, b' '..=b'~') { byte } else { b'?' }));
+        self.tail_length += text.len();
+        self.comment_length += text.len();
     }
 }
 
-/// Free text is kept to printable ASCII, so that it can neither end the line nor drive a terminal.
-impl Write for Line<'_> {
+struct Comment<'a>(&'a mut Reply);
+
+impl Write for Comment<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.bytes.extend(text.bytes().map(|byte| if matches!(byte, b' '..=b'~') { byte } else { b'?' }));
+        self.0.append(text);
         Ok(())
     }
 }
 
-impl Drop for Line<'_> {
+impl Drop for Reply {
     #[inline]
     fn drop(&mut self) {
-        self.bytes.extend_from_slice(LINE_END);
+        POOL.with(|pool| pool.give_back(&mut self.text));
+    }
+}
+
+/// Without its line end.
+impl fmt::Display for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&String::from_utf8_lossy(&self.text))
+    }
+}
+
+/// The bytes that wait to be sent.
+#[derive(Default)]
+pub struct Replies {
+    pub bytes: Vec<u8>,
+}
+
+impl Replies {
+    pub fn extend(&mut self, replies: impl IntoIterator<Item = Reply>) {
+        replies.into_iter().for_each(|reply| self.push(reply));
+    }
+
+    pub fn push(&mut self, reply: Reply) {
+        reply.write_to(&mut self.bytes);
     }
 }
 
@@ -141,13 +203,26 @@ impl Value for fmt::Arguments<'_> {
 mod tests {
     use super::*;
 
+    fn sent(reply: Reply) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        reply.write_to(&mut bytes);
+        bytes
+    }
+
     #[test]
     fn a_comment_stays_one_short_ascii_line() {
-        let mut replies = Replies::default();
-        replies.line("OK").key("a", -1_i64).key("b", true).comment("é\r\n\x1b[2J");
-        assert_eq!(replies.bytes, b"OK a=-1 b=yes # ?????[2J\r\n");
-        replies.bytes.clear();
-        replies.remark("x".repeat(600));
-        assert_eq!((replies.bytes.len(), &replies.bytes[509..]), (512, &b"x\r\n"[..]));
+        let reply = Reply::new("OK").key("a", -1_i64).key("b", true).comment("é\r\n\x1b[2J");
+        assert_eq!(sent(reply), b"OK a=-1 b=yes # ?????[2J\r\n");
+        let long = sent(Reply::remark("x".repeat(600)));
+        assert_eq!((long.len(), &long[..3], &long[509..]), (512, &b"# x"[..], &b"x\r\n"[..]));
+    }
+
+    #[test]
+    fn later_keys_go_before_trailing_keys_and_the_comment() {
+        let reply = Reply::new("OK").comment("Old.").trailing(|reply| reply.key("z", 1_u64)).key("a", "b");
+        assert_eq!(
+            reply.comment("New.").add_comment("More.").key("c", false).to_string(),
+            "OK a=b c=no z=1 # New. More."
+        );
     }
 }

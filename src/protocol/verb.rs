@@ -87,6 +87,15 @@ impl Verb {
         near.min_by_key(|(edits, _)| *edits).map(|(_, verb)| verb)
     }
 
+    /// What to type in a round that takes this verb.
+    pub fn expectation(self) -> &'static str {
+        match self {
+            Self::Guess => "This round expects a whole number, as in GUESS 50.",
+            Self::Feedback => "This round expects h if your number is higher, l if lower, or c for correct.",
+            _ => "This round expects MOVE 0 or MOVE 1, or MOVE -1 to stop.",
+        }
+    }
+
     pub fn entry(self) -> &'static Entry {
         &VERBS[self as usize]
     }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use super::{Session, Wait};
 use crate::accounts::{Admission, Attempt, LoginError};
-use crate::course::task::Progress;
+use crate::course::task::Runs;
 use crate::name::Name;
 use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
-use crate::protocol::reply::Replies;
+use crate::protocol::reply::{Replies, Reply};
 
 /// The pause after a wrong password or a full queue doubles with each failure. It holds up the connection, never the name.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -28,7 +28,7 @@ impl Session {
         };
         let pause =
             FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.failed_logins.into())).min(LONGEST_PAUSE);
-        let shared = Arc::clone(self.shared());
+        let shared = Arc::clone(&self.shared);
         self.wait = Some(Wait::Login(Box::pin(async move {
             let verdict = shared.accounts.log_in(&attempt).await;
             if matches!(verdict, Err(LoginError::WrongPassword | LoginError::QueueFull)) {
@@ -43,7 +43,7 @@ impl Session {
             Ok(admission) => admission,
             Err(error) => {
                 self.failed_logins = self.failed_logins.saturating_add(1);
-                return refusal(error).write(out);
+                return out.push(refusal(error).reply());
             }
         };
         self.end();
@@ -53,9 +53,9 @@ impl Session {
         if !self.shared.accounts.exists(account.id) {
             self.shared.presence.disconnect_removed(account.id);
         }
-        self.progress = self.shared.classroom.labs().first().map(|lab| Progress::new(lab));
+        self.runs = Runs::default();
 
-        let roster = (self.shared().accounts.roster_size() > 0).then_some(account.on_roster);
+        let roster = (self.shared.accounts.roster_size() > 0).then_some(account.on_roster);
         let comment = match (roster, is_new) {
             (Some(false), _) => Some(
                 "Warning: this name is not on the class roster, so it earns you no grade. Check its spelling.",
@@ -64,8 +64,10 @@ impl Session {
             (_, false) => None,
         };
         let line =
-            out.line("OK").key("name", account.name.as_str()).key("new", is_new).key_if("roster", roster);
-        line.key_if("alias", self.shared().config.aliases.then_some(&*account.alias)).comment_if(comment);
+            Reply::new("OK").key("name", account.name.as_str()).key("new", is_new).key_if("roster", roster);
+        out.push(
+            line.key_if("alias", self.shared.config.aliases.then_some(&*account.alias)).comment_if(comment),
+        );
     }
 }
 

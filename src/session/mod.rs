@@ -1,24 +1,23 @@
 //! One connection's state: a line in, and its reply out, at once or after a wait. It knows nothing of sockets.
 
-mod classroom;
+mod help;
+mod lab_list;
 mod lists;
 mod login;
-mod settlement;
+mod record;
+mod seat;
 mod solo;
-mod state;
-mod table;
 
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use self::login::PendingLogin;
+use self::record::Record;
+use self::seat::TableRound;
 use self::solo::SoloRound;
-use self::table::TableRound;
-use crate::course::task::Progress;
-use crate::games::seed::Seed;
-use crate::games::setup::Setup;
-use crate::leaderboard::Board;
+use crate::course::task::Runs;
+use crate::games::{self, Board, Game, Setup};
 use crate::metrics::Limit;
 use crate::player::Player;
 use crate::presence::ConnectionPermit;
@@ -26,43 +25,40 @@ use crate::protocol::argument::{self, split_word};
 use crate::protocol::closing::Closing;
 use crate::protocol::codec::{Item, MAX_LINE, WONT_TIMING_MARK};
 use crate::protocol::command::{self, Command};
-use crate::protocol::help;
-use crate::protocol::refusal::{Code, Refusal};
-use crate::protocol::reply::Replies;
+use crate::protocol::refusal::{Code, Echo, Refusal};
+use crate::protocol::reply::{Replies, Reply};
 use crate::protocol::verb::Verb;
 use crate::shared::Shared;
 use crate::store::Receipt;
 
 const PROTOCOL_VERSION: u64 = 1;
 
-/// A round stays after its end, for `STATE` and `HISTORY`.
-enum Round {
+/// The connection's round. It stays after its end, for `STATE` and `HISTORY`.
+pub(super) enum Current {
     None,
     Solo(SoloRound),
     Table(Box<TableRound>),
 }
 
-/// Writes a reply that depends on whether the disk took it.
-type DeferredReply = Box<dyn FnOnce(&mut Replies, bool) + Send>;
-
 /// Why the last command has no reply yet.
-enum Wait {
-    Disk(Receipt, DeferredReply),
+pub(super) enum Wait {
+    Disk(Receipt, Box<(Reply, Record)>),
     Login(PendingLogin),
-    Partner,
+    Seat,
 }
 
 pub struct Session {
     shared: Arc<Shared>,
     permit: ConnectionPermit,
     player: Player,
-    round: Round,
+    current: Current,
     wait: Option<Wait>,
-    /// Of a penalty for leaving. No reply reports it, but none goes out before it is saved.
-    penalty: Option<Receipt>,
-    last_setup: Setup,
-    last_board: Board,
-    progress: Option<Progress>,
+    /// Of the cost of leaving a round. No reply reports it, but none goes out before it is saved.
+    pending_commit: Option<Receipt>,
+    /// What `NEW` alone repeats.
+    last_setup: Option<Setup>,
+    last_board: Option<Board>,
+    runs: Runs,
     drill: bool,
     has_tried_login: bool,
     failed_logins: u8,
@@ -70,23 +66,25 @@ pub struct Session {
 
 impl Session {
     pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, out: &mut Replies) -> Self {
-        let session = Self {
-            player: Player::Guest(permit.number),
+        let player = Player::Guest(permit.number);
+        let hello = Reply::new("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
+        out.push(
+            hello.key("name", &*shared.accounts.own_name(player)).comment("Type NEW to play, HELP for more."),
+        );
+        Self {
             shared,
             permit,
-            round: Round::None,
+            player,
+            current: Current::None,
             wait: None,
-            penalty: None,
-            last_setup: Setup::default(),
-            last_board: Board::DEFAULT,
-            progress: None,
+            pending_commit: None,
+            last_setup: None,
+            last_board: None,
+            runs: Runs::default(),
             drill: false,
             has_tried_login: false,
             failed_logins: 0,
-        };
-        let hello = out.line("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
-        hello.key("name", &*session.name()).comment("Type NEW to play, HELP for more.");
-        session
+        }
     }
 
     pub fn permit(&self) -> &ConnectionPermit {
@@ -102,7 +100,7 @@ impl Session {
     }
 
     pub fn name(&self) -> Arc<str> {
-        self.shared().accounts.own_name(self.player)
+        self.shared.accounts.own_name(self.player)
     }
 
     pub fn is_drilling(&self) -> bool {
@@ -119,11 +117,11 @@ impl Session {
     }
 
     pub fn is_waiting_for_partner(&self) -> bool {
-        matches!(self.wait, Some(Wait::Partner))
+        matches!(self.wait, Some(Wait::Seat))
     }
 
     pub fn take_penalty(&mut self) -> Option<Receipt> {
-        self.penalty.take()
+        self.pending_commit.take()
     }
 
     pub fn handle(&mut self, item: Item<'_>, out: &mut Replies) -> Option<Closing> {
@@ -137,7 +135,7 @@ impl Session {
                 Err(Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."))
             }
             Item::TooLong => {
-                self.shared().metrics.count_limit(Limit::LineLength);
+                self.shared.metrics.count_limit(Limit::LineLength);
                 Err(Code::LineTooLong.because(format!(
                     "A line has {MAX_LINE} bytes at most. End each command with a newline."
                 )))
@@ -149,7 +147,7 @@ impl Session {
             Item::Quit => Ok(Some(Closing::Quit)),
             Item::Foreign(foreign) => Ok(Some(Closing::WrongProtocol(foreign))),
         };
-        done.inspect_err(|refusal| refusal.write(out)).ok()?
+        done.inspect_err(|refusal| out.push(refusal.reply())).ok()?
     }
 
     /// Ready when the wait has ended, or has given way to another.
@@ -158,8 +156,8 @@ impl Session {
             None => return Poll::Pending,
             Some(Wait::Disk(receipt, _)) => {
                 let saved = ready!(Pin::new(receipt).poll(context)).is_ok();
-                if let Some(Wait::Disk(_, reply)) = self.wait.take() {
-                    reply(out, saved);
+                if let Some(Wait::Disk(_, held)) = self.wait.take() {
+                    out.push(held.1.add_keys(held.0, saved));
                 }
             }
             Some(Wait::Login(pending)) => {
@@ -167,111 +165,148 @@ impl Session {
                 self.wait = None;
                 self.finish_login(verdict, out);
             }
-            Some(Wait::Partner) => ready!(self.poll_partner(context, out)),
+            Some(Wait::Seat) => ready!(self.poll_seat(context, out)),
         }
         Poll::Ready(())
     }
 
-    /// Gives up everything that the connection holds. Dropping the session does the same.
+    pub fn count_forecasts(&mut self) {
+        if let Current::Solo(solo) = &mut self.current {
+            solo.count_forecasts(&self.shared.metrics);
+        }
+    }
+
+    /// Gives up everything that the connection holds. Dropping it does the same.
     pub fn end(&mut self) {
         self.wait = None;
         self.leave_round();
-        if let Player::Guest(number) = self.player {
-            self.shared().boards.remove(Player::Guest(number));
+        if self.player.account().is_none() {
+            self.shared.boards.remove(self.player);
         }
     }
 
     fn run(&mut self, command: Command<'_>, out: &mut Replies) -> Result<Option<Closing>, Refusal> {
         match command {
-            Command::Play(verb, rest) => self.play(verb, rest, out)?,
+            Command::Play(verb, words) => self.play(verb, words, out)?,
             Command::Bare(line) => self.play_bare(line, out)?,
-            Command::Again => self.start(self.last_setup.clone(), None, out)?,
-            Command::New(setup, seed) => self.start(setup, seed, out)?,
+            Command::New(words) => self.start(words, out)?,
             Command::Login(name, password) => self.start_login(name, password),
-            Command::Top(board, rows) => self.write_top(board.unwrap_or(self.last_board), rows, out),
-            Command::State => self.write_state(out),
-            Command::History => self.write_history(out)?,
-            Command::Tables => self.write_tables(out),
-            Command::Lab => self.write_lab(out),
+            Command::Top(words) => out.extend(self.top(words)?),
+            Command::State => out.push(self.state()),
+            Command::History => out.extend(self.history()?),
+            Command::Tables => out.extend(self.tables()),
+            Command::Lab => out.extend(self.lab_list()),
             Command::Drill(on) => self.set_drill(on, out),
             Command::Ping(token) => {
                 // Lets the tests prove that a panic stays within its connection.
                 debug_assert!(token.is_none() || token != std::env::var("GUESSD_TEST_PANIC").ok().as_deref());
-                out.line("PONG").key_if("token", token);
+                out.push(Reply::new("PONG").key_if("token", token));
             }
-            Command::Help(topic) => help::write(topic, out),
+            Command::Help(topic) => out.extend(help::page(topic)?),
             Command::Quit => return Ok(Some(Closing::Quit)),
         }
         Ok(None)
     }
 
-    fn start(&mut self, setup: Setup, seed: Option<Seed>, out: &mut Replies) -> Result<(), Refusal> {
+    fn start(&mut self, words: &str, out: &mut Replies) -> Result<(), Refusal> {
+        let (setup, seed) = match &self.last_setup {
+            Some(setup) if words.is_empty() => (setup.clone(), None),
+            _ => games::parse(words)?,
+        };
         match &setup {
-            Setup::Solo(game) => self.start_solo(*game, seed, out),
-            Setup::Table(name, wish) => self.sit_down(name.clone(), *wish, out)?,
+            Setup::Solo(game) => self.start_solo(&**game, seed, out),
+            Setup::Table(request) => self.sit_down(request)?,
         }
-        self.last_setup = setup;
+        self.last_setup = Some(setup);
         Ok(())
     }
 
-    fn play(&mut self, verb: Verb, rest: &str, out: &mut Replies) -> Result<(), Refusal> {
-        match self.round {
-            _ if self.expected_verb().is_none() => Err(self.no_game()),
-            Round::Table(_) => self.play_at_table(verb, rest),
-            _ => self.play_solo(verb, rest, out),
+    #[inline]
+    fn play(&mut self, verb: Verb, words: &str, out: &mut Replies) -> Result<(), Refusal> {
+        let expected = self.expected_verb().ok_or_else(|| self.no_game())?;
+        match self.current {
+            Current::Solo(_) if verb == expected => self.play_solo(words, out),
+            Current::Table(_) if verb == Verb::Move && argument::bit(words) == Ok(None) => {
+                self.play_at_table(None)
+            }
+            Current::Table(_) if verb == expected => self.play_at_table(Some(words)),
+            _ => Err(Code::WrongGame.because(format!(
+                "That belongs to another game. {} NEW starts another.",
+                expected.expectation()
+            ))),
         }
     }
 
     fn play_bare(&mut self, line: &str, out: &mut Replies) -> Result<(), Refusal> {
         let word = split_word(line).0;
-        let verb = match self.expected_verb() {
-            Some(Verb::Move) if argument::looks_numeric(word) => Verb::Move,
+        let verb = match (self.expected_verb(), Game::named(word).next()) {
+            (Some(Verb::Move), _) if argument::looks_numeric(word) => Verb::Move,
             _ if argument::looks_numeric(word) => Verb::Guess,
             _ if argument::looks_like_answer(word) => Verb::Feedback,
-            expected => return Err(command::unknown(word, what_to_type(expected))),
+            (_, Some(game)) => {
+                return Err(Code::UnknownCommand.because(format!(
+                    "{} is not a command. To play that game, type NEW {}.",
+                    Echo(word),
+                    game.name
+                )));
+            }
+            (expected, _) => {
+                return Err(command::unknown(word, expected.map_or("Type NEW to play.", Verb::expectation)));
+            }
         };
         self.play(verb, line, out)
     }
 
     /// The verb of the round under way.
     fn expected_verb(&self) -> Option<Verb> {
-        match &self.round {
-            Round::None => None,
-            Round::Solo(round) => round.expected_verb(),
-            Round::Table(round) => round.expected_verb(),
+        match &self.current {
+            Current::Solo(solo) if !solo.status.is_over => Some(solo.round.verb()),
+            Current::Table(round) if !round.is_over => Some(round.verb),
+            _ => None,
         }
     }
 
+    fn state(&self) -> Reply {
+        let reply = Reply::new("OK").key("name", &*self.name());
+        match &self.current {
+            Current::None => reply.key("game", "none"),
+            Current::Solo(solo) => solo.round.state(reply, &solo.status),
+            Current::Table(round) => round.state(reply),
+        }
+    }
+
+    fn history(&self) -> Result<Vec<Reply>, Refusal> {
+        match &self.current {
+            Current::None => Err(self.no_game()),
+            Current::Solo(solo) => Ok(solo.round.history()),
+            Current::Table(round) => Ok(round.history()),
+        }
+    }
+
+    fn set_drill(&mut self, on: bool, out: &mut Replies) {
+        self.drill = on;
+        if let Current::Solo(solo) = &mut self.current {
+            solo.is_drilled &= on;
+        }
+        if !on {
+            self.runs.drill_turned_off();
+        }
+        out.push(Reply::new("OK").key("drill", if on { "on" } else { "off" }));
+    }
+
     fn no_game(&self) -> Refusal {
-        Code::NoGame.because(match self.round {
-            Round::None => "No round is under way. Type NEW to start one, or HELP to see the games.",
+        Code::NoGame.because(match self.current {
+            Current::None => "No round is under way. Type NEW to start one, or HELP to see the games.",
             _ => "That round is over. Type NEW to play again.",
         })
     }
 
-    fn leave_round(&mut self) {
-        match &self.round {
-            Round::None => {}
-            Round::Solo(_) => self.leave_solo(),
-            Round::Table(round) => {
-                if round.give_up_seat() && self.player.account().is_some() {
-                    self.penalty = Some(self.shared().saves.receipt());
-                }
-            }
-        }
-        self.round = Round::None;
-    }
-
-    /// Without a receipt there is nothing to wait for, and nothing is saved.
-    fn reply_when_saved(
-        &mut self,
-        receipt: Option<Receipt>,
-        out: &mut Replies,
-        reply: impl FnOnce(&mut Replies, bool) + Send + 'static,
-    ) {
-        match receipt {
-            Some(receipt) => self.wait = Some(Wait::Disk(receipt, Box::new(reply))),
-            None => reply(out, false),
+    pub(super) fn leave_round(&mut self) {
+        self.leave_solo();
+        let may_cost_rating = matches!(&self.current, Current::Table(round) if round.may_be_rated());
+        self.current = Current::None;
+        if may_cost_rating && self.player.account().is_some() {
+            self.pending_commit = Some(self.shared.saves.receipt());
         }
     }
 }
@@ -280,22 +315,6 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.end();
     }
-}
-
-fn what_to_type(expected: Option<Verb>) -> &'static str {
-    match expected {
-        Some(Verb::Guess) => "This round expects a whole number, as in GUESS 50.",
-        Some(Verb::Feedback) => {
-            "This round expects h if your number is higher, l if lower, or c for correct."
-        }
-        Some(_) => "This round expects MOVE 0 or MOVE 1, or MOVE -1 to stop.",
-        None => "Type NEW to play.",
-    }
-}
-
-fn wrong_game(expected: Option<Verb>) -> Refusal {
-    Code::WrongGame
-        .because(format!("That belongs to another game. {} NEW starts another.", what_to_type(expected)))
 }
 
 /// The bytes are not repeated, since they may be the end of an earlier password.

@@ -27,7 +27,7 @@ impl Transaction<'_> {
             let (id, rating, deviation, volatility, wins, losses, draws) = row.try_into()?;
             let record =
                 DuelRecord { glicko: Glicko2Rating { rating, deviation, volatility }, wins, losses, draws };
-            Ok((id, Board::Duel, Record::Duel(record)))
+            Ok((id, Board::rated(), Record::Duel(record)))
         })?;
         let mut leaderboard = Leaderboard::default();
         for stored in scores.chain(ratings) {

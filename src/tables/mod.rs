@@ -1,4 +1,7 @@
-//! The lobby as connections use it: its lock, its clock, and the delivery of its mail.
+//! The lobby as connections use it: its lock, its timer, and the delivery of its rulings.
+
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -10,39 +13,41 @@ use tokio::time::Instant;
 
 use crate::boards::Boards;
 use crate::config::Config;
-use crate::games::setup::Wish;
+use crate::games::table::SeatRequest;
 use crate::leaderboard::Rating;
-use crate::lobby::{Action, Event, Limits, Lobby, Mail, Role, Seat, SitError, Sitter};
+use crate::lobby::{Delivery, Limits, Lobby, Occupant, Seat};
 use crate::metrics::{Limit, Metrics};
 use crate::player::Player;
+use crate::protocol::refusal::{Code, Refusal};
+use crate::protocol::reply::Reply;
 
-/// Never holds more than two letters: the reply to the one command that waits, and the end of the game.
-type Mailbox = UnboundedSender<Letter>;
+/// Never holds more than two events: the reply to the one command that waits, and the end of the game.
+type Sender = UnboundedSender<SeatEvent>;
 
-pub struct Letter {
-    pub event: Event,
-    pub opponent: Option<Player>,
-    /// With the end of a rated duel. It has yet to be synced.
+pub struct SeatEvent {
+    pub reply: Reply,
+    pub ends_game: bool,
+    /// With the end of a rated game. It has yet to be synced.
     pub rating: Option<Rating>,
 }
 
 pub struct Tables {
-    lobby: Mutex<Lobby<Mailbox>>,
+    lobby: Mutex<Lobby<Sender>>,
     started: Instant,
     metrics: Arc<Metrics>,
     boards: Arc<Boards>,
 }
 
-/// A seat at a table, given up on drop.
-pub struct Chair {
+/// A seat at a table, given up on drop. Sitting, `play` and `leave` each produce one [`SeatEvent`] for it.
+pub struct SeatHandle {
     tables: Arc<Tables>,
-    seat: Seat,
-    letters: UnboundedReceiver<Letter>,
+    pub seat: Seat,
+    events: UnboundedReceiver<SeatEvent>,
 }
 
 pub struct Overview {
-    /// Each with the length of the duel that they asked for.
-    pub queue: Vec<(Player, u64)>,
+    /// For `TABLES`: those in the public queue.
+    pub rows: Vec<Reply>,
     pub waiting: u64,
     pub playing: u64,
 }
@@ -65,31 +70,25 @@ impl Tables {
     pub fn sit(
         self: &Arc<Self>,
         player: Player,
-        name: Option<&str>,
-        wish: Wish,
-        leaving: Option<&Chair>,
-    ) -> Result<(Chair, Role), SitError> {
-        let (mailbox, letters) = mpsc::unbounded_channel();
-        let leaving = leaving.map(|chair| chair.seat);
-        let seated =
-            self.in_lobby(|lobby, now| lobby.sit(Sitter { player, mailbox }, name, wish, leaving, now));
-        if seated == Err(SitError::NoRoom) {
+        shown_name: Arc<str>,
+        request: &Arc<dyn SeatRequest>,
+        leaving: Option<&SeatHandle>,
+    ) -> Result<SeatHandle, Refusal> {
+        let ((sender, events), leaving) = (mpsc::unbounded_channel(), leaving.map(|handle| &handle.seat));
+        let seat = self
+            .in_lobby(|lobby, now| lobby.sit(Occupant { player, shown_name, sender }, request, leaving, now));
+        if seat.as_ref().is_err_and(|refusal| refusal.code == Code::Busy) {
             self.metrics.count_limit(Limit::Tables);
         }
-        seated.map(|(seat, role)| (Chair { tables: Arc::clone(self), seat, letters }, role))
+        Ok(SeatHandle { tables: Arc::clone(self), seat: seat?, events })
     }
 
     pub fn overview(&self, most_rows: usize) -> Overview {
         let lobby = self.lobby.lock();
-        Overview {
-            queue: lobby
-                .queue()
-                .filter_map(|(player, length)| Some((player?, length)))
-                .take(most_rows)
-                .collect(),
-            waiting: lobby.queue().len() as u64,
-            playing: lobby.playing(),
-        }
+        let rows = lobby.queue().take(most_rows).filter_map(|(occupant, request)| {
+            Some(request.listing(Reply::new("ROW").key("name", &*occupant?.shown_name)))
+        });
+        Overview { rows: rows.collect(), waiting: lobby.queue().len() as u64, playing: lobby.playing() }
     }
 
     /// The one timer behind every move clock and seat clock. It never returns.
@@ -99,66 +98,64 @@ impl Tables {
         }
     }
 
-    fn in_lobby<T>(&self, step: impl FnOnce(&mut Lobby<Mailbox>, Duration) -> T) -> T {
+    fn in_lobby<T>(&self, step: impl FnOnce(&mut Lobby<Sender>, Duration) -> T) -> T {
         let mut lobby = self.lobby.lock();
         let result = step(&mut lobby, self.started.elapsed());
         self.metrics.tables.set(lobby.table_count() as i64);
         // Delivered under the lock to keep their order. A rated ending needs another lock, and nothing follows it.
-        let mut mail = lobby.take_mail();
-        mail.extract_if(.., |mail| !mail.rated).for_each(|mail| deliver(&mail, None));
+        let mut deliveries = lobby.take_deliveries();
+        deliveries
+            .extract_if(.., |delivery| delivery.ruling.rated.is_none())
+            .for_each(|delivery| self.deliver(delivery));
         drop(lobby);
-        mail.iter().for_each(|mail| deliver(mail, self.rate(mail)));
+        deliveries.into_iter().for_each(|delivery| self.deliver(delivery));
         result
     }
 
-    fn rate(&self, mail: &Mail<Mailbox>) -> Option<[Rating; 2]> {
-        let [Some(first), Some(second)] = &mail.sitters else { return None };
-        Some(self.boards.add_duel([first.player, second.player], mail.events[0]?.outcome()?))
-    }
-}
-
-fn deliver(mail: &Mail<Mailbox>, ratings: Option<[Rating; 2]>) {
-    for side in 0..2 {
-        if let (Some(sitter), Some(event)) = (&mail.sitters[side], mail.events[side]) {
-            let opponent = mail.sitters[1 - side].as_ref().map(|sitter| sitter.player);
-            // Whoever has left reads no more letters.
-            let _ =
-                sitter.mailbox.send(Letter { event, opponent, rating: ratings.map(|ratings| ratings[side]) });
+    fn deliver(&self, Delivery { occupants, ruling }: Delivery<Sender>) {
+        let ratings =
+            match (occupants.each_ref().map(|occupant| occupant.as_ref()?.player.account()), ruling.rated) {
+                ([Some(first), Some(second)], Some(outcome)) => {
+                    self.boards.add_duel([first, second].map(Player::Account), outcome).map(Some)
+                }
+                _ => [None; 2],
+            };
+        for ((occupant, reply), rating) in occupants.into_iter().zip(ruling.replies).zip(ratings) {
+            if let (Some(occupant), Some(reply)) = (occupant, reply) {
+                // Whoever has left reads no more.
+                let _ = occupant.sender.send(SeatEvent { reply, ends_game: ruling.ends_game, rating });
+            }
         }
     }
 }
 
-/// Each of the first three is answered by exactly one letter.
-impl Chair {
-    pub fn act(&self, action: Action) {
-        self.tables.in_lobby(|lobby, now| lobby.act(self.seat, action, now));
+impl SeatHandle {
+    pub fn play(&self, words: &str) -> Result<(), Refusal> {
+        self.tables.in_lobby(|lobby, now| lobby.play(&self.seat, words, now))
     }
 
     pub fn leave(&self) {
-        self.tables.in_lobby(|lobby, _| lobby.leave(self.seat));
+        self.tables.in_lobby(|lobby, _| lobby.leave(&self.seat));
     }
 
     /// Answers the waiting command now, if there is no partner to wait for.
-    pub fn stop_awaiting_partner(&self) {
-        self.tables.in_lobby(|lobby, _| lobby.stop_awaiting_partner(self.seat));
+    pub fn cancel_wait(&self) {
+        self.tables.in_lobby(|lobby, _| lobby.cancel_wait(&self.seat));
     }
 
-    /// Stays pending once the lobby has closed: the connection is then about to be dismissed.
-    pub fn poll_letter(&mut self, context: &mut Context<'_>) -> Poll<Letter> {
-        std::task::ready!(self.letters.poll_recv(context)).map_or(Poll::Pending, Poll::Ready)
+    /// Stays pending once the lobby has closed: the connection is then about to be closed too.
+    pub fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<SeatEvent> {
+        std::task::ready!(self.events.poll_recv(context)).map_or(Poll::Pending, Poll::Ready)
     }
 
-    /// Between commands, a letter can only be the end of the game.
-    pub fn has_letter(&self) -> bool {
-        !self.letters.is_empty()
+    /// Between commands, an event can only be the end of the game.
+    pub fn has_event(&self) -> bool {
+        !self.events.is_empty()
     }
 }
 
-impl Drop for Chair {
+impl Drop for SeatHandle {
     fn drop(&mut self) {
         self.leave();
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Goal, Task};
+use super::{Game, Goal, Task};
 use crate::course::mistake::{Mistake, at};
-use crate::games::setup::{Setup, Solo};
-use crate::leaderboard::SCORED_MOVES;
-use crate::protocol::{argument, new};
+use crate::games::solo::Measure;
+use crate::games::{self, Setup};
+use crate::protocol::argument;
 
 const MAX_POINTS: f64 = 1_000_000.0;
 
@@ -37,7 +37,7 @@ impl TaskEntry {
         {
             return Err(at(points, format!("points must be from 0 to {MAX_POINTS}")));
         }
-        let game = match new::parse(self.game.get_ref()) {
+        let game = match games::parse(self.game.get_ref()) {
             Ok((Setup::Solo(game), None)) => game,
             Ok(_) => {
                 return Err(at(&self.game, "seeded rounds, tables and duels never count; name a solo game"));
@@ -50,37 +50,39 @@ impl TaskEntry {
             name: name.to_owned(),
             points: self.points.as_ref().map_or(1.0, |points| points.get_ref().abs()),
             extra_credit: self.extra_credit,
-            game,
             rounds: positive("rounds", &self.rounds)?.unwrap_or(1),
-            goal: self.goal(game)?,
+            goal: self.goal(game.measure())?,
+            game: Game { words: game.to_string(), setup: game },
             drill: self.drill,
         })
     }
 
-    fn goal(&self, game: Solo) -> Result<Goal, Mistake> {
-        let (Solo::Guess { range, .. } | Solo::Feedback(range)) = game else { return self.score_goal() };
+    fn goal(&self, measure: Measure) -> Result<Goal, Mistake> {
+        let (par, fewest) = match measure {
+            Measure::Attempts { par, fewest } => (par, fewest),
+            Measure::Score { at_move } => return self.score_goal(at_move),
+        };
         if let Some(place) = self.moves.as_ref().or(self.min_score.as_ref()) {
             return Err(at(place, "moves and min_score belong to forecast; use within_par or max_attempts"));
         }
         let within_par = self.within_par.as_ref().is_some_and(|within| *within.get_ref());
         let max_attempts = positive("max_attempts", &self.max_attempts)?;
-        match (&self.max_attempts, game) {
-            (Some(place), _) if within_par => Err(at(place, "give within_par or max_attempts, not both")),
-            (Some(place), Solo::Guess { adaptive: true, .. }) if max_attempts < Some(range.par()) => Err(at(
-                place,
-                format!("nobody wins this adaptive game in fewer than {} attempts", range.par()),
-            )),
-            _ => Ok(Goal::Solve { max_attempts: max_attempts.or(within_par.then(|| range.par())) }),
+        match &self.max_attempts {
+            Some(place) if within_par => Err(at(place, "give within_par or max_attempts, not both")),
+            Some(place) if max_attempts < Some(fewest) => {
+                Err(at(place, format!("nobody wins this adaptive game in fewer than {fewest} attempts")))
+            }
+            _ => Ok(Goal::Solve { max_attempts: max_attempts.or(within_par.then_some(par)) }),
         }
     }
 
-    fn score_goal(&self) -> Result<Goal, Mistake> {
+    fn score_goal(&self, default_move: u64) -> Result<Goal, Mistake> {
         let misplaced = "within_par and max_attempts belong to guess and feedback; use moves and min_score";
         let within_par = self.within_par.as_ref().map(|place| at(place, misplaced));
         if let Some(mistake) = within_par.or(self.max_attempts.as_ref().map(|place| at(place, misplaced))) {
             return Err(mistake);
         }
-        let at_move = positive("moves", &self.moves)?.unwrap_or(SCORED_MOVES);
+        let at_move = positive("moves", &self.moves)?.unwrap_or(default_move);
         match &self.min_score {
             Some(least) if *least.get_ref() > at_move as i64 => {
                 Err(at(least, format!("{at_move} moves score {at_move} at most")))

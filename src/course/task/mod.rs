@@ -1,20 +1,35 @@
 //! One task of a lab, and the judging of rounds against it.
 
 mod entry;
-mod progress;
+mod runs;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use self::entry::TaskEntry;
-pub use self::progress::{Progress, RoundEvent};
-use crate::games::setup::Solo;
+pub use self::runs::Runs;
+use crate::games::solo::Solo;
+
+/// The rounds that a task is about.
+#[derive(Debug)]
+pub struct Game {
+    pub setup: Arc<dyn Solo>,
+    /// How the setup displays, which tells it from all others.
+    pub words: String,
+}
+
+impl PartialEq for Game {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words
+    }
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Task {
     pub name: String,
     pub points: f64,
     pub extra_credit: bool,
-    pub game: Solo,
+    pub game: Game,
     pub rounds: u64,
     pub goal: Goal,
     pub drill: bool,
@@ -30,7 +45,7 @@ pub enum Goal {
 /// What a student has to do.
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}NEW {}: ", if self.drill { "DRILL on, then " } else { "" }, self.game)?;
+        write!(f, "{}NEW {}: ", if self.drill { "DRILL on, then " } else { "" }, self.game.words)?;
         match self.goal {
             Goal::Solve { max_attempts: Some(most) } => write!(f, "finish within {most} attempts"),
             Goal::Solve { max_attempts: None } => write!(f, "finish the round"),

@@ -1,6 +1,8 @@
 //! The server's opponents in the 0/1 game.
 
 mod aaronson;
+mod contest;
+mod habit;
 pub mod mindreader;
 mod shannon;
 mod simple;
@@ -9,6 +11,7 @@ mod sparring;
 #[cfg(test)]
 mod tests;
 
+pub use self::contest::Contest;
 use super::bit::{Bit, Turn};
 
 /// `forecast` is not given the move it forecasts, and `learn` only gets a move in a finished [`Turn`].

@@ -1,14 +1,14 @@
 //! What holds for the opponents as the server runs them.
 
-use super::super::forecast::ForecastRound;
 use super::super::seed::Seed;
+use super::Contest;
 use super::sparring::{bits, dice};
 use super::{Bit, Opponent};
 
 const MOVES: &str = "0010110100110010110101001101001011010011001011010100110100101100110101001011010010";
 
-fn start(name: &str, seed: &str) -> ForecastRound {
-    ForecastRound::new(Opponent::named(name).unwrap(), &Seed::Chosen(seed.into()))
+fn start(name: &str, seed: &str) -> Contest {
+    Contest::new(Opponent::named(name).unwrap(), &Seed::Chosen(seed.into()))
 }
 
 fn forecasts(name: &str, seed: &str, moves: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::bit::{Bit, Turn, Turns};
+use crate::games::bit::{Bit, Turn, Turns};
 
 /// In standard deviations from a coin. A coin passes this for some habit in about 1 game of 60.
 const SIGNIFICANT: f64 = 3.2;
@@ -170,8 +170,8 @@ impl fmt::Display for Review {
 
 #[cfg(test)]
 mod tests {
-    use super::super::seed::{Dice, Seed};
     use super::*;
+    use crate::games::seed::{Dice, Seed};
 
     /// Reviews a player who is given the turns so far and faces a coin.
     fn review(seed: u32, moves: usize, player: impl Fn(&[Turn], &mut Dice) -> Bit) -> Review {

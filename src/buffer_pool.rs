@@ -1,23 +1,30 @@
-//! A buffer that each thread lends to the connection that it is serving. It stays in the cache, and a connection
-//! with nothing under way holds none.
+//! One spare buffer, for a thread to lend to whoever it is serving. It stays in the cache, and a connection with
+//! nothing under way holds none.
 
 use std::cell::RefCell;
 
-pub struct Spare(RefCell<Vec<u8>>);
+pub struct BufferPool(RefCell<Vec<u8>>);
 
-impl Spare {
+impl BufferPool {
     pub const fn new() -> Self {
         Self(RefCell::new(Vec::new()))
     }
 
+    /// An empty buffer, which has no memory if the spare one is out.
+    #[inline]
+    pub fn take(&self) -> Vec<u8> {
+        self.0.take()
+    }
+
     pub fn lend_to(&self, buffer: &mut Vec<u8>) {
         if buffer.capacity() == 0 {
-            *buffer = self.0.take();
+            *buffer = self.take();
         }
     }
 
     /// Leaves `buffer` without memory, and keeps the larger of the two.
-    pub fn take_from(&self, buffer: &mut Vec<u8>) {
+    #[inline]
+    pub fn give_back(&self, buffer: &mut Vec<u8>) {
         let (mut returned, mut spare) = (std::mem::take(buffer), self.0.borrow_mut());
         if returned.capacity() > spare.capacity() {
             returned.clear();
@@ -32,9 +39,9 @@ mod tests {
 
     #[test]
     fn the_next_connection_gets_the_memory_but_not_the_bytes() {
-        let (spare, mut first, mut second) = (Spare::new(), b"LOGIN ada secret".to_vec(), Vec::new());
+        let (spare, mut first, mut second) = (BufferPool::new(), b"LOGIN ada secret".to_vec(), Vec::new());
         let memory = first.as_ptr();
-        spare.take_from(&mut first);
+        spare.give_back(&mut first);
         spare.lend_to(&mut second);
         assert_eq!((first.capacity(), second.len(), second.as_ptr()), (0, 0, memory));
     }

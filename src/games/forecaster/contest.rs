@@ -1,0 +1,96 @@
+//! A forecaster at play: its sealed forecast, its dice, and the moves so far.
+
+use std::fmt::Display;
+
+use super::habit::Habits;
+use super::{Forecaster, Opponent};
+use crate::games::bit::{Bit, Turn, Turns};
+use crate::games::seed::{Dice, Seed};
+
+pub struct Contest {
+    forecaster: Box<dyn Forecaster>,
+    dice: Dice,
+    /// Fixed before the move that it forecasts has been read.
+    sealed: Bit,
+    turns: Turns,
+    /// Counted only against an opponent that learns.
+    habits: Option<Box<Habits>>,
+}
+
+impl Contest {
+    pub fn new(opponent: Opponent, seed: &Seed) -> Self {
+        let forecaster = opponent.start();
+        let mut dice = seed.dice();
+        let sealed = forecaster.forecast(dice.coin());
+        Self {
+            forecaster,
+            dice,
+            sealed,
+            turns: Turns::default(),
+            habits: opponent.learns().then(Box::default),
+        }
+    }
+
+    pub fn play(&mut self, yours: Bit) -> Turn {
+        let turn = Turn { yours, theirs: self.sealed };
+        self.turns.push(turn);
+        if let Some(habits) = &mut self.habits {
+            habits.note(turn);
+        }
+        self.forecaster.learn(turn);
+        self.sealed = self.forecaster.forecast(self.dice.coin());
+        turn
+    }
+
+    pub fn turns(&self) -> &Turns {
+        &self.turns
+    }
+
+    /// One sentence on how a learning opponent read the player. `None` for the other opponents.
+    pub fn review(&self) -> Option<impl Display + use<>> {
+        self.habits.as_ref().map(|habits| habits.review(&self.turns))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seed(word: &str) -> Seed {
+        Seed::Chosen(word.into())
+    }
+
+    #[test]
+    fn a_forecast_never_depends_on_the_move_it_forecasts() {
+        let mut player = seed("player").dice();
+        let moves: Vec<Bit> = (0..70).map(|_| player.coin()).collect();
+        for opponent in Opponent::all() {
+            for played in 0..moves.len() {
+                let [against_zero, against_one] = [Bit::Zero, Bit::One].map(|next| {
+                    let mut round = Contest::new(opponent, &seed("fair"));
+                    for &yours in &moves[..played] {
+                        round.play(yours);
+                    }
+                    round.play(next).theirs
+                });
+                assert_eq!(against_zero, against_one, "{} after {played} moves", opponent.name());
+            }
+        }
+    }
+
+    #[test]
+    fn only_learning_opponents_review_the_player() {
+        let reviews = |opponent: &Opponent| Contest::new(*opponent, &seed("a")).review().is_some();
+        let reviewers: Vec<_> = Opponent::all().filter(reviews).map(Opponent::name).collect();
+        assert_eq!(reviewers, ["shannon", "aaronson", "mindreader"]);
+    }
+
+    #[test]
+    fn the_review_tells_of_the_moves_played() {
+        let mut round = Contest::new(Opponent::named("shannon").unwrap(), &seed("a"));
+        let read = (0..50).filter(|_| round.play(Bit::One).matched()).count();
+        let habit = "your strongest habit was to play 1 (50 times out of 50)";
+        let expected = format!("I read {read} of your 50 moves ({}%), and {habit}.", 2 * read);
+        assert_eq!(round.review().unwrap().to_string(), expected);
+    }
+}

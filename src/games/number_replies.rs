@@ -1,0 +1,54 @@
+//! The replies that the number games have in common.
+
+use super::AGAIN;
+use super::range::Range;
+use super::search::{Answer, Conflict, Search};
+use crate::protocol::reply::Reply;
+
+pub const HOW_TO_ANSWER: &str = "Is your number higher, lower or correct? Type h, l or c.";
+
+pub fn with_range(reply: Reply, range: Range, par: u64) -> Reply {
+    reply.key("min", range.min()).key("max", range.max()).key("par", par)
+}
+
+/// To the one who guessed.
+#[inline]
+pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
+    let reply = |status| Reply::new(status).key("guess", guess).key("attempts", attempts);
+    match answer {
+        Answer::Higher => reply("HIGHER").comment("too low"),
+        Answer::Lower => reply("LOWER").comment("too high"),
+        Answer::Correct => reply("CORRECT").key("par", par).comment("Found it! NEW plays again."),
+    }
+}
+
+pub fn question(guess: i64, attempts: u64) -> Reply {
+    Reply::new("ASK").key("guess", guess).key("attempts", attempts)
+}
+
+pub fn first_question(guess: i64, range: Range, par: u64) -> Reply {
+    with_range(question(guess, 1).key("game", "feedback"), range, par).comment(HOW_TO_ANSWER)
+}
+
+pub fn solved(guess: i64, attempts: u64) -> Reply {
+    Reply::new("SOLVED").key("guess", guess).key("attempts", attempts).comment(AGAIN)
+}
+
+pub fn impossible(attempts: u64, conflict: Conflict) -> Reply {
+    Reply::new("IMPOSSIBLE").key("attempts", attempts).comment(conflict).add_comment(AGAIN)
+}
+
+/// An open question counts as an attempt, as it did in its `ASK`.
+pub fn state(reply: Reply, search: &Search, has_open_question: bool) -> Reply {
+    let reply = with_range(reply, search.range(), search.range().par());
+    let reply = reply.key("attempts", search.attempts() + u64::from(has_open_question));
+    reply.key("low", search.candidates().min()).key("high", search.candidates().max())
+}
+
+/// `recent` has the latest turns with their attempt numbers.
+pub fn history(recent: impl Iterator<Item = (u64, (i64, Answer))>, attempts: u64) -> Vec<Reply> {
+    let row = |(attempts, (guess, answer)): (u64, (i64, Answer))| {
+        Reply::new("ROW").key("attempts", attempts).key("guess", guess).key("answer", answer.name())
+    };
+    recent.map(row).chain([Reply::new("END").key("turns", attempts)]).collect()
+}

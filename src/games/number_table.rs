@@ -1,0 +1,142 @@
+//! `NEW guess table=` and `NEW feedback table=`: one player looks for another's number.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::options::{Accepts, Options, TABLE};
+use super::range::Range;
+use super::search::{Answer, Search};
+use super::table::{Place, Reason, Referee, Ruling, SeatRequest, free_seat};
+use super::{Game, Setup, guess, number_replies as replies};
+use crate::protocol::argument;
+use crate::protocol::refusal::{Code, Refusal};
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+
+pub const GUESSER: Game = Game {
+    variant: Some("table"),
+    usage: "NEW guess [MAX | MIN MAX] table=WORD",
+    help: "table=WORD   a friend holds the number, after NEW feedback table=WORD",
+    options: &[Accepts::Bounds, TABLE],
+    setup: |options| setup(options, GUESSES),
+    boards: Vec::new,
+    ..guess::GAME
+};
+
+pub const HOLDER: Game = Game {
+    name: "feedback",
+    usage: "NEW feedback [MAX | MIN MAX] table=WORD",
+    help: "table=WORD   a friend guesses, after NEW guess table=WORD",
+    setup: |options| setup(options, HOLDS),
+    ..GUESSER
+};
+
+const GUESSES: usize = 0;
+const HOLDS: usize = 1;
+
+struct Request {
+    table: Box<str>,
+    side: usize,
+    range: Option<Range>,
+}
+
+fn setup(options: &Options<'_>, side: usize) -> Result<Setup, Refusal> {
+    let table = options.value("table").unwrap_or_default().into();
+    Ok(Setup::Table(Arc::new(Request { table, side, range: options.range(1)? })))
+}
+
+impl SeatRequest for Request {
+    fn place(&self) -> Place<'_> {
+        Place::Named(&self.table)
+    }
+
+    fn open(&self) -> Box<dyn Referee> {
+        let search = Search::new(self.range.unwrap_or(guess::DEFAULT.range));
+        Box::new(NumberTable { search, guess: None, has_holder: false })
+    }
+
+    fn side_at(&self, referee: &dyn Any, taken: [bool; 2]) -> Result<usize, Refusal> {
+        let range = free_seat::<NumberTable>(referee, self.side, taken)?.search.range();
+        if self.range.is_some_and(|wanted| wanted != range) {
+            return Err(Code::BadRange
+                .because(format!("That table plays from {range}. Give the same range, or none.")));
+        }
+        Ok(self.side)
+    }
+}
+
+struct NumberTable {
+    search: Search,
+    /// Not answered yet.
+    guess: Option<i64>,
+    has_holder: bool,
+}
+
+impl NumberTable {
+    /// Puts the guess to the holder, once there are both.
+    fn ask(&self) -> Ruling {
+        let (Some(guess), true, range) = (self.guess, self.has_holder, self.search.range()) else {
+            return Ruling::default();
+        };
+        match self.search.attempts() {
+            0 => Ruling::to(HOLDS, replies::first_question(guess, range, range.par())),
+            answered => Ruling::to(HOLDS, replies::question(guess, answered + 1)),
+        }
+    }
+}
+
+impl Referee for NumberTable {
+    fn verb(&self, side: usize) -> Verb {
+        [Verb::Guess, Verb::Feedback][side]
+    }
+
+    fn seat(&mut self, side: usize, _name: Arc<str>) -> Ruling {
+        if side == HOLDS {
+            self.has_holder = true;
+            return self.ask();
+        }
+        let range = self.search.range();
+        let reply = replies::with_range(Reply::new("OK").key("game", "guess"), range, range.par())
+            .key("ranked", false);
+        Ruling::to(side, reply.comment("Type your guess; the reply comes when your partner has answered."))
+    }
+
+    fn play(&mut self, side: usize, words: &str) -> Result<Ruling, Refusal> {
+        if side == GUESSES {
+            self.guess = Some(argument::guess(words, self.search.range())?);
+            return Ok(self.ask());
+        }
+        let answer = argument::answer(words)?;
+        let Some(guess) = self.guess.take() else { return Ok(Ruling::default()) };
+        let (verdict, attempts) = (self.search.record(guess, answer), self.search.attempts());
+        let answered = replies::answered(guess, answer, attempts, self.search.range().par());
+        Ok(match verdict {
+            Ok(()) if answer == Answer::Correct => Ruling::last([answered, replies::solved(guess, attempts)]),
+            Ok(()) => Ruling::to(GUESSES, answered),
+            Err(conflict) => {
+                let over = Reply::new("OVER").key("reason", "impossible");
+                let over = over.comment("Your partner's answers leave no number. NEW takes a seat again.");
+                Ruling::last([over, replies::impossible(attempts, conflict)])
+            }
+        })
+    }
+
+    fn is_waiting(&self, side: usize) -> bool {
+        self.guess.is_some() == (side == GUESSES)
+    }
+
+    fn abandon(&mut self, reason: Reason, _at_fault: [bool; 2]) -> Ruling {
+        Ruling::last([reason.reply(), reason.reply()])
+    }
+
+    fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {
+        let question = self.guess.filter(|_| side == HOLDS);
+        let reply =
+            replies::state(reply.key("game", ["guess", "feedback"][side]), &self.search, question.is_some());
+        reply.key("over", is_over).key_if("guess", question)
+    }
+
+    fn history(&self, _side: usize) -> Vec<Reply> {
+        replies::history(self.search.recent(), self.search.attempts())
+    }
+}

@@ -1,0 +1,113 @@
+//! What a game against the server provides.
+
+use std::fmt::{Debug, Display};
+
+use super::bit::Turns;
+use super::forecaster::Opponent;
+use super::seed::Seed;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+
+/// A game with its options chosen. It displays as the words after `NEW`, with every default spelled out. Boards and
+/// lab tasks know their rounds by those words.
+pub trait Solo: Debug + Display + Send + Sync {
+    /// A round, and the reply that opens it. All its chance comes from the seed.
+    fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply);
+
+    fn measure(&self) -> Measure;
+}
+
+/// Once a [`Step`] has ended the round, only the views are called.
+pub trait Round: Send + Sync {
+    /// The verb of its moves.
+    fn verb(&self) -> Verb;
+
+    /// Takes the words after that verb. A refusal changes nothing, and an ordinary move allocates nothing.
+    fn play(&mut self, words: &str) -> Result<Step, Refusal>;
+
+    /// What walking away now scores on a board, if it scores at all.
+    fn points_for_leaving(&self) -> Option<i64> {
+        None
+    }
+
+    fn tally(&self) -> Tally;
+
+    /// Adds the keys of `STATE`, from `game=` on.
+    fn state(&self, reply: Reply, status: &RoundStatus) -> Reply;
+
+    /// The rows of `HISTORY`, and its `END`.
+    fn history(&self) -> Vec<Reply>;
+
+    /// The moves that the server has tried to forecast, for its hit rates.
+    fn forecasts(&self) -> Option<(Opponent, &Turns)> {
+        None
+    }
+}
+
+/// What the session knows of a round.
+pub struct RoundStatus {
+    pub seed: Seed,
+    pub is_ranked: bool,
+    pub is_over: bool,
+}
+
+impl RoundStatus {
+    /// Ends the `STATE` of a game that uses its seed.
+    pub fn add_keys(&self, reply: Reply) -> Reply {
+        let reply = reply.key("ranked", self.is_ranked).key("over", self.is_over);
+        reply
+            .key("commit", self.seed.commitment().as_str())
+            .key_if("seed", self.is_over.then(|| self.seed.to_string()).as_deref())
+    }
+}
+
+/// The result of one move.
+pub struct Step {
+    pub reply: Reply,
+    pub outcome: Outcome,
+}
+
+/// What a move means beyond its reply. For an ordinary move it is the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// For the round's board, which takes only the first that it is given.
+    pub points: Option<i64>,
+    pub end: Option<End>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Solved,
+    /// The player's answers leave no number.
+    Contradicted,
+    Left,
+}
+
+/// How far a round has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Attempts or moves.
+    pub turns: u64,
+    pub score: i64,
+}
+
+/// What a lab task can ask of a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// To end solved, in few attempts. No luck can bring them below `fewest`.
+    Attempts { par: u64, fewest: u64 },
+    /// To have a score at some move, by default this one.
+    Score { at_move: u64 },
+}
+
+impl Step {
+    #[inline]
+    pub fn ordinary(reply: Reply) -> Self {
+        Self { reply, outcome: Outcome::default() }
+    }
+
+    pub fn last(reply: Reply, end: End, points: Option<i64>) -> Self {
+        Self { reply, outcome: Outcome { points, end: Some(end) } }
+    }
+}

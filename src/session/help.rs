@@ -1,0 +1,73 @@
+//! `HELP`.
+
+use crate::games::{Board, GAMES, Game};
+use crate::protocol::refusal::{Code, Echo, Refusal};
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::{VERBS, Verb};
+
+const LOGIN: &str = "\
+The first use of a name registers it. A name has letters, digits and ._@+-
+The password is the rest of the line. Others on the network can read it, so
+do not use one that matters. What you won as a guest does not carry over.";
+
+const TOP: &str = "\
+A solo score is the sum of your last 20 results. A duel score is your rating
+minus twice its uncertainty. The boards:";
+
+pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
+    let lines = match topic.map(|word| (word, Game::named(word).next(), Verb::named(word))) {
+        None => {
+            let verbs = VERBS.iter().map(|entry| summary(entry.verb));
+            games()
+                .chain(verbs)
+                .chain(["During a round the verb is optional: just type 50, h or 1.".into()])
+                .collect()
+        }
+        Some((_, Some(game), _)) => [game.usage]
+            .into_iter()
+            .chain(Game::named(game.name).map(|game| game.help))
+            .map(String::from)
+            .collect(),
+        Some((_, _, Some(verb))) => [vec![summary(verb)], details(verb)].concat(),
+        Some((word, ..)) => {
+            let (games, verbs) = (Game::names(), VERBS.map(|entry| entry.name).join(", "));
+            return Err(Code::BadArgument
+                .because(format!("There is no help on {}. Try {games}, {verbs}.", Echo(word))));
+        }
+    };
+    Ok(lines.join("\n").lines().map(Reply::remark).chain([Reply::new("END")]).collect())
+}
+
+fn games() -> impl Iterator<Item = String> {
+    GAMES
+        .iter()
+        .filter(|game| game.variant.is_none())
+        .map(|game| format!("NEW {:18}{}", game.name, game.summary))
+}
+
+fn summary(verb: Verb) -> String {
+    format!("{:22}{}", verb.entry().usage, verb.entry().summary)
+}
+
+fn details(verb: Verb) -> Vec<String> {
+    match verb {
+        Verb::New => games().chain(["HELP and a game's name gives its rules and options.".into()]).collect(),
+        Verb::Login => vec![LOGIN.into()],
+        Verb::Top => [TOP.into()].into_iter().chain(Board::all().map(|board| format!("  {board}"))).collect(),
+        _ => GAMES.iter().filter(|game| game.explains == Some(verb)).map(|game| game.help.into()).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_page_fits_a_terminal() {
+        let words = VERBS.iter().map(|entry| entry.name).chain(GAMES.iter().map(|game| game.name));
+        for topic in words.map(Some).chain([None]) {
+            let lines: Vec<_> = page(topic).unwrap().iter().map(Reply::to_string).collect();
+            assert!(lines.len() <= 22 && lines.iter().all(|line| line.len() < 80), "{lines:#?}");
+        }
+    }
+}
