@@ -34,8 +34,7 @@ pub fn command(input: &[u8]) {
         parsed => vec![parsed.err()],
     };
     for refusal in refusals.into_iter().flatten() {
-        let mut bytes = Vec::new();
-        refusal.reply().write_to(&mut bytes);
+        let bytes = refusal.reply().to_bytes();
         // Not cut short or patched up on its way out.
         assert!(bytes.ends_with(format!(" # {}\r\n", refusal.why).as_bytes()), "{refusal:?}");
     }

@@ -1,271 +1,155 @@
-//! The task behind one connection: read, answer every line that came, write once, and wait.
+//! The task behind one connection. It only moves bytes between a stream and a session, and keeps its timer.
 
-use std::future::poll_fn;
-use std::task::{Context, Poll};
+use std::future::{pending, poll_fn};
+use std::io::{self, ErrorKind};
+use std::mem::MaybeUninit;
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll, ready};
 
-use tokio::io::Interest;
-use tracing::debug;
+use tokio::io::{Interest, ReadBuf};
+use tokio::task::coop::unconstrained;
+use tokio::time::{Instant, Sleep, sleep_until};
 
-use super::inbox::Inbox;
-use super::outbox::Outbox;
-use super::patience::{Due, Patience};
-use super::transport::{self, LINGER, Transport};
-use super::wire_log::WireLog;
-use crate::metrics::Limit;
-use crate::presence::ConnectionPermit;
+use super::stream::{self, LINGER, Stream};
 use crate::protocol::closing::Closing;
-use crate::session::Session;
+use crate::session::{InputEnd, Session, Status};
 
-/// After this many lines the task steps aside, so that a runaway loop cannot keep its worker from the others.
-const LINES_A_TURN: u32 = 256;
-/// Likewise for input that makes few lines or none, such as blank lines and padding.
-const BYTES_A_TURN: usize = 4096;
+/// After reading this much the task steps aside, even if it made few lines or none.
+const READ_SIZE: usize = 4096;
 
-pub struct Connection {
-    transport: Transport,
-    inbox: Inbox,
-    outbox: Outbox,
+pub struct Connection<S> {
+    stream: S,
     session: Session,
-    patience: Patience,
-    lines_this_turn: u32,
-    bytes_this_turn: usize,
-    /// Stays `Panic` unless the conversation ends in some other way.
-    closing: Closing,
+    /// Bytes that the stream has taken but not flushed.
+    written: usize,
+    timer: Pin<Box<Sleep>>,
+    /// When the timer will wake the task, if it will.
+    armed_for: Option<Instant>,
 }
 
-impl Connection {
-    pub fn new(
-        transport: Transport,
-        shared: std::sync::Arc<crate::shared::Shared>,
-        permit: ConnectionPermit,
-    ) -> Self {
-        debug!(connection = permit.number, address = %permit.address, "connected");
-        let (mut inbox, mut outbox) = (Inbox::default(), Outbox::default());
-        let patience = Patience::new(shared.config.idle_timeout);
-        let session = Session::new(shared, permit, &mut outbox.replies);
-        inbox.wire_log = session
-            .shared()
-            .config
-            .log_wire
-            .then(|| Box::new(WireLog::new(session.permit().number, session.name())));
-        Self {
-            transport,
-            inbox,
-            outbox,
-            session,
-            patience,
-            lines_this_turn: 0,
-            bytes_this_turn: 0,
-            closing: Closing::Panic,
-        }
+/// What the task must do that takes an `await`.
+enum Next {
+    Yield,
+    WaitWithoutReading,
+    HangUp,
+}
+
+impl<S: Stream> Connection<S> {
+    pub fn new(stream: S, session: Session) -> Self {
+        Self { stream, session, written: 0, timer: Box::pin(sleep_until(Instant::now())), armed_for: None }
     }
 
     /// Rare paths are boxed, since every idle connection pays for the largest state of this future.
     pub async fn run(&mut self) {
-        self.closing = loop {
-            if let Err(closing) = self.step().await {
-                break closing;
+        loop {
+            match poll_fn(|context| self.poll_next(context)).await {
+                Ok(Next::Yield) => tokio::task::yield_now().await,
+                Ok(Next::WaitWithoutReading) if Box::pin(self.wait_without_reading()).await.is_ok() => {}
+                Ok(Next::HangUp) => break,
+                _ => return self.session.close(Closing::Lost),
             }
-        };
-        Box::pin(self.close()).await;
+        }
+        self.session.mark_sent(self.written);
+        Box::pin(stream::hang_up(&mut self.stream, self.session.unsent(), LINGER)).await;
     }
 
-    async fn step(&mut self) -> Result<(), Closing> {
-        let was_drilling = self.session.is_drilling();
-        let has_more = self.answer_lines()?;
-        self.flush(was_drilling || self.session.is_drilling()).await?;
-        if has_more || self.bytes_this_turn >= BYTES_A_TURN {
-            self.end_turn();
-            tokio::task::yield_now().await;
-            poll_fn(|context| Poll::Ready(check_dismissal(&mut self.session, context))).await
-        } else if self.session.is_waiting() && !self.inbox.wants_bytes() {
-            // The turn goes on, since this wait may be over at once.
-            self.outbox.release_buffer();
-            Box::pin(self.wait_without_reading()).await
-        } else {
-            poll_fn(|context| self.poll_event(context)).await
+    /// Answers every line that has come, writes once, and reads again, until it has to wait.
+    fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Next>> {
+        let mut bytes_read = 0;
+        loop {
+            let status = self.session.poll(context);
+            if status == Status::Closed {
+                return Poll::Ready(Ok(Next::HangUp));
+            }
+            let has_sent = self.poll_send(context)?.is_ready();
+            match status {
+                Status::Busy => return Poll::Ready(Ok(Next::Yield)),
+                Status::Reading { .. } if bytes_read >= READ_SIZE => return Poll::Ready(Ok(Next::Yield)),
+                Status::Reading { is_mid_line } => {
+                    if is_mid_line && bytes_read > 0 {
+                        self.stream.socket().map(stream::acknowledge_now);
+                    }
+                    if let Poll::Ready(count) = self.poll_receive(context)? {
+                        bytes_read += count;
+                        continue;
+                    }
+                }
+                _ if has_sent => continue,
+                _ if self.session.timeout().is_none() => return Poll::Ready(Ok(Next::WaitWithoutReading)),
+                _ => {}
+            }
+            ready!(self.poll_timeout(context));
+            self.session.handle_timeout();
         }
     }
 
-    /// The task is about to give up its worker.
-    fn end_turn(&mut self) {
-        (self.lines_this_turn, self.bytes_this_turn) = (0, 0);
-        self.inbox.release_buffer();
-        self.outbox.release_buffer();
-    }
-
-    /// Returns whether it stopped early, with lines that it could have answered.
-    fn answer_lines(&mut self) -> Result<bool, Closing> {
-        let (first, was_drilling) = (self.lines_this_turn, self.session.is_drilling());
-        let mut outcome = Ok(false);
-        self.outbox.take_buffer();
-        while outcome == Ok(false) && !self.session.is_waiting() {
-            let Some(item) = self.inbox.next() else { break };
-            self.lines_this_turn += 1;
-            outcome = match self.session.handle(item, &mut self.outbox.replies) {
-                Some(closing) => Err(closing),
-                None => Ok(self.lines_this_turn >= LINES_A_TURN
-                    || self.outbox.is_full()
-                    || self.session.is_drilling() != was_drilling),
-            };
-        }
-        if self.lines_this_turn > first {
-            self.session.shared().metrics.commands.inc_by((self.lines_this_turn - first).into());
-            self.session.count_forecasts();
-        }
-        if outcome == Ok(false) {
-            self.look_at_the_rest()?;
+    /// Ready once it has sent all that was due, unless that was nothing.
+    fn poll_send(&mut self, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        let mut outcome = Poll::Pending;
+        while self.written > 0 || !self.session.unsent().is_empty() {
+            if self.written == 0 {
+                self.written = ready!(Pin::new(&mut self.stream).poll_write(context, self.session.unsent()))?;
+                if self.written == 0 {
+                    return Poll::Ready(Err(ErrorKind::WriteZero.into()));
+                }
+            }
+            if Pin::new(&mut self.stream).poll_flush(context)?.is_pending() {
+                break;
+            }
+            self.session.mark_sent(std::mem::take(&mut self.written));
+            outcome = Poll::Ready(Ok(()));
         }
         outcome
     }
 
-    /// With no line to answer now, what remains of the input still matters.
-    fn look_at_the_rest(&mut self) -> Result<(), Closing> {
-        if self.session.is_waiting_for_partner() {
-            while let Some(timing_mark) = self.inbox.look_ahead() {
-                self.session.handle(timing_mark, &mut self.outbox.replies);
+    /// Reads onto the stack, so that a quiet connection holds no buffer.
+    fn poll_receive(&mut self, context: &mut Context<'_>) -> Poll<io::Result<usize>> {
+        let mut space = [MaybeUninit::uninit(); READ_SIZE];
+        let mut read = ReadBuf::uninit(&mut space);
+        match ready!(Pin::new(&mut self.stream).poll_read(context, &mut read)) {
+            Ok(()) if read.filled().is_empty() => self.session.receive_end(InputEnd::Closed),
+            Ok(()) => self.session.receive(read.filled()),
+            // Many TLS clients close without saying so.
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                self.session.receive_end(InputEnd::CutOff)
             }
-            if self.inbox.peek().is_some() || self.inbox.is_finished() {
-                self.session.cancel_wait_if_leaving(self.inbox.peek());
-            }
-        } else if self.session.is_waiting() {
-            // The other waits are short, so the rest can wait too.
-        } else if self.inbox.is_finished() {
-            return Err(Closing::EndOfInput);
-        } else if self.inbox.codec.has_partial_line() {
-            transport::acknowledge_now(&self.transport);
-            if self.inbox.codec.is_on_first_line() {
-                self.patience.watch_first_line(self.session.shared().config.idle_timeout);
-            }
+            Err(error) => return Poll::Ready(Err(error)),
         }
-        Ok(())
+        Poll::Ready(Ok(read.filled().len()))
     }
 
-    async fn flush(&mut self, drilled: bool) -> Result<(), Closing> {
-        if self.outbox.unsent().is_empty() {
-            return Ok(());
-        }
-        self.prepare_to_send().await;
-        if !drilled
-            && poll_fn(|context| Poll::Ready(self.outbox.send_at_once(context, &mut self.transport))).await
-        {
-            return Ok(());
-        }
-        Box::pin(self.send_slowly(drilled)).await
-    }
-
-    async fn prepare_to_send(&mut self) {
-        if let Some(penalty) = self.session.take_penalty() {
-            // If the disk fails, the writer tries again by itself.
-            let _ = penalty.await;
-        }
-        let has_caught_up = self.inbox.wants_bytes() && self.inbox.peek().is_none();
-        if let Some(wire_log) = &mut self.inbox.wire_log {
-            wire_log.said(self.outbox.unsent(), has_caught_up);
-        }
-    }
-
-    async fn send_slowly(&mut self, drilled: bool) -> Result<(), Closing> {
-        let config = &self.session.shared().config;
-        let (write_timeout, idle_timeout) = (config.write_timeout, config.idle_timeout);
-        tokio::select! {
-            sent = self.outbox.send(&mut self.transport, drilled, write_timeout.min(idle_timeout)) => sent?,
-            closing = poll_fn(|context| self.session.poll_close_order(context)) => return Err(closing),
-        }
-        self.patience.note_activity(idle_timeout);
-        Ok(())
-    }
-
-    /// With nothing more to read, only the socket's error state can show that the client has gone.
-    async fn wait_without_reading(&mut self) -> Result<(), Closing> {
-        let Self { transport, session, outbox, .. } = self;
-        let end_of_wait = poll_fn(|context| {
-            check_dismissal(session, context)?;
-            session.poll_reply(context, &mut outbox.replies).map(Ok)
-        });
-        tokio::select! {
-            biased;
-            outcome = end_of_wait => outcome?,
-            _ = transport::socket(transport).ready(Interest::ERROR) => return Err(Closing::Lost),
-        }
-        self.note_reply();
-        Ok(())
-    }
-
-    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Closing>> {
-        let idle_timeout = self.session.shared().config.idle_timeout;
-        check_dismissal(&mut self.session, context)?;
-        if self.session.poll_reply(context, &mut self.outbox.replies).is_ready() {
-            self.note_reply();
-            return Poll::Ready(Ok(()));
-        }
-        if let Poll::Ready(read) = self.inbox.poll_read(context, &mut self.transport) {
-            self.patience.note_activity(idle_timeout);
-            self.bytes_this_turn += read.map_err(|_| Closing::Lost)?;
-            return Poll::Ready(Ok(()));
-        }
-        self.end_turn();
-        // A wait has a clock of its own, and is not the client's idleness.
-        if self.session.is_waiting() {
+    /// Each move puts the session's timeout off. The timer is left to fire early then, which costs less than a reset.
+    fn poll_timeout(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        let (Some(timeout), now) = (self.session.timeout(), Instant::now()) else { return Poll::Pending };
+        if timeout <= now {
+            return Poll::Ready(());
+        } else if self.armed_for.is_some_and(|armed| now < armed && armed <= timeout) {
             return Poll::Pending;
         }
-        self.patience.poll_due(context, idle_timeout).map(|due| self.act_on(due))
+        self.armed_for = Some(timeout);
+        self.timer.as_mut().reset(timeout);
+        // Out of its budget, the timer would not take the waker.
+        pin!(unconstrained(self.timer.as_mut())).poll(context)
     }
 
-    fn note_reply(&mut self) {
-        self.patience.note_activity(self.session.shared().config.idle_timeout);
-        if let Some(wire_log) = &mut self.inbox.wire_log {
-            wire_log.rename(self.session.name());
-        }
-    }
-
-    fn act_on(&mut self, due: Due) -> Result<(), Closing> {
-        match due {
-            Due::Idle => return Err(Closing::Idle),
-            Due::LineEndNote
-                if self.inbox.codec.is_on_first_line() && self.inbox.codec.has_partial_line() =>
-            {
-                self.outbox.replies.push(crate::protocol::reply::Reply::remark(
-                    "Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.",
-                ));
+    /// With nothing being read, only the socket's error state can show that the client has gone.
+    async fn wait_without_reading(&mut self) -> io::Result<()> {
+        let Self { stream, session, .. } = self;
+        let change = poll_fn(|context| {
+            let is_unchanged = session.poll(context) == Status::Waiting && session.timeout().is_none();
+            if is_unchanged { Poll::Pending } else { Poll::Ready(()) }
+        });
+        let socket = stream.socket();
+        let reset = async move {
+            match socket {
+                Some(socket) => _ = socket.ready(Interest::ERROR).await,
+                None => pending().await,
             }
-            Due::LineEndNote => {}
-            Due::Rest => self.inbox.wire_log.iter_mut().for_each(|wire_log| wire_log.show_unfinished_line()),
+        };
+        tokio::select! {
+            biased;
+            () = change => Ok(()),
+            () = reset => Err(ErrorKind::ConnectionReset.into()),
         }
-        Ok(())
-    }
-
-    async fn close(&mut self) {
-        if self.session.is_waiting_for_disk() {
-            poll_fn(|context| self.session.poll_reply(context, &mut self.outbox.replies)).await;
-        }
-        self.session.end();
-        self.outbox.replies.extend(self.closing.goodbye());
-        self.prepare_to_send().await;
-        if matches!(self.closing, Closing::Quit | Closing::EndOfInput) {
-            // The client is owed every reply, however slowly it reads. If that fails, hanging up is next anyway.
-            let _ = self.send_slowly(self.session.is_drilling()).await;
-        }
-        transport::hang_up(&mut self.transport, self.outbox.unsent(), LINGER).await;
-    }
-}
-
-fn check_dismissal(session: &mut Session, context: &Context<'_>) -> Result<(), Closing> {
-    match session.poll_close_order(context) {
-        Poll::Ready(closing) => Err(closing),
-        Poll::Pending => Ok(()),
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        let metrics = &self.session.shared().metrics;
-        metrics.count_close(self.closing);
-        match self.closing {
-            Closing::Idle => metrics.count_limit(Limit::Idle),
-            Closing::NotReading => metrics.count_limit(Limit::NotReading),
-            _ => {}
-        }
-        debug!(connection = self.session.permit().number, reason = self.closing.name(), "closed");
     }
 }

@@ -2,22 +2,22 @@
 
 use std::future::poll_fn;
 use std::io::{self, ErrorKind};
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use socket2::{Domain, Socket, Type};
+use socket2::{Domain, SockRef, Socket, Type};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_rustls::TlsAcceptor;
 use tokio_util::task::TaskTracker;
 use tracing::warn;
 
 use super::connection::Connection;
-use super::transport::{self, LINGER, Transport};
+use super::stream::{self, Stream};
 use crate::metrics::Limit;
 use crate::protocol::closing::Closing;
-use crate::protocol::reply::Replies;
+use crate::session::Session;
 use crate::shared::Shared;
 
 /// The usual 128 would drop part of a class that connects at once.
@@ -72,53 +72,64 @@ impl Acceptor {
     /// Never returns.
     pub async fn serve(self, listener: TcpListener) {
         loop {
-            let (stream, peer) = accept(&listener, &self.shared).await;
+            let (socket, peer) = accept(&listener, &self.shared).await;
             // It fails on some systems if the client has gone already, which the first read will show.
-            let _ = transport::tune(&stream);
-            match (self.shared.presence.admit(peer.ip().to_canonical()), self.tls.clone()) {
-                (Ok(permit), None) => {
-                    let mut connection =
-                        Connection::new(Transport::Left(stream), Arc::clone(&self.shared), permit);
-                    self.tasks.spawn(async move { connection.run().await });
-                }
-                (Ok(mut permit), Some(acceptor)) => {
-                    let shared = Arc::clone(&self.shared);
-                    self.tasks.spawn(async move {
-                        let transport = tokio::select! {
-                            transport = Box::pin(super::tls::handshake(&acceptor, stream, &shared)) => transport,
-                            _ = poll_fn(|context| permit.poll_close_order(context)) => None,
-                        };
-                        if let Some(transport) = transport {
-                            Connection::new(transport, shared, permit).run().await;
-                        }
-                    });
-                }
-                (Err(closing), _) => self.turn_away(stream, closing),
+            let _ = stream::tune(&socket);
+            match self.tls.clone() {
+                None => self.admit(socket, peer.ip()),
+                Some(tls) => self.admit_after_handshake(tls, socket, peer.ip()),
             }
         }
     }
 
-    fn turn_away(&self, stream: TcpStream, closing: Closing) {
-        self.shared.metrics.count_close(closing);
-        let mut goodbye = Replies::default();
-        goodbye.extend(closing.goodbye());
-        let Ok(permit) = Arc::clone(&self.refusals).try_acquire_owned() else {
-            if self.tls.is_none() {
+    /// Spawns the connection's task on the current runtime, or turns it away if a limit has been reached.
+    pub fn admit(&self, stream: impl Stream, address: IpAddr) {
+        match self.shared.presence.admit(address.to_canonical()) {
+            Ok(permit) => {
+                let mut connection = Connection::new(stream, Session::new(Arc::clone(&self.shared), permit));
+                self.tasks.spawn(async move { connection.run().await });
+            }
+            Err(closing) => match (self.refusal_permit(closing), stream.socket(), closing.goodbye()) {
+                (Some(permit), ..) => _ = self.tasks.spawn(turn_away(stream, closing, permit)),
                 // With no descriptor to spare for a clean close, the goodbye gets one chance.
-                let _ = socket2::SockRef::from(&stream).send(&goodbye.bytes);
-            }
-            return;
-        };
-        let Self { shared, tls, .. } = self.clone();
+                (None, Some(socket), Some(goodbye)) => _ = SockRef::from(socket).send(&goodbye.to_bytes()),
+                _ => {}
+            },
+        }
+    }
+
+    /// The handshake counts against the limits too.
+    fn admit_after_handshake(&self, tls: TlsAcceptor, socket: TcpStream, address: IpAddr) {
+        let shared = Arc::clone(&self.shared);
+        let admission = shared
+            .presence
+            .admit(address.to_canonical())
+            .map_err(|closing| (closing, self.refusal_permit(closing)));
         self.tasks.spawn(async move {
-            let transport = match tls {
-                Some(acceptor) => super::tls::handshake(&acceptor, stream, &shared).await,
-                None => Some(Transport::Left(stream)),
-            };
-            if let Some(mut transport) = transport {
-                transport::hang_up(&mut transport, &goodbye.bytes, LINGER).await;
+            let handshake = Box::pin(super::tls::handshake(&tls, socket, &shared));
+            match admission {
+                Ok(mut permit) => {
+                    let stream = tokio::select! {
+                        stream = handshake => stream?,
+                        _ = poll_fn(|context| permit.poll_close_order(context)) => return None,
+                    };
+                    Connection::new(stream, Session::new(Arc::clone(&shared), permit)).run().await;
+                }
+                Err((closing, permit)) => {
+                    let permit = permit?;
+                    turn_away(handshake.await?, closing, permit).await;
+                }
             }
-            drop(permit);
+            Some(())
         });
     }
+
+    fn refusal_permit(&self, closing: Closing) -> Option<OwnedSemaphorePermit> {
+        self.shared.metrics.count_close(closing);
+        Arc::clone(&self.refusals).try_acquire_owned().ok()
+    }
+}
+
+async fn turn_away(mut stream: impl Stream, closing: Closing, _permit: OwnedSemaphorePermit) {
+    stream::say_goodbye(&mut stream, closing).await;
 }

@@ -10,12 +10,11 @@ use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{self, ServerConfig};
 
-use super::transport::{self, LINGER, Transport};
+use super::stream;
 use crate::config::Tls;
 use crate::metrics::Limit;
 use crate::protocol::closing::Closing;
 use crate::protocol::opener::Foreign;
-use crate::protocol::reply::Replies;
 use crate::shared::Shared;
 
 /// The first byte of every TLS connection.
@@ -44,16 +43,18 @@ pub fn acceptor(tls: &Tls) -> Result<TlsAcceptor, TlsError> {
 }
 
 /// Somebody who comes with plain text, or waits for a greeting, is told in plain text what this port wants.
-pub async fn handshake(acceptor: &TlsAcceptor, stream: TcpStream, shared: &Shared) -> Option<Transport> {
+pub async fn handshake(
+    acceptor: &TlsAcceptor,
+    mut stream: TcpStream,
+    shared: &Shared,
+) -> Option<Box<tokio_rustls::server::TlsStream<TcpStream>>> {
     let (deadline, mut first) = (Instant::now() + shared.config.handshake_timeout, [0]);
     if timeout_at(deadline, stream.peek(&mut first)).await.is_ok() && first == [HANDSHAKE_RECORD] {
         if let Ok(Ok(tls)) = timeout_at(deadline, acceptor.accept(stream)).await {
-            return Some(Transport::Right(Box::new(tls)));
+            return Some(Box::new(tls));
         }
     } else {
-        let mut replies = Replies::default();
-        replies.extend(Closing::WrongProtocol(Foreign::PlainText).goodbye());
-        transport::hang_up(&mut Transport::Left(stream), &replies.bytes, LINGER).await;
+        stream::say_goodbye(&mut stream, Closing::WrongProtocol(Foreign::PlainText)).await;
     }
     if Instant::now() >= deadline {
         shared.metrics.count_limit(Limit::TlsHandshake);

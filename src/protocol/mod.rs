@@ -7,5 +7,5 @@ pub mod command;
 pub mod opener;
 pub mod refusal;
 pub mod reply;
-mod telnet;
+pub mod telnet;
 pub mod verb;

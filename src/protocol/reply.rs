@@ -99,6 +99,12 @@ impl Reply {
         bytes.extend_from_slice(LINE_END);
     }
 
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes);
+        bytes
+    }
+
     fn add_text(mut self, text: impl fmt::Display) -> Self {
         self.append(" ");
         // Writing to memory cannot fail.
@@ -134,22 +140,6 @@ impl Drop for Reply {
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&String::from_utf8_lossy(&self.text))
-    }
-}
-
-/// The bytes that wait to be sent.
-#[derive(Default)]
-pub struct Replies {
-    pub bytes: Vec<u8>,
-}
-
-impl Replies {
-    pub fn extend(&mut self, replies: impl IntoIterator<Item = Reply>) {
-        replies.into_iter().for_each(|reply| self.push(reply));
-    }
-
-    pub fn push(&mut self, reply: Reply) {
-        reply.write_to(&mut self.bytes);
     }
 }
 
@@ -203,17 +193,11 @@ impl Value for fmt::Arguments<'_> {
 mod tests {
     use super::*;
 
-    fn sent(reply: Reply) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        reply.write_to(&mut bytes);
-        bytes
-    }
-
     #[test]
     fn a_comment_stays_one_short_ascii_line() {
         let reply = Reply::new("OK").key("a", -1_i64).key("b", true).comment("é\r\n\x1b[2J");
-        assert_eq!(sent(reply), b"OK a=-1 b=yes # ?????[2J\r\n");
-        let long = sent(Reply::remark("x".repeat(600)));
+        assert_eq!(reply.to_bytes(), b"OK a=-1 b=yes # ?????[2J\r\n");
+        let long = Reply::remark("x".repeat(600)).to_bytes();
         assert_eq!((long.len(), &long[..3], &long[509..]), (512, &b"# x"[..], &b"x\r\n"[..]));
     }
 

@@ -16,8 +16,6 @@ const DONT: u8 = 254;
 const IAC: u8 = 255;
 const TIMING_MARK: u8 = 6;
 
-pub const WONT_TIMING_MARK: [u8; 3] = [IAC, WONT, TIMING_MARK];
-
 /// Real ones are a few bytes long. Without a limit, a stray IAC SB would swallow all later input.
 const LONGEST_SUBNEGOTIATION: u16 = 4096;
 
@@ -42,10 +40,23 @@ pub enum Signal {
     EraseCharacter,
     EraseLine,
     Eof,
-    TimingMark,
+    /// With the bytes that turn it down.
+    Request([u8; 3]),
 }
 
 impl Telnet {
+    /// Passes on the answer to each request in `bytes`.
+    #[inline]
+    pub fn answer_requests(&mut self, bytes: &[u8], mut send: impl FnMut(&[u8])) {
+        if *self != Self::Text || bytes.contains(&IAC) {
+            for signal in bytes.iter().filter_map(|&byte| self.push(byte)) {
+                if let Signal::Request(answer) = signal {
+                    send(&answer);
+                }
+            }
+        }
+    }
+
     pub fn push(&mut self, byte: u8) -> Option<Signal> {
         match (std::mem::take(self), byte) {
             (Self::Text, IAC) => *self = Self::Command,
@@ -58,7 +69,7 @@ impl Telnet {
             }
             (Self::Command, WILL..=DONT) => *self = Self::Option { asks_us: byte == DO },
             (Self::Command, SUBNEGOTIATION) => *self = Self::Subnegotiation { length: 0, after_iac: false },
-            (Self::Option { asks_us: true }, TIMING_MARK) => return Some(Signal::TimingMark),
+            (Self::Option { asks_us: true }, TIMING_MARK) => return Some(Signal::Request([IAC, WONT, byte])),
             (Self::Command | Self::Option { .. }, _)
             | (Self::Subnegotiation { after_iac: true, .. }, END_SUBNEGOTIATION)
             | (Self::Subnegotiation { length: LONGEST_SUBNEGOTIATION, .. }, _) => {}

@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::Session;
+use super::handler::Handler;
 use crate::course::lab::{Lab, Window, total_points};
 use crate::course::task::Task;
 use crate::protocol::reply::Reply;
 
-impl Session {
-    pub(super) fn lab_list(&self) -> Vec<Reply> {
+impl Handler {
+    pub fn lab_list(&self) -> Vec<Reply> {
         let Some(lab) = self.shared.classroom.labs().first().cloned() else {
             return vec![
                 Reply::new("END").key("points", 0_u64).key("of", 0_u64).comment("No lab is running."),

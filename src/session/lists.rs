@@ -1,6 +1,6 @@
 //! `TOP` and `TABLES`.
 
-use super::Session;
+use super::handler::Handler;
 use crate::games::Board;
 use crate::protocol::argument::{self, split_word};
 use crate::protocol::refusal::{Code, Echo, Refusal};
@@ -13,8 +13,8 @@ const MAX_ROWS: u64 = 100;
 /// One long name should not push everybody's score off the screen.
 const WIDEST_NAME_COLUMN: usize = 24;
 
-impl Session {
-    pub(super) fn top(&self, words: &str) -> Result<Vec<Reply>, Refusal> {
+impl Handler {
+    pub fn top(&self, words: &str) -> Result<Vec<Reply>, Refusal> {
         let unknown = |word| {
             Code::BadArgument.because(format!(
                 "{} is not a board. Pick one of: {}.",
@@ -53,7 +53,7 @@ impl Session {
         Ok(rows.chain([end.key_if("you", you).comment_if(comment)]).collect())
     }
 
-    pub(super) fn tables(&self) -> Vec<Reply> {
+    pub fn tables(&self) -> Vec<Reply> {
         let mut overview = self.shared.tables.overview(MAX_ROWS as usize);
         let end = Reply::new("END").key("waiting", overview.waiting).key("playing", overview.playing);
         overview.rows.push(end.comment_if(

@@ -4,13 +4,14 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Session, Wait};
+use super::handler::{Handler, Wait};
+use super::output::Output;
 use crate::accounts::{Admission, Attempt, LoginError};
 use crate::course::task::Runs;
 use crate::name::Name;
 use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
-use crate::protocol::reply::{Replies, Reply};
+use crate::protocol::reply::Reply;
 
 /// The pause after a wrong password or a full queue doubles with each failure. It holds up the connection, never the name.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -18,8 +19,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 pub type PendingLogin = Pin<Box<dyn Future<Output = Result<Admission, LoginError>> + Send>>;
 
-impl Session {
-    pub(super) fn start_login(&mut self, name: Name, password: &str) {
+impl Handler {
+    pub fn start_login(&mut self, name: Name, password: &str) {
         let attempt = Attempt {
             name,
             password: password.to_owned(),
@@ -38,12 +39,12 @@ impl Session {
         })));
     }
 
-    pub(super) fn finish_login(&mut self, verdict: Result<Admission, LoginError>, out: &mut Replies) {
+    pub fn finish_login(&mut self, verdict: Result<Admission, LoginError>, out: &mut Output) {
         let Admission { account, is_new } = match verdict {
             Ok(admission) => admission,
             Err(error) => {
                 self.failed_logins = self.failed_logins.saturating_add(1);
-                return out.push(refusal(error).reply());
+                return out.refuse(&refusal(error));
             }
         };
         self.end();
@@ -53,6 +54,7 @@ impl Session {
         if !self.shared.accounts.exists(account.id) {
             self.shared.presence.disconnect_removed(account.id);
         }
+        out.wire_log.iter_mut().for_each(|log| log.logged_in(account.name.clone().into()));
         self.runs = Runs::default();
 
         let roster = (self.shared.accounts.roster_size() > 0).then_some(account.on_roster);

@@ -1,325 +1,269 @@
-//! One connection's state: a line in, and its reply out, at once or after a wait. It knows nothing of sockets.
+//! One connection's state: bytes in, bytes out. It knows no socket, and no game by name.
+//!
+//! A line travels one way: `input` cuts it from the bytes, `handler` parses it and passes a move on to `solo` or
+//! `seat`, `record` notes what it earned, and `output` takes the reply.
 
+mod handler;
 mod help;
+mod idle_timer;
+mod input;
 mod lab_list;
 mod lists;
 mod login;
+mod output;
+mod password_redactor;
 mod record;
 mod seat;
 mod solo;
+#[cfg(test)]
+mod tests;
+mod wire_log;
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
-use self::login::PendingLogin;
-use self::record::Record;
-use self::seat::TableRound;
-use self::solo::SoloRound;
-use crate::course::task::Runs;
-use crate::games::{self, Board, Game, Setup};
+use tokio::time::Instant;
+use tracing::debug;
+
+use self::handler::{Current, Handler, Wait};
+use self::idle_timer::{Alarm, IdleTimer};
+use self::input::Input;
+pub use self::input::InputEnd;
+use self::output::Output;
+use self::wire_log::WireLog;
 use crate::metrics::Limit;
-use crate::player::Player;
 use crate::presence::ConnectionPermit;
-use crate::protocol::argument::{self, split_word};
 use crate::protocol::closing::Closing;
-use crate::protocol::codec::{Item, MAX_LINE, WONT_TIMING_MARK};
-use crate::protocol::command::{self, Command};
-use crate::protocol::refusal::{Code, Echo, Refusal};
-use crate::protocol::reply::{Replies, Reply};
-use crate::protocol::verb::Verb;
+use crate::protocol::reply::Reply;
+use crate::protocol::telnet::Telnet;
 use crate::shared::Shared;
-use crate::store::Receipt;
 
-const PROTOCOL_VERSION: u64 = 1;
+/// One poll answers this many lines at most, so that a runaway loop cannot keep its worker from the others.
+const LINES_A_POLL: u64 = 256;
 
-/// The connection's round. It stays after its end, for `STATE` and `HISTORY`.
-pub(super) enum Current {
-    None,
-    Solo(SoloRound),
-    Table(Box<TableRound>),
-}
-
-/// Why the last command has no reply yet.
-pub(super) enum Wait {
-    Disk(Receipt, Box<(Reply, Record)>),
-    Login(PendingLogin),
-    Seat,
-}
-
+/// Its driver repeats three steps, from one task:
+///
+/// 1. [`poll`](Session::poll), which answers what it can and says what it needs.
+/// 2. Send what [`unsent`](Session::unsent) gives, and [`mark_sent`](Session::mark_sent) as much as went.
+/// 3. Wait for any of: the task's waker, room to send, input if it was asked for, and [`timeout`](Session::timeout).
+///    Pass on the last two by [`receive`](Session::receive) and [`handle_timeout`](Session::handle_timeout).
+///
+/// Nothing is offered for sending before all that led up to it is on disk, or has failed to get there. It may be
+/// dropped at any point, which leaves its round and gives back all that it holds.
 pub struct Session {
-    shared: Arc<Shared>,
-    permit: ConnectionPermit,
-    player: Player,
-    current: Current,
-    wait: Option<Wait>,
-    /// Of the cost of leaving a round. No reply reports it, but none goes out before it is saved.
-    pending_commit: Option<Receipt>,
-    /// What `NEW` alone repeats.
-    last_setup: Option<Setup>,
-    last_board: Option<Board>,
-    runs: Runs,
-    drill: bool,
-    has_tried_login: bool,
-    failed_logins: u8,
+    input: Input,
+    /// Sees the bytes as they come, since telnet may show nothing until it has its answer.
+    telnet: Telnet,
+    handler: Handler,
+    output: Output,
+    idle_timer: IdleTimer,
+    closing: Option<Closing>,
+    /// Only a client that asked to go is owed every reply, however slowly it reads.
+    owes_replies: bool,
+    has_said_goodbye: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It has more to answer. Let other tasks run, and poll again.
+    Busy,
+    /// It takes more input.
+    Reading { is_mid_line: bool },
+    /// It takes no input until something has been sent, or it wakes the task.
+    Waiting,
+    /// Send what is left if that is quick, and hang up.
+    Closed,
 }
 
 impl Session {
-    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, out: &mut Replies) -> Self {
-        let player = Player::Guest(permit.number);
-        let hello = Reply::new("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
-        out.push(
-            hello.key("name", &*shared.accounts.own_name(player)).comment("Type NEW to play, HELP for more."),
-        );
+    /// The greeting is ready to send.
+    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit) -> Self {
+        debug!(connection = permit.number, address = %permit.address, "connected");
+        let mut output = Output::default();
+        let handler = Handler::new(shared, permit, &mut output);
+        output.wire_log = handler
+            .shared
+            .config
+            .log_wire
+            .then(|| Box::new(WireLog::new(handler.permit.number, handler.name())));
+        let (input, telnet, idle_timer) =
+            (Input::default(), Telnet::default(), IdleTimer::new(Instant::now()));
         Self {
-            shared,
-            permit,
-            player,
-            current: Current::None,
-            wait: None,
-            pending_commit: None,
-            last_setup: None,
-            last_board: None,
-            runs: Runs::default(),
-            drill: false,
-            has_tried_login: false,
-            failed_logins: 0,
+            input,
+            telnet,
+            handler,
+            output,
+            idle_timer,
+            closing: None,
+            owes_replies: false,
+            has_said_goodbye: false,
         }
     }
 
-    pub fn permit(&self) -> &ConnectionPermit {
-        &self.permit
+    pub fn poll(&mut self, context: &mut Context<'_>) -> Status {
+        if let Poll::Ready(reason) = self.handler.permit.poll_close_order(context) {
+            self.close(reason);
+        }
+        let mut status = Status::Waiting;
+        if self.closing.is_none() && self.is_committed(context) && !self.output.is_full() {
+            status = self.answer_lines(context);
+        }
+        if let Some(reason) = self.closing {
+            status = self.say_goodbye(reason, context);
+        }
+        if self.is_committed(context) { status } else { Status::Waiting }
     }
 
-    pub fn poll_close_order(&mut self, context: &Context<'_>) -> Poll<Closing> {
-        self.permit.poll_close_order(context)
+    /// What may go out now. Until it is marked as sent, later calls give nothing or start with the same bytes.
+    pub fn unsent(&self) -> &[u8] {
+        if self.handler.pending_commit.is_some() { &[] } else { self.output.due() }
     }
 
-    pub fn shared(&self) -> &Arc<Shared> {
-        &self.shared
+    pub fn mark_sent(&mut self, count: usize) {
+        self.idle_timer.last_active = Instant::now();
+        self.output.mark_sent(count, self.idle_timer.last_active);
     }
 
-    pub fn name(&self) -> Arc<str> {
-        self.shared.accounts.own_name(self.player)
+    pub fn receive(&mut self, bytes: &[u8]) {
+        self.idle_timer.note_input(Instant::now());
+        self.telnet.answer_requests(bytes, |answer| self.output.push_bytes(answer));
+        self.input.append(bytes);
     }
 
-    pub fn is_drilling(&self) -> bool {
-        self.drill
+    pub fn receive_end(&mut self, end: InputEnd) {
+        self.input.end(end);
     }
 
-    /// While this is true, [`Session::poll_reply`] must be called in place of [`Session::handle`].
-    pub fn is_waiting(&self) -> bool {
-        self.wait.is_some()
+    /// When to call [`Session::handle_timeout`]. Any other call may change it.
+    pub fn timeout(&self) -> Option<Instant> {
+        let config = &self.handler.shared.config;
+        if self.handler.pending_commit.is_some() {
+            None
+        } else if !self.output.is_empty() {
+            self.output
+                .paused_until()
+                .or(Some(self.idle_timer.last_active + config.write_timeout.min(config.idle_timeout)))
+        } else {
+            // A wait has a clock of its own, and is not the client's idleness.
+            self.handler.wait.is_none().then(|| self.idle_timer.next_alarm(config.idle_timeout).0)
+        }
     }
 
-    pub fn is_waiting_for_disk(&self) -> bool {
-        matches!(self.wait, Some(Wait::Disk(..)))
-    }
-
-    pub fn is_waiting_for_partner(&self) -> bool {
-        matches!(self.wait, Some(Wait::Seat))
-    }
-
-    pub fn take_penalty(&mut self) -> Option<Receipt> {
-        self.pending_commit.take()
-    }
-
-    pub fn handle(&mut self, item: Item<'_>, out: &mut Replies) -> Option<Closing> {
-        let done = match item {
-            Item::Line { text, after_nul } => match Command::parse(&text) {
-                Ok(Command::Bare(_)) if after_nul => Err(stray_bytes()),
-                command => command.and_then(|command| self.run(command, out)),
-            },
-            Item::NotUtf8 { after_nul: true } => Err(stray_bytes()),
-            Item::NotUtf8 { .. } => {
-                Err(Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."))
+    pub fn handle_timeout(&mut self) {
+        if self.output.paused_until().is_some() {
+            return self.mark_sent(0);
+        } else if !self.output.is_empty() {
+            return self.close(Closing::NotReading);
+        }
+        match self.idle_timer.take_alarm(self.handler.shared.config.idle_timeout) {
+            Alarm::FirstLine
+                if self.input.codec().is_on_first_line() && self.input.codec().has_partial_line() =>
+            {
+                self.output.push(Reply::remark(
+                    "Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.",
+                ));
             }
-            Item::TooLong => {
-                self.shared.metrics.count_limit(Limit::LineLength);
-                Err(Code::LineTooLong.because(format!(
-                    "A line has {MAX_LINE} bytes at most. End each command with a newline."
-                )))
-            }
-            Item::TimingMark => {
-                out.bytes.extend(WONT_TIMING_MARK);
-                Ok(None)
-            }
-            Item::Quit => Ok(Some(Closing::Quit)),
-            Item::Foreign(foreign) => Ok(Some(Closing::WrongProtocol(foreign))),
-        };
-        done.inspect_err(|refusal| out.push(refusal.reply())).ok()?
+            Alarm::FirstLine => {}
+            Alarm::ShortSilence => self.output.wire_log.iter_mut().for_each(|log| log.show_unfinished_line()),
+            Alarm::Idle => self.close(Closing::Idle),
+        }
     }
 
-    /// Ready when the wait has ended, or has given way to another.
-    pub fn poll_reply(&mut self, context: &mut Context<'_>, out: &mut Replies) -> Poll<()> {
-        match &mut self.wait {
-            None => return Poll::Pending,
-            Some(Wait::Disk(receipt, _)) => {
-                let saved = ready!(Pin::new(receipt).poll(context)).is_ok();
-                if let Some(Wait::Disk(_, held)) = self.wait.take() {
-                    out.push(held.1.add_keys(held.0, saved));
+    /// No more lines are answered. The first reason is the one that counts.
+    pub fn close(&mut self, reason: Closing) {
+        self.closing.get_or_insert(reason);
+        self.owes_replies = matches!(reason, Closing::Quit | Closing::EndOfInput);
+    }
+
+    fn is_committed(&mut self, context: &mut Context<'_>) -> bool {
+        // If the disk fails, the writer tries again by itself.
+        self.handler.pending_commit.take_if(|receipt| Pin::new(receipt).poll(context).is_ready());
+        self.handler.pending_commit.is_none()
+    }
+
+    fn answer_lines(&mut self, context: &mut Context<'_>) -> Status {
+        let mut lines = 0;
+        let status = loop {
+            if self.handler.wait.is_some() {
+                if self.handler.poll_reply(context, &mut self.output).is_pending() {
+                    break self.read_ahead();
                 }
+                self.idle_timer.last_active = Instant::now();
             }
-            Some(Wait::Login(pending)) => {
-                let verdict = ready!(pending.as_mut().poll(context));
-                self.wait = None;
-                self.finish_login(verdict, out);
+            if lines == LINES_A_POLL || self.output.is_full() {
+                break Status::Busy;
             }
-            Some(Wait::Seat) => ready!(self.poll_seat(context, out)),
-        }
-        Poll::Ready(())
-    }
-
-    pub fn count_forecasts(&mut self) {
-        if let Current::Solo(solo) = &mut self.current {
-            solo.count_forecasts(&self.shared.metrics);
-        }
-    }
-
-    /// Gives up everything that the connection holds. Dropping it does the same.
-    pub fn end(&mut self) {
-        self.wait = None;
-        self.leave_round();
-        if self.player.account().is_none() {
-            self.shared.boards.remove(self.player);
-        }
-    }
-
-    fn run(&mut self, command: Command<'_>, out: &mut Replies) -> Result<Option<Closing>, Refusal> {
-        match command {
-            Command::Play(verb, words) => self.play(verb, words, out)?,
-            Command::Bare(line) => self.play_bare(line, out)?,
-            Command::New(words) => self.start(words, out)?,
-            Command::Login(name, password) => self.start_login(name, password),
-            Command::Top(words) => out.extend(self.top(words)?),
-            Command::State => out.push(self.state()),
-            Command::History => out.extend(self.history()?),
-            Command::Tables => out.extend(self.tables()),
-            Command::Lab => out.extend(self.lab_list()),
-            Command::Drill(on) => self.set_drill(on, out),
-            Command::Ping(token) => {
-                // Lets the tests prove that a panic stays within its connection.
-                debug_assert!(token.is_none() || token != std::env::var("GUESSD_TEST_PANIC").ok().as_deref());
-                out.push(Reply::new("PONG").key_if("token", token));
-            }
-            Command::Help(topic) => out.extend(help::page(topic)?),
-            Command::Quit => return Ok(Some(Closing::Quit)),
-        }
-        Ok(None)
-    }
-
-    fn start(&mut self, words: &str, out: &mut Replies) -> Result<(), Refusal> {
-        let (setup, seed) = match &self.last_setup {
-            Some(setup) if words.is_empty() => (setup.clone(), None),
-            _ => games::parse(words)?,
-        };
-        match &setup {
-            Setup::Solo(game) => self.start_solo(&**game, seed, out),
-            Setup::Table(request) => self.sit_down(request)?,
-        }
-        self.last_setup = Some(setup);
-        Ok(())
-    }
-
-    #[inline]
-    fn play(&mut self, verb: Verb, words: &str, out: &mut Replies) -> Result<(), Refusal> {
-        let expected = self.expected_verb().ok_or_else(|| self.no_game())?;
-        match self.current {
-            Current::Solo(_) if verb == expected => self.play_solo(words, out),
-            Current::Table(_) if verb == Verb::Move && argument::bit(words) == Ok(None) => {
-                self.play_at_table(None)
-            }
-            Current::Table(_) if verb == expected => self.play_at_table(Some(words)),
-            _ => Err(Code::WrongGame.because(format!(
-                "That belongs to another game. {} NEW starts another.",
-                expected.expectation()
-            ))),
-        }
-    }
-
-    fn play_bare(&mut self, line: &str, out: &mut Replies) -> Result<(), Refusal> {
-        let word = split_word(line).0;
-        let verb = match (self.expected_verb(), Game::named(word).next()) {
-            (Some(Verb::Move), _) if argument::looks_numeric(word) => Verb::Move,
-            _ if argument::looks_numeric(word) => Verb::Guess,
-            _ if argument::looks_like_answer(word) => Verb::Feedback,
-            (_, Some(game)) => {
-                return Err(Code::UnknownCommand.because(format!(
-                    "{} is not a command. To play that game, type NEW {}.",
-                    Echo(word),
-                    game.name
-                )));
-            }
-            (expected, _) => {
-                return Err(command::unknown(word, expected.map_or("Type NEW to play.", Verb::expectation)));
+            let Some(item) = self.input.next(self.output.wire_log.as_deref_mut()) else {
+                break self.await_line();
+            };
+            lines += 1;
+            if let Some(reason) = self.handler.handle(item, &mut self.output) {
+                self.close(reason);
+                break Status::Waiting;
             }
         };
-        self.play(verb, line, out)
+        if lines > 0 {
+            self.handler.shared.metrics.commands.inc_by(lines);
+            self.handler.count_forecasts();
+        }
+        self.input.release_buffer();
+        status
     }
 
-    /// The verb of the round under way.
-    fn expected_verb(&self) -> Option<Verb> {
-        match &self.current {
-            Current::Solo(solo) if !solo.status.is_over => Some(solo.round.verb()),
-            Current::Table(round) if !round.is_over => Some(round.verb),
-            _ => None,
+    fn await_line(&mut self) -> Status {
+        let is_mid_line = self.input.codec().has_partial_line();
+        if self.input.has_ended() {
+            self.close(Closing::EndOfInput);
+        } else if is_mid_line && self.input.codec().is_on_first_line() {
+            self.idle_timer.watch_first_line();
         }
+        Status::Reading { is_mid_line }
     }
 
-    fn state(&self) -> Reply {
-        let reply = Reply::new("OK").key("name", &*self.name());
-        match &self.current {
-            Current::None => reply.key("game", "none"),
-            Current::Solo(solo) => solo.round.state(reply, &solo.status),
-            Current::Table(round) => round.state(reply),
+    /// While a command waits for a partner, what follows it may show that the player has given up.
+    fn read_ahead(&mut self) -> Status {
+        if let (Some(Wait::Seat), Current::Table(round)) = (&self.handler.wait, &mut self.handler.current)
+            && round.may_be_alone()
+        {
+            while let Some(item) = self.input.preview() {
+                round.cancel_wait_if_leaving(Some(&item));
+            }
+            if self.input.has_ended() {
+                round.cancel_wait_if_leaving(None);
+            }
         }
+        if self.input.has_room() { Status::Reading { is_mid_line: false } } else { Status::Waiting }
     }
 
-    fn history(&self) -> Result<Vec<Reply>, Refusal> {
-        match &self.current {
-            Current::None => Err(self.no_game()),
-            Current::Solo(solo) => Ok(solo.round.history()),
-            Current::Table(round) => Ok(round.history()),
+    fn say_goodbye(&mut self, reason: Closing, context: &mut Context<'_>) -> Status {
+        // A result that is being saved is still announced.
+        if matches!(self.handler.wait, Some(Wait::Disk(..)))
+            && self.handler.poll_reply(context, &mut self.output).is_pending()
+        {
+            return Status::Waiting;
         }
-    }
-
-    fn set_drill(&mut self, on: bool, out: &mut Replies) {
-        self.drill = on;
-        if let Current::Solo(solo) = &mut self.current {
-            solo.is_drilled &= on;
+        if !std::mem::replace(&mut self.has_said_goodbye, true) {
+            self.handler.end();
+            self.output.extend(reason.goodbye());
         }
-        if !on {
-            self.runs.drill_turned_off();
+        if self.owes_replies && !self.output.is_empty() {
+            return Status::Waiting;
         }
-        out.push(Reply::new("OK").key("drill", if on { "on" } else { "off" }));
-    }
-
-    fn no_game(&self) -> Refusal {
-        Code::NoGame.because(match self.current {
-            Current::None => "No round is under way. Type NEW to start one, or HELP to see the games.",
-            _ => "That round is over. Type NEW to play again.",
-        })
-    }
-
-    pub(super) fn leave_round(&mut self) {
-        self.leave_solo();
-        let may_cost_rating = matches!(&self.current, Current::Table(round) if round.may_be_rated());
-        self.current = Current::None;
-        if may_cost_rating && self.player.account().is_some() {
-            self.pending_commit = Some(self.shared.saves.receipt());
-        }
+        self.output.skip_pauses();
+        Status::Closed
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.end();
+        let (metrics, reason) = (&self.handler.shared.metrics, self.closing.unwrap_or(Closing::Panic));
+        metrics.count_close(reason);
+        match reason {
+            Closing::Idle => metrics.count_limit(Limit::Idle),
+            Closing::NotReading => metrics.count_limit(Limit::NotReading),
+            _ => {}
+        }
+        debug!(connection = self.handler.permit.number, reason = reason.name(), "closed");
     }
-}
-
-/// The bytes are not repeated, since they may be the end of an earlier password.
-fn stray_bytes() -> Refusal {
-    Code::StrayBytes.because(
-        "Text followed a NUL byte: the stale end of a buffer? Send strlen(buffer) bytes, not sizeof.",
-    )
 }

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 
-use super::{Current, Session, Wait};
+use super::handler::{Current, Handler, Wait};
+use super::output::Output;
 use crate::course::lab::Window;
 use crate::games::solo::{End, Outcome};
 use crate::leaderboard::{Placing, Rating};
-use crate::protocol::reply::{Replies, Reply};
+use crate::protocol::reply::Reply;
 
 /// What an outcome earned.
 #[derive(Default)]
@@ -49,9 +50,9 @@ impl Record {
     }
 }
 
-impl Session {
+impl Handler {
     /// Takes an outcome of the solo round under way.
-    pub(super) fn record(&mut self, Outcome { points, end }: Outcome) -> Record {
+    pub fn record(&mut self, Outcome { points, end }: Outcome) -> Record {
         let (shared, mut record) = (&self.shared, Record::default());
         let Current::Solo(solo) = &mut self.current else { return record };
         let tally = solo.round.tally();
@@ -76,7 +77,7 @@ impl Session {
     }
 
     /// Sends the reply with the record's keys, after the commit if it needs one.
-    pub(super) fn announce(&mut self, reply: Reply, record: Record, out: &mut Replies) {
+    pub fn announce(&mut self, reply: Reply, record: Record, out: &mut Output) {
         if record.needs_commit {
             self.wait = Some(Wait::Disk(self.shared.saves.receipt(), Box::new((reply, record))));
         } else {

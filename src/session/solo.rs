@@ -1,12 +1,12 @@
 //! A round against the server, whichever game it is.
 
-use super::{Current, Session};
+use super::handler::{Current, Handler};
+use super::output::Output;
 use crate::games::Board;
 use crate::games::seed::Seed;
 use crate::games::solo::{End, Outcome, Round, RoundStatus, Solo, Step};
 use crate::metrics::Metrics;
 use crate::protocol::refusal::Refusal;
-use crate::protocol::reply::Replies;
 
 pub struct SoloRound {
     pub round: Box<dyn Round>,
@@ -33,8 +33,8 @@ impl SoloRound {
     }
 }
 
-impl Session {
-    pub(super) fn start_solo(&mut self, game: &dyn Solo, chosen_seed: Option<Seed>, out: &mut Replies) {
+impl Handler {
+    pub fn start_solo(&mut self, game: &dyn Solo, chosen_seed: Option<Seed>, out: &mut Output) {
         self.leave_round();
         let (words, is_guest) = (game.to_string(), self.player.account().is_none());
         let board = Board::of(&words).filter(|_| chosen_seed.is_none());
@@ -59,13 +59,13 @@ impl Session {
             status,
             claim,
             is_judged,
-            is_drilled: self.drill,
+            is_drilled: out.is_drilling,
             counted: [0; 2],
         });
     }
 
     #[inline]
-    pub(super) fn play_solo(&mut self, words: &str, out: &mut Replies) -> Result<(), Refusal> {
+    pub fn play_solo(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
         let Current::Solo(solo) = &mut self.current else { return Ok(()) };
         let Step { reply, outcome } = solo.round.play(words)?;
         if outcome == Outcome::default() && !solo.is_judged {
@@ -77,7 +77,7 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn leave_solo(&mut self) {
+    pub fn leave_solo(&mut self) {
         let Current::Solo(solo) = &mut self.current else { return };
         solo.count_forecasts(&self.shared.metrics);
         if !solo.status.is_over {

@@ -17,7 +17,7 @@ use tokio::sync::{Semaphore, oneshot};
 
 use crate::metrics::Limit;
 use crate::net::listener;
-use crate::net::transport::{self, Transport};
+use crate::net::stream::hang_up;
 use crate::shared::Shared;
 
 /// Frees the place of a viewer who has vanished or stopped reading. The page reconnects by itself.
@@ -67,10 +67,10 @@ pub fn start(
 
 async fn serve(listener: TcpListener, shared: Arc<Shared>, router: Router, places: Arc<Semaphore>) {
     loop {
-        let (stream, _) = listener::accept(&listener, &shared).await;
+        let (mut stream, _) = listener::accept(&listener, &shared).await;
         let Ok(place) = Arc::clone(&places).try_acquire_owned() else {
             shared.metrics.count_limit(Limit::WebConnections);
-            transport::hang_up(&mut Transport::Left(stream), FULL, REFUSAL_LINGER).await;
+            hang_up(&mut stream, FULL, REFUSAL_LINGER).await;
             continue;
         };
         let connection = http1::Builder::new()

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::opener::Foreign;
-pub use super::telnet::WONT_TIMING_MARK;
 use super::telnet::{Signal, Telnet};
 
 /// Bounds what one connection can make the server hold.
@@ -34,21 +33,7 @@ pub enum Item<'a> {
     TooLong,
     /// Ctrl-D, or telnet's EOF.
     Quit,
-    TimingMark,
     Foreign(Foreign),
-}
-
-impl Item<'_> {
-    pub fn into_owned(self) -> Item<'static> {
-        match self {
-            Self::Line { text, after_nul } => Item::Line { text: text.into_owned().into(), after_nul },
-            Self::NotUtf8 { after_nul } => Item::NotUtf8 { after_nul },
-            Self::TooLong => Item::TooLong,
-            Self::Quit => Item::Quit,
-            Self::TimingMark => Item::TimingMark,
-            Self::Foreign(foreign) => Item::Foreign(foreign),
-        }
-    }
 }
 
 /// How far into a cursor key's sequence the input is.
@@ -60,7 +45,7 @@ enum Key {
     Parameters,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Codec {
     text: Vec<u8>,
     telnet: Telnet,
@@ -153,7 +138,7 @@ impl Codec {
             Signal::EraseCharacter => self.edit(BACKSPACE),
             Signal::EraseLine => self.edit(CTRL_U),
             Signal::Eof => Some(Item::Quit),
-            Signal::TimingMark => Some(Item::TimingMark),
+            Signal::Request(_) => None,
         }
     }
 

@@ -35,7 +35,7 @@ fn editing_keys_edit() {
 #[test]
 fn telnet_commands_are_consumed_wherever_they_fall() {
     assert_eq!(shown(b"a\xff\xfb\x1fb\xff\xfa\x1f\0\n\xff\xff\xf0\xff\xf0c\xff\xf1\n"), "abc");
-    assert_eq!(shown(b"a\xff\xf4\xff\xfd\x06\xff\xfb\x06b\n"), "TimingMark|b");
+    assert_eq!(shown(b"a\xff\xf4\xff\xfd\x06\xff\xfb\x06b\n"), "b");
     assert_eq!(shown(b"\xff\xfe\x01a\n"), "a");
     assert_eq!(shown(b"a\xff\nb\xff\xff\nc\n"), "NotUtf8|NotUtf8|c");
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use tracing::info;
 
-use super::censor::{Censor, escaped};
+use super::password_redactor::{PasswordRedactor, escaped};
 use crate::protocol::codec::MAX_LINE;
+use crate::protocol::reply::Reply;
 
 /// Enough to show a line end and the start of any padding.
 const LONGEST_ENDING: usize = 8;
@@ -16,9 +17,9 @@ pub struct WireLog {
     text: Vec<u8>,
     ending: Vec<u8>,
     heard_ahead: usize,
-    censor: Censor,
-    /// An error may repeat a word of a line that was hidden.
-    hides_comments: bool,
+    redactor: PasswordRedactor,
+    /// Of the last line heard.
+    was_hidden: bool,
 }
 
 impl WireLog {
@@ -29,14 +30,15 @@ impl WireLog {
             text: Vec::new(),
             ending: Vec::new(),
             heard_ahead: 0,
-            censor: Censor::default(),
-            hides_comments: false,
+            redactor: PasswordRedactor::default(),
+            was_hidden: false,
         }
     }
 
-    pub fn rename(&mut self, name: Arc<str>) {
+    pub fn logged_in(&mut self, name: Arc<str>) {
         self.log_finished_line();
         self.name = name;
+        self.redactor.note_success();
     }
 
     /// The codec has taken the first `decoded` of `bytes`. It stops at a CR, but the LF belongs in the same entry.
@@ -56,23 +58,17 @@ impl WireLog {
         }
     }
 
-    /// `has_caught_up`: every line heard so far has had its reply.
-    pub fn said(&mut self, bytes: &[u8], has_caught_up: bool) {
+    pub fn said(&mut self, reply: &Reply) {
+        self.log_finished_line();
+        self.log("<", &escaped(&reply.to_bytes()));
+    }
+
+    /// An error may repeat a word of a line that was hidden, so then its comment is hidden too.
+    pub fn refused(&mut self, error: Reply) {
         self.log_finished_line();
         // The end of input runs a line that has no line end.
-        self.hides_comments |= self.hidden_unfinished_line().is_some();
-        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-            let comment = line
-                .iter()
-                .position(|&byte| byte == b'#')
-                .filter(|_| self.hides_comments && line.starts_with(b"ERR"));
-            self.log("<", &escaped(&line[..comment.unwrap_or(line.len())]));
-        }
-        let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next();
-        if last_line.is_some_and(|line| line.starts_with(b"OK name=")) {
-            self.censor.note_success();
-        }
-        self.hides_comments &= !has_caught_up;
+        let is_hidden = self.was_hidden || self.hidden_unfinished_line().is_some();
+        self.said(&if is_hidden { error.without_comment() } else { error });
     }
 
     pub fn show_unfinished_line(&mut self) {
@@ -84,7 +80,7 @@ impl WireLog {
     }
 
     fn hidden_unfinished_line(&self) -> Option<String> {
-        self.censor.clone().hide(&self.text, b"")
+        self.redactor.clone().hide(&self.text, b"")
     }
 
     fn log_finished_line(&mut self) {
@@ -92,8 +88,10 @@ impl WireLog {
             return;
         }
         let (text, ending) = (std::mem::take(&mut self.text), std::mem::take(&mut self.ending));
-        let hidden = self.censor.hide(&text, &ending);
-        self.hides_comments |= hidden.is_some();
+        let hidden = self.redactor.hide(&text, &ending);
+        if !text.is_empty() {
+            self.was_hidden = hidden.is_some();
+        }
         self.log(">", &(hidden.unwrap_or_else(|| escaped(&text)) + &escaped(&ending)));
     }
 

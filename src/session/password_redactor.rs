@@ -11,7 +11,7 @@ use crate::protocol::verb::Verb;
 const TAIL_LENGTH: usize = 4;
 
 #[derive(Clone, Default)]
-pub struct Censor {
+pub struct PasswordRedactor {
     /// The end of the last login. A buffer that is used again shows it after shorter commands.
     tail: Vec<u8>,
     /// Until a login succeeds or a round starts, its words may come on lines of their own.
@@ -19,7 +19,7 @@ pub struct Censor {
     after_nul: bool,
 }
 
-impl Censor {
+impl PasswordRedactor {
     /// What to show in place of `raw`, if it may hold a password.
     pub fn hide(&mut self, raw: &[u8], ending: &[u8]) -> Option<String> {
         let after_nul =
@@ -98,10 +98,10 @@ mod tests {
     use super::*;
 
     fn shown(lines: &[(&[u8], &[u8])]) -> String {
-        let mut censor = Censor::default();
+        let mut redactor = PasswordRedactor::default();
         lines
             .iter()
-            .map(|(raw, ending)| censor.hide(raw, ending).unwrap_or_else(|| escaped(raw)))
+            .map(|(raw, ending)| redactor.hide(raw, ending).unwrap_or_else(|| escaped(raw)))
             .collect::<Vec<_>>()
             .join("|")
     }

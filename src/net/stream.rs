@@ -1,25 +1,38 @@
-//! A connection's byte stream, plain or through TLS, and its socket options.
+//! The byte streams that carry connections, and their socket options.
 
 use std::io;
 use std::time::Duration;
 
 use socket2::{SockRef, TcpKeepalive};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_rustls::server::TlsStream;
-use tokio_util::either::Either;
+
+use crate::protocol::closing::Closing;
 
 /// Frees the ranked round of a laptop that was shut, within about two minutes.
 const KEEPALIVE_AFTER: Duration = Duration::from_mins(1);
 /// How long a closing connection may take over its last bytes.
 pub const LINGER: Duration = Duration::from_secs(1);
 
-pub type Transport = Either<TcpStream, Box<TlsStream<TcpStream>>>;
+/// Whatever can carry a connection.
+pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static {
+    /// The socket under it, if it can be reached.
+    fn socket(&self) -> Option<&TcpStream> {
+        None
+    }
+}
 
-pub fn socket(transport: &Transport) -> &TcpStream {
-    match transport {
-        Either::Left(plain) => plain,
-        Either::Right(tls) => tls.get_ref().0,
+impl Stream for TcpStream {
+    fn socket(&self) -> Option<&TcpStream> {
+        Some(self)
+    }
+}
+
+/// Boxed, since its buffers are large.
+impl Stream for Box<TlsStream<TcpStream>> {
+    fn socket(&self) -> Option<&TcpStream> {
+        Some(self.get_ref().0)
     }
 }
 
@@ -36,19 +49,24 @@ pub fn tune(stream: &TcpStream) -> io::Result<()> {
 
 /// A client that writes a command and its newline apart holds the newline until the command is acknowledged,
 /// and Linux would delay that by 40 ms in the hope of a reply to carry it.
-pub fn acknowledge_now(transport: &Transport) {
+pub fn acknowledge_now(socket: &TcpStream) {
     #[cfg(target_os = "linux")]
-    let _ = SockRef::from(socket(transport)).set_tcp_quickack(true);
+    let _ = SockRef::from(socket).set_tcp_quickack(true);
     #[cfg(not(target_os = "linux"))]
-    let _ = transport;
+    let _ = socket;
+}
+
+/// For a stream that gets no session.
+pub async fn say_goodbye(stream: &mut impl Stream, closing: Closing) {
+    hang_up(stream, &closing.goodbye().map(|reply| reply.to_bytes()).unwrap_or_default(), LINGER).await;
 }
 
 /// Closing with input unread would reset the connection, and the client could lose `last_words`.
-pub async fn hang_up(transport: &mut Transport, last_words: &[u8], linger: Duration) {
+pub async fn hang_up(stream: &mut impl Stream, last_words: &[u8], linger: Duration) {
     let close = async {
-        transport.write_all(last_words).await?;
-        transport.shutdown().await?;
-        tokio::io::copy(transport, &mut tokio::io::sink()).await
+        stream.write_all(last_words).await?;
+        stream.shutdown().await?;
+        tokio::io::copy(stream, &mut tokio::io::sink()).await
     };
     // Whatever went wrong, closing is all that is left to do.
     let _ = tokio::time::timeout(linger, close).await;
