@@ -1,306 +1,269 @@
-//! One connection's state: a line in, and its reply out, at once or after a wait. It knows nothing of sockets.
+//! One connection's state: bytes in, bytes out. It knows no socket, and no game by name.
+//!
+//! A line travels one way: `input` cuts it from the bytes, `handler` parses it and passes a move on to `solo` or
+//! `seat`, `record` notes what it earned, and `output` takes the reply.
 
-mod classroom;
+mod handler;
+mod help;
+mod idle_timer;
+mod input;
+mod lab_list;
 mod lists;
 mod login;
-mod settlement;
+mod output;
+mod password_redactor;
+mod record;
+mod seat;
 mod solo;
-mod state;
-mod table;
+#[cfg(test)]
+mod tests;
+mod wire_log;
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
-use self::login::PendingLogin;
-use self::solo::SoloRound;
-use self::table::TableRound;
-use crate::course::task::Progress;
-use crate::games::seed::Seed;
-use crate::games::setup::Setup;
-use crate::leaderboard::Board;
+use tokio::time::Instant;
+use tracing::debug;
+
+use self::handler::{Current, Handler, Wait};
+use self::idle_timer::{Alarm, IdleTimer};
+use self::input::Input;
+pub use self::input::InputEnd;
+use self::output::Output;
+use self::wire_log::WireLog;
 use crate::metrics::Limit;
-use crate::player::Player;
 use crate::presence::ConnectionPermit;
-use crate::protocol::argument::{self, split_word};
 use crate::protocol::closing::Closing;
-use crate::protocol::codec::{Item, MAX_LINE, WONT_TIMING_MARK};
-use crate::protocol::command::{self, Command};
-use crate::protocol::help;
-use crate::protocol::refusal::{Code, Refusal};
-use crate::protocol::reply::Replies;
-use crate::protocol::verb::Verb;
+use crate::protocol::reply::Reply;
+use crate::protocol::telnet::Telnet;
 use crate::shared::Shared;
-use crate::store::Receipt;
 
-const PROTOCOL_VERSION: u64 = 1;
+/// One poll answers this many lines at most, so that a runaway loop cannot keep its worker from the others.
+const LINES_A_POLL: u64 = 256;
 
-/// A round stays after its end, for `STATE` and `HISTORY`.
-enum Round {
-    None,
-    Solo(SoloRound),
-    Table(Box<TableRound>),
-}
-
-/// Writes a reply that depends on whether the disk took it.
-type DeferredReply = Box<dyn FnOnce(&mut Replies, bool) + Send>;
-
-/// Why the last command has no reply yet.
-enum Wait {
-    Disk(Receipt, DeferredReply),
-    Login(PendingLogin),
-    Partner,
-}
-
+/// Its driver repeats three steps, from one task:
+///
+/// 1. [`poll`](Session::poll), which answers what it can and says what it needs.
+/// 2. Send what [`unsent`](Session::unsent) gives, and [`mark_sent`](Session::mark_sent) as much as went.
+/// 3. Wait for any of: the task's waker, room to send, input if it was asked for, and [`timeout`](Session::timeout).
+///    Pass on the last two by [`receive`](Session::receive) and [`handle_timeout`](Session::handle_timeout).
+///
+/// Nothing is offered for sending before all that led up to it is on disk, or has failed to get there. It may be
+/// dropped at any point, which leaves its round and gives back all that it holds.
 pub struct Session {
-    shared: Arc<Shared>,
-    permit: ConnectionPermit,
-    player: Player,
-    round: Round,
-    wait: Option<Wait>,
-    /// Of a penalty for leaving. No reply reports it, but none goes out before it is saved.
-    penalty: Option<Receipt>,
-    last_setup: Setup,
-    last_board: Board,
-    progress: Option<Progress>,
-    drill: bool,
-    has_tried_login: bool,
-    failed_logins: u8,
+    input: Input,
+    /// Sees the bytes as they come, since telnet may show nothing until it has its answer.
+    telnet: Telnet,
+    handler: Handler,
+    output: Output,
+    idle_timer: IdleTimer,
+    closing: Option<Closing>,
+    /// Only a client that asked to go is owed every reply, however slowly it reads.
+    owes_replies: bool,
+    has_said_goodbye: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It has more to answer. Let other tasks run, and poll again.
+    Busy,
+    /// It takes more input.
+    Reading { is_mid_line: bool },
+    /// It takes no input until something has been sent, or it wakes the task.
+    Waiting,
+    /// Send what is left if that is quick, and hang up.
+    Closed,
 }
 
 impl Session {
-    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, out: &mut Replies) -> Self {
-        let session = Self {
-            player: Player::Guest(permit.number),
-            shared,
-            permit,
-            round: Round::None,
-            wait: None,
-            penalty: None,
-            last_setup: Setup::default(),
-            last_board: Board::DEFAULT,
-            progress: None,
-            drill: false,
-            has_tried_login: false,
-            failed_logins: 0,
-        };
-        let hello = out.line("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
-        hello.key("name", &*session.name()).comment("Type NEW to play, HELP for more.");
-        session
+    /// The greeting is ready to send.
+    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit) -> Self {
+        debug!(connection = permit.number, address = %permit.address, "connected");
+        let mut output = Output::default();
+        let handler = Handler::new(shared, permit, &mut output);
+        output.wire_log = handler
+            .shared
+            .config
+            .log_wire
+            .then(|| Box::new(WireLog::new(handler.permit.number, handler.name())));
+        let (input, telnet, idle_timer) =
+            (Input::default(), Telnet::default(), IdleTimer::new(Instant::now()));
+        Self {
+            input,
+            telnet,
+            handler,
+            output,
+            idle_timer,
+            closing: None,
+            owes_replies: false,
+            has_said_goodbye: false,
+        }
     }
 
-    pub fn permit(&self) -> &ConnectionPermit {
-        &self.permit
+    pub fn poll(&mut self, context: &mut Context<'_>) -> Status {
+        if let Poll::Ready(reason) = self.handler.permit.poll_close_order(context) {
+            self.close(reason);
+        }
+        let mut status = Status::Waiting;
+        if self.closing.is_none() && self.is_committed(context) && !self.output.is_full() {
+            status = self.answer_lines(context);
+        }
+        if let Some(reason) = self.closing {
+            status = self.say_goodbye(reason, context);
+        }
+        if self.is_committed(context) { status } else { Status::Waiting }
     }
 
-    pub fn poll_close_order(&mut self, context: &Context<'_>) -> Poll<Closing> {
-        self.permit.poll_close_order(context)
+    /// What may go out now. Until it is marked as sent, later calls give nothing or start with the same bytes.
+    pub fn unsent(&self) -> &[u8] {
+        if self.handler.pending_commit.is_some() { &[] } else { self.output.due() }
     }
 
-    pub fn shared(&self) -> &Arc<Shared> {
-        &self.shared
+    pub fn mark_sent(&mut self, count: usize) {
+        self.idle_timer.last_active = Instant::now();
+        self.output.mark_sent(count, self.idle_timer.last_active);
     }
 
-    pub fn name(&self) -> Arc<str> {
-        self.shared().accounts.own_name(self.player)
+    pub fn receive(&mut self, bytes: &[u8]) {
+        self.idle_timer.note_input(Instant::now());
+        self.telnet.answer_requests(bytes, |answer| self.output.push_bytes(answer));
+        self.input.append(bytes);
     }
 
-    pub fn is_drilling(&self) -> bool {
-        self.drill
+    pub fn receive_end(&mut self, end: InputEnd) {
+        self.input.end(end);
     }
 
-    /// While this is true, [`Session::poll_reply`] must be called in place of [`Session::handle`].
-    pub fn is_waiting(&self) -> bool {
-        self.wait.is_some()
+    /// When to call [`Session::handle_timeout`]. Any other call may change it.
+    pub fn timeout(&self) -> Option<Instant> {
+        let config = &self.handler.shared.config;
+        if self.handler.pending_commit.is_some() {
+            None
+        } else if !self.output.is_empty() {
+            self.output
+                .paused_until()
+                .or(Some(self.idle_timer.last_active + config.write_timeout.min(config.idle_timeout)))
+        } else {
+            // A wait has a clock of its own, and is not the client's idleness.
+            self.handler.wait.is_none().then(|| self.idle_timer.next_alarm(config.idle_timeout).0)
+        }
     }
 
-    pub fn is_waiting_for_disk(&self) -> bool {
-        matches!(self.wait, Some(Wait::Disk(..)))
-    }
-
-    pub fn is_waiting_for_partner(&self) -> bool {
-        matches!(self.wait, Some(Wait::Partner))
-    }
-
-    pub fn take_penalty(&mut self) -> Option<Receipt> {
-        self.penalty.take()
-    }
-
-    pub fn handle(&mut self, item: Item<'_>, out: &mut Replies) -> Option<Closing> {
-        let done = match item {
-            Item::Line { text, after_nul } => match Command::parse(&text) {
-                Ok(Command::Bare(_)) if after_nul => Err(stray_bytes()),
-                command => command.and_then(|command| self.run(command, out)),
-            },
-            Item::NotUtf8 { after_nul: true } => Err(stray_bytes()),
-            Item::NotUtf8 { .. } => {
-                Err(Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."))
+    pub fn handle_timeout(&mut self) {
+        if self.output.paused_until().is_some() {
+            return self.mark_sent(0);
+        } else if !self.output.is_empty() {
+            return self.close(Closing::NotReading);
+        }
+        match self.idle_timer.take_alarm(self.handler.shared.config.idle_timeout) {
+            Alarm::FirstLine
+                if self.input.codec().is_on_first_line() && self.input.codec().has_partial_line() =>
+            {
+                self.output.push(Reply::remark(
+                    "Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.",
+                ));
             }
-            Item::TooLong => {
-                self.shared().metrics.count_limit(Limit::LineLength);
-                Err(Code::LineTooLong.because(format!(
-                    "A line has {MAX_LINE} bytes at most. End each command with a newline."
-                )))
-            }
-            Item::TimingMark => {
-                out.bytes.extend(WONT_TIMING_MARK);
-                Ok(None)
-            }
-            Item::Quit => Ok(Some(Closing::Quit)),
-            Item::Foreign(foreign) => Ok(Some(Closing::WrongProtocol(foreign))),
-        };
-        done.inspect_err(|refusal| refusal.write(out)).ok()?
+            Alarm::FirstLine => {}
+            Alarm::ShortSilence => self.output.wire_log.iter_mut().for_each(|log| log.show_unfinished_line()),
+            Alarm::Idle => self.close(Closing::Idle),
+        }
     }
 
-    /// Ready when the wait has ended, or has given way to another.
-    pub fn poll_reply(&mut self, context: &mut Context<'_>, out: &mut Replies) -> Poll<()> {
-        match &mut self.wait {
-            None => return Poll::Pending,
-            Some(Wait::Disk(receipt, _)) => {
-                let saved = ready!(Pin::new(receipt).poll(context)).is_ok();
-                if let Some(Wait::Disk(_, reply)) = self.wait.take() {
-                    reply(out, saved);
+    /// No more lines are answered. The first reason is the one that counts.
+    pub fn close(&mut self, reason: Closing) {
+        self.closing.get_or_insert(reason);
+        self.owes_replies = matches!(reason, Closing::Quit | Closing::EndOfInput);
+    }
+
+    fn is_committed(&mut self, context: &mut Context<'_>) -> bool {
+        // If the disk fails, the writer tries again by itself.
+        self.handler.pending_commit.take_if(|receipt| Pin::new(receipt).poll(context).is_ready());
+        self.handler.pending_commit.is_none()
+    }
+
+    fn answer_lines(&mut self, context: &mut Context<'_>) -> Status {
+        let mut lines = 0;
+        let status = loop {
+            if self.handler.wait.is_some() {
+                if self.handler.poll_reply(context, &mut self.output).is_pending() {
+                    break self.read_ahead();
                 }
+                self.idle_timer.last_active = Instant::now();
             }
-            Some(Wait::Login(pending)) => {
-                let verdict = ready!(pending.as_mut().poll(context));
-                self.wait = None;
-                self.finish_login(verdict, out);
+            if lines == LINES_A_POLL || self.output.is_full() {
+                break Status::Busy;
             }
-            Some(Wait::Partner) => ready!(self.poll_partner(context, out)),
-        }
-        Poll::Ready(())
-    }
-
-    /// Gives up everything that the connection holds. Dropping the session does the same.
-    pub fn end(&mut self) {
-        self.wait = None;
-        self.leave_round();
-        if let Player::Guest(number) = self.player {
-            self.shared().boards.remove(Player::Guest(number));
-        }
-    }
-
-    fn run(&mut self, command: Command<'_>, out: &mut Replies) -> Result<Option<Closing>, Refusal> {
-        match command {
-            Command::Play(verb, rest) => self.play(verb, rest, out)?,
-            Command::Bare(line) => self.play_bare(line, out)?,
-            Command::Again => self.start(self.last_setup.clone(), None, out)?,
-            Command::New(setup, seed) => self.start(setup, seed, out)?,
-            Command::Login(name, password) => self.start_login(name, password),
-            Command::Top(board, rows) => self.write_top(board.unwrap_or(self.last_board), rows, out),
-            Command::State => self.write_state(out),
-            Command::History => self.write_history(out)?,
-            Command::Tables => self.write_tables(out),
-            Command::Lab => self.write_lab(out),
-            Command::Drill(on) => self.set_drill(on, out),
-            Command::Ping(token) => {
-                // Lets the tests prove that a panic stays within its connection.
-                debug_assert!(token.is_none() || token != std::env::var("GUESSD_TEST_PANIC").ok().as_deref());
-                out.line("PONG").key_if("token", token);
+            let Some(item) = self.input.next(self.output.wire_log.as_deref_mut()) else {
+                break self.await_line();
+            };
+            lines += 1;
+            if let Some(reason) = self.handler.handle(item, &mut self.output) {
+                self.close(reason);
+                break Status::Waiting;
             }
-            Command::Help(topic) => help::write(topic, out),
-            Command::Quit => return Ok(Some(Closing::Quit)),
-        }
-        Ok(None)
-    }
-
-    fn start(&mut self, setup: Setup, seed: Option<Seed>, out: &mut Replies) -> Result<(), Refusal> {
-        match &setup {
-            Setup::Solo(game) => self.start_solo(*game, seed, out),
-            Setup::Table(name, wish) => self.sit_down(name.clone(), *wish, out)?,
-        }
-        self.last_setup = setup;
-        Ok(())
-    }
-
-    fn play(&mut self, verb: Verb, rest: &str, out: &mut Replies) -> Result<(), Refusal> {
-        match self.round {
-            _ if self.expected_verb().is_none() => Err(self.no_game()),
-            Round::Table(_) => self.play_at_table(verb, rest),
-            _ => self.play_solo(verb, rest, out),
-        }
-    }
-
-    fn play_bare(&mut self, line: &str, out: &mut Replies) -> Result<(), Refusal> {
-        let word = split_word(line).0;
-        let verb = match self.expected_verb() {
-            Some(Verb::Move) if argument::looks_numeric(word) => Verb::Move,
-            _ if argument::looks_numeric(word) => Verb::Guess,
-            _ if argument::looks_like_answer(word) => Verb::Feedback,
-            expected => return Err(command::unknown(word, what_to_type(expected))),
         };
-        self.play(verb, line, out)
-    }
-
-    /// The verb of the round under way.
-    fn expected_verb(&self) -> Option<Verb> {
-        match &self.round {
-            Round::None => None,
-            Round::Solo(round) => round.expected_verb(),
-            Round::Table(round) => round.expected_verb(),
+        if lines > 0 {
+            self.handler.shared.metrics.commands.inc_by(lines);
+            self.handler.count_forecasts();
         }
+        self.input.release_buffer();
+        status
     }
 
-    fn no_game(&self) -> Refusal {
-        Code::NoGame.because(match self.round {
-            Round::None => "No round is under way. Type NEW to start one, or HELP to see the games.",
-            _ => "That round is over. Type NEW to play again.",
-        })
+    fn await_line(&mut self) -> Status {
+        let is_mid_line = self.input.codec().has_partial_line();
+        if self.input.has_ended() {
+            self.close(Closing::EndOfInput);
+        } else if is_mid_line && self.input.codec().is_on_first_line() {
+            self.idle_timer.watch_first_line();
+        }
+        Status::Reading { is_mid_line }
     }
 
-    fn leave_round(&mut self) {
-        match &self.round {
-            Round::None => {}
-            Round::Solo(_) => self.leave_solo(),
-            Round::Table(round) => {
-                if round.give_up_seat() && self.player.account().is_some() {
-                    self.penalty = Some(self.shared().saves.receipt());
-                }
+    /// While a command waits for a partner, what follows it may show that the player has given up.
+    fn read_ahead(&mut self) -> Status {
+        if let (Some(Wait::Seat), Current::Table(round)) = (&self.handler.wait, &mut self.handler.current)
+            && round.may_be_alone()
+        {
+            while let Some(item) = self.input.preview() {
+                round.cancel_wait_if_leaving(Some(&item));
+            }
+            if self.input.has_ended() {
+                round.cancel_wait_if_leaving(None);
             }
         }
-        self.round = Round::None;
+        if self.input.has_room() { Status::Reading { is_mid_line: false } } else { Status::Waiting }
     }
 
-    /// Without a receipt there is nothing to wait for, and nothing is saved.
-    fn reply_when_saved(
-        &mut self,
-        receipt: Option<Receipt>,
-        out: &mut Replies,
-        reply: impl FnOnce(&mut Replies, bool) + Send + 'static,
-    ) {
-        match receipt {
-            Some(receipt) => self.wait = Some(Wait::Disk(receipt, Box::new(reply))),
-            None => reply(out, false),
+    fn say_goodbye(&mut self, reason: Closing, context: &mut Context<'_>) -> Status {
+        // A result that is being saved is still announced.
+        if matches!(self.handler.wait, Some(Wait::Disk(..)))
+            && self.handler.poll_reply(context, &mut self.output).is_pending()
+        {
+            return Status::Waiting;
         }
+        if !std::mem::replace(&mut self.has_said_goodbye, true) {
+            self.handler.end();
+            self.output.extend(reason.goodbye());
+        }
+        if self.owes_replies && !self.output.is_empty() {
+            return Status::Waiting;
+        }
+        self.output.skip_pauses();
+        Status::Closed
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.end();
-    }
-}
-
-fn what_to_type(expected: Option<Verb>) -> &'static str {
-    match expected {
-        Some(Verb::Guess) => "This round expects a whole number, as in GUESS 50.",
-        Some(Verb::Feedback) => {
-            "This round expects h if your number is higher, l if lower, or c for correct."
+        let (metrics, reason) = (&self.handler.shared.metrics, self.closing.unwrap_or(Closing::Panic));
+        metrics.count_close(reason);
+        match reason {
+            Closing::Idle => metrics.count_limit(Limit::Idle),
+            Closing::NotReading => metrics.count_limit(Limit::NotReading),
+            _ => {}
         }
-        Some(_) => "This round expects MOVE 0 or MOVE 1, or MOVE -1 to stop.",
-        None => "Type NEW to play.",
+        debug!(connection = self.handler.permit.number, reason = reason.name(), "closed");
     }
-}
-
-fn wrong_game(expected: Option<Verb>) -> Refusal {
-    Code::WrongGame
-        .because(format!("That belongs to another game. {} NEW starts another.", what_to_type(expected)))
-}
-
-/// The bytes are not repeated, since they may be the end of an earlier password.
-fn stray_bytes() -> Refusal {
-    Code::StrayBytes.because(
-        "Text followed a NUL byte: the stale end of a buffer? Send strlen(buffer) bytes, not sizeof.",
-    )
 }

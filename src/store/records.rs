@@ -29,7 +29,7 @@ impl Transaction<'_> {
             let (id, rating, deviation, volatility, wins, losses, draws) = row?;
             let record =
                 DuelRecord { glicko: Glicko2Rating { rating, deviation, volatility }, wins, losses, draws };
-            let stored = (id, Board::Duel, Record::Duel(record.repaired()));
+            let stored = (id, Board::rated(), Record::Duel(record.repaired()));
             leaderboard.restore(stored);
             if record.repaired() != record {
                 leaderboard.keep_unsaved(&[stored]);

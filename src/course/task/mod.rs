@@ -2,14 +2,29 @@
 
 mod entry;
 mod failure;
-mod progress;
+mod runs;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use self::entry::TaskEntry;
 pub use self::failure::{Failure, Why};
-pub use self::progress::{Progress, RoundEvent};
-use crate::games::setup::Solo;
+pub use self::runs::Runs;
+use crate::games::solo::Solo;
+
+/// The rounds that a task is about.
+#[derive(Debug)]
+pub struct Game {
+    pub setup: Arc<dyn Solo>,
+    /// How the setup displays, which tells it from all others.
+    pub words: String,
+}
+
+impl PartialEq for Game {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words
+    }
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Task {
@@ -18,7 +33,7 @@ pub struct Task {
     pub was: Vec<String>,
     pub points: f64,
     pub extra_credit: bool,
-    pub game: Solo,
+    pub game: Game,
     pub rounds: u64,
     pub goal: Goal,
     pub drill: bool,
@@ -34,7 +49,7 @@ pub enum Goal {
 impl Task {
     /// How it can be passed blind or by luck. Each continues a sentence that starts with the task's name.
     pub fn warnings(&self) -> Vec<String> {
-        let is_blind = matches!(self.game, Solo::Feedback(_));
+        let is_blind = self.game.words.starts_with("feedback");
         Vec::from_iter(is_blind.then(|| "can be passed by answering c at once".to_owned()))
     }
 }
@@ -42,7 +57,7 @@ impl Task {
 /// What a student has to do.
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}NEW {}: ", if self.drill { "DRILL on, then " } else { "" }, self.game)?;
+        write!(f, "{}NEW {}: ", if self.drill { "DRILL on, then " } else { "" }, self.game.words)?;
         match self.goal {
             Goal::Solve { max_attempts: Some(most) } => write!(f, "finish within {most} attempts"),
             Goal::Solve { max_attempts: None } => write!(f, "finish the round"),
