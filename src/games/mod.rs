@@ -3,7 +3,7 @@
 
 pub mod bit;
 mod board;
-mod duel;
+pub mod duel;
 mod feedback;
 mod forecast;
 pub mod forecaster;

@@ -38,13 +38,43 @@ impl Answer {
 pub struct Search {
     range: Range,
     candidates: Range,
+    history: History,
+}
+
+/// The count of guesses that have been answered, and the latest of them.
+#[derive(Clone, Debug)]
+pub struct History {
     attempts: u64,
     turns: VecDeque<(i64, Answer)>,
 }
 
+impl History {
+    /// It allocates no more until the attempts exceed `par`.
+    pub fn with_capacity(par: u64) -> Self {
+        Self { attempts: 0, turns: VecDeque::with_capacity(par as usize) }
+    }
+
+    pub fn attempts(&self) -> u64 {
+        self.attempts
+    }
+
+    pub fn push(&mut self, guess: i64, answer: Answer) {
+        if self.turns.len() == TURNS_KEPT {
+            self.turns.pop_front();
+        }
+        self.turns.push_back((guess, answer));
+        self.attempts += 1;
+    }
+
+    /// With their attempt numbers, oldest first.
+    pub fn recent(&self) -> impl Iterator<Item = (u64, (i64, Answer))> {
+        (self.attempts + 1 - self.turns.len() as u64..).zip(self.turns.iter().copied())
+    }
+}
+
 impl Search {
     pub fn new(range: Range) -> Self {
-        Self { range, candidates: range, attempts: 0, turns: VecDeque::with_capacity(range.par() as usize) }
+        Self { range, candidates: range, history: History::with_capacity(range.par()) }
     }
 
     pub fn range(&self) -> Range {
@@ -58,16 +88,12 @@ impl Search {
 
     /// The guesses that have been answered.
     pub fn attempts(&self) -> u64 {
-        self.attempts
+        self.history.attempts()
     }
 
     /// Counts the attempt even if its answer leaves no number.
     pub fn record(&mut self, guess: i64, answer: Answer) -> Result<(), Conflict> {
-        if self.turns.len() == TURNS_KEPT {
-            self.turns.pop_front();
-        }
-        self.turns.push_back((guess, answer));
-        self.attempts += 1;
+        self.history.push(guess, answer);
         let Self { range, candidates, .. } = *self;
         let left = match answer {
             Answer::Higher => candidates.above(guess),
@@ -80,7 +106,7 @@ impl Search {
 
     /// The latest turns with their attempt numbers, oldest first.
     pub fn recent(&self) -> impl Iterator<Item = (u64, (i64, Answer))> {
-        (self.attempts + 1 - self.turns.len() as u64..).zip(self.turns.iter().copied())
+        self.history.recent()
     }
 }
 
