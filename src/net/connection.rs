@@ -4,6 +4,7 @@ use std::future::{pending, poll_fn};
 use std::io::{self, ErrorKind};
 use std::mem::MaybeUninit;
 use std::pin::{Pin, pin};
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{Interest, ReadBuf};
@@ -11,8 +12,10 @@ use tokio::task::coop::unconstrained;
 use tokio::time::{Instant, Sleep, sleep_until};
 
 use super::stream::{self, LINGER, Stream};
+use crate::presence::ConnectionPermit;
 use crate::protocol::closing::Closing;
 use crate::session::{InputEnd, Session, Status};
+use crate::shared::Shared;
 
 /// After reading this much the task steps aside, even if it made few lines or none.
 const READ_SIZE: usize = 4096;
@@ -35,7 +38,8 @@ enum Next {
 }
 
 impl<S: Stream> Connection<S> {
-    pub fn new(stream: S, session: Session) -> Self {
+    pub fn new(stream: S, shared: Arc<Shared>, permit: ConnectionPermit) -> Self {
+        let session = Session::new(shared, permit, S::LINK);
         Self { stream, session, written: 0, timer: Box::pin(sleep_until(Instant::now())), armed_for: None }
     }
 

@@ -4,8 +4,8 @@ use tracing::warn;
 
 use crate::config::Config;
 
-/// The data file and its side files, the listeners, the runtimes and the standard streams.
-const OWN: usize = 32;
+/// The data file and its side files, the listeners, the runtimes, the standard streams and health checks.
+const OWN: usize = 48;
 /// Connections that are being told that the server is full.
 const REFUSALS: usize = 256;
 

@@ -17,7 +17,6 @@ use super::connection::Connection;
 use super::stream::{self, Stream};
 use crate::metrics::Limit;
 use crate::protocol::closing::Closing;
-use crate::session::Session;
 use crate::shared::Shared;
 
 /// The usual 128 would drop part of a class that connects at once.
@@ -86,7 +85,7 @@ impl Acceptor {
     pub fn admit(&self, stream: impl Stream, address: IpAddr) {
         match self.shared.presence.admit(address.to_canonical()) {
             Ok(permit) => {
-                let mut connection = Connection::new(stream, Session::new(Arc::clone(&self.shared), permit));
+                let mut connection = Connection::new(stream, Arc::clone(&self.shared), permit);
                 self.tasks.spawn(async move { connection.run().await });
             }
             Err(closing) => match (self.refusal_permit(closing), stream.socket(), closing.goodbye()) {
@@ -113,7 +112,7 @@ impl Acceptor {
                         stream = handshake => stream?,
                         _ = poll_fn(|context| permit.poll_close_order(context)) => return None,
                     };
-                    Connection::new(stream, Session::new(Arc::clone(&shared), permit)).run().await;
+                    Connection::new(stream, Arc::clone(&shared), permit).run().await;
                 }
                 Err((closing, permit)) => {
                     let permit = permit?;

@@ -9,6 +9,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::server::TlsStream;
 
 use crate::protocol::closing::Closing;
+use crate::session::Link;
 
 /// Frees the ranked round of a laptop that was shut, within about two minutes.
 const KEEPALIVE_AFTER: Duration = Duration::from_mins(1);
@@ -17,6 +18,8 @@ pub const LINGER: Duration = Duration::from_secs(1);
 
 /// Whatever can carry a connection.
 pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static {
+    const LINK: Link;
+
     /// The socket under it, if it can be reached.
     fn socket(&self) -> Option<&TcpStream> {
         None
@@ -24,6 +27,8 @@ pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static {
 }
 
 impl Stream for TcpStream {
+    const LINK: Link = Link::Plain;
+
     fn socket(&self) -> Option<&TcpStream> {
         Some(self)
     }
@@ -31,6 +36,8 @@ impl Stream for TcpStream {
 
 /// Boxed, since its buffers are large.
 impl Stream for Box<TlsStream<TcpStream>> {
+    const LINK: Link = Link::Tls;
+
     fn socket(&self) -> Option<&TcpStream> {
         Some(self.get_ref().0)
     }

@@ -4,12 +4,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use super::help;
 use super::login::PendingLogin;
 use super::output::Output;
 use super::record::Record;
 use super::seat::TableRound;
 use super::solo::SoloRound;
+use super::{Link, help};
 use crate::course::task::Runs;
 use crate::games::{self, Board, Game, Setup};
 use crate::metrics::Limit;
@@ -44,6 +44,7 @@ pub enum Wait {
 pub struct Handler {
     pub shared: Arc<Shared>,
     pub permit: ConnectionPermit,
+    pub link: Link,
     pub player: Player,
     pub current: Current,
     pub wait: Option<Wait>,
@@ -58,7 +59,7 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, out: &mut Output) -> Self {
+    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, link: Link, out: &mut Output) -> Self {
         let player = Player::Guest(permit.number);
         let hello = Reply::new("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
         out.push(
@@ -67,6 +68,7 @@ impl Handler {
         Self {
             shared,
             permit,
+            link,
             player,
             current: Current::None,
             wait: None,
@@ -153,6 +155,7 @@ impl Handler {
             Command::History => out.extend(self.history()?),
             Command::Tables => out.extend(self.tables()),
             Command::Lab => out.extend(self.lab_list()),
+            Command::Drill(true) if self.link == Link::WebSocket => return Err(no_drill_here()),
             Command::Drill(on) => self.set_drill(on, out),
             Command::Ping(token) => {
                 // Lets the tests prove that a panic stays within its connection.
@@ -272,6 +275,11 @@ impl Drop for Handler {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+pub fn no_drill_here() -> Refusal {
+    Code::NotAllowed
+        .because("A WebSocket carries whole lines, so it has no drill. Use a TCP socket for that.")
 }
 
 /// The bytes are not repeated, since they may be the end of an earlier password.

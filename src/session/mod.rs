@@ -64,6 +64,15 @@ pub struct Session {
     has_said_goodbye: bool,
 }
 
+/// How the client is connected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    Plain,
+    Tls,
+    /// It carries whole lines, so there is no drill.
+    WebSocket,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     /// It has more to answer. Let other tasks run, and poll again.
@@ -78,10 +87,10 @@ pub enum Status {
 
 impl Session {
     /// The greeting is ready to send.
-    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit) -> Self {
+    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, link: Link) -> Self {
         debug!(connection = permit.number, address = %permit.address, "connected");
         let mut output = Output::default();
-        let handler = Handler::new(shared, permit, &mut output);
+        let handler = Handler::new(shared, permit, link, &mut output);
         output.wire_log = handler
             .shared
             .config

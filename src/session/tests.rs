@@ -13,7 +13,7 @@ pub fn shared() -> Arc<Shared> {
 
 pub fn session(shared: &Arc<Shared>) -> Session {
     let permit = shared.presence.admit([127, 0, 0, 1].into()).unwrap();
-    let mut session = Session::new(Arc::clone(shared), permit);
+    let mut session = Session::new(Arc::clone(shared), permit, Link::Plain);
     session.mark_sent(session.unsent().len());
     session
 }

@@ -86,7 +86,7 @@ fn a_low_descriptor_limit_lowers_the_cap_and_says_so() {
     let mut shell = folder.program("sh");
     shell.args([
         "-c",
-        "ulimit -n 80; exec \"$0\" --listen 127.0.0.1:0 --web off",
+        "ulimit -n 101; exec \"$0\" --listen 127.0.0.1:0 --web off",
         env!("CARGO_BIN_EXE_guessd"),
     ]);
     let server = folder.spawn(shell);
