@@ -9,8 +9,7 @@ use super::{Result, Transaction, alias};
 use crate::name::Name;
 use crate::player::AccountId;
 
-const SELECT: &str =
-    "SELECT id, name, alias, password_hash, EXISTS (SELECT 1 FROM students WHERE player = id) FROM players";
+const SELECT: &str = "SELECT id, name, alias, password_hash, EXISTS (SELECT 1 FROM students WHERE player = id AND NOT withdrawn) FROM players";
 
 #[derive(Clone)]
 pub struct Account {

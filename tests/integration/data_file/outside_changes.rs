@@ -34,3 +34,15 @@ fn edits_made_with_sql_are_followed_whatever_their_order() {
     ada.ask("STATE").is("name=bob");
     bob.script(&[("LOGIN ada secret", "OK new=no roster=yes"), ("LOGIN bob secret", "OK new=no roster=no")]);
 }
+
+#[test]
+fn a_withdrawn_student_is_off_the_roster() {
+    let server = serve("");
+    let mut ada = server.player("ada");
+    server.folder.write("class.txt", "ada\nbob\n").run("roster import class.txt --registered keep");
+    for (withdrawn, reply) in [(1, "roster=no"), (0, "roster=yes")] {
+        server.folder.sql(&format!("UPDATE students SET withdrawn = {withdrawn} WHERE player = 1"));
+        ada.search("NEW").is("saved=yes");
+        ada.ask("LOGIN ada secret").is(reply);
+    }
+}
