@@ -1,4 +1,4 @@
-//! Checks passwords and registers names, off the runtime and in fair turns.
+//! Checks and changes passwords and registers names, off the runtime and in fair turns.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -9,10 +9,12 @@ use tracing::{error, info};
 use super::Accounts;
 use super::fair_semaphore::{FairSemaphore, Permit};
 use super::password_cache::PasswordCache;
+use super::unsaved::Target;
 use crate::metrics::Limit;
 use crate::name::Name;
 use crate::password::Hasher;
 use crate::player::AccountId;
+use crate::protocol::lookalike::fold;
 use crate::store::Account;
 
 /// Each holds 19 MiB.
@@ -34,6 +36,8 @@ pub struct Admission {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoginError {
     WrongPassword,
+    /// Wrong, but only by characters that look alike.
+    LookalikePassword,
     NotOnRoster,
     TooManyAccounts,
     QueueFull,
@@ -47,6 +51,13 @@ enum Lane {
     Repeat,
     Register,
     Account(AccountId),
+}
+
+impl Attempt {
+    fn lane(&self, account: Option<&Account>) -> (IpAddr, Lane) {
+        let first = account.map_or(Lane::Register, |account| Lane::Account(account.id));
+        (self.address, if self.is_repeat { Lane::Repeat } else { first })
+    }
 }
 
 pub struct Logins {
@@ -84,8 +95,17 @@ impl Accounts {
                 _ => {}
             }
             match (permit.take(), account) {
-                (None, account) => permit = Some(self.wait_for_permit(attempt, account).await?),
-                (Some(permit), Some(account)) => return self.verify(permit, account, attempt).await,
+                (None, account) => permit = Some(self.wait_for_permit(attempt.lane(account.as_ref())).await?),
+                (Some(permit), Some(account)) => {
+                    if !self.verify(permit, &account, attempt.password.clone()).await? {
+                        self.metrics.count_limit(Limit::WrongPassword);
+                        return Err(self.explain(&account, attempt).await);
+                    }
+                    // Otherwise the password was changed during the check.
+                    if self.with_hash(account.id, &account.password_hash).is_some() {
+                        return Ok(Admission { account, is_new: false });
+                    }
+                }
                 (Some(permit), None) => {
                     if let Some(account) = self.register(permit, attempt).await? {
                         return Ok(Admission { account, is_new: true });
@@ -95,40 +115,56 @@ impl Accounts {
         }
     }
 
-    async fn wait_for_permit(
-        &self,
-        attempt: &Attempt,
-        account: Option<Account>,
-    ) -> Result<Permit, LoginError> {
-        let lane = if attempt.is_repeat {
-            Lane::Repeat
-        } else {
-            account.map_or(Lane::Register, |account| Lane::Account(account.id))
-        };
-        let permit = self.logins.semaphore.acquire((attempt.address, lane)).await;
+    /// Returns once the new password is on disk, and from then on the old one is refused.
+    pub async fn change_password(
+        self: &Arc<Self>,
+        id: AccountId,
+        password: String,
+        address: IpAddr,
+    ) -> Result<(), LoginError> {
+        let permit = self.wait_for_permit((address, Lane::Repeat)).await?;
+        let hash = self.store_password(permit, Target::Existing(id), password.clone()).await?;
+        let account = self.with_hash(id, &hash).ok_or(LoginError::CannotSave)?;
+        self.logins.cache.remember(&account, &password);
+        info!(name = account.name.as_str(), %address, "changed their password");
+        Ok(())
+    }
+
+    async fn wait_for_permit(&self, lane: (IpAddr, Lane)) -> Result<Permit, LoginError> {
+        let permit = self.logins.semaphore.acquire(lane).await;
         permit.ok_or(LoginError::QueueFull).inspect_err(|_| self.metrics.count_limit(Limit::LoginQueue))
     }
 
     async fn verify(
         self: &Arc<Self>,
         permit: Permit,
-        account: Account,
-        attempt: &Attempt,
-    ) -> Result<Admission, LoginError> {
-        let (checked, password) = (account.clone(), attempt.password.clone());
+        account: &Account,
+        password: String,
+    ) -> Result<bool, LoginError> {
+        let account = account.clone();
         // Remembered before the turn passes on, so that the next in line for this name needs no hash.
         let check = move |accounts: &Self, hasher: &mut Hasher| {
-            let is_right = hasher.verify(&password, &checked.password_hash)?;
+            let is_right = hasher.verify(&password, &account.password_hash)?;
             if is_right {
-                accounts.logins.cache.remember(&checked, &password);
+                accounts.logins.cache.remember(&account, &password);
             }
             Ok(is_right)
         };
-        if self.with_hasher(permit, check).await? {
-            return Ok(Admission { account, is_new: false });
-        }
-        self.metrics.count_limit(Limit::WrongPassword);
-        Err(LoginError::WrongPassword)
+        self.with_hasher(permit, check).await
+    }
+
+    /// For a password that has failed a full hash, so that learning this costs a guesser as much as any other guess.
+    async fn explain(self: &Arc<Self>, account: &Account, attempt: &Attempt) -> LoginError {
+        let folded = fold(&attempt.password);
+        let is_alike = match self.logins.cache.looks_right(account, &attempt.password) {
+            Some(is_alike) => is_alike,
+            None if folded == attempt.password => false,
+            None => match self.wait_for_permit(attempt.lane(Some(account))).await {
+                Ok(permit) => self.verify(permit, account, folded.into_owned()).await == Ok(true),
+                Err(_) => false,
+            },
+        };
+        if is_alike { LoginError::LookalikePassword } else { LoginError::WrongPassword }
     }
 
     /// `None` if somebody else got the name, or the last free account, first.
@@ -137,17 +173,30 @@ impl Accounts {
         permit: Permit,
         attempt: &Attempt,
     ) -> Result<Option<Account>, LoginError> {
-        let password = attempt.password.clone();
-        let hash = self.with_hasher(permit, move |_, hasher| hasher.hash(&password)).await?;
-        self.queue_registration(attempt.name.clone(), hash.clone())
-            .await
-            .map_err(|_| LoginError::CannotSave)?;
-        // The salt is random, so only the account that this made has this hash.
-        let is_ours = |account: &Account| *account.password_hash == hash;
-        let Some(account) = self.named(&attempt.name).filter(is_ours) else { return Ok(None) };
+        let target = Target::NewAccount(attempt.name.clone());
+        let hash = self.store_password(permit, target, attempt.password.clone()).await?;
+        let ours = self.named(&attempt.name).and_then(|account| self.with_hash(account.id, &hash));
+        let Some(account) = ours else { return Ok(None) };
         self.logins.cache.remember(&account, &attempt.password);
         info!(name = account.name.as_str(), address = %attempt.address, "registered");
         Ok(Some(account))
+    }
+
+    /// Returns the hash. Its salt is random, so only the account that took it has it.
+    async fn store_password(
+        self: &Arc<Self>,
+        permit: Permit,
+        target: Target,
+        password: String,
+    ) -> Result<String, LoginError> {
+        let hash = self.with_hasher(permit, move |_, hasher| hasher.hash(&password)).await?;
+        self.queue_password(target, hash.clone()).await.map_err(|_| LoginError::CannotSave)?;
+        Ok(hash)
+    }
+
+    /// The account, if that is its password's hash.
+    fn with_hash(&self, id: AccountId, hash: &str) -> Option<Account> {
+        self.directory.lock().accounts.get(&id).filter(|account| *account.password_hash == *hash).cloned()
     }
 
     async fn with_hasher<T: Send + 'static>(

@@ -3,7 +3,9 @@
 mod fair_semaphore;
 mod login;
 mod password_cache;
-mod registration;
+#[cfg(test)]
+mod tests;
+mod unsaved;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +14,7 @@ use parking_lot::Mutex;
 
 use self::login::Logins;
 pub use self::login::{Admission, Attempt, LoginError};
-use self::registration::Registration;
+use self::unsaved::NewPassword;
 use crate::config::Config;
 use crate::metrics::Metrics;
 use crate::name::{GUEST_PREFIX, Name};
@@ -22,7 +24,7 @@ use crate::store::{self, Account, ChangeLog, Changes, Persistent, SaveQueue, Tra
 pub struct Accounts {
     directory: Mutex<Directory>,
     logins: Logins,
-    registrations: Mutex<Vec<Registration>>,
+    unsaved: Mutex<Vec<NewPassword>>,
     config: Config,
     metrics: Arc<Metrics>,
     saves: Arc<SaveQueue>,
@@ -74,7 +76,7 @@ impl Accounts {
         Self {
             directory: Mutex::default(),
             logins: Logins::new(config.max_waiting_logins),
-            registrations: Mutex::default(),
+            unsaved: Mutex::default(),
             config: config.clone(),
             metrics,
             saves,
@@ -137,6 +139,6 @@ impl Persistent for Accounts {
     }
 
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
-        self.take_registrations()
+        self.take_passwords()
     }
 }

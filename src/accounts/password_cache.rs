@@ -1,6 +1,7 @@
 //! Remembers each account's right password as a keyed digest, so that reconnecting costs no hash.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use hmac::digest::CtOutput;
@@ -10,6 +11,7 @@ use sha2::Sha256;
 use tokio::time::Instant;
 
 use crate::player::AccountId;
+use crate::protocol::lookalike::fold;
 use crate::store::Account;
 
 /// After this many wrong passwords, even the right one waits for a hash. A guesser could otherwise take any slow
@@ -19,6 +21,10 @@ const MISS_MEMORY: Duration = Duration::from_mins(1);
 
 struct Entry {
     digest: CtOutput<Hmac<Sha256>>,
+    /// Of the password with its look-alike characters folded.
+    folded: CtOutput<Hmac<Sha256>>,
+    /// The stored hash that the password matched.
+    password_hash: Arc<str>,
     misses: u32,
     last_miss: Instant,
 }
@@ -35,9 +41,20 @@ impl PasswordCache {
     }
 
     pub fn remember(&self, account: &Account, password: &str) {
-        let digest = self.digest(account, password);
-        let fresh = || Entry { digest: digest.clone(), misses: 0, last_miss: Instant::now() };
-        self.by_account.lock().entry(account.id).or_insert_with(fresh).digest = digest.clone();
+        let (digest, folded) = (self.digest(account, password), self.digest(account, &fold(password)));
+        let mut by_account = self.by_account.lock();
+        let (misses, last_miss) =
+            by_account.get(&account.id).map_or((0, Instant::now()), |entry| (entry.misses, entry.last_miss));
+        let password_hash = Arc::clone(&account.password_hash);
+        by_account.insert(account.id, Entry { digest, folded, password_hash, misses, last_miss });
+    }
+
+    /// Whether the password is right but for look-alike characters. `None` if the right one is not known.
+    pub fn looks_right(&self, account: &Account, password: &str) -> Option<bool> {
+        let (folded, by_account) = (self.digest(account, &fold(password)), self.by_account.lock());
+        let entry =
+            by_account.get(&account.id).filter(|entry| entry.password_hash == account.password_hash)?;
+        Some(entry.folded == folded)
     }
 
     /// Whether the password may pass without a hash. A miss counts here, since its sender need not wait for more.

@@ -32,7 +32,10 @@ impl Handler {
         let shared = Arc::clone(&self.shared);
         self.wait = Some(Wait::Login(Box::pin(async move {
             let verdict = shared.accounts.log_in(&attempt).await;
-            if matches!(verdict, Err(LoginError::WrongPassword | LoginError::QueueFull)) {
+            if matches!(
+                verdict,
+                Err(LoginError::WrongPassword | LoginError::LookalikePassword | LoginError::QueueFull)
+            ) {
                 tokio::time::sleep(pause).await;
             }
             verdict
@@ -77,6 +80,9 @@ fn refusal(error: LoginError) -> Refusal {
     match error {
         LoginError::WrongPassword => Code::BadLogin
             .because("That name is registered with another password. Try again, or pick another name."),
+        LoginError::LookalikePassword => Code::BadLogin.because(
+            "That differs from the password only by a look-alike dash, quote, space or letter. Type it, don't paste it.",
+        ),
         LoginError::NotOnRoster => Code::NotAllowed.because(
             "That name is not on the roster, and registration is off. Use the login you were given.",
         ),
