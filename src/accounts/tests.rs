@@ -49,7 +49,7 @@ async fn a_look_alike_is_named_before_the_first_right_login_too() {
     let (accounts, _writer) = accounts();
     let hash = crate::password::Hasher::default().hash("bako-rimu").unwrap();
     accounts.queue_password(unsaved::Target::NewAccount("ada".parse().unwrap()), hash).await.unwrap();
-    assert_eq!(log_in(&accounts, "bako–rimu\u{200b}").await, Err(LoginError::LookalikePassword));
     assert_eq!(log_in(&accounts, "bako–teza").await, Err(LoginError::WrongPassword));
+    assert_eq!(log_in(&accounts, "bako–rimu\u{200b}").await, Err(LoginError::LookalikePassword));
     assert_eq!(accounts.metrics.password_hashes.get(), 4);
 }
