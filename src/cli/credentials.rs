@@ -1,16 +1,11 @@
-//! New passwords for the teacher to hand out.
-//!
-//! They are hashed and printed before the data file is locked, so that a running server is not held up, and so
-//! that no account can end up with a password that nobody saw.
+//! Invents and hashes passwords, on every core. It is slow, so do it without the data file's lock.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 
 use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::name::Name;
 use crate::password::{self, Hasher};
-use crate::spreadsheet::Sheet;
 
 /// Each takes 19 MiB.
 const MOST_THREADS: usize = 16;
@@ -18,7 +13,7 @@ const MOST_THREADS: usize = 16;
 const PROGRESS_STEP: u64 = 250;
 
 pub struct Credential {
-    password: String,
+    pub password: String,
     pub hash: String,
 }
 
@@ -50,25 +45,4 @@ pub fn invent(count: usize) -> anyhow::Result<Vec<Credential>> {
     });
     progress.finish_and_clear();
     credentials
-}
-
-/// `owners` are logins, each with a full name if one is known.
-pub fn print<'a>(
-    out: &mut impl Write,
-    owners: impl Iterator<Item = (&'a Name, Option<&'a str>)>,
-    credentials: &[Credential],
-) -> anyhow::Result<()> {
-    let write = || {
-        let mut sheet = Sheet::new(out)?;
-        sheet.row(["name", "password", "full_name"])?;
-        for ((name, full_name), credential) in owners.zip(credentials) {
-            sheet.row([name.as_str(), &credential.password, full_name.unwrap_or_default()])?;
-        }
-        sheet.finish()
-    };
-    write().map_err(|error| anyhow!("nothing was changed, since the passwords could not be printed: {error}"))
-}
-
-pub fn void(error: impl std::fmt::Display) -> anyhow::Error {
-    anyhow!("nothing was changed, and the passwords just printed are void: {error}")
 }

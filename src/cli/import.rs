@@ -4,22 +4,27 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail};
+use anyhow::anyhow;
 
 use super::credentials::{self, Credential};
+use super::handout::{Handout, Row, unchanged};
+use super::output::Output;
 use super::tell;
-use crate::course::roster::plan::{self, Entry, Known, Plan};
-use crate::course::roster::{self, Student};
+use crate::course::roster::plan::{self, Choices, Plan};
+use crate::course::roster::{self, Groups, Options, Roster};
 use crate::spreadsheet::Sheet;
-use crate::store::{Opening, Store};
+use crate::store::{self, Opening, Store, Transaction};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The class list: CSV, tab-separated, xlsx, or one login a line
     file: PathBuf,
-    /// Print what was understood, and change nothing
+    /// Print what was understood and what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also withdraw the students who are not in the file; a later import brings them back
+    #[arg(long)]
+    sync: bool,
     /// The column that holds the logins, by its header or its number
     #[arg(long, value_name = "COLUMN")]
     login_column: Option<String>,
@@ -42,103 +47,131 @@ enum Registered {
     Replace,
 }
 
-impl From<Registered> for plan::Registered {
-    fn from(choice: Registered) -> Self {
-        match choice {
-            Registered::Keep => Self::Keep,
-            Registered::Replace => Self::Replace,
-        }
-    }
+pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
+    let handout = Handout::new(out)?;
+    let roster = read(args)?;
+    let registered = args.registered.map(|choice| match choice {
+        Registered::Keep => plan::Registered::Keep,
+        Registered::Replace => plan::Registered::Replace,
+    });
+    let choices = Choices { registered, sync: args.sync };
+    if args.dry_run { preview(&roster, choices, data, out) } else { import(&roster, choices, data, handout) }
 }
 
-pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+fn read(args: &Args) -> anyhow::Result<Roster> {
     let (path, mut bytes) = (args.file.display(), Vec::new());
     File::open(&args.file)
         .and_then(|file| file.take(roster::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| anyhow!("cannot read {path}: {error}"))?;
     let groups = match &args.group_prefix {
-        Some(prefix) => roster::Groups::StartingWith(prefix),
-        None if args.no_groups => roster::Groups::None,
-        None => roster::Groups::All,
+        Some(prefix) => Groups::StartingWith(prefix),
+        None if args.no_groups => Groups::None,
+        None => Groups::All,
     };
-    let mut roster =
-        roster::read_with(&bytes, roster::Options { login_column: args.login_column.as_deref(), groups })
-            .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
+    let roster = roster::read_with(&bytes, Options { login_column: args.login_column.as_deref(), groups })
+        .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
+    tell(&roster.understood);
     if args.no_groups {
-        roster.understood += "\ngroups: ignored, as --no-groups asks";
+        tell("groups: ignored, as --no-groups asks");
     }
+    Ok(roster)
+}
 
-    let mut store = if args.dry_run && !data.exists() {
-        None
-    } else {
-        Some(Store::open(data, if args.dry_run { Opening::Read } else { Opening::Create })?)
-    };
-    let known: Option<Vec<Known>> = store.as_mut().map(|store| store.read()?.known_accounts()).transpose()?;
-    let plan = Plan::new(&roster.students, known.unwrap_or_default(), args.registered.map(Into::into));
-    let newcomers: Vec<_> =
-        plan.entries.iter().filter(|entry| entry.needs_account).map(|entry| entry.student).collect();
-
-    tell(roster.understood.trim_end());
-    if args.dry_run {
-        print_understood(&plan.entries, out)?;
-    }
-    plan.remarks()?.iter().for_each(tell);
-    let (new, known) = (newcomers.len(), plan.entries.len() - newcomers.len());
-    let Some(mut store) = store.filter(|_| !args.dry_run) else {
-        tell(format_args!("This would create {new} and update {known} accounts. Nothing was changed."));
+fn import(roster: &Roster, choices: Choices, data: &Path, handout: Handout) -> anyhow::Result<()> {
+    let mut store = Store::open(data, Opening::Create)?;
+    handout.recover(&mut store)?;
+    let (mut fresh, mut told) = (Vec::new(), Vec::new());
+    // Hashing is slow, so the data file is unlocked for it and may change. The plan that counts is the last.
+    loop {
+        let transaction = store.write().map_err(unchanged)?;
+        let plan = Plan::new(&roster.students, transaction.known_accounts()?, choices);
+        let (mut report, new) = (plan.report()?, plan.new_accounts());
+        report.retain(|line| !told.contains(line));
+        if fresh.len() < new {
+            drop(transaction);
+            report.iter().for_each(tell);
+            told.extend(report);
+            fresh.extend(credentials::invent(new - fresh.len())?);
+            continue;
+        }
+        let rows = apply(&transaction, &plan, &fresh).map_err(unchanged)?;
+        roster
+            .grade_headings
+            .iter()
+            .try_for_each(|heading| transaction.add_grade_heading(heading))
+            .map_err(unchanged)?;
+        handout.commit(transaction, &rows)?;
+        report.iter().for_each(tell);
+        let (known, withdrawn) = (plan.entries.len() - new, withdrawals(&plan, "withdrew"));
+        tell(format_args!("Created {new} and updated {known} accounts in {}{withdrawn}.", data.display()));
         return Ok(());
-    };
-    let fresh = credentials::invent(new)?;
-    credentials::print(
-        out,
-        newcomers.iter().map(|student| (&student.login, student.details.full_name.as_deref())),
-        &fresh,
-    )?;
-    save(&mut store, &plan.entries, &fresh).map_err(credentials::void)?;
-    tell(format_args!("Created {new} and updated {known} accounts in {}.", data.display()));
+    }
+}
+
+/// `fresh` has enough for the new accounts, whose rows are returned.
+fn apply<'a>(
+    transaction: &Transaction<'_>,
+    plan: &'a Plan,
+    fresh: &'a [Credential],
+) -> store::Result<Vec<Row<'a>>> {
+    let mut rows = Vec::new();
+    for (entry, Credential { password, hash }) in
+        plan.entries.iter().filter(|entry| entry.needs_account).zip(fresh)
+    {
+        if let Some(replaced) = &entry.account {
+            transaction.remove_account(replaced.id)?;
+        }
+        transaction.set_student(transaction.add_account(entry.login(), hash)?.id, &entry.details)?;
+        rows.push(Row { login: entry.login(), password, details: &entry.details });
+    }
+    for entry in
+        plan.entries.iter().filter(|entry| !entry.needs_account && entry.stored() != Some(&entry.details))
+    {
+        entry.account.iter().try_for_each(|account| transaction.set_student(account.id, &entry.details))?;
+    }
+    plan.withdrawals().try_for_each(|student| transaction.set_student(student.id, &student.details))?;
+    Ok(rows)
+}
+
+fn preview(roster: &Roster, choices: Choices, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let accounts =
+        if data.exists() { Store::open(data, Opening::Read)?.read()?.known_accounts()? } else { Vec::new() };
+    let plan = Plan::new(&roster.students, accounts, choices);
+    let mut sheet = Sheet::new(out)?;
+    sheet.row(["name", "full_name", "student_id", "section", "group", "account", "email", "change"])?;
+    for entry in &plan.entries {
+        let account = match entry.stored() {
+            None if entry.is_registered_by_somebody() => "registered by somebody",
+            None => "new",
+            Some(stored) if stored.withdrawn => "withdrawn",
+            Some(_) => "on the roster",
+        };
+        let (login, details) = (entry.student.login.as_str(), &entry.student.details);
+        let [full_name, id, section, group] = details.cells();
+        sheet.row([
+            login,
+            full_name,
+            id,
+            section,
+            group,
+            account,
+            details.email_or(login),
+            &entry.change().to_string(),
+        ])?;
+    }
+    sheet.finish()?;
+    plan.report()?.iter().for_each(tell);
+    let (new, withdrawn) = (plan.new_accounts(), withdrawals(&plan, "withdraw"));
+    let known = plan.entries.len() - new;
+    tell(format_args!(
+        "This would create {new} and update {known} accounts{withdrawn}. Nothing was changed."
+    ));
     Ok(())
 }
 
-fn save(store: &mut Store, entries: &[Entry<'_>], fresh: &[Credential]) -> anyhow::Result<()> {
-    let transaction = store.write()?;
-    let (mut stored, mut fresh) = (transaction.students()?, fresh.iter());
-    for entry @ Entry { student, account, .. } in entries {
-        let known_id = account.as_ref().map(|account| account.id);
-        let login = account.as_ref().map_or(&student.login, |account| &account.login);
-        if transaction.account(login)?.map(|account| account.id) != known_id {
-            bail!("{} was registered or removed during the import; run it again", student.login);
-        }
-        let id = match (known_id, entry.needs_account.then(|| fresh.next()).flatten()) {
-            (_, Some(credential)) => {
-                known_id.map(|id| transaction.remove_account(id)).transpose()?;
-                transaction.add_account(&student.login, &credential.hash)?.id
-            }
-            (Some(id), None) => id,
-            (None, None) => bail!("{} got no password", student.login),
-        };
-        let mut details = stored.remove(&id).unwrap_or_default();
-        details.update(student.details.clone());
-        transaction.set_student(id, &details)?;
+fn withdrawals(plan: &Plan, verb: &str) -> String {
+    match plan.withdrawals().count() {
+        0 => String::new(),
+        count => format!(", and {verb} {count}"),
     }
-    Ok(transaction.commit()?)
-}
-
-fn print_understood(entries: &[Entry<'_>], out: &mut impl Write) -> std::io::Result<()> {
-    let mut sheet = Sheet::new(out)?;
-    sheet.row(["name", "full_name", "student_id", "section", "group", "account"])?;
-    for entry @ Entry { student: Student { login, details, .. }, account, .. } in entries {
-        let status = match account {
-            None => "new",
-            Some(_) if entry.is_registered_by_somebody() => "registered by somebody",
-            Some(_) => "on the roster",
-        };
-        let details = [&details.full_name, &details.student_id, &details.section, &details.group];
-        sheet.row(
-            [login.as_str()]
-                .into_iter()
-                .chain(details.map(|detail| detail.as_deref().unwrap_or_default()))
-                .chain([status]),
-        )?;
-    }
-    sheet.finish()
 }

@@ -5,6 +5,7 @@ mod course;
 mod credentials;
 mod data;
 mod flags;
+mod handout;
 mod import;
 mod league;
 mod logging;

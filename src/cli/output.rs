@@ -41,6 +41,11 @@ impl Output {
         self.file.is_none() && self.stdout.get_ref().is_terminal()
     }
 
+    /// For a caller that writes the file by itself. Whatever is printed then goes to standard output.
+    pub fn take_file(&mut self) -> Option<PathBuf> {
+        self.file.take().map(|(file, _)| file)
+    }
+
     /// Writes the file. Dropped without this, an `Output` leaves it as it was.
     pub fn finish(mut self) -> anyhow::Result<()> {
         match self.file {

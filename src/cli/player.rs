@@ -1,12 +1,15 @@
 //! `guessd player`. A running server notices each change by itself.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 
-use super::credentials::{self, Credential};
-use super::tell;
+use super::handout::{Handout, Row, unchanged};
+use super::output::Output;
+use super::{credentials, tell};
+use crate::course::roster::Details;
 use crate::name::Name;
 use crate::spreadsheet::Sheet;
 use crate::store::{Account, Opening, Store, Transaction};
@@ -28,14 +31,15 @@ pub enum Command {
         /// The login as it should be
         new: Name,
     },
-    /// Delete an account with its scores and passes, and disconnect it
+    /// Delete accounts with their scores and passes, and disconnect them
     Remove {
-        /// The login
-        name: Name,
+        /// The logins
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<Name>,
     },
 }
 
-pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()> {
     let mut store =
         Store::open(data, if matches!(command, Command::List) { Opening::Read } else { Opening::Existing })?;
     match command {
@@ -43,7 +47,7 @@ pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Resul
         Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),
         Command::Rename { old, new } => {
             let transaction = store.write()?;
-            let account = find(&transaction, &old)?;
+            let account = find_all(&transaction, std::slice::from_ref(&old))?.remove(0);
             match transaction.account(&new)?.filter(|other| other.id != account.id) {
                 Some(other) if other.on_roster => bail!(
                     "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
@@ -57,54 +61,78 @@ pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Resul
             tell(format_args!("Renamed {} to {new}.", account.name));
             Ok(())
         }
-        Command::Remove { name } => {
+        Command::Remove { names } => {
             let transaction = store.write()?;
-            transaction.remove_account(find(&transaction, &name)?.id)?;
+            let accounts = find_all(&transaction, &names)?;
+            accounts.iter().try_for_each(|account| transaction.remove_account(account.id))?;
             transaction.commit()?;
-            tell(format_args!("Removed {name}."));
+            let names: Vec<_> = accounts.iter().map(|account| account.name.as_str()).collect();
+            tell(format_args!("Removed {}.", names.join(", ")));
             Ok(())
         }
     }
 }
 
-fn find(transaction: &Transaction<'_>, name: &Name) -> anyhow::Result<Account> {
-    transaction
-        .account(name)?
-        .ok_or_else(|| anyhow!("there is no player {name}; `guessd player list` shows them all"))
+/// Each account once, oldest first. Fails unless all exist, so that a mistyped name changes nothing.
+fn find_all(transaction: &Transaction<'_>, names: &[Name]) -> anyhow::Result<Vec<Account>> {
+    let (mut accounts, mut unknown) = (BTreeMap::new(), Vec::new());
+    for name in names {
+        match transaction.account(name)? {
+            Some(account) => _ = accounts.insert(account.id, account),
+            None => unknown.push(name.as_str()),
+        }
+    }
+    if !unknown.is_empty() {
+        bail!(
+            "there is no player {}, so nothing was changed; `guessd player list` shows them all",
+            unknown.join(" or ")
+        );
+    }
+    Ok(accounts.into_values().collect())
 }
 
 fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
     let (accounts, mut students) =
         store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))?;
+    let yes_or_no = |yes| if yes { "yes" } else { "no" };
     let mut sheet = Sheet::new(out)?;
-    sheet.row(["name", "alias", "on_roster", "full_name", "student_id", "section", "group"])?;
+    sheet.row([
+        "name",
+        "alias",
+        "on_roster",
+        "full_name",
+        "student_id",
+        "section",
+        "group",
+        "email",
+        "withdrawn",
+    ])?;
     for account in accounts {
-        let details = students.remove(&account.id).unwrap_or_default();
-        let details = [details.full_name, details.student_id, details.section, details.group]
-            .map(Option::unwrap_or_default);
-        let own = [account.name.as_str(), &account.alias, if account.on_roster { "yes" } else { "no" }];
-        sheet.row(own.into_iter().chain(details.iter().map(String::as_str)))?;
+        let (name, details) = (account.name.as_str(), students.remove(&account.id).unwrap_or_default());
+        let own = [name, &account.alias, yes_or_no(account.on_roster)];
+        sheet.row(
+            own.into_iter()
+                .chain(details.cells())
+                .chain([details.email_or(name), yes_or_no(details.withdrawn)]),
+        )?;
     }
     Ok(sheet.finish()?)
 }
 
-fn reset_passwords(store: &mut Store, names: &[Name], out: &mut impl Write) -> anyhow::Result<()> {
-    let transaction = store.read()?;
-    let mut accounts = names.iter().map(|name| find(&transaction, name)).collect::<Result<Vec<_>, _>>()?;
-    let students = transaction.students()?;
-    drop(transaction);
-    accounts.sort_by_key(|account| account.id);
-    accounts.dedup_by_key(|account| account.id);
+fn reset_passwords(store: &mut Store, names: &[Name], out: &mut Output) -> anyhow::Result<()> {
+    let handout = Handout::new(out)?;
+    handout.recover(store)?;
+    find_all(&store.read()?, names)?;
+    let fresh = credentials::invent(names.len())?;
 
-    let fresh: Vec<Credential> = credentials::invent(accounts.len())?;
-    let full_name =
-        |account: &Account| students.get(&account.id).and_then(|details| details.full_name.as_deref());
-    credentials::print(out, accounts.iter().map(|account| (&account.name, full_name(account))), &fresh)?;
-    let save = |transaction: Transaction<'_>| {
-        accounts.iter().zip(&fresh).try_for_each(|(account, credential)| {
-            transaction.set_password_hash(account.id, &credential.hash)
-        })?;
-        transaction.commit()
-    };
-    store.write().and_then(save).map_err(credentials::void)
+    // Found again, since one may have been renamed or removed during the hashing.
+    let transaction = store.write().map_err(unchanged)?;
+    let (accounts, students) = (find_all(&transaction, names)?, transaction.students()?);
+    let (mut rows, no_details) = (Vec::new(), Details::default());
+    for (account, credential) in accounts.iter().zip(&fresh) {
+        transaction.set_password_hash(account.id, &credential.hash).map_err(unchanged)?;
+        let details = students.get(&account.id).unwrap_or(&no_details);
+        rows.push(Row { login: &account.name, password: &credential.password, details });
+    }
+    handout.commit(transaction, &rows)
 }

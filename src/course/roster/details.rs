@@ -32,6 +32,12 @@ impl Details {
         self.withdrawn = newer.withdrawn;
     }
 
+    /// The full name, student id, section and group, as lists of students show them.
+    pub fn cells(&self) -> [&str; 4] {
+        [&self.full_name, &self.student_id, &self.section, &self.group]
+            .map(|text| text.as_deref().unwrap_or(""))
+    }
+
     pub fn sections(&self) -> impl Iterator<Item = &str> {
         self.section.iter().flat_map(|all| all.split(';')).map(str::trim).filter(|one| !one.is_empty())
     }

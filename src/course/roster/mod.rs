@@ -11,7 +11,6 @@ mod details;
 mod encoding;
 mod error;
 mod group_lists;
-mod groups;
 mod heading;
 mod layout;
 mod login_column;
@@ -30,9 +29,9 @@ pub use details::Details;
 use error::quoted;
 pub use error::{RosterError, listed};
 pub use group_lists::Groups;
-pub use groups::LARGEST_TEAM;
 use layout::Layout;
 pub use partners::read_partners;
+pub use plan::LARGEST_TEAM;
 use table::Table;
 
 use crate::name::Name;

@@ -1,7 +1,5 @@
 //! Tells the teacher how the file was read, so that a wrong reading shows before the lab does.
 
-use std::collections::BTreeMap;
-
 use super::columns::Columns;
 use super::error::{listed, quoted};
 use super::layout::Layout;
@@ -63,22 +61,6 @@ pub fn write(
     lines.extend(
         lists.iter().filter(|(_, list)| !list.is_empty()).map(|(what, list)| format!("{what}: {list}")),
     );
-    lines.extend(groups(students));
     lines.push(format!("students: {}", students.len()));
     lines.join("\n")
-}
-
-/// Partners share passes, so a column of tutorial groups taken for partner groups must stand out.
-fn groups(students: &[Student]) -> Option<String> {
-    let mut sizes = BTreeMap::<&str, usize>::new();
-    for group in students.iter().filter_map(|student| student.details.group.as_deref()) {
-        *sizes.entry(group).or_default() += 1;
-    }
-    sizes.remove("");
-    let (largest, size) = sizes.iter().max_by_key(|&(_, size)| size)?;
-    Some(format!(
-        "groups that share their passes: {}, the largest {} with {size}",
-        sizes.len(),
-        quoted(largest)
-    ))
 }

@@ -1,6 +1,8 @@
 //! Importing a class, and looking after its accounts while the server runs.
 
+mod handout;
 mod output;
+mod upkeep;
 
 use std::collections::HashMap;
 
@@ -11,7 +13,7 @@ pub const CLASS: &str =
 
 /// The passwords in the output of an import or a reset.
 pub fn passwords(csv: &str) -> HashMap<String, String> {
-    assert!(csv.starts_with("name,password,full_name\n"), "{csv}");
+    assert!(csv.trim_start_matches('\u{feff}').starts_with("name,password,full_name,"), "{csv}");
     csv.lines()
         .skip(1)
         .map(|line| line.split(',').collect::<Vec<_>>())
@@ -30,7 +32,7 @@ fn importing_again_updates_details_and_resets_nobody() {
     let mut client = server.guest();
     eventually("the import arrives", || client.ask(&format!("LOGIN eve {}", second["eve"])).status() == "OK");
     client.ask(&format!("LOGIN ada {}", first["ada"])).is("OK name=ada new=no roster=yes");
-    assert!(server.folder.run("player list").contains(",yes,Ada Ré,007,B,g1\n"));
+    assert!(server.folder.run("player list").contains(",yes,Ada Ré,007,B,g1,,no\n"));
     server.guest().script(&[("LOGIN stranger secret", "ERR code=not_allowed"), ("NEW", "OK ranked=no")]);
 }
 

@@ -57,7 +57,6 @@ full name: column 2 "Vorname" and column 3 "Name"
 partner group: column 4 "Team"
 columns not used: 5 "Room"
 skipped: row 1 (title "Lab list"), row 6 (a total)
-groups that share their passes: 1, the largest "x" with 1
 students: 1"#
     );
 }

@@ -1,0 +1,94 @@
+//! Counts partner groups as they will be stored, and warns of those that are probably something else, since each
+//! member's pass counts for all.
+
+use std::collections::BTreeMap;
+
+use super::Plan;
+use crate::course::roster::error::quoted;
+use crate::course::roster::{Details, listed};
+use crate::name::Name;
+
+/// More than this is a tutorial rather than a team.
+pub const LARGEST_TEAM: usize = 6;
+
+/// The whole roster's groups, by their keys.
+pub struct Stored<'a>(BTreeMap<String, Group<'a>>);
+
+#[derive(Default)]
+struct Group<'a> {
+    members: Vec<&'a Details>,
+    /// Whether this import puts somebody in it.
+    is_joined: bool,
+    /// The members who are not in the file.
+    from_before: Vec<&'a Name>,
+}
+
+impl<'a> Stored<'a> {
+    pub fn after(plan: &'a Plan) -> Self {
+        let mut groups = BTreeMap::<String, Group>::new();
+        for entry in &plan.entries {
+            let Some(key) = entry.details.group_key() else { continue };
+            let old_key = entry.stored().filter(|stored| !stored.withdrawn).and_then(Details::group_key);
+            let is_joined = old_key.as_ref() != Some(&key);
+            let group = groups.entry(key).or_default();
+            group.members.push(&entry.details);
+            group.is_joined |= is_joined;
+        }
+        for student in plan.missing.iter().filter(|student| !student.details.withdrawn) {
+            let Some(key) = student.details.group_key() else { continue };
+            let group = groups.entry(key).or_default();
+            group.members.push(&student.details);
+            group.from_before.push(&student.login);
+        }
+        Self(groups)
+    }
+
+    pub fn summary(&self) -> Option<String> {
+        let largest = self.0.values().max_by_key(|group| group.members.len())?;
+        let (count, label, size) = (self.0.len(), largest.label(), largest.members.len());
+        Some(format!("groups that share their passes: {count}, the largest {label} with {size}"))
+    }
+
+    /// Of the groups that have somebody in the file.
+    pub fn warnings(&self) -> Vec<String> {
+        let in_file = || self.0.iter().filter(|(_, group)| group.members.len() > group.from_before.len());
+        let merged = in_file().filter(|(_, group)| group.is_joined && !group.from_before.is_empty()).map(
+            |(_, group)| {
+                let others = listed(group.from_before.iter().map(ToString::to_string));
+                format!("{} ({} in all, with {others})", group.label(), group.members.len())
+            },
+        );
+        let large = in_file().filter(|(_, group)| group.members.len() > LARGEST_TEAM);
+        let large = large.map(|(key, group)| format!("{} ({})", quoted(key), group.members.len()));
+        let spread = in_file().filter(|(_, group)| group.spans_sections()).map(|(_, group)| group.label());
+        let warnings = [
+            (
+                "these groups also hold students from an earlier import, and all will share their passes",
+                listed(merged),
+                " If they are different groups, give them different names and import again.",
+            ),
+            (
+                "one pass will count for everybody in these large groups",
+                listed(large),
+                " If they are not partners, import again with --no-groups.",
+            ),
+            ("groups with members in several sections, who will all share their passes", listed(spread), ""),
+        ];
+        let found = warnings.into_iter().filter(|(_, groups, _)| !groups.is_empty());
+        found.map(|(what, groups, advice)| format!("Warning: {what}: {groups}.{advice}")).collect()
+    }
+}
+
+impl Group<'_> {
+    fn label(&self) -> String {
+        quoted(self.members[0].group.as_deref().unwrap_or(""))
+    }
+
+    /// "Group 1" of two sections is rarely meant to share its passes.
+    fn spans_sections(&self) -> bool {
+        let first = self.members[0];
+        let is_common = |section| self.members.iter().all(|member| member.is_in(section));
+        self.members.iter().any(|member| !member.sections().eq(first.sections()))
+            && !first.sections().any(is_common)
+    }
+}

@@ -1,0 +1,135 @@
+//! Tells the teacher who is new, changed and missing, and what looks like a slip.
+
+use std::collections::BTreeSet;
+
+use super::{Entry, Plan, Registered, groups};
+use crate::course::roster::error::quoted;
+use crate::course::roster::{Details, listed};
+
+/// Fewer than one student in this many leaves between two imports.
+const USUAL_WITHDRAWALS: usize = 5;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "nothing was imported, since somebody has already registered {0}. If those are the students' own \
+     accounts, add --registered keep; to delete them and make new ones, add --registered replace"
+)]
+pub struct AlreadyRegistered(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Change {
+    New,
+    /// Was withdrawn.
+    Returning,
+    Changed,
+    Unchanged,
+}
+
+impl Entry<'_> {
+    pub fn change(&self) -> Change {
+        match self.stored() {
+            None => Change::New,
+            Some(stored) if stored.withdrawn => Change::Returning,
+            Some(_) if self.differences().is_empty() => Change::Unchanged,
+            Some(_) => Change::Changed,
+        }
+    }
+
+    fn differences(&self) -> Vec<String> {
+        let Some(stored) = self.stored() else { return Vec::new() };
+        let pairs = shown(stored).into_iter().zip(shown(&self.details)).filter(|(old, new)| old != new);
+        pairs.map(|((what, old), (_, new))| format!("{what} {} to {}", quoted(old), quoted(new))).collect()
+    }
+}
+
+fn shown(details: &Details) -> [(&'static str, &str); 5] {
+    let Details { full_name, student_id, email, section, group, .. } = details;
+    [("name", full_name), ("id", student_id), ("email", email), ("section", section), ("group", group)]
+        .map(|(what, text)| (what, text.as_deref().unwrap_or("")))
+}
+
+impl Plan<'_> {
+    /// Lines for the teacher, or the reason why the import must not go ahead.
+    pub fn report(&self) -> Result<Vec<String>, AlreadyRegistered> {
+        let remarks = [self.registered()?, self.renamed(), self.doubtful_sync()].into_iter().flatten();
+        let groups = groups::Stored::after(self);
+        Ok(groups
+            .summary()
+            .into_iter()
+            .chain(self.changes())
+            .chain(remarks)
+            .chain(groups.warnings())
+            .collect())
+    }
+
+    fn changes(&self) -> impl Iterator<Item = String> {
+        let names = |change| {
+            let entries = self.entries.iter().filter(|entry| entry.change() == change);
+            let name = |entry: &Entry| match entry.differences().join(", ") {
+                differences if differences.is_empty() => entry.login().to_string(),
+                differences => format!("{} ({differences})", entry.login()),
+            };
+            entries.map(name).collect::<Vec<_>>()
+        };
+        let missing =
+            if self.choices.sync { "missing, so withdrawn" } else { "missing, and kept without --sync" };
+        let lists = [
+            ("new", names(Change::New)),
+            ("returning", names(Change::Returning)),
+            ("changed", names(Change::Changed)),
+            (missing, self.missing.iter().map(|student| student.login.to_string()).collect()),
+        ];
+        // Only a first import's list is cut short, since it is the file over again.
+        let is_first = self.missing.is_empty() && lists[0].1.len() == self.entries.len();
+        lists.into_iter().filter(|(_, names)| !names.is_empty()).map(move |(what, names)| {
+            format!(
+                "{what} ({}): {}",
+                names.len(),
+                if is_first { listed(names.into_iter()) } else { names.join(", ") }
+            )
+        })
+    }
+
+    fn registered(&self) -> Result<Option<String>, AlreadyRegistered> {
+        let taken = self.entries.iter().filter(|entry| entry.is_registered_by_somebody());
+        let names = listed(taken.map(|entry| format!("{} (row {})", entry.student.login, entry.student.row)));
+        let outcome = match self.choices.registered {
+            _ if names.is_empty() => return Ok(None),
+            Some(Registered::Keep) => "keeping their passwords",
+            Some(Registered::Replace) => "replaced by new accounts",
+            None => return Err(AlreadyRegistered(names)),
+        };
+        Ok(Some(format!("Already registered, and {outcome}: {names}.")))
+    }
+
+    fn renamed(&self) -> Option<String> {
+        let renamed = self.entries.iter().filter(|entry| entry.login().key() != entry.student.login.key());
+        let names = listed(renamed.map(|entry| {
+            format!("{} (row {}) is {}", entry.student.login, entry.student.row, entry.login())
+        }));
+        let remark = "On the roster under another login, which `guessd player rename` can change";
+        (!names.is_empty()).then(|| format!("{remark}: {names}."))
+    }
+
+    /// One section's list, a pair sheet or another column of logins makes much of the class look missing.
+    fn doubtful_sync(&self) -> Option<String> {
+        let leaving = self.withdrawals().count();
+        let before = leaving
+            + self.entries.iter().filter_map(Entry::stored).filter(|stored| !stored.withdrawn).count();
+        let remaining: BTreeSet<_> = self.entries.iter().flat_map(|entry| entry.details.sections()).collect();
+        let left: BTreeSet<_> = self.withdrawals().flat_map(|student| student.details.sections()).collect();
+        let emptied = listed(left.difference(&remaining).map(|section| quoted(section)));
+        let whole = if emptied.is_empty() {
+            String::new()
+        } else {
+            format!(", and leaves nobody in section {emptied}")
+        };
+        (!whole.is_empty() || leaving > 1 && leaving * USUAL_WITHDRAWALS > before).then(|| {
+            format!(
+                "Warning: --sync withdraws {leaving} of {before} students{whole}. If this file is only a part of the \
+                 class, leave out --sync; importing the whole class brings everybody back, with their passes."
+            )
+        })
+    }
+}
