@@ -31,6 +31,8 @@ async fn an_ordinary_move_allocates_nothing() {
         for (new, turn) in [
             ("NEW guess 1000000 adaptive\n", "GUESS 1\n"),
             ("NEW feedback 1000000\n", "FEEDBACK h\n"),
+            ("NEW guess 1000000 lies=3\n", "GUESS 1\n"),
+            ("NEW feedback 1000000 lies=3\n", "FEEDBACK h\n"),
             ("NEW forecast lab\n", "MOVE 1\n"),
             ("NEW forecast mindreader\n", "MOVE 1\n"),
         ] {

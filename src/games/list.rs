@@ -1,6 +1,6 @@
 //! The table of games.
 
-use super::{Game, duel, feedback, forecast, guess, number_table};
+use super::{Game, duel, feedback, forecast, guess, lies, number_table};
 
 /// A plain game comes before its variants. Boards are listed in this order, so a new row goes at the end.
 pub const GAMES: &[&Game] = &[
@@ -10,4 +10,6 @@ pub const GAMES: &[&Game] = &[
     &duel::GAME,
     &number_table::GUESSER,
     &number_table::HOLDER,
+    &lies::guess::GAME,
+    &lies::feedback::GAME,
 ];

@@ -39,6 +39,7 @@ fn the_transcripts_are_what_the_server_says() {
     for manual in [
         include_str!("../../protocol.md"),
         include_str!("../../README.md"),
+        include_str!("../../docs/lies.md"),
         include_str!("../../docs/classroom.md"),
     ] {
         assert!(run_transcripts(manual) > 0);

@@ -1,0 +1,111 @@
+//! `NEW feedback lies=K`: the server looks for the number of a player who may lie.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::search::SearchWithLies;
+use super::{KEY, LIES, how_often, lies_asked, strategy};
+use crate::games::options::{Accepts, Options};
+use crate::games::range::Range;
+use crate::games::search::Answer;
+use crate::games::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use crate::games::{AGAIN, Game, Setup, feedback as plain, number_replies as replies};
+use crate::protocol::argument;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+
+pub const GAME: Game = Game {
+    name: "feedback",
+    variant: Some(KEY),
+    usage: "NEW feedback [MAX | MIN MAX] lies=K",
+    summary: "lie to me, and I find your number anyway",
+    help: "\
+lies=1       lie once, whenever you like. I still find your number, and tell
+             you which answer was the lie. Up to 3. Admit a right guess",
+    explains: None,
+    options: &[Accepts::Bounds, LIES],
+    setup,
+    boards: Vec::new,
+};
+
+#[derive(Debug)]
+struct Feedback {
+    range: Range,
+    lies: u8,
+}
+
+fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
+    let Some(lies) = lies_asked(options) else { return plain::setup(options) };
+    Ok(Setup::Solo(Arc::new(Feedback { range: options.range(0)?.unwrap_or(plain::DEFAULT_RANGE), lies })))
+}
+
+impl fmt::Display for Feedback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "feedback {} {} lies={}", self.range.min(), self.range.max(), self.lies)
+    }
+}
+
+impl Solo for Feedback {
+    fn start(&self, _: &RoundStatus) -> (Box<dyn Round>, Reply) {
+        let search = SearchWithLies::new(self.range, self.lies);
+        let question = strategy::best_guess(&search.evidence).expect("a range is never empty");
+        let reply = search.add_lies(replies::first_question(question, self.range, search.par));
+        let dare = format_args!(
+            "Lie {} if you like: I will catch you. Higher, lower or correct? Type h, l or c.",
+            how_often(self.lies)
+        );
+        (Box::new(FeedbackRound { search, question }), reply.comment(dare))
+    }
+
+    fn measure(&self) -> Measure {
+        Measure::Attempts { par: strategy::par(self.range, self.lies), fewest: 1 }
+    }
+}
+
+struct FeedbackRound {
+    search: SearchWithLies,
+    /// The guess that awaits an answer.
+    question: i64,
+}
+
+impl Round for FeedbackRound {
+    fn verb(&self) -> Verb {
+        Verb::Feedback
+    }
+
+    fn play(&mut self, words: &str) -> Result<Step, Refusal> {
+        let (guess, answer) = (self.question, argument::answer(words)?);
+        self.search.record(guess, answer);
+        let evidence = &self.search.evidence;
+        let attempts = evidence.attempts();
+        if answer == Answer::Correct {
+            let reply = self.search.name_lies(replies::solved(guess, attempts), guess, "Got it! You");
+            return Ok(Step::last(reply, End::Solved, None));
+        }
+        let Some(question) = strategy::best_guess(evidence) else {
+            let reply = Reply::new("IMPOSSIBLE").key("attempts", attempts).comment(format_args!(
+                "Only {guess} was left. You lied more than {}, or denied a right guess. {AGAIN}",
+                how_often(evidence.lies())
+            ));
+            return Ok(Step::last(reply, End::Contradicted, None));
+        };
+        self.question = question;
+        Ok(Step::ordinary(replies::question(question, attempts + 1)))
+    }
+
+    fn tally(&self) -> Tally {
+        Tally { turns: self.search.evidence.attempts(), score: 0 }
+    }
+
+    fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
+        let reply = self.search.state(reply.key("game", "feedback"), !status.is_over);
+        let reply =
+            reply.key("over", status.is_over).key_if("guess", (!status.is_over).then_some(self.question));
+        self.search.add_lies(reply)
+    }
+
+    fn history(&self) -> Vec<Reply> {
+        self.search.history()
+    }
+}

@@ -1,0 +1,122 @@
+//! `NEW guess lies=K`: the player looks for the number of a server that may lie.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::evidence::MAX_LIES;
+use super::search::SearchWithLies;
+use super::{KEY, LIES, how_often, lies_asked, strategy};
+use crate::games::bit::Bit;
+use crate::games::options::{Accepts, Options, SEED};
+use crate::games::range::Range;
+use crate::games::search::Answer;
+use crate::games::seed::Dice;
+use crate::games::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use crate::games::{BoardEntry, Game, Ranking, Setup, guess as plain, number_replies as replies};
+use crate::protocol::argument;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+
+pub const GAME: Game = Game {
+    name: "guess",
+    variant: Some(KEY),
+    usage: "NEW guess [MAX | MIN MAX] lies=K [seed=WORD]",
+    summary: "find my number, though I may lie",
+    help: "\
+lies=1       I may lie once, and own up at the end. Halving will not do.
+             Up to 3; NEW guess 1000000 lies=3 is ranked",
+    explains: None,
+    options: &[Accepts::Bounds, Accepts::Flag("adaptive"), LIES, SEED],
+    setup,
+    boards,
+};
+
+#[derive(Debug)]
+struct Guess {
+    range: Range,
+    lies: u8,
+    /// It changes no answer, but the `OK` confirms it as the plain game's does.
+    says_adaptive: bool,
+}
+
+fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
+    let Some(lies) = lies_asked(options) else { return plain::setup(options) };
+    let range = options.range(1)?.unwrap_or(plain::DEFAULT.range);
+    Ok(Setup::Solo(Arc::new(Guess { range, lies, says_adaptive: options.value("adaptive").is_some() })))
+}
+
+fn boards() -> Vec<BoardEntry> {
+    vec![BoardEntry {
+        name: "guess-lies".into(),
+        title: "Guess with 3 lies".into(),
+        command: format!("guess 1000000 lies={MAX_LIES}"),
+        setup: format!("guess 1 1000000 lies={MAX_LIES}"),
+        ranking: Ranking::Attempts,
+    }]
+}
+
+impl fmt::Display for Guess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "guess {} {} lies={}", self.range.min(), self.range.max(), self.lies)
+    }
+}
+
+impl Solo for Guess {
+    fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
+        let search = SearchWithLies::new(self.range, self.lies);
+        let reply = replies::with_range(Reply::new("OK").key("game", "guess"), self.range, search.par);
+        let reply =
+            reply.key("ranked", status.is_ranked).key_if("adaptive", self.says_adaptive.then_some(true));
+        let reply =
+            search.add_lies(reply).comment(format_args!("I may lie {}. Guess!", how_often(self.lies)));
+        (Box::new(GuessRound { search, dice: status.seed.dice() }), reply)
+    }
+
+    fn measure(&self) -> Measure {
+        // Whatever is guessed, the server could answer truly and keep the larger side.
+        Measure::Attempts { par: strategy::par(self.range, self.lies), fewest: self.range.par() }
+    }
+}
+
+struct GuessRound {
+    search: SearchWithLies,
+    dice: Dice,
+}
+
+impl Round for GuessRound {
+    fn verb(&self) -> Verb {
+        Verb::Guess
+    }
+
+    fn play(&mut self, words: &str) -> Result<Step, Refusal> {
+        let Self { search, dice } = self;
+        let guess = argument::guess(words, search.evidence.range())?;
+        let answer = strategy::hardest_answer(&search.evidence, guess, || dice.coin() == Bit::from(true));
+        search.record(guess, answer);
+        let attempts = search.evidence.attempts();
+        let reply = replies::answered(guess, answer, attempts, search.par);
+        if answer != Answer::Correct {
+            return Ok(Step::ordinary(reply.add_comment("(or so I say)")));
+        }
+        let points = search.par as i64 + 1 - attempts as i64;
+        Ok(Step::last(search.name_lies(reply, guess, "Found it! I"), End::Solved, Some(points)))
+    }
+
+    fn points_for_leaving(&self) -> Option<i64> {
+        Some(-(self.search.evidence.attempts() as i64)).filter(|&points| points < 0)
+    }
+
+    fn tally(&self) -> Tally {
+        Tally { turns: self.search.evidence.attempts(), score: 0 }
+    }
+
+    fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
+        let reply = self.search.state(reply.key("game", "guess"), false);
+        self.search.add_lies(status.add_keys(reply.key("adaptive", true)))
+    }
+
+    fn history(&self) -> Vec<Reply> {
+        self.search.history()
+    }
+}

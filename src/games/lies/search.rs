@@ -1,0 +1,69 @@
+//! What a round with lies keeps and shows, whoever holds the secret.
+
+use super::evidence::{Claim, Evidence};
+use super::{KEY, strategy};
+use crate::games::range::Range;
+use crate::games::search::{Answer, History};
+use crate::games::{AGAIN, number_replies as replies};
+use crate::protocol::reply::Reply;
+
+pub struct SearchWithLies {
+    pub evidence: Evidence,
+    pub par: u64,
+    /// From the lowest possible number to the highest, as of the last answer that left any.
+    bounds: Range,
+    history: History,
+}
+
+impl SearchWithLies {
+    pub fn new(range: Range, lies: u8) -> Self {
+        let par = strategy::par(range, lies);
+        Self {
+            evidence: Evidence::new(range, lies),
+            par,
+            bounds: range,
+            history: History::with_capacity(par),
+        }
+    }
+
+    pub fn record(&mut self, guess: i64, answer: Answer) {
+        self.history.push(guess, answer);
+        self.evidence = self.evidence.with(guess, answer);
+        self.bounds = match answer {
+            Answer::Correct => Range::only(guess),
+            _ => self.evidence.bounds().unwrap_or(self.bounds),
+        };
+    }
+
+    pub fn add_lies(&self, reply: Reply) -> Reply {
+        reply.key(KEY, u64::from(self.evidence.lies()))
+    }
+
+    /// Adds `lied=`, and a comment that quotes each lie after `opening`, which ends in the liar: "I" or "You".
+    pub fn name_lies(&self, reply: Reply, secret: i64, opening: &str) -> Reply {
+        let quote = |lie: Claim| {
+            let Claim { attempt, guess, answer } = lie;
+            (attempt.to_string(), format!("\"{} than {guess}\" (attempt {attempt})", answer.name()))
+        };
+        let (attempts, quotes): (Vec<_>, Vec<_>) = self.evidence.lies_about(secret).map(quote).unzip();
+        let (lied, story) = if attempts.is_empty() {
+            ("none".to_owned(), "never lied".to_owned())
+        } else {
+            (attempts.join(","), format!("lied in saying {}", quotes.join(" and ")))
+        };
+        reply
+            .trailing(|reply| reply.key("lied", lied.as_str()))
+            .comment(format_args!("{opening} {story}. {AGAIN}"))
+    }
+
+    /// An open question counts as an attempt, as it did in its `ASK`.
+    pub fn state(&self, reply: Reply, has_open_question: bool) -> Reply {
+        let reply = replies::with_range(reply, self.evidence.range(), self.par);
+        let reply = reply.key("attempts", self.evidence.attempts() + u64::from(has_open_question));
+        reply.key("low", self.bounds.min()).key("high", self.bounds.max())
+    }
+
+    pub fn history(&self) -> Vec<Reply> {
+        replies::history(self.history.recent(), self.evidence.attempts())
+    }
+}
