@@ -38,10 +38,6 @@ pub fn serve(flags: Flags, data: PathBuf) -> ExitCode {
     code
 }
 
-pub fn run(flags: Flags, data: PathBuf) -> anyhow::Result<()> {
-    std::process::exit((serve(flags, data) != ExitCode::SUCCESS).into())
-}
-
 fn serve_until_signal(config: Config, signalled: &mut Option<Instant>) -> anyhow::Result<()> {
     // On one core, handing tasks between threads is pure cost.
     let has_one_core = thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);

@@ -71,7 +71,7 @@ pub fn create_private(path: &Path) -> io::Result<File> {
 
 /// Makes the file's name survive a power cut, where the folder can be synced.
 pub fn sync_folder(file: &Path) {
-    let _ = file.parent().map(|folder| File::open(folder)?.sync_all());
+    let _ = File::open(file.with_file_name(".")).and_then(|folder| folder.sync_all());
 }
 
 /// Changes with each write to the file.
