@@ -8,7 +8,7 @@ use crate::classroom::Classroom;
 use crate::config::Config;
 use crate::course::lab::Lab;
 use crate::leaderboard::Leaderboard;
-use crate::metrics::Metrics;
+use crate::metrics::{ForecastTotals, Metrics};
 use crate::player::{AccountId, Player};
 use crate::presence::Presence;
 use crate::store::{Persistent, SaveQueue};
@@ -46,6 +46,11 @@ impl Shared {
 
     /// The parts that live in the data file, in the order in which they are loaded and saved.
     pub fn persistent(&self) -> Vec<Arc<dyn Persistent>> {
-        vec![self.accounts.clone(), self.boards.clone(), self.classroom.clone()]
+        vec![
+            self.accounts.clone(),
+            self.boards.clone(),
+            self.classroom.clone(),
+            Arc::new(ForecastTotals::new(self.metrics.clone())),
+        ]
     }
 }

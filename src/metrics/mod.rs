@@ -1,5 +1,7 @@
 //! What the server counts, for Prometheus and for the page's chart.
 
+mod forecast_totals;
+
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -7,6 +9,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use strum::VariantNames;
 
+pub use self::forecast_totals::ForecastTotals;
 use crate::games::forecaster::Opponent;
 use crate::leaderboard::Board;
 use crate::protocol::closing::Closing;
