@@ -23,7 +23,7 @@ use crate::config::Config;
 use crate::course::lab::{Lab, Window};
 use crate::error::{Error, ErrorKind};
 use crate::net::listener::Acceptor;
-use crate::net::{address, certificate, descriptors};
+use crate::net::{certificate, descriptors};
 use crate::shared::Shared;
 use crate::store::{OpenError, Opening, Store, Writer};
 use crate::web;
@@ -129,7 +129,8 @@ impl Server {
         mut services: JoinSet<()>,
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let join = address::join_command(&self.addresses());
+        let (public_url, https) = (self.shared.config.public_url.as_deref(), self.https_address());
+        let site = web::Site::new(public_url, &self.addresses(), &self.web_addresses(), https.as_slice());
         let Self { shared, writer, game, web, tls, https, refusals } = self;
         let internal = |cause: io::Error| ErrorKind::Internal.wrap(cause);
         let mut writer = writer.start().map_err(internal)?;
@@ -142,7 +143,7 @@ impl Server {
         };
         let wants_web = !web.is_empty() || https.is_some();
         let setup =
-            web::Setup { shared: Arc::clone(&shared), listeners: web, https, join, game: acceptor.clone() };
+            web::Setup { shared: Arc::clone(&shared), listeners: web, https, site, game: acceptor.clone() };
         let _web = wants_web.then(|| web::start(setup)).transpose().map_err(internal)?;
 
         let plain = game.into_iter().map(|listener| (listener, None));

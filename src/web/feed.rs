@@ -1,42 +1,108 @@
-//! The state of the page, built once a second and shared by all who watch.
+//! The scoreboard's state as server-sent events. However many watch, it is built twice a second at most.
 
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
-use jiff::Timestamp;
+use futures_util::{Stream, StreamExt, stream};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::sync::watch;
 
 use super::hit_rates::HitRates;
-use crate::course::lab::Lab;
+use super::labs::{self, LabFilter};
+use super::site::Site;
 use crate::leaderboard::{Board, board_json};
 use crate::shared::Shared;
 
-pub const TICK: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_secs(1);
+const LONGEST_REUSE: Duration = Duration::from_millis(500);
 /// An unchanged state is sent again after this many ticks, so that the page can tell quiet from stale.
 const HEARTBEAT_TICKS: u32 = 4;
 /// What a projector can show of one board.
 const ROWS: usize = 30;
 
-/// The values are whole server-sent events.
-pub fn start(shared: Arc<Shared>, join: String) -> watch::Receiver<Bytes> {
-    let mut hit_rates = HitRates::new();
-    let (sender, receiver) = watch::channel(event(&shared, &join, &hit_rates));
-    tokio::spawn(async move {
-        let mut quiet_ticks = 0;
+/// One event in two parts: what all viewers share, then what depends on their filter.
+type Event = [Bytes; 2];
+
+pub struct Feed {
+    shared: Arc<Shared>,
+    site: Arc<Site>,
+    hit_rates: Mutex<HitRates>,
+    latest: Mutex<Option<Snapshot>>,
+}
+
+struct Snapshot {
+    built: Instant,
+    head: Bytes,
+    tails: HashMap<LabFilter, Bytes>,
+}
+
+impl Feed {
+    pub fn new(shared: Arc<Shared>, site: Arc<Site>) -> Self {
+        Self { shared, site, hit_rates: Mutex::new(HitRates::new()), latest: Mutex::new(None) }
+    }
+
+    /// Never returns.
+    pub async fn sample_hit_rates(&self) {
         loop {
             tokio::time::sleep(TICK).await;
-            hit_rates.tick(&shared.metrics);
-            quiet_ticks += 1;
-            let event = event(&shared, &join, &hit_rates);
-            if quiet_ticks >= HEARTBEAT_TICKS || event != *sender.borrow() {
-                sender.send_replace(event);
-                quiet_ticks = 0;
+            self.hit_rates.lock().tick(&self.shared.metrics);
+        }
+    }
+
+    /// A slow viewer skips to the latest state, so nothing queues up for it.
+    pub fn events(self: Arc<Self>, filter: LabFilter) -> impl Stream<Item = Bytes> {
+        let events = stream::unfold((self, filter, None), async |(feed, filter, sent)| {
+            let event = match sent {
+                Some(sent) => feed.event_after(sent, &filter).await,
+                None => feed.event(&filter),
+            };
+            Some((event.clone(), (feed, filter, Some(event))))
+        });
+        events.flat_map(stream::iter)
+    }
+
+    async fn event_after(&self, sent: Event, filter: &LabFilter) -> Event {
+        for _ in 0..HEARTBEAT_TICKS {
+            tokio::time::sleep(TICK).await;
+            let event = self.event(filter);
+            if event != sent {
+                return event;
             }
         }
-    });
-    receiver
+        sent
+    }
+
+    fn event(&self, filter: &LabFilter) -> Event {
+        let mut latest = self.latest.lock();
+        latest.take_if(|snapshot| snapshot.built.elapsed() >= LONGEST_REUSE);
+        let snapshot = latest.get_or_insert_with(|| Snapshot {
+            built: Instant::now(),
+            head: self.head(),
+            tails: HashMap::new(),
+        });
+        let tail = snapshot
+            .tails
+            .entry(filter.clone())
+            .or_insert_with(|| format!("{}}}\n\n", members(&labs::to_json(&self.shared, filter))).into());
+        [snapshot.head.clone(), tail.clone()]
+    }
+
+    fn head(&self) -> Bytes {
+        let state = json!({
+            "online": self.shared.metrics.connections.get(),
+            "boards": Board::all().map(|board| described_board(&self.shared, board)).collect::<Vec<_>>(),
+            "forecasters": self.hit_rates.lock().to_json(&self.shared.metrics),
+        });
+        format!("data: {{{},{},", members(&self.site.to_json()), members(&state)).into()
+    }
+}
+
+/// The text of an object, without its braces.
+fn members(object: &Value) -> String {
+    let text = object.to_string();
+    text[1..text.len() - 1].to_owned()
 }
 
 pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
@@ -44,34 +110,30 @@ pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
     board_json(board, top.players, &top.named(|player| shared.accounts.shown_name(player)))
 }
 
-fn event(shared: &Shared, join: &str, hit_rates: &HitRates) -> Bytes {
-    let state = json!({
-        "join": join,
-        "online": shared.metrics.connections.get(),
-        "boards": Board::all().map(|each| board(shared, each, ROWS)).collect::<Vec<_>>(),
-        "forecasters": hit_rates.to_json(&shared.metrics),
-        "lab": shared.classroom.labs().first().map(|first| lab(shared, first)),
-    });
-    format!("data: {state}\n\n").into()
+fn described_board(shared: &Shared, each: Board) -> Value {
+    let mut json = board(shared, each, ROWS);
+    let (kind, title, description, command) = wording(each);
+    json["kind"] = kind.into();
+    json["title"] = title.into();
+    json["description"] = description.into();
+    json["command"] = command.into();
+    json
 }
 
-fn lab(shared: &Shared, lab: &Lab) -> Value {
-    let now = Timestamp::now();
-    let seconds_to = |time: Timestamp| (time.as_second() - now.as_second()).max(0);
-    let tasks = lab.tasks.iter().map(|task| {
-        json!({
-            "name": task.name,
-            "points": task.points,
-            "extra_credit": task.extra_credit,
-            "description": task.to_string(),
-            "passed": shared.classroom.pass_count(lab, task),
-        })
-    });
-    json!({
-        "name": lab.name,
-        "opens_in": lab.opens.map(seconds_to).filter(|&seconds| seconds > 0),
-        "closes_in": lab.closes.map(seconds_to),
-        "students": shared.accounts.roster_size(),
-        "tasks": tasks.collect::<Vec<_>>(),
-    })
+pub fn wording(board: Board) -> (&'static str, String, &'static str, String) {
+    match board {
+        Board::Guess { max } => {
+            ("guess", format!("Guess 1–{max}"), "Find the secret number", format!("NEW guess {max}"))
+        }
+        Board::Forecast(opponent) => {
+            let name = opponent.name();
+            (
+                "forecast",
+                format!("Fool {name}"),
+                "Fool the computer with 0s and 1s",
+                format!("NEW forecast {name}"),
+            )
+        }
+        Board::Duel => ("duel", "Duels".into(), "Outwit another player", "NEW duel".into()),
+    }
 }

@@ -1,98 +1,79 @@
-//! The read-only HTTP side. It has a thread of its own, so that no number of viewers can delay a move.
+//! The HTTP side. It has a thread of its own, so that no number of viewers can delay a move.
 
+mod assets;
 mod feed;
 mod hit_rates;
+mod http;
+mod labs;
 mod league;
+mod qr;
 mod routes;
+mod site;
 mod staff;
 
 use std::io;
+use std::net::TcpListener;
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::Router;
-use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
 
-use crate::metrics::Limit;
-use crate::net::listener;
-use crate::net::stream::hang_up;
+use self::feed::Feed;
+use self::http::HttpServer;
+pub use self::site::Site;
+use crate::net::listener::Acceptor;
 use crate::shared::Shared;
-
-/// Frees the place of a viewer who has vanished or stopped reading. The page reconnects by itself.
-const LONGEST_VISIT: Duration = Duration::from_hours(1);
-/// Bounds a request's header, and what is queued for a slow viewer.
-const BUFFER_SIZE: usize = 32 * 1024;
-/// A refusal holds up the accept loop for this long at most, and so never needs a second descriptor.
-const REFUSAL_LINGER: Duration = Duration::from_millis(10);
-const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 5\r\nConnection: close\r\n\
-    Content-Type: text/plain\r\nContent-Length: 35\r\n\r\nToo many viewers. Try again soon.\r\n";
 
 /// Stops serving when dropped.
 pub struct RunningWeb {
-    _stop: oneshot::Sender<()>,
+    stop: oneshot::Sender<()>,
+}
+
+impl RunningWeb {
+    /// Completes if the web side fails, having logged why.
+    pub async fn ended(&mut self) {
+        self.stop.closed().await;
+    }
 }
 
 pub struct Setup {
     pub shared: Arc<Shared>,
-    pub listeners: Vec<std::net::TcpListener>,
-    pub https: Option<(std::net::TcpListener, tokio_rustls::TlsAcceptor)>,
-    /// The command that the page tells people to type.
-    pub join: String,
+    pub listeners: Vec<TcpListener>,
+    pub https: Option<(TcpListener, TlsAcceptor)>,
+    pub site: Site,
     /// Takes the players who come through a WebSocket.
-    pub game: listener::Acceptor,
+    pub game: Acceptor,
 }
 
-pub fn start(Setup { shared, listeners, join, .. }: Setup) -> io::Result<RunningWeb> {
-    let (stop, stopped) = oneshot::channel();
-    let serve_until_stopped = move || -> io::Result<()> {
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let router = routes::router(Arc::clone(&shared), feed::start(Arc::clone(&shared), join));
-            let places = Arc::new(Semaphore::new(shared.config.max_web_connections));
-            for listener in listeners {
-                tokio::spawn(serve(
-                    TcpListener::from_std(listener)?,
-                    Arc::clone(&shared),
-                    router.clone(),
-                    Arc::clone(&places),
-                ));
-            }
-            let _ = stopped.await;
-            Ok(())
-        })
+/// To be called on the game's runtime.
+pub fn start(Setup { shared, listeners, https, site, game }: Setup) -> io::Result<RunningWeb> {
+    let (site, (stop, stopped)) = (Arc::new(site), oneshot::channel());
+    let feed = Arc::new(Feed::new(Arc::clone(&shared), Arc::clone(&site)));
+    let router = routes::router(Arc::clone(&shared), site, Arc::clone(&feed), game);
+    let router_when_full = routes::router_when_full(Arc::clone(&shared));
+    let server = Arc::new(HttpServer::new(shared, router, router_when_full, Handle::current()));
+    let plain = listeners.into_iter().map(|listener| (listener, None));
+    let listeners = plain.chain(https.map(|(listener, tls)| (listener, Some(tls))));
+
+    let serve_until_stopped = async move {
+        let mut services = JoinSet::new();
+        services.spawn(async move { feed.sample_hit_rates().await });
+        for (listener, tls) in listeners {
+            services.spawn(Arc::clone(&server).accept(listener.try_into()?, tls));
+        }
+        // None of them ends unless it panics.
+        tokio::select! {
+            _ = stopped => Ok(()),
+            _ = services.join_next() => Err(io::Error::other("a background task failed")),
+        }
     };
     std::thread::Builder::new().name("web".into()).spawn(move || {
-        if let Err(error) = serve_until_stopped() {
-            tracing::error!("cannot serve the scoreboard: {error}");
+        let runtime = Builder::new_current_thread().enable_all().build();
+        if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve_until_stopped)) {
+            tracing::error!("cannot serve the web side: {error}");
         }
     })?;
-    Ok(RunningWeb { _stop: stop })
-}
-
-async fn serve(listener: TcpListener, shared: Arc<Shared>, router: Router, places: Arc<Semaphore>) {
-    loop {
-        let (mut stream, _) = listener::accept(&listener, &shared).await;
-        let Ok(place) = Arc::clone(&places).try_acquire_owned() else {
-            shared.metrics.count_limit(Limit::WebConnections);
-            hang_up(&mut stream, FULL, REFUSAL_LINGER).await;
-            continue;
-        };
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(shared.config.handshake_timeout)
-            .max_buf_size(BUFFER_SIZE)
-            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
-        let shared = Arc::clone(&shared);
-        tokio::spawn(async move {
-            if let Ok(Err(error)) = tokio::time::timeout(LONGEST_VISIT, connection).await
-                && error.is_timeout()
-            {
-                shared.metrics.count_limit(Limit::WebHeader);
-            }
-            drop(place);
-        });
-    }
+    Ok(RunningWeb { stop })
 }

@@ -1,19 +1,25 @@
 //! What each URL serves.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes};
-use axum::extract::{Path, State};
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::body::Body;
+use axum::extract::{Path, Query, RawQuery, State};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router, middleware};
+use futures_util::StreamExt;
 use serde_json::json;
-use tokio::sync::watch;
 
-use super::feed;
+use super::feed::{self, Feed};
+use super::labs::LabFilter;
+use super::site::Site;
+use super::{assets, league, qr, staff};
 use crate::leaderboard::Board;
+use crate::metrics::Limit;
+use crate::net::listener::Acceptor;
 use crate::shared::Shared;
 
 /// These bound the time that a request holds the leaderboard's lock. `guessd export` gives whole boards.
@@ -23,38 +29,87 @@ const ROWS_OF_ONE_BOARD: usize = 1000;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'";
 
-const PAGE: [(&str, &str, &str); 5] = [
-    ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
-    ("/page.css", "text/css; charset=utf-8", include_str!("page/page.css")),
-    ("/page.js", "text/javascript; charset=utf-8", include_str!("page/page.js")),
-    ("/chart.js", "text/javascript; charset=utf-8", include_str!("page/chart.js")),
-    ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-];
+type Parameters = Query<HashMap<String, String>>;
 
-pub fn router(shared: Arc<Shared>, feed: watch::Receiver<Bytes>) -> Router {
-    let page = PAGE.into_iter().fold(Router::new(), |router, (path, content_type, text)| {
-        router.route(path, get(([(header::CONTENT_TYPE, content_type)], text)))
-    });
-    page.route("/api/boards", get(boards))
+pub fn router(shared: Arc<Shared>, site: Arc<Site>, feed: Arc<Feed>, _game: Acceptor) -> Router {
+    let addresses = Router::new().route("/api/about", get(about)).route("/qr.svg", get(qr_code));
+    monitoring()
+        .route("/", get(home))
+        .route("/play", get(play))
+        .route("/play/", get(to_play))
+        .route("/api/boards", get(boards))
         .route("/api/boards/{board}", get(board))
-        .route("/events", get(async move || events(feed)))
-        .route("/healthz", get(health))
-        .route("/metrics", get(metrics))
-        .merge(super::league::routes())
-        .merge(super::staff::routes())
-        .fallback((StatusCode::NOT_FOUND, "There is nothing here. The scoreboard is at /.\n"))
+        .route("/events", get(events).with_state(feed))
+        .merge(addresses.with_state(site))
+        .merge(assets::own_routes())
+        .merge(league::routes())
+        .merge(staff::routes())
+        .fallback((
+            StatusCode::NOT_FOUND,
+            "There is nothing here. The scoreboard is at /, and the games at /play.\n",
+        ))
         .layer(middleware::map_response(with_policy))
         .with_state(shared)
 }
 
+/// For a connection beyond the limit.
+pub fn router_when_full(shared: Arc<Shared>) -> Router {
+    let refuse = async |State(shared): State<Arc<Shared>>| {
+        shared.metrics.count_limit(Limit::WebConnections);
+        (StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "5")], "Too many viewers. Try again soon.\n")
+    };
+    monitoring().fallback(refuse).layer(middleware::map_response(with_policy)).with_state(shared)
+}
+
+fn monitoring() -> Router<Arc<Shared>> {
+    Router::new().route("/healthz", get(health)).route("/metrics", get(metrics))
+}
+
+/// A route's own header stands.
 async fn with_policy(mut response: Response) -> Response {
-    let headers = [
+    for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "no-referrer"),
         (header::CACHE_CONTROL, "no-cache"),
-    ];
-    response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        // nginx would hold events back until they filled its buffer.
+        (HeaderName::from_static("x-accel-buffering"), "no"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
     response
+}
+
+async fn home() -> Html<&'static str> {
+    Html(assets::SCOREBOARD_PAGE)
+}
+
+/// No other site may frame the page, since it takes passwords.
+async fn play() -> Response {
+    ([(header::X_FRAME_OPTIONS, "sameorigin")], Html(assets::PLAY_PAGE)).into_response()
+}
+
+/// The page's links are relative, so that it works under any path, and a last slash would misdirect them.
+async fn to_play(RawQuery(query): RawQuery) -> Redirect {
+    Redirect::permanent(&query.map_or_else(|| "../play".to_owned(), |query| format!("../play?{query}")))
+}
+
+async fn about(State(site): State<Arc<Site>>) -> Response {
+    let mut about = site.to_json();
+    about["titles"] = Board::all().map(|board| (board.to_string(), feed::wording(board).1)).collect();
+    Json(about).into_response()
+}
+
+async fn qr_code(
+    State(site): State<Arc<Site>>,
+    Query(parameters): Parameters,
+    headers: HeaderMap,
+) -> Response {
+    let url = parameters.get("url").unwrap_or(&site.play);
+    match site.is_own(url, &headers).then(|| qr::svg(url)).flatten() {
+        Some(svg) => ([(header::CONTENT_TYPE, "image/svg+xml")], svg).into_response(),
+        None => (StatusCode::BAD_REQUEST, "url= must be a short address on this server.\n").into_response(),
+    }
 }
 
 async fn boards(State(shared): State<Arc<Shared>>) -> Response {
@@ -72,21 +127,14 @@ async fn board(State(shared): State<Arc<Shared>>, Path(name): Path<String>) -> R
     }
 }
 
-/// A slow viewer skips to the latest state, so nothing queues up for it.
-fn events(feed: watch::Receiver<Bytes>) -> Response {
-    let stream = futures_util::stream::unfold((feed, true), async |(mut feed, is_first)| {
-        if !is_first {
-            tokio::time::sleep(feed::TICK).await;
-            feed.changed().await.ok()?;
-        }
-        let event = feed.borrow_and_update().clone();
-        Some((Ok::<_, Infallible>(event), (feed, false)))
-    });
-    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(stream)).into_response()
+async fn events(State(feed): State<Arc<Feed>>, Query(filter): Query<LabFilter>) -> Response {
+    let body = Body::from_stream(feed.events(filter).map(Ok::<_, Infallible>));
+    ([(header::CONTENT_TYPE, "text/event-stream")], body).into_response()
 }
 
 async fn health(State(shared): State<Arc<Shared>>) -> Response {
     match shared.saves.last_error() {
+        None if shared.presence.is_stopping() => (StatusCode::SERVICE_UNAVAILABLE, "stopping\n").into_response(),
         None => "ok\n".into_response(),
         Some(cause) => (StatusCode::SERVICE_UNAVAILABLE, format!("cannot save: {cause}\n")).into_response(),
     }

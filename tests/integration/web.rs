@@ -63,12 +63,12 @@ fn viewers_and_slow_headers_are_capped() {
     let server = serve("--max-web-connections 2 --handshake-timeout 0.5");
     let mut viewers = [events(&server), events(&server)];
     viewers.iter_mut().for_each(|viewer| drop(viewer.next()));
-    let status = request(&server, "").lines().next().unwrap().unwrap();
+    let status = request(&server, "GET / HTTP/1.0\r\n\r\n").lines().next().unwrap().unwrap();
     assert!(status.contains("503"), "{status}");
     server.guest().ask("PING").is("PONG");
     drop(viewers);
     let is_served = || {
-        request(&server, "GET /healthz HTTP/1.0\r\n\r\n")
+        request(&server, "GET / HTTP/1.0\r\n\r\n")
             .lines()
             .next()
             .is_some_and(|line| line.is_ok_and(|line| line.contains("200")))

@@ -1,25 +1,35 @@
 // Draws each forecaster's running hit rate. Lines are named at their ends, so colour is never the only key.
 // Lengths are in ems of the chart's font, which lets one drawing serve a phone and a projector.
+import { counted, percent, shape } from "./dom.js";
+
+/**
+ * @typedef {{name: string, moves: number, rate: number, rates: (number | null)[], colour: number}} Curve
+ *
+ * @typedef {object} Frame
+ * @property {number} em
+ * @property {number} left
+ * @property {number} right
+ * @property {number} bottom
+ * @property {(samplesAgo: number) => number} x
+ * @property {(rate: number) => number} y
+ */
 
 const COIN = 0.5;
+// The rate of fewer moves is mostly luck. hit_rates.rs has the same number.
+const FEWEST_MOVES = 100;
 // The axis reaches this far on either side of the coin: the first of these that holds every point.
 const REACHES = [0.1, 0.2, 0.3, 0.5];
 // A server that has just started gets a short line, not two samples stretched over the whole width.
 const SHORTEST_SECONDS = 60;
-// The right margin holds "100% mindreader".
-const MARGIN = { top: 0.8, right: 9.4, bottom: 1.9, left: 2.7 };
-const LABEL_HEIGHT = 1.35;
+// The right margin holds a rate and a name of ten letters.
+const MARGIN = { top: 0.8, right: 10, bottom: 1.9, left: 2.7 };
+const LABEL_HEIGHT = 2.15;
+const COLOURS = 4;
 
-const percent = (rate) => `${Math.round(rate * 100)}%`;
-
-function shape(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
-}
-
-/** Moves ascending positions apart until they are `gap` from each other, none beyond `last`. */
+/**
+ * Moves ascending positions apart until they are `gap` from each other, none beyond `last`.
+ * @type {(positions: number[], gap: number, last: number) => number[]}
+ */
 function spread(positions, gap, last) {
   const moved = [...positions];
   for (let i = 1; i < moved.length; i++) moved[i] = Math.max(moved[i], moved[i - 1] + gap);
@@ -28,8 +38,10 @@ function spread(positions, gap, last) {
   return moved;
 }
 
+/** @type {(frame: Frame, reach: number, seconds: number) => Element[]} */
 function axes({ em, left, right, bottom, y }, reach, seconds) {
-  const levels = [-1, -0.5, 0, 0.5, 1].flatMap((step) => {
+  const steps = bottom > 11 * em ? [-1, -0.5, 0, 0.5, 1] : [-1, 0, 1];
+  const levels = steps.flatMap((step) => {
     const [rate, kind] = [COIN + step * reach, step === 0 ? "coin" : "grid"];
     return [
       shape("line", { class: kind, x1: left, x2: right, y1: y(rate), y2: y(rate) }),
@@ -45,53 +57,61 @@ function axes({ em, left, right, bottom, y }, reach, seconds) {
   ];
 }
 
-function curve({ em, right, x, y }, { name, rate, rates }, labelY) {
+/** @type {(frame: Frame, curve: Curve, labelY: number) => Element} */
+function drawCurve({ em, right, x, y }, { name, moves, rate, rates, colour }, labelY) {
   const points = rates.flatMap((past, i) => (past === null ? [] : [`${x(rates.length - 1 - i)},${y(past)}`]));
-  const leader = { x1: right, y1: y(rate), x2: right + 0.9 * em, y2: labelY };
+  const labelX = right + 1.1 * em;
   return shape(
     "g",
-    { class: "series", "data-name": name },
+    { class: "series", "data-colour": colour },
     shape("polyline", { points: points.join(" ") }),
-    shape("line", leader),
+    shape("line", { x1: right, y1: y(rate), x2: right + 0.9 * em, y2: labelY }),
     shape("circle", { cx: right, cy: y(rate), r: 0.24 * em }),
-    shape("text", { x: right + 1.1 * em, y: labelY }, shape("tspan", {}, percent(rate)), ` ${name}`),
+    shape("text", { class: "rate", x: labelX, y: labelY }, shape("tspan", {}, percent(rate)), ` ${name}`),
+    shape("text", { class: "moves", x: labelX, y: labelY + em }, `of ${counted(moves, "move")}`),
   );
 }
 
+/**
+ * @param {Element} svg
+ * @param {import("./state.js").Forecasters} forecasters
+ */
 export function drawChart(svg, { sample_seconds: sampleSeconds, series }) {
-  const played = series
-    .filter(({ moves }) => moves > 0)
-    .map(({ name, hits, moves, history }) => ({
-      name,
-      rate: hits / moves,
-      rates: [...history, hits / moves],
-    }))
+  const curves = series
+    .filter(({ ranked_moves: moves }) => moves >= FEWEST_MOVES)
+    .map(({ name, ranked_hits: hits, ranked_moves: moves, history }, index) => {
+      return { name, moves, rate: hits / moves, rates: [...history, hits / moves], colour: index % COLOURS };
+    })
     .sort((a, b) => b.rate - a.rate);
-  const rates = played.flatMap((line) => line.rates).filter((rate) => rate !== null);
-  const reach = REACHES.find((far) => rates.every((rate) => Math.abs(rate - COIN) <= far));
+  const rates = curves.flatMap((curve) => curve.rates).filter((rate) => rate !== null);
+  const reach = REACHES.find((far) => rates.every((rate) => Math.abs(rate - COIN) <= far)) ?? COIN;
   const seconds = Math.max(SHORTEST_SECONDS, ...series.map(({ history }) => history.length * sampleSeconds));
 
   const { width, height } = svg.getBoundingClientRect();
   const em = parseFloat(getComputedStyle(svg).fontSize);
-  const [left, right] = [MARGIN.left * em, width - (played.length > 0 ? MARGIN.right * em : 0)];
+  const [left, right] = [MARGIN.left * em, width - (curves.length > 0 ? MARGIN.right * em : 0)];
   const [top, bottom] = [MARGIN.top * em, height - MARGIN.bottom * em];
-  const x = (samplesAgo) => right - ((samplesAgo * sampleSeconds) / seconds) * (right - left);
-  const y = (rate) => top + ((COIN + reach - rate) / (2 * reach)) * (bottom - top);
-  const frame = { em, left, right, bottom, x, y };
+  /** @type {Frame} */
+  const frame = {
+    ...{ em, left, right, bottom },
+    x: (samplesAgo) => right - ((samplesAgo * sampleSeconds) / seconds) * (right - left),
+    y: (rate) => top + ((COIN + reach - rate) / (2 * reach)) * (bottom - top),
+  };
 
-  const labelYs = spread(
-    played.map(({ rate }) => y(rate)),
-    LABEL_HEIGHT * em,
-    bottom,
-  );
+  const ends = curves.map(({ rate }) => frame.y(rate));
+  const labelYs = spread(ends, LABEL_HEIGHT * em, bottom);
   svg.replaceChildren(
     ...axes(frame, reach, seconds),
-    ...played.map((line, i) => curve(frame, line, labelYs[i])),
+    ...curves.map((curve, i) => drawCurve(frame, curve, labelYs[i])),
   );
-  if (played.length === 0) {
-    const place = { class: "hint", x: (left + right) / 2, y: y(COIN + reach / 4) };
-    svg.append(shape("text", place, "Nobody has tried yet"));
+
+  let summary = curves.map(({ name, rate, moves }) => `${name} ${percent(rate)} of ${moves}`).join(", ");
+  if (curves.length === 0) {
+    const most = Math.max(0, ...series.map(({ ranked_moves: moves }) => moves));
+    summary = `${most} of the ${FEWEST_MOVES} moves needed`;
+    svg.append(
+      shape("text", { class: "hint", x: (left + right) / 2, y: frame.y(COIN + reach / 4) }, summary),
+    );
   }
-  const summary = played.map(({ name, rate }) => `${name} ${percent(rate)}`).join(", ") || "no moves yet";
   svg.setAttribute("aria-label", `Hit rates: ${summary}. A coin gets ${percent(COIN)}.`);
 }

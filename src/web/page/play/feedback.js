@@ -1,0 +1,68 @@
+// The server finds the player's number, even past a lie.
+import { counted, find, setText } from "../dom.js";
+import { SearchView, written } from "./search.js";
+import { move, start } from "./stage.js";
+
+/** @type {Record<string, string>} */
+const KEYS = { l: "lower", c: "correct", h: "higher", arrowleft: "lower", arrowright: "higher" };
+
+const section = find("#feedback");
+const mayLie = /** @type {HTMLInputElement} */ (find("#may-lie"));
+const view = new SearchView();
+find("header", section).after(view.element);
+view.showBest(null);
+
+let question = 0n;
+
+/** @param {string} guess */
+function showQuestion(guess) {
+  question = BigInt(guess);
+  view.draw("Is your number higher or lower than", `${written(question)}?`);
+}
+
+for (const button of section.querySelectorAll("button")) {
+  button.addEventListener("click", () => move({ line: `FEEDBACK ${button.value}` }));
+}
+mayLie.addEventListener("change", () => start(feedback));
+
+/** @type {import("./stage.js").Game} */
+export const feedback = {
+  name: "feedback",
+  command: () => `NEW feedback 1 100${mayLie.checked ? " lies=1" : ""}`,
+
+  press(key) {
+    if (KEYS[key]) move({ line: `FEEDBACK ${KEYS[key]}` });
+    return Boolean(KEYS[key]);
+  },
+
+  reset() {
+    view.begin({ min: "1", max: "100", par: "–" });
+    view.draw("Is your number higher or lower than", "…");
+  },
+
+  begin({ keys }) {
+    view.begin(keys);
+    mayLie.checked = view.lies > 0;
+    setText(find("#feedback-title"), `Think of a number from ${written(keys.min)} to ${written(keys.max)}`);
+    showQuestion(keys.guess);
+  },
+
+  apply({ status, keys, comment }, { line }) {
+    if (status === "OVER") return { verdict: "The round is over", review: comment };
+    // The reply does not repeat the answer, whose last word starts with h, l or c however it was typed.
+    const answer =
+      status === "SOLVED" ? "correct" : KEYS[line.trim().toLowerCase().split(/\s+/).at(-1)?.[0] ?? ""];
+    view.attempts.push({ guess: question, answer: answer ?? "answered" });
+    if (status === "ASK") {
+      showQuestion(keys.guess);
+      return null;
+    }
+    if (status === "IMPOSSIBLE") {
+      view.draw("Your answers leave", "no number");
+      return { verdict: view.lies > 0 ? "That is too many lies" : "That cannot be", review: comment };
+    }
+    view.lied = keys.lied?.split(",") ?? [];
+    view.draw("Your number is", written(question));
+    return { verdict: `Found in ${counted(Number(keys.attempts), "attempt")}`, review: comment };
+  },
+};

@@ -1,0 +1,78 @@
+// The mind reader: 100 moves against a forecaster.
+import { counted, find, setText } from "../dom.js";
+import { BitsView } from "./bits.js";
+import { move } from "./stage.js";
+
+const LENGTH = 100;
+// The rate of a coin has a standard deviation of 0.5 / sqrt(moves).
+const BEYOND_LUCK = 2;
+
+let opponent = "mindreader";
+let isRanked = false;
+let sent = 0;
+
+const wording = {
+  other: "Forecast",
+  above: "It is reading you",
+  rate: "of your moves foreseen",
+  won: "Fooled it",
+  lost: "Foreseen",
+};
+const view = new BitsView(wording, (bit) => {
+  if (sent === Number.POSITIVE_INFINITY) return;
+  move({ line: `MOVE ${bit}` });
+  sent += 1;
+  if (sent < LENGTH) return;
+  // The seed is revealed only when the round is over.
+  move({ line: "MOVE -1" });
+  sent = Number.POSITIVE_INFINITY;
+});
+find("#forecast").append(view.element);
+
+function verdict() {
+  const [foreseen, moves] = [view.lost, view.turns.length];
+  if (moves === 0) return "You stopped";
+  const deviations = (2 * foreseen - moves) / Math.sqrt(moves);
+  if (deviations >= BEYOND_LUCK) return "It read your mind";
+  if (deviations <= -BEYOND_LUCK) return "You read its mind";
+  if (deviations === 0) return "A dead heat";
+  return deviations > 0 ? "It won, within luck" : "You won, within luck";
+}
+
+/** @type {import("./stage.js").Game} */
+export const forecast = {
+  name: "forecast",
+  command: () => "NEW forecast mindreader",
+  replay: () => `NEW forecast ${opponent}`,
+  press: (key) => view.press(key),
+
+  reset() {
+    sent = 0;
+    view.reset(LENGTH);
+  },
+
+  begin({ keys }) {
+    opponent = keys.opponent;
+    isRanked = keys.ranked === "yes";
+    setText(
+      find("#forecast-title"),
+      opponent === "mindreader" ? "Can it read your mind?" : `Fool ${opponent}`,
+    );
+  },
+
+  apply({ status, keys, comment }, { isTyped }) {
+    if (status === "OVER") return { verdict: verdict(), review: comment };
+    const forecasts = keys.forecast ?? keys.forecasts;
+    [...keys.yours].forEach((yours, index) => {
+      view.add({ yours, theirs: forecasts[index], isWon: yours !== forecasts[index] });
+    });
+    if (isTyped) sent += keys.yours.length;
+    return null;
+  },
+
+  cost() {
+    const moves = view.turns.length;
+    if (!isRanked || moves === 0 || moves >= LENGTH) return null;
+    return `It will be scored as it stands: ${counted(moves - view.lost, "point")} of a possible ${LENGTH}.`;
+  },
+};

@@ -1,0 +1,75 @@
+// The shape of what `events` streams, and whether the screen is a projector's.
+
+/**
+ * @typedef {object} Row
+ * @property {number} rank
+ * @property {string} name
+ * @property {number} score
+ * @property {number} rounds
+ * @property {number} [best]
+ * @property {number} [rating]
+ * @property {number} [wins]
+ * @property {number} [losses]
+ * @property {number} [draws]
+ *
+ * @typedef {object} Board
+ * @property {string} board
+ * @property {number} players
+ * @property {Row[]} rows
+ * @property {string} kind
+ * @property {string} title
+ * @property {string} description
+ * @property {string} command
+ *
+ * @typedef {object} Task
+ * @property {string} name
+ * @property {number} points
+ * @property {boolean} extra_credit
+ * @property {string} description
+ * @property {number} passed
+ *
+ * @typedef {object} Lab
+ * @property {string} name
+ * @property {number | null} opens_in in seconds
+ * @property {number | null} closes_in
+ * @property {number} students
+ * @property {Task[]} tasks
+ * @property {string | null} closes
+ *
+ * @typedef {object} Series
+ * @property {string} name
+ * @property {(number | null)[]} history
+ * @property {number} ranked_hits
+ * @property {number} ranked_moves
+ *
+ * @typedef {{sample_seconds: number, series: Series[]}} Forecasters
+ *
+ * @typedef {object} State
+ * @property {string} join
+ * @property {string} play
+ * @property {boolean} is_public
+ * @property {number} online
+ * @property {Board[]} boards
+ * @property {Forecasters} forecasters
+ * @property {Lab[]} labs
+ * @property {string | null} lab_error
+ */
+
+/** The same query as in page.css: a screen that shows everything without scrolling. */
+export const projector = matchMedia(
+  "(min-width: 1000px) and (min-height: 560px) and (min-aspect-ratio: 5/4)",
+);
+
+export const query = new URLSearchParams(location.search);
+
+/** A link to this page with another board pinned, or none. @param {string | null} board */
+export function linkTo(board) {
+  const changed = new URLSearchParams(query);
+  if (board) changed.set("board", board);
+  else changed.delete("board");
+  return String(changed) ? `?${changed}` : "./";
+}
+
+/** @type {<T>(items: T[], size: number) => T[][]} */
+export const chunks = (items, size) =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
