@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::hit_rates::HitRates;
 use super::labs::{self, LabFilter};
 use super::site::Site;
+use crate::games::GAMES;
 use crate::leaderboard::{Board, board_json};
 use crate::shared::Shared;
 
@@ -110,30 +111,13 @@ pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
     board_json(board, top.players, &top.named(|player| shared.accounts.shown_name(player)))
 }
 
+/// With its wording, so that the page need know no game.
 fn described_board(shared: &Shared, each: Board) -> Value {
+    let game = GAMES.iter().find(|game| each.command.split(' ').next() == Some(game.name));
     let mut json = board(shared, each, ROWS);
-    let (kind, title, description, command) = wording(each);
-    json["kind"] = kind.into();
-    json["title"] = title.into();
-    json["description"] = description.into();
-    json["command"] = command.into();
+    json["kind"] = game.map(|game| game.name).into();
+    json["title"] = each.title.as_str().into();
+    json["description"] = game.map(|game| game.summary).into();
+    json["command"] = format!("NEW {}", each.command).into();
     json
-}
-
-pub fn wording(board: Board) -> (&'static str, String, &'static str, String) {
-    match board {
-        Board::Guess { max } => {
-            ("guess", format!("Guess 1–{max}"), "Find the secret number", format!("NEW guess {max}"))
-        }
-        Board::Forecast(opponent) => {
-            let name = opponent.name();
-            (
-                "forecast",
-                format!("Fool {name}"),
-                "Fool the computer with 0s and 1s",
-                format!("NEW forecast {name}"),
-            )
-        }
-        Board::Duel => ("duel", "Duels".into(), "Outwit another player", "NEW duel".into()),
-    }
 }

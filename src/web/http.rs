@@ -16,10 +16,11 @@ use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
+use tokio_util::either::Either;
 
 use crate::metrics::Limit;
 use crate::net::listener;
-use crate::net::transport::{self, Transport};
+use crate::net::stream::{hang_up, tune};
 use crate::shared::Shared;
 
 /// Frees the place of a viewer who has stopped reading. The page reconnects by itself.
@@ -58,20 +59,20 @@ impl HttpServer {
     /// Never returns.
     pub async fn accept(self: Arc<Self>, listener: TcpListener, tls: Option<TlsAcceptor>) {
         loop {
-            let (stream, peer) = listener::accept(&listener, &self.shared).await;
+            let (mut stream, peer) = listener::accept(&listener, &self.shared).await;
             let admitted = [(&self.places, false), (&self.spare_places, true)].into_iter().find_map(
                 |(places, is_spare)| Some((Arc::clone(places).try_acquire_owned().ok()?, is_spare)),
             );
             let Some((place, is_spare)) = admitted else {
                 self.shared.metrics.count_limit(Limit::WebConnections);
                 if tls.is_none() {
-                    transport::hang_up(&mut Transport::Left(stream), FULL, REFUSAL_LINGER).await;
+                    hang_up(&mut stream, FULL, REFUSAL_LINGER).await;
                 }
                 continue;
             };
             let (server, tls) = (Arc::clone(&self), tls.clone());
             tokio::spawn(async move {
-                let visit = server.serve(stream, Peer(peer.ip().to_canonical()), tls, is_spare);
+                let visit = server.serve(stream, Peer(peer.ip()), tls, is_spare);
                 let _ = timeout(if is_spare { LONGEST_SPARE_VISIT } else { LONGEST_VISIT }, visit).await;
                 drop(place);
             });
@@ -87,20 +88,20 @@ impl HttpServer {
         is_spare: bool,
     ) -> Option<()> {
         let (config, metrics) = (&self.shared.config, &self.shared.metrics);
-        let _ = transport::tune(&stream);
+        let _ = tune(&stream);
         // Should it become a WebSocket, its moves must not wait for this thread to notice them.
         let stream = {
             let _game = self.game_runtime.enter();
             stream.into_std().and_then(TcpStream::from_std).ok()?
         };
         let stream = match tls {
-            None => Transport::Left(stream),
+            None => Either::Left(stream),
             Some(tls) => {
                 // Browsers open connections in advance, and leave some unused.
                 timeout(config.handshake_timeout, stream.peek(&mut [0])).await.ok()?.ok()?;
                 let handshake = timeout(config.handshake_timeout, tls.accept(stream)).await;
                 let outcome = handshake.inspect_err(|_| metrics.count_limit(Limit::TlsHandshake)).ok()?;
-                Transport::Right(Box::new(outcome.ok()?))
+                Either::Right(Box::new(outcome.ok()?))
             }
         };
 

@@ -10,6 +10,7 @@ mod qr;
 mod routes;
 mod site;
 mod staff;
+mod websocket;
 
 use std::io;
 use std::net::TcpListener;
@@ -23,6 +24,7 @@ use tokio_rustls::TlsAcceptor;
 use self::feed::Feed;
 use self::http::HttpServer;
 pub use self::site::Site;
+use self::websocket::Upgrader;
 use crate::net::listener::Acceptor;
 use crate::shared::Shared;
 
@@ -51,7 +53,8 @@ pub struct Setup {
 pub fn start(Setup { shared, listeners, https, site, game }: Setup) -> io::Result<RunningWeb> {
     let (site, (stop, stopped)) = (Arc::new(site), oneshot::channel());
     let feed = Arc::new(Feed::new(Arc::clone(&shared), Arc::clone(&site)));
-    let router = routes::router(Arc::clone(&shared), site, Arc::clone(&feed), game);
+    let upgrader = Upgrader { site, acceptor: game, game_runtime: Handle::current() };
+    let router = routes::router(Arc::clone(&shared), Arc::clone(&feed), upgrader);
     let router_when_full = routes::router_when_full(Arc::clone(&shared));
     let server = Arc::new(HttpServer::new(shared, router, router_when_full, Handle::current()));
     let plain = listeners.into_iter().map(|listener| (listener, None));

@@ -16,10 +16,10 @@ use serde_json::json;
 use super::feed::{self, Feed};
 use super::labs::LabFilter;
 use super::site::Site;
+use super::websocket::{self, Upgrader};
 use super::{assets, league, qr, staff};
 use crate::leaderboard::Board;
 use crate::metrics::Limit;
-use crate::net::listener::Acceptor;
 use crate::shared::Shared;
 
 /// These bound the time that a request holds the leaderboard's lock. `guessd export` gives whole boards.
@@ -31,12 +31,14 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 type Parameters = Query<HashMap<String, String>>;
 
-pub fn router(shared: Arc<Shared>, site: Arc<Site>, feed: Arc<Feed>, _game: Acceptor) -> Router {
+pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Router {
+    let site = Arc::clone(&upgrader.site);
     let addresses = Router::new().route("/api/about", get(about)).route("/qr.svg", get(qr_code));
     monitoring()
         .route("/", get(home))
         .route("/play", get(play))
         .route("/play/", get(to_play))
+        .route("/ws", get(websocket::upgrade).with_state(upgrader))
         .route("/api/boards", get(boards))
         .route("/api/boards/{board}", get(board))
         .route("/events", get(events).with_state(feed))
@@ -96,7 +98,7 @@ async fn to_play(RawQuery(query): RawQuery) -> Redirect {
 
 async fn about(State(site): State<Arc<Site>>) -> Response {
     let mut about = site.to_json();
-    about["titles"] = Board::all().map(|board| (board.to_string(), feed::wording(board).1)).collect();
+    about["titles"] = Board::all().map(|board| (board.to_string(), board.title.clone())).collect();
     Json(about).into_response()
 }
 
@@ -134,7 +136,9 @@ async fn events(State(feed): State<Arc<Feed>>, Query(filter): Query<LabFilter>) 
 
 async fn health(State(shared): State<Arc<Shared>>) -> Response {
     match shared.saves.last_error() {
-        None if shared.presence.is_stopping() => (StatusCode::SERVICE_UNAVAILABLE, "stopping\n").into_response(),
+        None if shared.presence.is_stopping() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "stopping\n").into_response()
+        }
         None => "ok\n".into_response(),
         Some(cause) => (StatusCode::SERVICE_UNAVAILABLE, format!("cannot save: {cause}\n")).into_response(),
     }

@@ -75,7 +75,7 @@ export class BitsView {
     const [last, rate] = [turns.at(-1), this.#rates.at(-1) ?? 0.5];
     element.dataset.leader = rate > 0.5 ? "theirs" : rate < 0.5 ? "yours" : "";
     setText(find(".rate strong", element), percent(rate));
-    setText(find(".rate span", element), last ? wording.rate : "is what a coin gets");
+    setText(find(".rate span", element), last ? wording.rate : "is a coin's rate");
     const total = turns.length <= this.length ? ` of ${this.length}` : "";
     setText(find(".count", element), `${turns.length}${total}`);
     find(".plot", element).setAttribute("aria-label", `${percent(rate)} ${wording.rate}; a coin gets 50%`);

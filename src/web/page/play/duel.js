@@ -16,8 +16,8 @@ let answered = 0;
 
 const wording = {
   other: "Them",
-  above: "They are winning",
-  rate: "of the moves lost",
+  above: "They lead",
+  rate: "lost",
   won: "Won",
   lost: "Lost",
 };

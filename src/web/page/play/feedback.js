@@ -43,7 +43,7 @@ export const feedback = {
   begin({ keys }) {
     view.begin(keys);
     mayLie.checked = view.lies > 0;
-    setText(find("#feedback-title"), `Think of a number from ${written(keys.min)} to ${written(keys.max)}`);
+    setText(find("#feedback-title"), `Think of a number, ${written(keys.min)} to ${written(keys.max)}`);
     showQuestion(keys.guess);
   },
 

@@ -13,8 +13,8 @@ let sent = 0;
 
 const wording = {
   other: "Forecast",
-  above: "It is reading you",
-  rate: "of your moves foreseen",
+  above: "It leads",
+  rate: "foreseen",
   won: "Fooled it",
   lost: "Foreseen",
 };

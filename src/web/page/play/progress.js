@@ -25,8 +25,6 @@ async function showRanks(reply) {
     const link = find("a", item);
     setText(link, titles?.[keys.board] ?? keys.board);
     link.setAttribute("href", `./?board=${encodeURIComponent(keys.board)}`);
-    // Following it in this tab would end the connection, and a guest's place with it.
-    link.setAttribute("target", "_blank");
     setText(find("strong", item), `#${keys.rank}`);
     setText(find("span", item), `of ${keys.players} · score ${signed(keys.score)}`);
   });
