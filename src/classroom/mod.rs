@@ -1,109 +1,217 @@
-//! The running labs, and the passes in them.
+//! The running labs, and what the students have done in them. A server with no lab keeps nothing here.
 
-use std::collections::{HashMap, HashSet};
+mod files;
+mod overview;
+mod recent_lines;
+mod reload;
+mod saving;
+mod sql;
+mod staff_link;
+
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::Timestamp;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
+pub use self::files::LabFiles;
+use self::overview::PassCounts;
+use self::recent_lines::LineBuffers;
+pub use self::recent_lines::{Direction, RecentLines};
+use self::saving::Queue;
+pub use self::sql::load_class;
+pub use self::staff_link::StaffLink;
 use crate::accounts::Accounts;
+use crate::course::class::{Class, Login, Student};
+use crate::course::credit::Assessment;
 use crate::course::lab::{Lab, Window};
-use crate::course::task::Task;
-use crate::player::AccountId;
-use crate::store::{self, Changes, Persistent, Transaction};
-
-/// The names of a lab and of its task.
-type TaskKey = (String, String);
-/// The first time at which each account completed each task. Repeats add nothing, which bounds it.
-type Completions = HashMap<(AccountId, TaskKey), Timestamp>;
+pub use crate::course::recording::Verdict;
+use crate::course::task::{Failure, Task};
+use crate::player::{AccountId, Player};
 
 pub struct Classroom {
-    labs: Arc<[Arc<Lab>]>,
+    labs: RwLock<Arc<[Arc<Lab>]>>,
+    version: AtomicU64,
+    /// Those in the lab files as they are now, for which the last good versions stand in.
+    mistakes: Mutex<Vec<String>>,
+    state: Mutex<State>,
+    lines: Mutex<LineBuffers>,
+    staff_link: Mutex<Option<StaffLink>>,
     accounts: Arc<Accounts>,
-    /// Only what is on disk.
-    passed: Mutex<HashMap<TaskKey, HashSet<AccountId>>>,
-    unsaved: Mutex<Completions>,
 }
 
-fn key(lab: &Lab, task: &Task) -> TaskKey {
-    (lab.name.clone(), task.name.clone())
+#[derive(Default)]
+struct State {
+    class: Class,
+    /// How many connections each student has.
+    online: HashMap<AccountId, u32>,
+    queue: Queue,
+    counts: PassCounts,
+}
+
+/// The student counts as online until it is dropped.
+pub struct Attendance {
+    classroom: Arc<Classroom>,
+    id: AccountId,
 }
 
 impl Classroom {
-    pub fn new(labs: Vec<Lab>, accounts: Arc<Accounts>) -> Self {
+    /// The class comes from the data file, through [`Persistent`](crate::store::Persistent).
+    pub fn new(labs: Vec<impl Into<Arc<Lab>>>, accounts: Arc<Accounts>) -> Self {
         Self {
-            labs: labs.into_iter().map(Arc::new).collect(),
+            labs: RwLock::new(labs.into_iter().map(Into::into).collect()),
+            version: AtomicU64::new(0),
+            mistakes: Mutex::default(),
+            state: Mutex::default(),
+            lines: Mutex::default(),
+            staff_link: Mutex::default(),
             accounts,
-            passed: Mutex::default(),
-            unsaved: Mutex::default(),
         }
     }
 
     pub fn labs(&self) -> Arc<[Arc<Lab>]> {
-        Arc::clone(&self.labs)
+        Arc::clone(&self.labs.read())
     }
 
-    /// If the lab is open, the pass goes into the next commit.
-    pub fn complete(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Window {
-        if lab.window(now) == Window::Open {
-            self.unsaved.lock().entry((id, key(lab, task))).or_insert(now);
-        }
-        lab.window(now)
+    /// Changes whenever [`Self::labs`] does. It takes no lock.
+    pub fn version(&self) -> u64 {
+        self.version.load(Ordering::Acquire)
+    }
+
+    pub fn mistakes(&self) -> Vec<String> {
+        self.mistakes.lock().clone()
+    }
+
+    /// Those in which a completion at `now` would earn something.
+    pub fn labs_open_to(&self, id: Option<AccountId>, now: Timestamp) -> Vec<Arc<Lab>> {
+        let labs = self.labs();
+        self.read_student(id, |_, student| {
+            labs.iter().filter(|lab| student.terms(lab).is_open(now)).cloned().collect()
+        })
+    }
+
+    /// `read` runs under the classroom's lock, and is told who is online.
+    pub fn read<T>(&self, read: impl FnOnce(&Class, &dyn Fn(AccountId) -> bool) -> T) -> T {
+        let state = self.state.lock();
+        read(&state.class, &|id| state.online.contains_key(&id))
+    }
+
+    /// `read` runs under the classroom's lock, and sees only the credit that is on disk.
+    pub fn assess<T>(&self, id: Option<AccountId>, lab: &Lab, read: impl FnOnce(&Assessment<'_>) -> T) -> T {
+        self.read_student(id, |class, student| read(&Assessment::new(lab, class, student)))
     }
 
     pub fn has_passed(&self, id: AccountId, lab: &Lab, task: &Task) -> bool {
-        self.passed.lock().get(&key(lab, task)).is_some_and(|ids| ids.contains(&id))
+        self.assess(Some(id), lab, |assessment| assessment.credit(task).is_pass())
     }
 
-    /// Counts only the roster's students if there is a roster, so that the count never exceeds the class.
-    pub fn pass_count(&self, lab: &Lab, task: &Task) -> u64 {
-        let ids = self.passed.lock().get(&key(lab, task)).cloned().unwrap_or_default();
-        let anybody = self.accounts.roster_size() == 0;
-        ids.into_iter().filter(|&id| anybody || self.accounts.is_on_roster(id)).count() as u64
-    }
-}
-
-struct UnsavedPasses<'a> {
-    classroom: &'a Classroom,
-    completions: Completions,
-    credited: Vec<(TaskKey, Vec<AccountId>)>,
-}
-
-impl Persistent for Classroom {
-    fn reload(&self, transaction: &Transaction<'_>) -> store::Result<()> {
-        for lab in self.labs.iter() {
-            let passes = transaction.passes(&lab.name)?;
-            for task in &lab.tasks {
-                let of_task = passes.iter().filter(|pass| pass.task.eq_ignore_ascii_case(&task.name));
-                self.passed.lock().insert(key(lab, task), of_task.map(|pass| pass.player).collect());
-            }
+    /// Stores the completion whether or not it earns anything. Unless the verdict says that it is saved, it goes
+    /// into the next commit, and the reply must wait for a receipt.
+    pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Verdict {
+        let State { class, queue, .. } = &mut *self.state.lock();
+        self.student(class, id);
+        let (verdict, changed) = class.complete(id, lab, task, now).expect("the student was just added");
+        for id in changed {
+            queue.add_work(id, &lab.name, self.student(class, id).work_mut(&lab.name, &task.name));
         }
-        Ok(())
+        verdict
     }
 
-    fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
-        let completions = std::mem::take(&mut *self.unsaved.lock());
-        (!completions.is_empty())
-            .then(|| Box::new(UnsavedPasses { classroom: self, completions, credited: Vec::new() }) as _)
+    pub fn complete(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Window {
+        match self.add_completion(id, lab, task, now) {
+            Verdict::Passed { .. } => Window::Open,
+            Verdict::Early => Window::Early,
+            Verdict::Late | Verdict::Revoked => Window::Late,
+        }
+    }
+
+    /// Counts a round, after which the connection's run was `run` rounds long.
+    pub fn note_round(&self, id: AccountId, lab: &Lab, task: &Task, run: u64, failure: Option<&Failure>) {
+        self.note_attempt(id, lab, task, Some(run), failure);
+    }
+
+    /// Counts no round.
+    pub fn note_failure(&self, id: AccountId, lab: &Lab, task: &Task, failure: &Failure) {
+        self.note_attempt(id, lab, task, None, Some(failure));
+    }
+
+    /// Until the next good login, the student's open tasks show `bad_login`.
+    pub fn note_failed_login(&self, id: AccountId) {
+        if self.has_labs() {
+            self.note_login(&mut self.state.lock(), id, true);
+        }
+    }
+
+    /// For a good login.
+    pub fn attend(self: &Arc<Self>, id: AccountId) -> Attendance {
+        let mut state = self.state.lock();
+        *state.online.entry(id).or_default() += 1;
+        if self.has_labs() {
+            self.note_login(&mut state, id, false);
+        }
+        Attendance { classroom: Arc::clone(self), id }
+    }
+
+    fn has_labs(&self) -> bool {
+        !self.labs.read().is_empty()
+    }
+
+    fn note_attempt(
+        &self,
+        id: AccountId,
+        lab: &Lab,
+        task: &Task,
+        run: Option<u64>,
+        failure: Option<&Failure>,
+    ) {
+        let now = Timestamp::now();
+        let State { class, queue, .. } = &mut *self.state.lock();
+        let work = self.student(class, id).work_mut(&lab.name, &task.name);
+        work.attempts.see(now);
+        if let Some(run) = run {
+            work.attempts.rounds = work.attempts.rounds.saturating_add(1);
+            work.attempts.best_run = work.attempts.best_run.max(run);
+        }
+        if let Some(failure) = failure.filter(|&failure| work.attempts.failure.as_deref() != Some(failure)) {
+            work.attempts.failure = Some(failure.clone().into());
+        }
+        queue.add_work(id, &lab.name, work);
+    }
+
+    fn note_login(&self, state: &mut State, id: AccountId, has_failed: bool) {
+        self.student(&mut state.class, id).last_login = Some(Login { at: Timestamp::now(), has_failed });
+        state.queue.add_login(id);
+    }
+
+    fn read_student<T>(&self, id: Option<AccountId>, read: impl FnOnce(&Class, &Student) -> T) -> T {
+        let class = &mut self.state.lock().class;
+        if let Some(id) = id.filter(|_| self.has_labs()) {
+            self.student(class, id);
+        }
+        read(class, id.and_then(|id| class.get(id)).unwrap_or(&Student::guest()))
+    }
+
+    /// An account that is not on the roster joins the class when it first comes.
+    fn student<'a>(&self, class: &'a mut Class, id: AccountId) -> &'a mut Student {
+        if class.get(id).is_none() {
+            return class.set(id, self.accounts.own_name(Player::Account(id)), None);
+        }
+        class.get_mut(id).expect("it is there")
     }
 }
 
-impl Changes for UnsavedPasses<'_> {
-    fn write(&mut self, transaction: &Transaction<'_>) -> store::Result<()> {
-        let mut in_order: Vec<_> = self.completions.iter().collect();
-        in_order.sort_by_key(|(_, at)| **at);
-        for ((id, key), &at) in in_order {
-            self.credited.push((key.clone(), transaction.add_pass(&key.0, &key.1, *id, at)?));
+impl Drop for Attendance {
+    fn drop(&mut self) {
+        let state = &mut *self.classroom.state.lock();
+        let connections = state.online.entry(self.id).or_insert(1);
+        *connections -= 1;
+        if *connections == 0 {
+            state.online.remove(&self.id);
         }
-        Ok(())
-    }
-
-    fn committed(self: Box<Self>) {
-        let mut passed = self.classroom.passed.lock();
-        self.credited.into_iter().for_each(|(key, ids)| passed.entry(key).or_default().extend(ids));
-    }
-
-    fn failed(self: Box<Self>) {
-        self.classroom.unsaved.lock().extend(self.completions);
+        let login = state.class.get(self.id).and_then(|student| student.last_login);
+        if login.is_some_and(|login| !login.has_failed) {
+            self.classroom.note_login(state, self.id, false);
+        }
     }
 }

@@ -1,49 +1,96 @@
-//! `LAB`.
+//! `LAB [ID]`.
+
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use super::handler::Handler;
-use crate::course::lab::{Lab, Window, total_points};
+use crate::course::credit::Assessment;
+use crate::course::lab::{Lab, Terms, Timing, shown};
+use crate::course::points::{self, Percent};
+use crate::course::roster::listed;
+use crate::course::status::Status;
 use crate::course::task::Task;
+use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 
 impl Handler {
     pub fn lab_list(&self) -> Vec<Reply> {
-        let Some(lab) = self.shared.classroom.labs().first().cloned() else {
-            return vec![
-                Reply::new("END").key("points", 0_u64).key("of", 0_u64).comment("No lab is running."),
-            ];
+        self.lab_list_of(None).unwrap_or_default()
+    }
+
+    /// With no `id`: the only lab, or else those that are open to the player.
+    pub fn lab_list_of(&self, id: Option<&str>) -> Result<Vec<Reply>, Refusal> {
+        let (classroom, account, now) = (&self.shared.classroom, self.player.account(), Timestamp::now());
+        let all = classroom.labs();
+        let labs = match id {
+            Some(id) => vec![classroom.lab(id).map_err(|why| Code::BadArgument.because(why))?],
+            None if all.len() > 1 => classroom.labs_open_to(account, now),
+            None => all.to_vec(),
         };
-        let has_passed = |task: &Task| {
-            self.player.account().is_some_and(|id| self.shared.classroom.has_passed(id, &lab, task))
+        let (mut replies, mut earned, mut news) = (Vec::new(), 0.0, Vec::new());
+        for lab in &labs {
+            classroom.assess(account, lab, |assessment| {
+                replies.extend(lab.tasks.iter().map(|task| self.task_row(assessment, task)));
+                earned += assessment.points();
+                let subject = if all.len() > 1 { &lab.id } else { "The lab" };
+                news.push(format!("{subject} {}.", hours(&assessment.terms, now)));
+            });
+        }
+        if all.is_empty() {
+            news.push("No lab is running.".into());
+        } else if account.is_none() {
+            news.push("Guests pass nothing: LOGIN first.".into());
+        }
+        if id.is_none() && labs.len() < all.len() {
+            let others = all.iter().filter(|lab| !labs.iter().any(|listed| Arc::ptr_eq(listed, lab)));
+            news.push(format!(
+                "LAB ID shows one that is not open: {}.",
+                listed(others.map(|lab| lab.id.clone()))
+            ));
+        }
+        let [earned, possible] = [earned, labs.iter().map(|lab| Lab::possible(lab)).sum()].map(points::text);
+        replies.push(Reply::new("END").key("points", &*earned).key("of", &*possible).comment(news.join(" ")));
+        Ok(replies)
+    }
+
+    fn task_row(&self, assessment: &Assessment<'_>, task: &Task) -> Reply {
+        let Status { credit, attempts, .. } = assessment.status(task);
+        let run = if credit.is_pass() { task.rounds } else { self.runs.length(assessment.lab, task) };
+        let is_cut = credit.is_pass() && credit.percent < Percent::FULL;
+        let row = Reply::new("ROW")
+            .key("task", task.name.as_str())
+            .key("passed", credit.is_pass())
+            .key("progress", format_args!("{run}/{}", task.rounds))
+            .key("points", format_args!("{}", task.points))
+            .key_if("extra", task.extra_credit.then_some(true))
+            .key("lab", assessment.lab.id.as_str())
+            .key_if("credit", is_cut.then(|| credit.percent.to_string()).as_deref())
+            .key_if("why", attempts.failure.as_ref().map(|failure| <&str>::from(failure.why)));
+        // The advice comes first, since a long line loses its end.
+        let row = match &attempts.failure {
+            Some(failure) => row.comment(format_args!("{} The task: {task}", failure.message)),
+            None => row.comment(task),
         };
-        let rows = lab.tasks.iter().map(|task| {
-            let run = if has_passed(task) { task.rounds } else { self.runs.length(&lab, task) };
-            let row = Reply::new("ROW").key("task", task.name.as_str()).key("passed", has_passed(task));
-            let row = row
-                .key("progress", format_args!("{run}/{}", task.rounds))
-                .key("points", format_args!("{}", task.points));
-            row.key_if("extra", task.extra_credit.then_some(true)).comment(task)
-        });
-        let points = total_points(lab.tasks.iter().filter(|task| has_passed(task)));
-        let of = total_points(lab.tasks.iter().filter(|task| !task.extra_credit));
-        let advice = if self.player.account().is_none() { " Guests pass nothing: LOGIN first." } else { "" };
-        let end = Reply::new("END").key("points", format_args!("{points}")).key("of", format_args!("{of}"));
-        rows.chain([end.comment(format_args!("{}{advice}", opening_hours(&lab)))]).collect()
+        match assessment.explain(&credit) {
+            explanation if explanation.is_empty() => row,
+            explanation => row.add_comment(format_args!("({explanation})")),
+        }
     }
 }
 
-fn opening_hours(lab: &Lab) -> String {
-    let (news, time) = match lab.window(Timestamp::now()) {
-        Window::Early => ("is not open yet; passes count from", lab.opens),
-        Window::Open => ("is open until", lab.closes),
-        Window::Late => ("has closed, so passes are late after", lab.closes),
-    };
-    match time {
-        Some(time) => {
-            format!("The lab {news} {}.", time.to_zoned_datetime(TimeZone::system()).strftime("%F %R %Z"))
+/// Continues a sentence that starts with the lab.
+fn hours(terms: &Terms<'_>, now: Timestamp) -> String {
+    let late_until = terms.late_until().as_ref().map(shown);
+    let [opens, closes] = [terms.opens, terms.closes].map(|time| time.map(shown).unwrap_or_default());
+    match (terms.timing(now), late_until) {
+        (Timing::Early, _) => format!("is not open yet; passes count from {opens}"),
+        (Timing::OnTime, _) if terms.closes.is_none() => "is open".into(),
+        (Timing::OnTime, None) => format!("is open until {closes}"),
+        (Timing::OnTime, Some(until)) => format!("is open until {closes}, and takes late work until {until}"),
+        (Timing::Late { percent, .. }, Some(until)) => {
+            format!("closed at {closes}; a pass earns {percent}% now, and nothing after {until}")
         }
-        None => "The lab is open.".to_owned(),
+        _ => format!("has closed, so passes are late after {closes}"),
     }
 }

@@ -40,19 +40,20 @@ fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
         row.split(',').map(|cell| if is_time(cell) { "T" } else { cell }).collect::<Vec<_>>().join(",")
     });
     let expected = [
-        "\u{feff}name,full_name,student_id,section,group,search,outwit,framing,points,on_roster,search_by,outwit_by,framing_by",
-        "ada,Ada Ré,007,,g1,T,,,1,yes,ada,,",
-        "bob,'=Bob,008,,g1,T,,,1,yes,ada,,",
-        "cy,Cy,009,,,,T,,1,yes,,cy,",
-        "di,Di,010,,,,,,0,yes,,,",
-        "typo,,,,,,T,,1,no,,typo,",
+        "\u{feff}name,full_name,student_id,section,group,search,outwit,framing,points,on_roster,search_by,outwit_by,framing_by,\
+         search_note,outwit_note,framing_note",
+        "ada,Ada Ré,007,,g1,T,,,1,yes,ada,,,,,",
+        "bob,'=Bob,008,,g1,T,,,1,yes,ada,,,by partner ada,,",
+        "cy,Cy,009,,,,T,,1,yes,,cy,,,,",
+        "di,Di,010,,,,,,0,yes,,,,,,",
+        "typo,,,,,,T,,1,no,,typo,,,,",
     ];
     assert_eq!(rows.collect::<Vec<_>>(), expected);
 
     let next_week = folder
         .write("next.toml", crate::server::RELEASED_LAB.replace("Sockets 1", "Sockets 2"))
         .run("gradebook --lab next.toml");
-    assert!(next_week.lines().skip(1).all(|row| row.ends_with(",0,yes,,,")), "{next_week}");
+    assert!(next_week.lines().skip(1).all(|row| row.ends_with(",0,yes,,,,,,")), "{next_week}");
     assert!(folder.run("gradebook --lab lab.toml --format blackboard").contains("Username"));
 
     folder.write("edited.toml", crate::server::RELEASED_LAB.replace("\"search\"", "\"find\""));

@@ -1,70 +1,74 @@
 //! `guessd gradebook`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use jiff::tz::TimeZone;
+use anyhow::bail;
 
+use super::{LabFlag, class_of};
 use crate::cli::tell;
-use crate::course::gradebook::{self, Assembled, Format, GradebookError};
-use crate::course::lab::Lab;
+use crate::course::gradebook::Gradebook;
+use crate::course::upload::System;
+use crate::course::warnings;
 use crate::store::{Opening, Store};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The lab file that the server ran with
-    #[arg(long, env = "GUESSD_LAB", value_name = "FILE")]
-    lab: PathBuf,
+    #[command(flatten)]
+    labs: LabFlag,
     /// Who the file is for
     #[arg(long, default_value = "csv")]
-    format: Reader,
+    format: Format,
+    /// The heading of the upload's one grade column, which holds the sum if there are several labs
+    #[arg(long, value_name = "HEADING")]
+    column: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Reader {
-    /// You: every detail, and the time of each pass
+enum Format {
+    /// You: every detail, with notes
     Csv,
     /// Canvas's gradebook import
     Canvas,
     /// Blackboard's Grade Center upload
     Blackboard,
+    /// Moodle's grade import
+    Moodle,
+    /// Brightspace's grade import
+    Brightspace,
 }
 
 pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let lab = Lab::load(&args.lab).map_err(anyhow::Error::msg)?;
-    let mut store = Store::open(data, Opening::Existing)?;
-    let transaction = store.read()?;
-    let (accounts, students, passes) =
-        (transaction.accounts()?, transaction.students()?, transaction.passes(&lab.name)?);
-    if passes.is_empty()
-        && let labs @ [_, ..] = &transaction.labs_with_passes()?[..]
-    {
-        tell(format_args!(
-            "Warning: nobody has passed anything in {:?}. There are passes in {labs:?}.",
-            lab.name
-        ));
-    }
-    drop(transaction);
-
-    let accounts = accounts.into_iter().map(|account| (account.id, account.name));
-    let passes = passes.into_iter().map(|pass| (pass.player, pass.task, pass.at, pass.earned_by));
-    let Assembled { columns, entries, strays } =
-        gradebook::assemble(&lab, accounts, students, passes, &TimeZone::system());
-    if !strays.is_empty() {
-        tell(format_args!(
-            "Warning: passes of {strays:?} earn nothing, since the lab file has no such task. Was one renamed?"
-        ));
-    }
-    let format = match args.format {
-        Reader::Csv => Format::Plain,
-        Reader::Canvas => Format::Canvas,
-        Reader::Blackboard => Format::Blackboard,
+    let system = match args.format {
+        Format::Csv if args.column.is_some() => {
+            bail!(
+                "--column names the grade column of an upload; add --format canvas, blackboard, moodle or brightspace"
+            )
+        }
+        Format::Csv => None,
+        Format::Canvas => Some(System::Canvas),
+        Format::Blackboard => Some(System::Blackboard),
+        Format::Moodle => Some(System::Moodle),
+        Format::Brightspace => Some(System::Brightspace),
     };
-    match gradebook::write(out, format, &lab.name, &columns, &entries) {
-        Ok(warnings) => warnings.iter().for_each(|warning| tell(format_args!("Warning: {warning}"))),
-        // Unwrapped, so that a closed pipe is known for one.
-        Err(GradebookError::Io(error)) => return Err(error.into()),
-        Err(error) => return Err(error.into()),
+    let files = args.labs.open()?;
+    let (labs, mut store) = (files.labs(), Store::open(data, Opening::Read)?);
+    let transaction = store.read()?;
+    let class = class_of(&labs, &transaction)?;
+
+    let mut remarks = Vec::from_iter(warnings::of_other_labs(&labs, files.is_folder(), &class));
+    for lab in &labs {
+        let all = [warnings::in_file(lab), warnings::against_class(lab, &class)].concat();
+        remarks.extend(all.iter().map(|warning| format!("lab {}: {warning}", lab.id)));
     }
+    let gradebook = Gradebook::new(&labs, &class);
+    remarks.extend(match (system, &labs[..]) {
+        (Some(system), _) => {
+            gradebook.write_upload(system, args.column.as_deref(), &transaction.grade_headings()?, out)?
+        }
+        (None, [lab]) if !files.is_folder() => gradebook.write_lab(lab, out)?,
+        (None, _) => gradebook.write_term(out)?,
+    });
+    remarks.iter().for_each(|warning| tell(format_args!("Warning: {warning}")));
     Ok(())
 }

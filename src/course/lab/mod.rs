@@ -1,21 +1,195 @@
-//! A lab: tasks, and the times at which they earn credit.
+//! A lab: its tasks, and the policy by which they earn credit.
 
 mod file;
+mod policy;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod time;
 
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 
 pub use self::file::EXAMPLE;
+pub use self::terms::{Terms, Timing};
+pub use self::time::shown;
+use super::class::Class;
+use super::points::Percent;
 use super::task::Task;
+use crate::name::Name;
 
 #[derive(Debug, PartialEq)]
 pub struct Lab {
-    /// Passes are filed under it.
+    /// From the file's name: 1 to 64 of ASCII letters, digits and `. _ -`.
+    pub id: String,
+    /// Work is filed under it.
     pub name: String,
+    pub tasks: Vec<Arc<Task>>,
+    pub policy: Policy,
     pub opens: Option<Timestamp>,
     pub closes: Option<Timestamp>,
-    pub tasks: Vec<Arc<Task>>,
+}
+
+/// Everything in a lab file but its tasks. The default is always open, and the same for everybody.
+#[derive(Debug, PartialEq)]
+pub struct Policy {
+    /// Times are shown in it.
+    pub zone: TimeZone,
+    pub times: Times,
+    pub sections: BTreeMap<String, Times>,
+    /// By login in lower case.
+    pub students: BTreeMap<String, Exceptions>,
+    pub partners: Partners,
+    /// What the file may not have meant, each with its line.
+    pub doubts: Vec<String>,
+}
+
+/// The keys that the lab, a section and a student can each set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Times {
+    pub opens: Option<ZonedDateTime>,
+    pub closes: Option<ZonedDateTime>,
+    pub late: Option<Late>,
+}
+
+/// `percent` comes off for each day begun after closing, and nothing is earned after `days`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Late {
+    pub percent: Percent,
+    pub days: u32,
+}
+
+/// One student's table.
+#[derive(Debug, Default, PartialEq)]
+pub struct Exceptions {
+    pub times: Times,
+    pub grant: Vec<String>,
+    pub revoke: Vec<String>,
+    pub note: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Partners {
+    /// Whoever is in the student's roster group at the moment of a completion.
+    Roster,
+    Nobody,
+    Sheet(PairSheet),
+}
+
+/// Parsing a lab names the sheet. Whoever reads files then calls [`PairSheet::set_groups`].
+#[derive(Debug, Default, PartialEq)]
+pub struct PairSheet {
+    pub file: String,
+    /// Of the `partners` key.
+    pub line: usize,
+    /// Everybody's group, themselves included. Logins are in lower case.
+    groups: HashMap<String, Arc<[String]>>,
+}
+
+impl Lab {
+    pub fn has_id(&self, id: &str) -> bool {
+        self.id.eq_ignore_ascii_case(id)
+    }
+
+    /// The points to be had without extra credit.
+    pub fn possible(&self) -> f64 {
+        self.tasks.iter().filter(|task| !task.extra_credit).map(|task| task.points).sum()
+    }
+
+    /// Whether work filed under `name` counts for one of the tasks.
+    pub fn claims(&self, name: &str) -> bool {
+        self.tasks.iter().any(|task| answers_to(task, name))
+    }
+
+    /// Who gets which times: a line for each section, for the rest, and for each student whose times differ.
+    pub fn schedule(&self, class: &Class) -> Vec<String> {
+        let (policy, mut lines) = (&self.policy, Vec::new());
+        let whose = if policy.sections.is_empty() { "everybody" } else { "other sections" };
+        for section in policy.sections.keys() {
+            lines.push(format!("section {section:?}: {}", policy.section_terms(Some(section))));
+        }
+        lines.push(format!("{whose}: {}", policy.section_terms(None)));
+        for (login, _) in policy.students.iter().filter(|(_, student)| student.times != Times::default()) {
+            let is_in = |section: &str| class.named(login).is_some_and(|student| student.is_in(section));
+            lines.push(format!("student {login}: {}", policy.terms(Some(login), is_in)));
+        }
+        let in_several = class.students().filter(|student| {
+            policy.sections.keys().filter(|section| student.is_in(section)).count() > 1
+                && policy.students.get(student.key()).is_none_or(|own| own.times == Times::default())
+        });
+        lines
+            .extend(in_several.map(|student| format!("student {}: {}", student.name(), student.terms(self))));
+        lines
+    }
+
+    /// The logins in its tables and its pair sheet.
+    pub fn logins(&self) -> impl Iterator<Item = &str> {
+        let sheet = if let Partners::Sheet(sheet) = &self.policy.partners { Some(sheet) } else { None };
+        self.policy.students.keys().map(String::as_str).chain(sheet.into_iter().flat_map(PairSheet::logins))
+    }
+
+    pub fn without_policy(self) -> Self {
+        Self { policy: Policy::default(), opens: None, closes: None, ..self }
+    }
+}
+
+/// Whether `name` is the task's, or was.
+pub fn answers_to(task: &Task, name: &str) -> bool {
+    task.name.eq_ignore_ascii_case(name) || task.was.iter().any(|was| was.eq_ignore_ascii_case(name))
+}
+
+impl Policy {
+    /// Every moment at which the lab opens for somebody.
+    pub fn openings(&self) -> impl Iterator<Item = Timestamp> {
+        let students = self.students.values().map(|student| &student.times);
+        let tables = [&self.times].into_iter().chain(self.sections.values()).chain(students);
+        tables.filter_map(|times| Some(times.opens.as_ref()?.timestamp()))
+    }
+
+    pub fn show(&self, time: Timestamp) -> String {
+        shown(&time.to_zoned_datetime(self.zone.clone()))
+    }
+
+    /// RFC 3339, to the second.
+    pub fn stamp(&self, time: Timestamp) -> String {
+        format!("{:.0}", time.display_with_offset(self.zone.to_offset(time)))
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            zone: TimeZone::UTC,
+            times: Times::default(),
+            sections: BTreeMap::new(),
+            students: BTreeMap::new(),
+            partners: Partners::Roster,
+            doubts: Vec::new(),
+        }
+    }
+}
+
+impl PairSheet {
+    pub fn set_groups(&mut self, groups: &[Vec<Name>]) {
+        self.groups.clear();
+        for group in groups {
+            let group: Arc<[String]> = group.iter().map(Name::key).collect();
+            self.groups.extend(group.iter().map(|login| (login.clone(), Arc::clone(&group))));
+        }
+    }
+
+    /// `login` is in lower case, as are those returned.
+    pub fn partners_of<'a>(&'a self, login: &'a str) -> impl Iterator<Item = &'a str> {
+        let group = self.groups.get(login).into_iter().flat_map(|group| group.iter());
+        group.map(String::as_str).filter(move |&partner| partner != login)
+    }
+
+    pub fn logins(&self) -> impl Iterator<Item = &str> {
+        self.groups.keys().map(String::as_str)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,17 +201,10 @@ pub enum Window {
 
 impl Lab {
     pub fn window(&self, now: Timestamp) -> Window {
-        if self.opens.is_some_and(|opens| now < opens) {
-            Window::Early
-        } else if self.closes.is_some_and(|closes| now >= closes) {
-            Window::Late
-        } else {
-            Window::Open
+        match self.policy.terms(None, |_| false).timing(now) {
+            Timing::Early => Window::Early,
+            Timing::OnTime => Window::Open,
+            _ => Window::Late,
         }
     }
-}
-
-/// Rounded to hundredths, so that 0.1 and 0.2 make 0.3.
-pub fn total_points<'a>(tasks: impl Iterator<Item = &'a Arc<Task>>) -> f64 {
-    (tasks.fold(0.0, |sum, task| sum + task.points) * 100.0).round() / 100.0
 }

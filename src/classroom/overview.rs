@@ -1,0 +1,144 @@
+//! The class's progress in numbers, for the projector.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Classroom, State};
+use crate::course::class::{Class, Student};
+use crate::course::credit::Assessment;
+use crate::course::lab::{Lab, Terms, Timing};
+use crate::course::roster::listed;
+
+/// More than a term's labs times its sections. It bounds what odd spellings of a section can take.
+const MAX_CACHED: usize = 1000;
+
+pub struct LabOverview {
+    pub lab: Arc<Lab>,
+    /// The section's, if one was asked for.
+    pub opens: Option<Timestamp>,
+    pub closes: Option<Timestamp>,
+    /// 0 if there is no roster.
+    pub students: usize,
+    /// For each of the lab's tasks. With a roster, only its students count.
+    pub passed: Vec<usize>,
+}
+
+/// By lab's name and section. Each is good until credit in that lab, the roster or the lab's file changes.
+#[derive(Default)]
+pub struct PassCounts(HashMap<(String, Option<String>), Counts>);
+
+struct Counts {
+    lab: Arc<Lab>,
+    students: usize,
+    passed: Vec<usize>,
+}
+
+impl PassCounts {
+    pub fn forget_lab(&mut self, name: &str) {
+        self.0.retain(|(lab, _), _| lab != name);
+    }
+
+    pub fn forget_all(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl Classroom {
+    /// Of the lab with the id `lab`, or else of the [current](Self::current_labs) ones. The error is a sentence
+    /// that lists the labs or the sections that there are.
+    pub fn overview(
+        &self,
+        lab: Option<&str>,
+        section: Option<&str>,
+        now: Timestamp,
+    ) -> Result<Vec<LabOverview>, String> {
+        if let Some(section) = section {
+            self.read(|class, _| class.check_section(section))
+                .map_err(|cause| format!("No such section: {cause}."))?;
+        }
+        let labs = match lab {
+            Some(id) => vec![self.lab(id)?],
+            None => self.current_labs(section, now),
+        };
+        let overview = |lab: Arc<Lab>| {
+            let (students, passed) = self.counts(&lab, section);
+            let terms = lab.policy.section_terms(section);
+            let [opens, closes] = [terms.opens, terms.closes].map(|time| time.map(|time| time.timestamp()));
+            LabOverview { lab, opens, closes, students, passed }
+        };
+        Ok(labs.into_iter().map(overview).collect())
+    }
+
+    /// The error is a sentence that lists the labs.
+    pub fn lab(&self, id: &str) -> Result<Arc<Lab>, String> {
+        let labs = self.labs();
+        labs.iter().find(|lab| lab.has_id(id)).cloned().ok_or_else(|| match &labs[..] {
+            [] => "No lab is running.".into(),
+            labs => format!("No such lab. The labs are {}.", listed(labs.iter().map(|lab| lab.id.clone()))),
+        })
+    }
+
+    /// The labs that are open to `section`, or with none to any section, those in their late days last. If none
+    /// is, the next to open, or else the last to close.
+    pub fn current_labs(&self, section: Option<&str>, now: Timestamp) -> Vec<Arc<Lab>> {
+        let labs = self.labs();
+        let timetable = labs.iter().flat_map(|lab| {
+            let others =
+                lab.policy.sections.keys().filter(|_| section.is_none()).map(|name| Some(name.as_str()));
+            others.chain([section]).map(move |section| (lab, lab.policy.section_terms(section)))
+        });
+        let timetable: Vec<(&Arc<Lab>, Terms<'_>)> = timetable.collect();
+        let with = |timing| timetable.iter().filter(move |(_, terms)| terms.timing(now) == timing);
+        let late = timetable.iter().filter(|(_, terms)| terms.is_open(now));
+        let mut current: Vec<Arc<Lab>> = Vec::new();
+        for (lab, _) in with(Timing::OnTime).chain(late) {
+            if !current.iter().any(|other| Arc::ptr_eq(other, lab)) {
+                current.push(Arc::clone(lab));
+            }
+        }
+        if current.is_empty() {
+            let next = with(Timing::Early).min_by_key(|(_, terms)| terms.opens);
+            let nearest = next.or_else(|| timetable.iter().max_by_key(|(_, terms)| terms.closes));
+            current.extend(nearest.map(|(lab, _)| Arc::clone(lab)));
+        }
+        current
+    }
+
+    fn counts(&self, lab: &Arc<Lab>, section: Option<&str>) -> (usize, Vec<usize>) {
+        let State { class, counts: PassCounts(cache), .. } = &mut *self.state.lock();
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
+        }
+        let key = (lab.name.clone(), section.map(str::to_lowercase));
+        let counts = cache.entry(key).or_insert_with(|| count(lab, section, class));
+        if !Arc::ptr_eq(&counts.lab, lab) {
+            *counts = count(lab, section, class);
+        }
+        (counts.students, counts.passed.clone())
+    }
+}
+
+fn count(lab: &Arc<Lab>, section: Option<&str>, class: &Class) -> Counts {
+    let mut counts = Counts { lab: Arc::clone(lab), students: 0, passed: vec![0; lab.tasks.len()] };
+    let counts_here = |student: &&Student| {
+        (student.is_enrolled() || !class.has_roster()) && section.is_none_or(|section| student.is_in(section))
+    };
+    for student in class.students().filter(counts_here) {
+        counts.students += usize::from(student.is_enrolled());
+        let assessment = Assessment::new(lab, class, student);
+        for (passed, task) in counts.passed.iter_mut().zip(&lab.tasks) {
+            *passed += usize::from(assessment.credit(task).is_pass());
+        }
+    }
+    counts
+}
+
+impl Classroom {
+    pub fn pass_count(&self, lab: &Lab, task: &crate::course::task::Task) -> u64 {
+        let index = lab.tasks.iter().position(|each| each.name == task.name);
+        let counted = self.lab(&lab.id).map(|lab| self.counts(&lab, None).1).unwrap_or_default();
+        index.and_then(|index| counted.get(index)).map_or(0, |&count| count as u64)
+    }
+}

@@ -1,0 +1,211 @@
+//! The students and what they have done. It holds facts only: `credit` says what they are worth.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::completions::Completions;
+use super::lab::{Lab, Terms, answers_to};
+use super::roster::Details;
+use super::task::{Failure, Task};
+use crate::player::AccountId;
+
+/// The roster, and any other account that has come to a lab.
+#[derive(Default)]
+pub struct Class {
+    students: BTreeMap<AccountId, Student>,
+    /// By login in lower case.
+    ids: HashMap<String, AccountId>,
+    /// The enrolled members of each roster group, by its label in lower case.
+    groups: HashMap<String, BTreeSet<AccountId>>,
+    enrolled: usize,
+}
+
+#[derive(Default)]
+pub struct Student {
+    pub id: AccountId,
+    name: Arc<str>,
+    key: String,
+    details: Option<Details>,
+    pub last_login: Option<Login>,
+    /// By the lab's name.
+    work: HashMap<Arc<str>, Vec<Work>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Login {
+    pub at: Timestamp,
+    pub has_failed: bool,
+}
+
+/// What a student has done under one task's name.
+#[derive(Clone, Default)]
+pub struct Work {
+    pub task: Arc<str>,
+    /// What credit is worked out from.
+    pub completions: Completions,
+    /// A newer version that changes somebody's credit, and so counts only once it is on disk.
+    pub unsaved: Option<Box<Completions>>,
+    pub attempts: Attempts,
+    /// Whether it is in the queue to be saved.
+    pub is_queued: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attempts {
+    pub rounds: u64,
+    pub best_run: u64,
+    /// The last one since the last completion.
+    pub failure: Option<Box<Failure>>,
+    pub first_seen: Option<Timestamp>,
+    pub last_seen: Option<Timestamp>,
+}
+
+impl Class {
+    pub fn get(&self, id: AccountId) -> Option<&Student> {
+        self.students.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: AccountId) -> Option<&mut Student> {
+        self.students.get_mut(&id)
+    }
+
+    /// In any letter case.
+    pub fn named(&self, login: &str) -> Option<&Student> {
+        self.get(*self.ids.get(login).or_else(|| self.ids.get(&login.to_ascii_lowercase()))?)
+    }
+
+    /// Oldest account first, without those who have withdrawn.
+    pub fn students(&self) -> impl Iterator<Item = &Student> {
+        self.students.values().filter(|student| !student.has_withdrawn())
+    }
+
+    pub fn has_roster(&self) -> bool {
+        self.enrolled > 0
+    }
+
+    /// As the roster writes them.
+    pub fn sections(&self) -> BTreeSet<&str> {
+        self.students().filter_map(Student::details).flat_map(Details::sections).collect()
+    }
+
+    /// The others in the student's roster group.
+    pub fn group_of(&self, student: &Student) -> impl Iterator<Item = AccountId> {
+        let members = student.group().and_then(|group| self.groups.get(&group));
+        members.into_iter().flatten().copied().filter(move |&id| id != student.id)
+    }
+
+    /// Adds the account, or brings its name and details up to date.
+    pub fn set(&mut self, id: AccountId, name: Arc<str>, details: Option<Details>) -> &mut Student {
+        let mut student = self.remove(id).unwrap_or_default();
+        let old = std::mem::replace(&mut student.name, Arc::clone(&name));
+        (student.id, student.key, student.details) = (id, name.to_ascii_lowercase(), details);
+        self.ids.insert(student.key.clone(), id);
+        self.enrolled += usize::from(student.is_enrolled());
+        if let Some(group) = student.group() {
+            self.groups.entry(group).or_default().insert(id);
+        }
+        if !old.is_empty() && old != name {
+            let all =
+                self.students.values_mut().chain([&mut student]).flat_map(|each| each.work.values_mut());
+            for work in all.flatten() {
+                work.completions.rename(&old, &name);
+                work.unsaved.iter_mut().for_each(|unsaved| unsaved.rename(&old, &name));
+            }
+        }
+        self.students.entry(id).or_insert(student)
+    }
+
+    pub fn remove(&mut self, id: AccountId) -> Option<Student> {
+        let student = self.students.remove(&id)?;
+        // After a swap of names, the login may be somebody else's already.
+        if self.ids.get(&student.key) == Some(&id) {
+            self.ids.remove(&student.key);
+        }
+        self.enrolled -= usize::from(student.is_enrolled());
+        if let Some(members) = student.group().and_then(|group| self.groups.get_mut(&group)) {
+            members.remove(&id);
+        }
+        Some(student)
+    }
+}
+
+impl Student {
+    /// Somebody with no account, who has done nothing.
+    pub fn guest() -> Self {
+        Self::default()
+    }
+
+    pub fn name(&self) -> &Arc<str> {
+        &self.name
+    }
+
+    /// The login in lower case.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// `None` if they have never been on the roster.
+    pub fn details(&self) -> Option<&Details> {
+        self.details.as_ref()
+    }
+
+    pub fn is_enrolled(&self) -> bool {
+        self.details().is_some_and(|details| !details.withdrawn)
+    }
+
+    pub fn has_withdrawn(&self) -> bool {
+        self.details().is_some_and(|details| details.withdrawn)
+    }
+
+    pub fn is_in(&self, section: &str) -> bool {
+        self.details().is_some_and(|details| details.is_in(section))
+    }
+
+    pub fn terms<'a>(&self, lab: &'a Lab) -> Terms<'a> {
+        lab.policy.terms(Some(&self.key), |section| self.is_in(section))
+    }
+
+    fn group(&self) -> Option<String> {
+        self.details().filter(|_| self.is_enrolled())?.group_key()
+    }
+
+    /// Each lab's name, and the work filed under it.
+    pub fn all_work(&self) -> impl Iterator<Item = (&str, &[Work])> {
+        self.work.iter().map(|(lab, work)| (&**lab, &work[..]))
+    }
+
+    pub fn work_in(&self, lab: &str) -> &[Work] {
+        self.work.get(lab).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn work(&self, lab: &str, task: &str) -> Option<&Work> {
+        self.work_in(lab).iter().find(|work| work.task.eq_ignore_ascii_case(task))
+    }
+
+    /// Starts a record if there is none.
+    pub fn work_mut(&mut self, lab: &str, task: &str) -> &mut Work {
+        if !self.work.contains_key(lab) {
+            self.work.insert(lab.into(), Vec::new());
+        }
+        let all = self.work.get_mut(lab).expect("it is there or was just added");
+        let index = all.iter().position(|work| work.task.eq_ignore_ascii_case(task)).unwrap_or(all.len());
+        if index == all.len() {
+            all.push(Work { task: task.into(), ..Work::default() });
+        }
+        &mut all[index]
+    }
+
+    /// Under the task's name and its earlier ones together.
+    pub fn attempts(&self, lab: &Lab, task: &Task) -> Attempts {
+        let all = self.work_in(&lab.name).iter().filter(|work| answers_to(task, &work.task));
+        all.map(|work| &work.attempts).fold(Attempts::default(), |sum, each| Attempts {
+            rounds: sum.rounds.saturating_add(each.rounds),
+            best_run: sum.best_run.max(each.best_run),
+            failure: if each.last_seen >= sum.last_seen { each.failure.clone() } else { sum.failure },
+            first_seen: sum.first_seen.into_iter().chain(each.first_seen).min(),
+            last_seen: sum.last_seen.max(each.last_seen),
+        })
+    }
+}
