@@ -59,7 +59,11 @@ impl Columns {
             (None, Vec::new())
         };
         let student_id = of(Field::StudentId).or(of(Field::Id).filter(|_| !from_canvas));
-        let [email, section] = [Field::Email, Field::Section].map(of);
+        let email = of(Field::Email);
+        // Beside a "Section", a "Class" or a "Cohort" is the student's year.
+        let sections =
+            fields.iter().filter(|&&(_, field)| field == Field::Section).map(|&(column, _)| column);
+        let section = sections.min_by_key(|&column| !heading::key(header.get(column)).contains("sec"));
         let mut groups =
             fields.iter().filter(|&&(_, field)| field == Field::Group).map(|&(column, _)| column);
         let group = groups.find(|&column| !holds_marks(layout, header.get(column), column));

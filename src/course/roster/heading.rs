@@ -116,7 +116,8 @@ const QUALIFIERS: [&str; 8] =
 /// A heading with one of these words is about somebody or something other than the student.
 const OTHERS: &str = "parent guardian mother father emergency contact advisor adviser instructor teacher tutor ta \
                       supervisor mentor leader grader staff partner teammate member former previous old maiden \
-                      date time status type sent verified count total score grade points quiz exam";
+                      date time status type sent verified count total score grade points quiz exam \
+                      github gitlab discord slack";
 /// These mean too many things to be picked out of a longer heading: "Last access", "First attempt".
 const ONLY_ALONE: [&str; 9] = ["first", "last", "class", "period", "sec", "sid", "mail", "login", "logon"];
 /// As in "dirección de correo electrónico".

@@ -175,6 +175,7 @@ fn a_heading_is_known_by_its_words() {
     assert_eq!((login.as_str(), details.full_name.as_deref()), ("k@x.org", Some("Kim Park")));
     let others = "login,name,Preferred first name,Parent's email,Last access,Age group,Section leader\nkim,Kim,K,p@x.org,a,b,c";
     assert_eq!(people(others), people("login,name\nkim,Kim"));
+    assert_eq!(people("login,Class,Section\nkim,2029,A"), people("login,section\nkim,A"));
     assert_refused("Name,Last login\nKim Park,Never", "cannot tell which column");
 }
 
