@@ -175,7 +175,7 @@ impl Handler {
         };
         match &setup {
             Setup::Solo(game) => self.start_solo(&**game, seed, out),
-            Setup::Table(request) => self.sit_down(request)?,
+            Setup::Table(request) => self.sit_down(request, seed)?,
         }
         self.last_setup = Some(setup);
         Ok(())

@@ -6,14 +6,15 @@ use super::handler::{Current, Handler, Wait};
 use super::output::Output;
 use crate::course::lab::Window;
 use crate::games::solo::{End, Outcome};
-use crate::leaderboard::{Placing, Rating};
+use crate::leaderboard::Placing;
 use crate::protocol::reply::Reply;
 
 /// What an outcome earned.
 #[derive(Default)]
 pub struct Record {
     placing: Option<Placing>,
-    rating: Option<Rating>,
+    /// The tables have recorded a game, and have given its reply all keys but `saved=`.
+    is_from_table: bool,
     /// The names of the tasks that it completed.
     completed: Vec<(String, Window)>,
     /// Nothing may be said of it before a commit.
@@ -22,8 +23,8 @@ pub struct Record {
 
 impl Record {
     /// The tables record a rated game themselves, since both sides must be saved together.
-    pub fn of_rating(rating: Option<Rating>) -> Self {
-        Self { rating, needs_commit: rating.is_some(), ..Self::default() }
+    pub fn of_table(is_recorded: bool) -> Self {
+        Self { is_from_table: is_recorded, needs_commit: is_recorded, ..Self::default() }
     }
 
     /// Finishes the reply, once it is known whether the disk took the record.
@@ -31,9 +32,7 @@ impl Record {
         if let Some(Placing { best, points, rank }) = self.placing {
             reply = reply.key_if("best", best).key("points", points).key("rank", rank).key("saved", saved);
         }
-        if let Some(Rating { rating, rank }) = self.rating {
-            reply = reply.key("rating", rating).key("rank", rank).key("saved", saved);
-        }
+        reply = reply.key_if("saved", self.is_from_table.then_some(saved));
         let Some((_, window)) = self.completed.first() else { return reply };
         let (key, news) = match window {
             Window::Open if saved => ("passed", "You passed! LAB shows your points."),

@@ -6,6 +6,7 @@ use std::task::{Context, Poll, ready};
 use super::handler::{Current, Handler, Wait};
 use super::output::Output;
 use super::record::Record;
+use crate::games::seed::Seed;
 use crate::games::table::{Place, SeatRequest};
 use crate::protocol::codec::Item;
 use crate::protocol::command::Command;
@@ -65,7 +66,7 @@ impl TableRound {
 }
 
 impl Handler {
-    pub fn sit_down(&mut self, request: &Arc<dyn SeatRequest>) -> Result<(), Refusal> {
+    pub fn sit_down(&mut self, request: &Arc<dyn SeatRequest>, _seed: Option<Seed>) -> Result<(), Refusal> {
         let leaving = if let Current::Table(round) = &self.current { Some(&round.handle) } else { None };
         let handle = self.shared.tables.sit(
             self.player,
@@ -105,7 +106,9 @@ impl Handler {
         let reply = if round.replies_sent == 0 && !ends_game { round.with_name(reply) } else { reply };
         (round.replies_sent, round.is_over, self.wait) = (round.replies_sent + 1, ends_game, None);
         round.has_previewed = false;
-        self.announce(reply, Record::of_rating(rating), out);
+        let reply =
+            rating.iter().fold(reply, |reply, new| reply.key("rating", new.rating).key("rank", new.rank));
+        self.announce(reply, Record::of_table(rating.is_some()), out);
         Poll::Ready(())
     }
 }
