@@ -103,7 +103,8 @@ fn run(Cli { data, output, flags, command }: Cli, matches: &ArgMatches) -> anyho
     let mut out = Output::open(output.as_deref(), &data, &values(matches))?;
     let mut code = ExitCode::SUCCESS;
     match command {
-        None => code = serve::serve(flags, data),
+        // Finishing `out` would wait for standard output, which may be blocked.
+        None => return Ok(serve::serve(flags, data)),
         Some(Command::Roster(RosterCommand::Import(args))) => import::run(&args, &data, &mut out)?,
         Some(Command::Course(command)) => course::run(command, &data, &mut out)?,
         Some(Command::Check(command)) => code = check::run(command, &mut out),
