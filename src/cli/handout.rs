@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use tempfile::NamedTempFile;
 
-use super::output::{Output, cannot_write, folder, suffixed};
+use super::output::{Output, PASSWORD_FILE_START, cannot_write, folder, suffixed};
 use super::tell;
 use crate::course::roster::Details;
 use crate::name::Name;
@@ -56,7 +56,8 @@ impl<'a> Handout<'a> {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
             read => read.map_err(|error| cannot_write(&pending, error))?,
         };
-        if !(contents.is_empty() || contents.starts_with("\u{feff}name,password,".as_bytes())) {
+        // It may have been cut short anywhere.
+        if !contents.iter().zip(PASSWORD_FILE_START.as_bytes()).all(|(found, ours)| found == ours) {
             return Err(cannot_write(file, format!("{} is in the way", pending.display())));
         }
         if !has_working_password(&contents, &transaction)? {
@@ -159,9 +160,11 @@ fn sync_folder(file: &Path) {
 fn has_working_password(contents: &[u8], transaction: &Transaction<'_>) -> anyhow::Result<bool> {
     let mut hasher = Hasher::default();
     for record in csv::Reader::from_reader(contents).records().map_while(Result::ok).take(PASSWORDS_TO_TRY) {
-        let Ok(login) = record[0].parse() else { continue };
+        let (Some(Ok(login)), Some(password)) = (record.get(0).map(str::parse), record.get(1)) else {
+            continue;
+        };
         let account = transaction.account(&login)?;
-        if account.is_some_and(|account| hasher.verify(&record[1], &account.password_hash) == Ok(true)) {
+        if account.is_some_and(|account| hasher.verify(password, &account.password_hash) == Ok(true)) {
             return Ok(true);
         }
     }

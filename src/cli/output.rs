@@ -13,12 +13,13 @@ use super::tell;
 
 /// What SQLite and the server add to the data file's name for the files beside it.
 const DATA_SUFFIXES: [&str; 5] = ["", "-wal", "-shm", "-journal", ".lock"];
+pub const PASSWORD_FILE_START: &str = "\u{feff}name,password,";
 const PASSWORDS: &str = "it holds passwords, which may be the only copy";
 /// How the files begin that are never replaced, with the reason.
 const KEPT: [(&str, &str); 3] = [
     ("SQLite format 3\0", "it is a data file or a backup"),
     ("name,password,", PASSWORDS),
-    ("\u{feff}name,password,", PASSWORDS),
+    (PASSWORD_FILE_START, PASSWORDS),
 ];
 
 pub struct Output {

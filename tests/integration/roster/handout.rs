@@ -115,6 +115,11 @@ fn the_next_run_settles_what_a_crash_left_pending() {
         .write("passwords.csv.pending", "\u{feff}name,password,full_name\nada,void,\nbo");
     folder.run("roster import class.csv --output passwords.csv");
     let csv = contents(&folder, "passwords.csv");
+    for (file, start) in [("a.csv", ""), ("b.csv", "\u{feff}"), ("c.csv", "\u{feff}name,pa")] {
+        folder
+            .write(&format!("{file}.pending"), start)
+            .run(&format!("roster import class.csv --output {file}"));
+    }
     // Killed after it.
     fs::rename(folder.path("passwords.csv"), folder.path("passwords.csv.pending")).unwrap();
     assert!(folder.fail("roster import class.csv --output passwords.csv").contains("interrupted"));
