@@ -5,20 +5,20 @@
 //! On standard output they follow the commit, since nothing printed can be taken back, and a slow reader must
 //! not keep the data file locked.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use tempfile::NamedTempFile;
 
-use super::output::{Output, PASSWORD_FILE_START, cannot_write, folder, suffixed};
+use super::output::{Output, PASSWORD_FILE_START, cannot_write, folder};
 use super::tell;
 use crate::course::roster::Details;
 use crate::name::Name;
 use crate::password::Hasher;
 use crate::spreadsheet::Sheet;
-use crate::store::{Store, Transaction};
+use crate::store::{Store, Transaction, beside, sync_folder};
 
 const HEADER: [&str; 5] = ["name", "password", "full_name", "email", "section"];
 const PENDING: &str = ".pending";
@@ -49,7 +49,7 @@ impl<'a> Handout<'a> {
     /// Finishes or undoes what an interrupted run left under this file's name.
     pub fn recover(&self, store: &mut Store) -> anyhow::Result<()> {
         let Some(file) = &self.file else { return Ok(()) };
-        let pending = suffixed(file, PENDING);
+        let pending = beside(file, PENDING);
         // With the lock, whoever wrote the pending file has either committed or given up.
         let Some(transaction) = pending.exists().then(|| store.write()).transpose()? else { return Ok(()) };
         let contents = match fs::read(&pending) {
@@ -126,7 +126,7 @@ fn write(sheet: io::Result<Sheet<impl Write>>, header: Option<[&str; 5]>, rows: 
 
 /// The pending file, which only its owner can read, and which is deleted if it is dropped.
 fn stage(file: &Path, rows: &[Row]) -> io::Result<NamedTempFile> {
-    let name = suffixed(Path::new(file.file_name().unwrap_or_default()), PENDING);
+    let name = beside(Path::new(file.file_name().unwrap_or_default()), PENDING);
     let mut pending = tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder(file))?;
     // In this order, another run's file is seen under one name or the other.
     ensure_missing(file)?;
@@ -150,11 +150,6 @@ fn publish(mut pending: NamedTempFile, file: &Path) -> anyhow::Result<()> {
             Ok(())
         }
     }
-}
-
-/// Makes a new name outlast a power cut. Windows and some network file systems cannot, and need not.
-fn sync_folder(file: &Path) {
-    let _ = File::open(folder(file)).and_then(|folder| folder.sync_all());
 }
 
 fn has_working_password(contents: &[u8], transaction: &Transaction<'_>) -> anyhow::Result<bool> {

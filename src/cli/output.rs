@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 
 use super::tell;
+use crate::store::beside;
 
 /// What SQLite and the server add to the data file's name for the files beside it.
 const DATA_SUFFIXES: [&str; 5] = ["", "-wal", "-shm", "-journal", ".lock"];
@@ -87,7 +88,7 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
         return Ok(file.into());
     }
     let target = resolved(file)?;
-    if resolved(data).is_ok_and(|data| DATA_SUFFIXES.iter().any(|suffix| suffixed(&data, suffix) == target)) {
+    if resolved(data).is_ok_and(|data| DATA_SUFFIXES.iter().any(|suffix| beside(&data, suffix) == target)) {
         return refuse("it belongs to the data file");
     }
     if target.exists() {
@@ -138,12 +139,6 @@ fn resolved(file: &Path) -> io::Result<PathBuf> {
 
 pub fn folder(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub fn suffixed(file: &Path, suffix: &str) -> PathBuf {
-    let mut name = file.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }
 
 /// Keeps the old file's permissions, as `>` does.

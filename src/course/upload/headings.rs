@@ -1,6 +1,7 @@
 //! The heading under which each system files a grade where the teacher expects it.
 
-use super::{Column, System, Upload, text};
+use super::{Column, System, Upload};
+use crate::course::points::text;
 use crate::course::roster::listed;
 use crate::course::roster::source::GradeHeading;
 

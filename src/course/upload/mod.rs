@@ -8,6 +8,7 @@ mod tests;
 
 use std::io::{self, Write};
 
+use super::points::text;
 use super::roster::source::END_OF_LINE;
 pub use super::roster::source::System;
 use super::roster::{Details, listed};
@@ -89,8 +90,4 @@ impl Upload<'_> {
 /// `Iterator::sum` gives -0 for nothing.
 fn sum(points: impl Iterator<Item = f64>) -> f64 {
     points.fold(0.0, |sum, points| sum + points)
-}
-
-fn text(points: f64) -> String {
-    ((points * 1e6).round() / 1e6).to_string()
 }
