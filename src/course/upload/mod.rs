@@ -49,7 +49,7 @@ impl Upload<'_> {
         let identity = identity::headings(self.system, &students);
         let total = self
             .heading
-            .map(|lab| [Column { lab, possible: sum(self.columns.iter().map(|column| column.possible)) }]);
+            .map(|lab| [Column { lab, possible: self.columns.iter().map(|column| column.possible).sum() }]);
         let columns = total.as_ref().map_or(self.columns, |total| total);
         let last = (self.system == System::Brightspace).then_some((END_OF_LINE, "#"));
 
@@ -69,7 +69,7 @@ impl Upload<'_> {
         }
         for (row, &student) in rows.iter().zip(&students) {
             let points: Vec<String> = match total {
-                Some(_) => vec![text(sum(row.points.iter().copied()))],
+                Some(_) => vec![text(row.points.iter().sum())],
                 None => row.points.iter().copied().map(text).collect(),
             };
             let cells = identity.iter().map(|heading| identity::cell(self.system, heading, student));
@@ -85,9 +85,4 @@ impl Upload<'_> {
         warnings.extend(identity::warning(self.system, &students));
         Ok(warnings)
     }
-}
-
-/// `Iterator::sum` gives -0 for nothing.
-fn sum(points: impl Iterator<Item = f64>) -> f64 {
-    points.fold(0.0, |sum, points| sum + points)
 }
