@@ -74,7 +74,20 @@ proptest! {
             *place.get_mut(&mut file) = byte;
         }
         let answer = read(&file, None).map_or_else(|error| error.to_string(), |roster| roster.understood);
+        let answer = answer + &read_partners(&file).err().map(|error| error.to_string()).unwrap_or_default();
         prop_assert!(!answer.contains(|c: char| c.is_control() && c != '\n'), "{answer:?}");
+    }
+
+    #[test]
+    fn merged_cells_in_any_place_make_no_rows(areas in prop::collection::vec("[A-G][0-6]:[A-G][0-6]", 1..6)) {
+        let file = workbooks::merged(CLEAN, &areas.iter().map(String::as_str).collect::<Vec<_>>());
+        prop_assert!(read(&file, None).map_or(0, |roster| roster.students.len()) <= CLEAN.lines().count());
+    }
+
+    #[test]
+    fn any_pair_sheet_puts_each_login_in_one_group(file in "(login,group\n|partner 1,partner 2\n)?[abcA,,\n]{0,16}") {
+        let logins: Vec<_> = read_partners(file.as_bytes()).unwrap_or_default().concat().iter().map(Name::key).collect();
+        prop_assert_eq!(logins.iter().collect::<std::collections::HashSet<_>>().len(), logins.len());
     }
 
     #[test]

@@ -110,7 +110,7 @@ fn bombs_are_refused() {
     assert_refused(with_stated_size(10), "workbook is damaged");
 }
 
-fn merged(csv: &str, areas: &[&str]) -> Vec<u8> {
+pub fn merged(csv: &str, areas: &[&str]) -> Vec<u8> {
     let areas: String = areas.iter().map(|area| format!(r#"<mergeCell ref="{area}"/>"#)).collect();
     one_sheet("", &(rows(csv) + &areas))
 }
