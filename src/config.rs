@@ -23,7 +23,7 @@ pub struct Config {
     pub public_url: Option<String>,
     /// The data file, which is created if it is missing.
     pub data: PathBuf,
-    /// A lab file to grade by.
+    /// A lab file to grade by, or a folder of them. Edits take effect while the server runs.
     pub lab: Option<PathBuf>,
     /// Turns off self-registration, and keeps guests off the boards.
     pub roster_only: bool,

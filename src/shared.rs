@@ -27,7 +27,7 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(config: Config, labs: Vec<Lab>, leaderboard: Leaderboard) -> Arc<Self> {
+    pub fn new(config: Config, labs: Vec<Arc<Lab>>, leaderboard: Leaderboard) -> Arc<Self> {
         let (metrics, saves) = (Arc::new(Metrics::new()), Arc::new(SaveQueue::default()));
         let presence = Arc::new(Presence::new(&config, metrics.clone()));
         let boards = Arc::new(Boards::new(leaderboard, metrics.clone()));

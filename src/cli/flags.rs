@@ -25,7 +25,7 @@ pub struct Flags {
     #[arg(long, env = "GUESSD_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     pub log_format: LogFormat,
 
-    /// Grade by this lab file, or by every *.toml in this folder
+    /// Grade by this lab file, or by every *.toml in this folder. Edits take effect within 2 s
     #[arg(long, env = "GUESSD_LAB", value_name = "FILE|FOLDER", help_heading = "Classroom")]
     lab: Option<PathBuf>,
     /// Turn off self-registration, and keep guests off the boards

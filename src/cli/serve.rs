@@ -76,6 +76,7 @@ fn banner(server: &Server) -> String {
         format!("guessd {} is listening on {listed}", env!("CARGO_PKG_VERSION")),
         format!("  Play:        {}", join_command(&addresses)),
     ];
+    lines.extend(server.play_url().map(|url| format!("  In browsers: {url}")));
     lines.extend(most_reachable(&server.web_addresses()).map(|web| format!("  Scoreboard:  http://{web}/")));
     lines.extend(server.https_address().map(|https| format!("  With HTTPS:  https://{}/", reachable(https))));
     lines.extend(
@@ -83,6 +84,9 @@ fn banner(server: &Server) -> String {
             .tls_address()
             .map(|tls| format!("  With TLS:    openssl s_client -quiet -connect {}", reachable(tls))),
     );
+    if server.shared().config.lab.is_some() && server.play_url().is_some() {
+        lines.push("  Staff page:  guessd staff-link prints its address".to_owned());
+    }
     if let Some(first) =
         addresses.first().filter(|_| addresses.iter().all(|address| address.ip().is_loopback()))
     {

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
+use futures_util::future::OptionFuture;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -19,9 +19,11 @@ use tokio_util::task::TaskTracker;
 use tracing::{info, warn};
 
 use self::ports::{addresses, bind, bind_game, bind_web};
+use crate::classroom::{LabFiles, StaffLink};
 use crate::config::Config;
-use crate::course::lab::{Lab, Window};
+use crate::course::lab::Lab;
 use crate::error::{Error, ErrorKind};
+use crate::net::address::{most_reachable, reachable};
 use crate::net::listener::Acceptor;
 use crate::net::{certificate, descriptors};
 use crate::shared::Shared;
@@ -40,6 +42,8 @@ pub struct Server {
     web: Vec<TcpListener>,
     tls: Option<(TcpListener, TlsAcceptor)>,
     https: Option<(TcpListener, TlsAcceptor)>,
+    site: web::Site,
+    lab_files: Option<LabFiles>,
     refusals: usize,
 }
 
@@ -47,14 +51,19 @@ impl Server {
     /// Checks `config`, reads the labs and the certificate, binds the ports, and loads the data file. It blocks while it does.
     pub fn bind(config: Config) -> Result<Self, Error> {
         config.check().map_err(|cause| ErrorKind::Config.because(cause))?;
-        let lab =
-            config.lab.as_deref().map(Lab::load).transpose().map_err(|cause| ErrorKind::Lab.wrap(cause))?;
-        Self::assemble(config, Vec::from_iter(lab), |path| Store::open(path, Opening::Server))
+        let files = config.lab.as_deref().map(LabFiles::open).transpose();
+        let lab_files = files.map_err(|cause| ErrorKind::Lab.wrap(cause))?;
+        let labs = lab_files.as_ref().map(LabFiles::labs).unwrap_or_default();
+        let server = Self::assemble(config, labs, |path| Store::open(path, Opening::Server))?;
+        lab_files.iter().for_each(|files| server.shared.classroom.log_labs(files));
+        Ok(Self { lab_files, ..server })
     }
 
     /// A server that grades by `labs` and keeps its data in memory. It ignores `config.lab` and `config.data`.
     pub(crate) fn in_memory(config: Config, labs: Vec<Lab>) -> Result<Self, Error> {
-        Self::assemble(config, labs, |_| Store::in_memory())
+        Self::assemble(Config { lab: None, ..config }, labs.into_iter().map(Arc::new).collect(), |_| {
+            Store::in_memory()
+        })
     }
 
     pub(crate) fn shared(&self) -> Arc<Shared> {
@@ -64,7 +73,7 @@ impl Server {
     /// The store is opened last, so that a mistake in the rest creates and migrates nothing.
     fn assemble(
         mut config: Config,
-        labs: Vec<Lab>,
+        labs: Vec<Arc<Lab>>,
         open: impl FnOnce(&Path) -> Result<Store, OpenError>,
     ) -> Result<Self, Error> {
         let refusals = descriptors::fit(&mut config);
@@ -77,16 +86,29 @@ impl Server {
         let tls = bind_secure(config.tls.as_ref().map(|tls| tls.listen), "--tls-listen")?;
         let https = bind_secure(config.https_listen, "--https-listen")?;
         let web = bind_web(config.web, &addresses(&game))?;
+        let site = {
+            let https = https.as_ref().and_then(|(listener, _)| listener.local_addr().ok());
+            web::Site::new(
+                config.public_url.as_deref(),
+                &addresses(&game),
+                &addresses(&web),
+                https.as_slice(),
+            )
+        };
 
         let path = config.data.clone();
         let mut store = open(&path).map_err(|cause| ErrorKind::Data.wrap(cause))?;
         let unreadable = |cause| ErrorKind::Data.wrap(OpenError::unreadable(&path, cause));
         let leaderboard =
             store.read().and_then(|transaction| transaction.leaderboard()).map_err(unreadable)?;
-        if let Some(lab @ Lab { name, closes: Some(closes), .. }) = labs.first()
-            && lab.window(Timestamp::now()) == Window::Late
-        {
-            warn!("the lab {name:?} closed at {closes}, so no pass will count; change `closes` in its file");
+        if config.lab.is_some() {
+            let address = staff_address(&config, &web, https.as_ref().map(|(listener, _)| listener));
+            if let Err(cause) = store.write().and_then(|transaction| StaffLink::publish(transaction, address))
+            {
+                warn!(
+                    "`guessd staff-link` may print an old address, since this one could not be saved: {cause}"
+                );
+            }
         }
         let shared = Shared::new(config, labs, leaderboard);
         let writer = Writer::new(store, shared.persistent(), shared.saves.clone(), shared.metrics.clone())
@@ -94,7 +116,7 @@ impl Server {
         if shared.config.roster_only && shared.accounts.roster_size() == 0 {
             warn!("--roster-only is on but there is no roster yet; add one with `guessd roster import FILE`");
         }
-        Ok(Self { shared, writer, game, web, tls, https, refusals })
+        Ok(Self { shared, writer, game, web, tls, https, site, lab_files: None, refusals })
     }
 
     /// Where the game is served, with the real port in place of a port 0.
@@ -117,6 +139,11 @@ impl Server {
         self.https.as_ref()?.0.local_addr().ok()
     }
 
+    /// The address of the play page, if there is a web side.
+    pub(crate) fn play_url(&self) -> Option<&str> {
+        (!self.web.is_empty() || self.https.is_some()).then_some(&self.site.play)
+    }
+
     /// Serves until `shutdown` completes or a part of the server fails. Then it says goodbye to everybody and saves,
     /// within 5 s. Dropping the future also ends the connections, but waits for neither goodbyes nor the disk.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
@@ -129,9 +156,8 @@ impl Server {
         mut services: JoinSet<()>,
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let (public_url, https) = (self.shared.config.public_url.as_deref(), self.https_address());
-        let site = web::Site::new(public_url, &self.addresses(), &self.web_addresses(), https.as_slice());
-        let Self { shared, writer, game, web, tls, https, refusals } = self;
+        let wants_web = self.play_url().is_some();
+        let Self { shared, writer, game, web, tls, https, site, lab_files, refusals } = self;
         let internal = |cause: io::Error| ErrorKind::Internal.wrap(cause);
         let mut writer = writer.start().map_err(internal)?;
         let stop_on_drop = StopOnDrop(&shared);
@@ -141,10 +167,9 @@ impl Server {
             refusals: Arc::new(Semaphore::new(refusals)),
             tls: None,
         };
-        let wants_web = !web.is_empty() || https.is_some();
         let setup =
             web::Setup { shared: Arc::clone(&shared), listeners: web, https, site, game: acceptor.clone() };
-        let _web = wants_web.then(|| web::start(setup)).transpose().map_err(internal)?;
+        let mut web = wants_web.then(|| web::start(setup)).transpose().map_err(internal)?;
 
         let plain = game.into_iter().map(|listener| (listener, None));
         for (listener, tls) in plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor)))) {
@@ -153,10 +178,14 @@ impl Server {
         }
         let tables = Arc::clone(&shared.tables);
         services.spawn(async move { tables.run_clocks().await });
+        if let Some(files) = lab_files {
+            services.spawn(Arc::clone(&shared.classroom).watch(files));
+        }
 
         let failure = tokio::select! {
             () = shutdown => None,
             () = writer.ended() => Some("the thread that saves results"),
+            Some(()) = OptionFuture::from(web.as_mut().map(web::RunningWeb::ended)) => Some("the web side"),
             _ = services.join_next() => Some("a background task"),
         };
         info!("stopping");
@@ -179,6 +208,14 @@ impl Server {
     }
 }
 
+/// The staff's secret should travel encrypted if it can.
+fn staff_address(config: &Config, web: &[TcpListener], https: Option<&TcpListener>) -> Option<String> {
+    let https = https.and_then(|listener| listener.local_addr().ok());
+    let secure = https.map(|address| format!("https://{}", reachable(address)));
+    let plain = most_reachable(&addresses(web)).map(|address| format!("http://{address}"));
+    config.public_url.clone().or(secure).or(plain)
+}
+
 /// Sends everybody away. The games that this cuts off do not count.
 struct StopOnDrop<'a>(&'a Shared);
 
@@ -186,5 +223,6 @@ impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.0.tables.close();
         self.0.presence.stop();
+        self.0.classroom.flush();
     }
 }

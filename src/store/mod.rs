@@ -7,7 +7,6 @@ mod error;
 mod file;
 mod format;
 mod open;
-mod passes;
 mod players;
 mod records;
 mod save_queue;

@@ -105,6 +105,7 @@ fn the_banner_says_how_to_join() {
     let server = serve("");
     let port = server.port("listening");
     assert!(server.banner.contains(&format!("nc localhost {port}")), "{}", server.banner);
+    assert!(server.banner.contains(&format!(":{}/play\n", server.port("Scoreboard"))), "{}", server.banner);
     assert!(server.banner.contains(&format!("--listen 0.0.0.0:{port}")), "{}", server.banner);
 }
 
