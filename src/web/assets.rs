@@ -35,6 +35,7 @@ const PLAY: &[(&str, &str)] = &page![
 ];
 const FOR_STUDENTS: &[(&str, &str)] = &[
     ("/handout.md", include_str!("../../docs/handout.md")),
+    ("/lies.md", include_str!("../../docs/lies.md")),
     ("/protocol.md", include_str!("../../protocol.md")),
     ("/starter.py", include_str!("../../examples/starter.py")),
     ("/starter.c", include_str!("../../examples/starter.c")),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{Stream, stream};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -23,9 +23,6 @@ const HEARTBEAT_TICKS: u32 = 4;
 /// What a projector can show of one board.
 const ROWS: usize = 30;
 
-/// One event in two parts: what all viewers share, then what depends on their filter.
-type Event = [Bytes; 2];
-
 pub struct Feed {
     shared: Arc<Shared>,
     site: Arc<Site>,
@@ -35,8 +32,9 @@ pub struct Feed {
 
 struct Snapshot {
     built: Instant,
-    head: Bytes,
-    tails: HashMap<LabFilter, Bytes>,
+    /// The members of the state that no filter changes, as JSON.
+    common: String,
+    events: HashMap<LabFilter, Bytes>,
 }
 
 impl Feed {
@@ -54,17 +52,16 @@ impl Feed {
 
     /// A slow viewer skips to the latest state, so nothing queues up for it.
     pub fn events(self: Arc<Self>, filter: LabFilter) -> impl Stream<Item = Bytes> {
-        let events = stream::unfold((self, filter, None), async |(feed, filter, sent)| {
+        stream::unfold((self, filter, None), async |(feed, filter, sent)| {
             let event = match sent {
                 Some(sent) => feed.event_after(sent, &filter).await,
                 None => feed.event(&filter),
             };
             Some((event.clone(), (feed, filter, Some(event))))
-        });
-        events.flat_map(stream::iter)
+        })
     }
 
-    async fn event_after(&self, sent: Event, filter: &LabFilter) -> Event {
+    async fn event_after(&self, sent: Bytes, filter: &LabFilter) -> Bytes {
         for _ in 0..HEARTBEAT_TICKS {
             tokio::time::sleep(TICK).await;
             let event = self.event(filter);
@@ -75,28 +72,30 @@ impl Feed {
         sent
     }
 
-    fn event(&self, filter: &LabFilter) -> Event {
+    fn event(&self, filter: &LabFilter) -> Bytes {
         let mut latest = self.latest.lock();
         latest.take_if(|snapshot| snapshot.built.elapsed() >= LONGEST_REUSE);
-        let snapshot = latest.get_or_insert_with(|| Snapshot {
+        let Snapshot { common, events, .. } = latest.get_or_insert_with(|| Snapshot {
             built: Instant::now(),
-            head: self.head(),
-            tails: HashMap::new(),
+            common: self.common(),
+            events: HashMap::new(),
         });
-        let tail = snapshot
-            .tails
-            .entry(filter.clone())
-            .or_insert_with(|| format!("{}}}\n\n", members(&labs::to_json(&self.shared, filter))).into());
-        [snapshot.head.clone(), tail.clone()]
+        let build =
+            || format!("data: {{{common},{}}}\n\n", members(&labs::to_json(&self.shared, filter))).into();
+        events.entry(filter.clone()).or_insert_with(build).clone()
     }
 
-    fn head(&self) -> Bytes {
+    fn common(&self) -> String {
+        let games = GAMES.iter().filter(|game| game.variant.is_none());
+        let games =
+            games.map(|game| json!({"command": format!("NEW {}", game.name), "summary": game.summary}));
         let state = json!({
             "online": self.shared.metrics.connections.get(),
             "boards": Board::all().map(|board| described_board(&self.shared, board)).collect::<Vec<_>>(),
             "forecasters": self.hit_rates.lock().to_json(&self.shared.metrics),
+            "games": games.collect::<Vec<_>>(),
         });
-        format!("data: {{{},{},", members(&self.site.to_json()), members(&state)).into()
+        format!("{},{}", members(&self.site.to_json()), members(&state))
     }
 }
 
@@ -113,11 +112,8 @@ pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
 
 /// With its wording, so that the page need know no game.
 fn described_board(shared: &Shared, each: Board) -> Value {
-    let game = GAMES.iter().find(|game| each.command.split(' ').next() == Some(game.name));
     let mut json = board(shared, each, ROWS);
-    json["kind"] = game.map(|game| game.name).into();
     json["title"] = each.title.as_str().into();
-    json["description"] = game.map(|game| game.summary).into();
     json["command"] = format!("NEW {}", each.command).into();
     json
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::course::lab::Lab;
+use crate::course::task::Task;
 use crate::shared::Shared;
 
 /// From the query string.
@@ -14,29 +14,35 @@ pub struct LabFilter {
     section: Option<String>,
 }
 
-pub fn to_json(shared: &Shared, _filter: &LabFilter) -> Value {
-    let labs: Vec<_> = shared.classroom.labs().iter().map(|each| lab(shared, each)).collect();
-    json!({"lab": labs.first(), "labs": labs, "lab_error": null})
-}
-
-fn lab(shared: &Shared, lab: &Lab) -> Value {
+/// `lab` is the first of `labs`.
+pub fn to_json(shared: &Shared, filter: &LabFilter) -> Value {
     let now = Timestamp::now();
+    let [lab, section] =
+        [&filter.lab, &filter.section].map(|word| word.as_deref().filter(|word| !word.is_empty()));
+    let overview = shared.classroom.overview(lab, section, now);
     let seconds_to = |time: Timestamp| (time.as_second() - now.as_second()).max(0);
-    let tasks = lab.tasks.iter().map(|task| {
+    let labs = overview.iter().flatten().map(|each| {
+        let late_until = each.lab.policy.section_terms(section).late_until().map(|time| time.timestamp());
         json!({
-            "name": task.name,
-            "points": task.points,
-            "extra_credit": task.extra_credit,
-            "description": task.to_string(),
-            "passed": shared.classroom.pass_count(lab, task),
+            "name": each.lab.name,
+            "opens_in": each.opens.map(seconds_to).filter(|&seconds| seconds > 0),
+            "closes_in": each.closes.map(seconds_to),
+            "students": each.students,
+            "tasks": each.lab.tasks.iter().zip(&each.passed).map(|(task, &passed)| task_json(task, passed)).collect::<Vec<_>>(),
+            "closes": each.closes.map(|time| time.to_string()),
+            "late_until": late_until.filter(|&time| time > now).map(|time| time.to_string()),
         })
     });
+    let labs: Vec<_> = labs.collect();
+    json!({"lab": labs.first(), "labs": labs, "lab_error": overview.err()})
+}
+
+fn task_json(task: &Task, passed: usize) -> Value {
     json!({
-        "name": lab.name,
-        "opens_in": lab.opens.map(seconds_to).filter(|&seconds| seconds > 0),
-        "closes_in": lab.closes.map(seconds_to),
-        "students": shared.accounts.roster_size(),
-        "tasks": tasks.collect::<Vec<_>>(),
-        "closes": lab.closes.map(|time| time.to_string()),
+        "name": task.name,
+        "points": task.points,
+        "extra_credit": task.extra_credit,
+        "description": task.to_string(),
+        "passed": passed,
     })
 }

@@ -147,11 +147,6 @@ export function showBoards(latest) {
 
   const hasRoom = shown.length === 0 || (isAlone && shown[0].rows.length <= ROWS_PER_TABLE);
   find("#welcome").hidden = pin !== null || !hasRoom;
-  const firstOfEachKind = boards.filter((board) => board === boards.find(({ kind }) => kind === board.kind));
-  showEach(find("#welcome dl"), "#command-template", firstOfEachKind, (item, board) => {
-    setText(find("code", item), board.command);
-    setText(find("dd", item), board.description);
-  });
 
   find("#unknown").hidden = pin === null || isAlone;
   setText(find("#unknown-name"), pin ?? "");
@@ -169,4 +164,5 @@ export function showBoards(latest) {
   return pin === null && shown.length < played().length;
 }
 
+document.body.classList.toggle("pinned", pin !== null);
 search.addEventListener("input", () => showBoards(boards));

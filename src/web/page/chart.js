@@ -108,10 +108,12 @@ export function drawChart(svg, { sample_seconds: sampleSeconds, series }) {
   let summary = curves.map(({ name, rate, moves }) => `${name} ${percent(rate)} of ${moves}`).join(", ");
   if (curves.length === 0) {
     const most = Math.max(0, ...series.map(({ ranked_moves: moves }) => moves));
-    summary = `${most} of the ${FEWEST_MOVES} moves needed`;
-    svg.append(
-      shape("text", { class: "hint", x: (left + right) / 2, y: frame.y(COIN + reach / 4) }, summary),
-    );
+    const hints = [`Rates appear after ${FEWEST_MOVES} moves`, `${most} so far`];
+    hints.forEach((hint, line) => {
+      const place = { class: "hint", x: (left + right) / 2, y: frame.y(COIN) + (2 * line - 1) * 1.2 * em };
+      svg.append(shape("text", place, hint));
+    });
+    summary = hints.join(", ");
   }
   svg.setAttribute("aria-label", `Hit rates: ${summary}. A coin gets ${percent(COIN)}.`);
 }

@@ -41,8 +41,10 @@ function showClock(card, lab, elapsed) {
   setText(find(".clock", card), clock);
   setText(find(".phase", card), phase);
   find(".clock", card).classList.toggle("closing", phase === "left" && closes <= CLOSING_SECONDS);
-  const deadline = lab.closes && `${closes === 0 ? "Closed" : "Due"} ${moment.format(new Date(lab.closes))}`;
-  setText(find(".deadline", card), deadline ?? "");
+  let [label, time] = ["Due", lab.closes];
+  if (closes === 0)
+    [label, time] = lab.late_until ? ["Late passes until", lab.late_until] : ["on", lab.closes];
+  setText(find(".deadline", card), time ? `${label} ${moment.format(new Date(time))}` : "");
 }
 
 /** @type {(item: HTMLElement, task: Task, students: number) => void} */

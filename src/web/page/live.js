@@ -59,7 +59,7 @@ export function follow(url, onState) {
  * @param {boolean} isLive
  * @param {number} receivedAt 0 if no message has come
  */
-function showStatus(isLive, receivedAt) {
+export function showStatus(isLive, receivedAt) {
   document.body.dataset.connection = isLive ? "live" : "stale";
   const time = new Date(receivedAt).toLocaleTimeString([], { timeStyle: "short" });
   const trouble = receivedAt ? `Stale: no update since ${time}.` : "The server does not answer.";

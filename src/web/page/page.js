@@ -2,7 +2,7 @@
 import { playAddress, qrCode } from "./address.js";
 import { showBoards, turnBoards } from "./boards.js";
 import { drawChart } from "./chart.js";
-import { find, setText } from "./dom.js";
+import { find, setText, showEach } from "./dom.js";
 import { showLabs } from "./lab.js";
 import { follow } from "./live.js";
 import { projector, query } from "./state.js";
@@ -34,9 +34,15 @@ function showState() {
   // Browsers assume http.
   const address = url.replace(/^http:\/\//, "");
   for (const place of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".address"))) {
-    setText(place, address);
+    if (place.textContent === address) continue;
+    const pieces = address.split(/(?=[.:/]\w)/);
+    place.replaceChildren(...pieces.flatMap((piece) => [piece, document.createElement("wbr")]));
     place.style.setProperty("--characters", String(address.length));
   }
+  showEach(find("#welcome dl"), "#command-template", state.games, (item, { command, summary }) => {
+    setText(find("code", item), command);
+    setText(find("dd", item), summary);
+  });
   const takingTurns = [showBoards(state.boards), showLabsNow()];
   find("#pause").hidden = !takingTurns.includes(true);
   showChart();

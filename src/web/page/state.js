@@ -16,9 +16,7 @@
  * @property {string} board
  * @property {number} players
  * @property {Row[]} rows
- * @property {string} kind
  * @property {string} title
- * @property {string} description
  * @property {string} command
  *
  * @typedef {object} Task
@@ -35,6 +33,7 @@
  * @property {number} students
  * @property {Task[]} tasks
  * @property {string | null} closes
+ * @property {string | null} late_until if late passes will still earn something
  *
  * @typedef {object} Series
  * @property {string} name
@@ -51,6 +50,7 @@
  * @property {number} online
  * @property {Board[]} boards
  * @property {Forecasters} forecasters
+ * @property {{command: string, summary: string}[]} games
  * @property {Lab[]} labs
  * @property {string | null} lab_error
  */
