@@ -1,45 +1,60 @@
 """Gives each test its own server, and a page that must raise no error and load nothing from elsewhere."""
 
+import re
 import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
-from live_server import PATIENCE_SECONDS, Server
-from playwright.sync_api import expect, sync_playwright
+from live_server import HOST_NAME, PATIENCE_SECONDS, Server
+from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
+
+# Some tests cut connections on purpose, and Chromium logs each one that fails.
+CUT_OFF = re.compile(r"Failed to load.*/events(\?\S*)?$|^WebSocket (connection to|is closed)")
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 @pytest.fixture(scope="session")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
+def chromium() -> str:
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
         pytest.fail("these tests need chromium on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def browser(chromium: str) -> Iterator[Browser]:
+    flags = [f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path: Path) -> Iterator[Server]:
     server = Server(tmp_path)
     yield server
     server.stop()
 
 
 @pytest.fixture
-def page(browser, server):
-    page = browser.new_page(viewport={"width": 1920, "height": 1080})
-    errors, requests = [], []
+def page(browser: Browser, server: Server) -> Iterator[Page]:
+    page = browser.new_page(
+        viewport={"width": 1920, "height": 1080}, ignore_https_errors=True, locale="en-GB", timezone_id="UTC"
+    )
+    errors: list[str] = []
+    hosts: set[str] = set()
 
-    def note(message):
-        # Some tests cut the event stream on purpose, and Chromium logs each failed request.
-        cut_stream = message.location["url"].endswith("/events") and "Failed to load" in message.text
-        if message.type in ("error", "warning") and not cut_stream:
-            errors.append(message.text)
+    def note(message: ConsoleMessage) -> None:
+        text = f"{message.text} {message.location['url']}"
+        if message.type in ("error", "warning") and not CUT_OFF.search(text):
+            errors.append(text)
 
     page.on("console", note)
     page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname or "127.0.0.1"))
     yield page
     page.close()
     assert errors == []
-    assert [url for url in requests if not url.startswith(server.url)] == []
+    assert hosts <= {"127.0.0.1", HOST_NAME}

@@ -9,6 +9,10 @@ from pathlib import Path
 
 # Only ends a test that would hang; nothing waits this long when all is well.
 PATIENCE_SECONDS = 30
+# The tests' browser takes this name for 127.0.0.1.
+HOST_NAME = "guessd.test"
+REPOSITORY = Path(__file__).parents[2]
+RELEASED_LAB = REPOSITORY / "tests/integration/released_lab.toml"
 
 
 def executable() -> str:
@@ -48,6 +52,11 @@ class Player:
             if reply["status"] == "CORRECT":
                 return reply
             low, high = (guess + 1, high) if reply["status"] == "HIGHER" else (low, guess - 1)
+
+    def pass_search(self) -> None:
+        """Passes the first task of `RELEASED_LAB`."""
+        replies = [self.search(1_000_000, "adaptive") for _ in range(20)]
+        assert replies[-1]["passed"] == "search"
 
     def forecast(self, opponent: str, moves: Iterable[int]) -> list[dict[str, str]]:
         """Plays one whole game and returns the replies to its moves."""
@@ -93,7 +102,7 @@ class Server:
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0)
         # The banner comes in one write.
         banner = self.process.stdout.read(4096).decode() if self.process.stdout else ""
-        ports = re.search(r"nc localhost (\d+).*http://127\.0\.0\.1:(\d+)", banner, re.DOTALL)
+        ports = re.search(r"nc \S+ (\d+).*http://127\.0\.0\.1:(\d+)", banner, re.DOTALL)
         if not ports:
             raise RuntimeError(f"guessd did not print its addresses: {banner!r}")
         self.port, self.web_port = int(ports[1]), int(ports[2])

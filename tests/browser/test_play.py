@@ -1,0 +1,339 @@
+"""The play page in headless Chromium: GUESSD=target/debug/guessd pytest tests/browser"""
+
+import hashlib
+import random
+import re
+import subprocess
+
+import pytest
+from layout import assert_fits, resize
+from live_server import HOST_NAME, PATIENCE_SECONDS, RELEASED_LAB, Server
+from playwright.sync_api import Locator, Page, WebSocketRoute, expect
+
+BITS = "".join(random.Random(1).choices("01", k=100))
+
+
+def visit(page: Page, server: Server, query: str = "") -> None:
+    """By a name, since a browser trusts 127.0.0.1 as it does HTTPS."""
+    page.goto(f"http://{HOST_NAME}:{server.web_port}/play{query}")
+    expect(page.get_by_role("status")).to_have_text("Live")
+
+
+def button(page: Page, name: str) -> Locator:
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def type_command(page: Page, line: str) -> None:
+    page.get_by_label("Command").fill(line)
+    page.keyboard.press("Enter")
+
+
+def received(page: Page, pattern: str) -> Locator:
+    return page.locator("#lines p:not(.sent)", has_text=re.compile(pattern))
+
+
+def played_bits(page: Page) -> str:
+    return "".join(re.findall(r"yours=(\d)", " ".join(received(page, "^(WON|LOST)").all_text_contents())))
+
+
+def log_in(page: Page, name: str, password: str) -> None:
+    page.locator('[autocomplete="username"]').fill(name)
+    page.locator('[type="password"][autocomplete="current-password"]').fill(password)
+    page.keyboard.press("Enter")
+
+
+def test_the_mind_reader_to_its_review_by_keyboard_alone(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    assert page.evaluate("crypto.subtle") is None
+    assert_fits(page, may_scroll=True)
+    page.keyboard.type(BITS + "0101")
+    expect(page.locator("#fair-play")).to_contain_text("Fair play checked")
+    assert played_bits(page) == BITS
+    foreseen = received(page, "^LOST").count()
+    expect(page.locator("#forecast .rate")).to_have_text(f"{foreseen}% foreseen")
+    expect(page.locator("#review")).to_contain_text(f"{foreseen} of your 100 moves")
+    expect(page.locator("#standing")).to_have_text(f"{100 - foreseen} points · rank 1")
+    expect(page.locator("#ranks li")).to_have_text(re.compile(r"Fool mindreader#1 of 1"))
+    curve = page.locator("#forecast .curve").get_attribute("d") or ""
+    assert curve.endswith(f"L100.00 {100 - foreseen}.00") and curve.count("L") == 100
+    seed, commit = (page.locator(part).text_content() or "" for part in ("#seed", "#commit"))
+    assert hashlib.sha256(seed.encode()).hexdigest() == commit
+    assert_fits(page, may_scroll=True)
+
+    expect(page.locator("#result")).to_be_focused()
+    page.keyboard.press("Enter")
+    for key in ("ArrowLeft", "j", "F"):
+        page.keyboard.press(key)
+    expect(page.locator("#forecast .count")).to_have_text("3 of 100")
+    assert played_bits(page) == BITS + "010"
+
+
+def test_no_key_is_lost_or_sent_before_the_commitment(page: Page, server: Server) -> None:
+    server.start()
+    held: list[WebSocketRoute] = []
+    page.route_web_socket("**/ws", lambda socket: held.append(socket))
+    page.goto(f"{server.url}play")
+    page.keyboard.type(BITS[:30])
+    held[0].connect_to_server()
+    page.keyboard.type(BITS[30:60])
+    expect(page.locator("#forecast .count")).to_have_text("60 of 100")
+    assert played_bits(page) == BITS[:60]
+    assert re.findall("commit=|MOVE", page.locator("#lines").inner_text())[0] == "commit="
+
+
+def test_overlapping_thumbs_clicks_and_enter_each_play_once(page: Page, server: Server) -> None:
+    server.start()
+    resize(page, "phone")
+    visit(page, server)
+    boxes = [button(page, bit).bounding_box() for bit in "01"]
+    thumbs = [{"x": box["x"] + 40, "y": box["y"] + 40, "id": n} for n, box in enumerate(boxes) if box]
+    assert all(thumb["y"] < 700 for thumb in thumbs)
+    screen = page.context.new_cdp_session(page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
+    for kind, points in [
+        ("Start", thumbs[:1]),
+        ("Start", thumbs),
+        ("End", []),
+        ("Start", thumbs[1:]),
+        ("End", []),
+    ]:
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    button(page, "0").press("Enter")
+    button(page, "1").click()
+    expect(page.locator("#forecast .count")).to_have_text("5 of 100")
+    assert played_bits(page) == "01101"
+
+
+def test_a_false_seed_is_reported(page: Page, server: Server) -> None:
+    def swap_seed(socket: WebSocketRoute) -> None:
+        socket.connect_to_server().on_message(lambda line: socket.send(str(line).replace("seed=", "seed=0")))
+
+    server.start()
+    page.route_web_socket("**/ws", swap_seed)
+    visit(page, server)
+    page.keyboard.type(BITS)
+    expect(page.locator("#fair-play summary")).to_contain_text("Check failed")
+
+
+def test_the_hash_is_sha256_at_every_length(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    texts = ["a1-Z" * 50, *("x" * length for length in range(130))]
+    hashes = page.evaluate("async (all) => all.map((await import('./play/fair-play.js')).sha256)", texts)
+    assert hashes == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
+
+
+def test_guess_to_its_end(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    button(page, "Guess").click()
+    button(page, "1–50").click()
+    page.keyboard.type("51\n")
+    expect(page.locator("#note")).to_contain_text("50")
+    low, high, attempts, answer = 1, 50, 0, ""
+    while answer != "correct":
+        expect(page.locator("#guess .question strong")).to_have_text(
+            f"{low} to {high}" if low < high else str(low)
+        )
+        guess, attempts = (low + high) // 2, attempts + 1
+        page.keyboard.type(f"{guess}\n")
+        expect(page.locator("#guess li")).to_have_count(attempts)
+        answer = page.locator("#guess li span").last.inner_text()
+        low, high = (guess + 1, high) if answer == "higher" else (low, guess - 1)
+    expect(page.locator("#verdict")).to_contain_text(f"Found in {attempts} attempt")
+    expect(page.locator("#guess dd")).to_have_text([str(attempts), "6", str(attempts)])
+    expect(page.locator("#fair-play")).to_contain_text("Fair play checked")
+    assert_fits(page, may_scroll=True)
+    button(page, "Play again").click()
+    expect(page.locator("#guess dd")).to_have_text(["0", "6", str(attempts)])
+
+
+@pytest.mark.parametrize("lie_at", [None, 2])
+def test_feedback_to_its_end(page: Page, server: Server, lie_at: int | None) -> None:
+    server.start()
+    visit(page, server)
+    button(page, "Feedback").click()
+    page.get_by_label("You may lie once").set_checked(lie_at is not None)
+    expect(page.locator("#feedback .par")).to_have_text("11" if lie_at else "7")
+    secret, guess, attempts = 37, 0, 0
+    while guess != secret:
+        guess, attempts = int(page.locator("#feedback .question strong").inner_text()[:-1]), attempts + 1
+        is_higher = (secret > guess) != (attempts == lie_at)
+        button(page, "Correct" if guess == secret else "Higher" if is_higher else "Lower").click()
+        expect(page.locator("#feedback li")).to_have_count(attempts)
+    expect(page.locator("#verdict")).to_have_text(f"Found in {attempts} attempts")
+    expect(page.locator("#feedback .lie")).to_have_count(1 if lie_at else 0)
+    expect(page.locator("#feedback li:nth-child(2).lie")).to_have_count(1 if lie_at else 0)
+    assert_fits(page, may_scroll=True)
+
+
+def test_feedback_that_cannot_be(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    button(page, "Feedback").click()
+    page.keyboard.type("h" * 7)
+    expect(page.locator("#verdict")).to_have_text("That cannot be")
+
+
+def test_a_browser_duels_nc(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    button(page, "Duel").click()
+    assert_fits(page, may_scroll=True)
+    page.get_by_role("button", name="Invite a friend").click()
+    expect(page.locator("#invitation")).to_be_visible()
+    assert_fits(page, may_scroll=True)
+    words, command = (page.locator(part).inner_text() for part in ("#duel-join", "#duel-command"))
+    with subprocess.Popen(words.split(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as nc:
+        try:
+            page.keyboard.type("1" * 15 + "0" * 10)
+            lines, _ = nc.communicate(f"{command}\n" + "0\n" * 25 + "QUIT\n", PATIENCE_SECONDS)
+        finally:
+            nc.kill()
+    assert re.search(r"score=-5 moves=25 left=0 opponent=guest-1 result=loss", lines)
+    expect(page.locator("#verdict")).to_have_text("You won, 15 to 10")
+    expect(page.locator("#duel-title")).to_have_text("Duel with guest-2")
+
+
+def test_a_friend_follows_the_link_and_leaves(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    button(page, "Duel").click()
+    page.get_by_role("button", name="Invite a friend").click()
+    button(page, "Copy").click()
+    expect(button(page, "Copied")).to_be_visible()
+    assert page.context.browser
+    with page.context.browser.new_page() as friend:
+        friend.goto(page.get_by_label("Link to this duel").input_value())
+        friend.keyboard.type("11")
+        page.keyboard.type("100")
+        expect(friend.locator("#duel .count")).to_have_text("2 of 25")
+        expect(friend.locator("#duel-rule")).to_contain_text("bits match")
+    expect(page.locator("#verdict")).to_have_text("A player left")
+
+
+def test_a_wait_for_nobody_holds_up_no_other_game(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server, "?table=t1")
+    page.keyboard.type("010")
+    expect(page.locator("#duel-rule")).to_contain_text("3 moves ahead")
+    button(page, "Mind reader").click()
+    page.keyboard.type("1")
+    expect(page.locator("#forecast .count")).to_have_text("1 of 100")
+    expect(page.locator("#note")).to_be_empty()
+
+
+def test_it_asks_before_leaving_costs_points(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    page.keyboard.type("0")
+    expect(page.locator("#forecast .count")).to_have_text("1 of 100")
+    button(page, "Guess").click()
+    button(page, "Stay").click()
+    page.keyboard.type("0")
+    expect(page.locator("#forecast .count")).to_have_text("2 of 100")
+    button(page, "Guess").click()
+    button(page, "Leave").click()
+    expect(page.locator("#guess .par")).to_have_text("7")
+    expect(page.locator("#ranks li")).to_contain_text("Fool mindreader")
+
+
+def test_a_login_shows_ranks_bests_and_tasks(page: Page, server: Server) -> None:
+    server.start("--lab", RELEASED_LAB)
+    ada = server.join("ada", "open sesame")
+    best = ada.search()["best"]
+    visit(page, server)
+    button(page, "Log in").click()
+    expect(page.locator("#unencrypted")).to_be_visible()
+    log_in(page, "ada", "wrong")
+    expect(page.locator("#login-error")).to_contain_text("another password")
+    log_in(page, "ada", "open sesame")
+    expect(page.locator("#name")).to_have_text("ada")
+    expect(page.locator("#ranks li")).to_contain_text("Guess 1–100#1 of 1")
+    expect(page.locator("#lab .progress")).to_have_text(["0/20", "0/1", "0/20"])
+    ada.pass_search()
+    button(page, "Refresh").click()
+    expect(page.locator("#lab .progress").first).to_have_text("Passed")
+    button(page, "Guess").click()
+    expect(page.locator("#guess .best")).to_have_text(best)
+    assert "sesame" not in page.content()
+    assert_fits(page, may_scroll=True)
+    button(page, "Log out").click()
+    expect(page.locator("#name")).to_contain_text("guest-")
+    expect(page.locator("#ranks li")).to_have_count(0)
+
+
+def test_a_lost_connection_is_said_and_mended(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    type_command(page, "login ada first")
+    type_command(page, "PASSWORD open sesame")
+    expect(received(page, "^OK name=ada(?! game)")).to_have_count(2)
+    button(page, "0").click()
+    expect(page.locator("#forecast .count")).to_have_text("1 of 100")
+    server.stop()
+    expect(page.get_by_role("status")).to_have_text("Connection lost. Reconnecting…")
+    assert_fits(page, may_scroll=True)
+    server.start()
+    expect(page.locator("#note")).to_contain_text("Your round ended")
+    expect(page.locator("#name")).to_have_text("ada")
+    page.keyboard.type("01")
+    expect(page.locator("#forecast .count")).to_have_text("2 of 100")
+    assert not re.search("sesame|ada first", page.content())
+
+
+def test_a_silent_link_is_given_up(page: Page, server: Server) -> None:
+    sockets: list[WebSocketRoute] = []
+
+    def relay(socket: WebSocketRoute) -> None:
+        socket.connect_to_server()
+        sockets.append(socket)
+
+    server.start()
+    page.clock.install()
+    page.route_web_socket("**/ws", relay)
+    visit(page, server)
+    expect(received(page, "commit=")).to_have_count(1)
+    sockets[0].on_message(lambda _: None)
+    page.keyboard.type("0")
+    page.clock.fast_forward(11_000)
+    expect(page.locator("#name")).to_have_text("guest-2")
+
+
+def test_the_wire_pane_is_a_terminal(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    for line in (
+        "HELP",
+        " ",
+        "\x15",
+        "<b>bold</b>",
+        "NEW guess -9223372036854775808 9223372036854775807",
+        "0",
+    ):
+        type_command(page, line)
+    expect(page.locator("#guess li")).to_have_count(1)
+    expect(page.locator("#guess .question strong")).to_contain_text("9,223,372,036,854,775,80")
+    expect(received(page, "^# ").first).to_be_visible()
+    expect(page.locator("#lines b")).to_have_count(0)
+    assert_fits(page, may_scroll=True)
+    type_command(page, "GIVEUP")
+    expect(page.locator("#verdict")).to_contain_text("It was")
+
+    type_command(page, "NEW forecast constant")
+    type_command(page, "MOVES 0111")
+    expect(page.locator("#forecast .rate")).to_have_text("75% foreseen")
+    page.keyboard.press("ArrowUp")
+    expect(page.get_by_label("Command")).to_have_value("MOVES 0111")
+    type_command(page, "QUIT")
+    expect(page.get_by_role("status")).to_contain_text("Disconnected")
+    page.keyboard.press("Shift")
+    expect(page.get_by_role("status")).to_have_text("Live")
+
+
+def test_it_weighs_under_100_kb(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    sizes = page.evaluate("performance.getEntries().flatMap((entry) => entry.transferSize ?? [])")
+    assert len(sizes) > 10 and sum(sizes) < 100_000

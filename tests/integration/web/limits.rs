@@ -1,0 +1,65 @@
+//! The limits on HTTP connections.
+
+use std::io::{BufRead, BufReader, Read};
+use std::net::TcpStream;
+
+use super::{events, request};
+use crate::server::{eventually, serve};
+
+const ICON: &str = "HEAD /icon.svg HTTP/1.1\r\nHost: test\r\n\r\n";
+
+fn head(response: &mut BufReader<TcpStream>) -> String {
+    response.lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn a_full_server_refuses_viewers_and_still_answers_its_monitor() {
+    let server = serve("--max-web-connections 2");
+    let mut viewers = [events(&server, ""), events(&server, "")];
+    viewers.iter_mut().for_each(|viewer| drop(viewer.next()));
+    assert!(server.get("/").starts_with("HTTP/1.1 503"));
+    assert!(server.get("/healthz").starts_with("HTTP/1.1 200"));
+    assert_eq!(server.limit_hits("web_connections"), 1);
+    server.guest().ask("PING").is("PONG");
+    drop(viewers);
+    eventually("there is room", || server.get("/").starts_with("HTTP/1.1 200"));
+}
+
+#[test]
+fn idle_connections_leave_room_for_newcomers() {
+    let server = serve("--max-web-connections 20 --handshake-timeout 600");
+    let visit = |_| {
+        let mut response = request(&server, ICON);
+        let head = head(&mut response);
+        assert!(head.contains("200 OK"), "{head}");
+        (response, head.contains("connection: close"))
+    };
+    let visits: Vec<_> = (0..60).map(visit).collect();
+    assert!(!visits[0].1 && visits[59].1);
+}
+
+#[test]
+fn only_a_header_that_was_begun_counts_as_slow() {
+    let server = serve("--handshake-timeout 0.5");
+    for (text, hits) in [("", 0), (ICON, 0), ("GET / HTTP/1.1\r\nHos", 1)] {
+        request(&server, text).read_to_end(&mut Vec::new()).unwrap();
+        eventually("the count is right", || server.limit_hits("web_header") == hits);
+    }
+}
+
+#[test]
+fn a_lecture_hall_fits_the_defaults() {
+    const BROWSERS: usize = 1000;
+    // Each has a stream, and five idle connections from loading the page. A small `ulimit -n` gets a smaller hall.
+    let browsers = BROWSERS.min(rlimit::increase_nofile_limit(20_000).unwrap() as usize / 20);
+    let server = serve("--handshake-timeout 600");
+    let open = |text| {
+        let mut response = request(&server, text);
+        assert!(head(&mut response).contains("200 OK"));
+        response
+    };
+    let visit = |_| [ICON, ICON, ICON, ICON, ICON, "GET /events HTTP/1.1\r\nHost: test\r\n\r\n"].map(open);
+    let _hall: Vec<_> = (0..browsers).map(visit).collect();
+    assert!(server.get("/healthz").starts_with("HTTP/1.1 200"));
+    assert_eq!(server.limit_hits("web_connections"), 0);
+}
