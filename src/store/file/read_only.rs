@@ -5,21 +5,23 @@ use std::path::Path;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, OpenFlags};
 
-use super::{SHM, beside, has_log, revision, stamp};
+use super::{SHM, WAL, beside, has_log, lock, revision, stamp};
 use crate::store::error::Cause;
 
-/// A server that starts or stops meanwhile spoils one try.
-const TRIES: usize = 3;
+/// Each process that opens or closes the file meanwhile may spoil one try.
+const TRIES: usize = 10;
 
 /// Gives `work` the file's committed data, whether or not a server runs on it. It may be called several times.
 pub fn read<T>(path: &Path, mut work: impl FnMut(&Connection) -> Result<T, Cause>) -> Result<T, Cause> {
+    let revisions = || ["", WAL].map(|suffix| revision(&beside(path, suffix)));
     for _ in 0..TRIES {
-        let before = (revision(path), has_log(path));
-        let uses_log = before.1 && !stamp::has_foreign_log(path)?;
-        let connection = if uses_log { with_log(path) } else { without_log(path) };
+        let before = revisions();
+        let uses_log = has_log(path) && !stamp::has_foreign_log(path)?;
+        let has_locks = uses_log && is_shared(path);
+        let connection = if uses_log { connect_with_log(path, has_locks) } else { without_log(path) };
         let result = connection.map_err(Cause::from).and_then(|connection| work(&connection));
-        // Without the log there are no locks, so only an unchanged file vouches for what was read.
-        if uses_log && result.is_ok() || (revision(path), has_log(path)) == before {
+        // Without locks, only unchanged files vouch for what was read.
+        if has_locks && result.is_ok() || revisions() == before {
             return result;
         }
     }
@@ -31,9 +33,19 @@ pub fn without_log(path: &Path) -> rusqlite::Result<Connection> {
     connect(path, "immutable=1")
 }
 
+/// Takes locks only if another process is connected.
 pub fn with_log(path: &Path) -> rusqlite::Result<Connection> {
-    if beside(path, SHM).exists() {
-        return connect(path, "readonly_shm=1");
+    connect_with_log(path, is_shared(path))
+}
+
+/// Whether the log's index may be in use. One that a crash has left would have to be rewritten.
+fn is_shared(path: &Path) -> bool {
+    beside(path, SHM).exists() && (cfg!(not(unix)) || lock::other_user(path).is_some())
+}
+
+fn connect_with_log(path: &Path, has_locks: bool) -> rusqlite::Result<Connection> {
+    if has_locks {
+        return connect(path, "mode=ro");
     }
     // Only in exclusive mode does SQLite index the log in memory, and only without locks may a reader be in that mode.
     let connection = connect(path, if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" })?;

@@ -107,6 +107,22 @@ fn the_log_of_a_killed_server_is_not_applied_to_a_backup() {
 }
 
 #[test]
+fn a_log_that_a_crash_cut_short_costs_only_its_last_commit() {
+    let server = folder_with_backups().serve("");
+    play(&server, 1);
+    let killed = server.kill().contents();
+    let log = &killed["guessd.db-wal"];
+    // Its header has 32 bytes.
+    for log in [&log[..7], &log[..32], &log[..1000], &log[..log.len() - 1], &[0; 5000]] {
+        let folder = Folder::new();
+        killed.iter().for_each(|(name, bytes)| _ = folder.write(name, bytes));
+        assert_eq!(rounds(folder.write("guessd.db-wal", log), "guessd.db"), 2);
+        play(&folder.serve(""), 1);
+        assert_eq!(rounds(&folder, "guessd.db"), 3);
+    }
+}
+
+#[test]
 fn a_subcommand_does_not_write_to_a_file_that_was_replaced_under_a_server() {
     let server = folder_with_backups().serve("");
     play(&server, 1);
