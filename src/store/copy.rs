@@ -1,10 +1,12 @@
 //! Whole copies of the data file: backups, restores and rescues.
 
+use std::error::Error;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
+use tempfile::NamedTempFile;
 
 use super::error::{Cause, OpenError};
 use super::file::identity::Fault;
@@ -69,36 +71,48 @@ fn keep_earlier(path: &Path) -> Result<PathBuf, Cause> {
 
 /// Returns the file's format.
 fn copy_file(source: &Path, target: &Path) -> Result<usize, Cause> {
-    let mut is_written = false;
-    let copied = read_only::read(source, |connection| {
-        if std::mem::take(&mut is_written) {
-            fs::remove_file(target)?;
-        }
+    let (found, draft) = read_only::read(source, |connection| {
         let found = format::of(connection)?;
         format::verify(connection)?;
-        write(connection, target)?;
-        is_written = true;
-        Ok(found)
-    });
-    if copied.is_err() && is_written {
-        fs::remove_file(target)?;
-    }
-    copied
+        Ok((found, Draft::write(connection, target)?))
+    })?;
+    draft.finish().map(|()| found)
 }
 
-/// Writes what `connection` sees to a new file, private and synced. After a failure there is no file.
-pub(super) fn write(connection: &Connection, target: &Path) -> Result<(), Cause> {
-    let failure = |cause: &dyn std::fmt::Display| Cause::Copy(target.into(), cause.to_string());
-    let path = std::path::absolute(target).map_err(|error| failure(&error))?;
-    let file = file::create_private(&path).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => failure(&"it exists already; pick a new name, or delete it first"),
-        _ => failure(&error),
-    })?;
-    let copied =
-        connection.execute("VACUUM INTO ?1", [read_only::uri(&path)]).map_err(|error| failure(&error));
-    // SQLite does not sync the copy.
-    let synced = copied.and_then(|_| file.sync_all().map_err(|error| failure(&error)));
-    synced.inspect(|()| file::sync_folder(&path)).inspect_err(|_| drop(fs::remove_file(&path)))
+/// A whole copy, private and synced, under a temporary name, so that half a copy never passes for one.
+pub(super) struct Draft<'a> {
+    file: NamedTempFile,
+    target: &'a Path,
+}
+
+impl<'a> Draft<'a> {
+    /// Copies what `connection` sees.
+    pub fn write(connection: &Connection, target: &'a Path) -> Result<Self, Cause> {
+        let write = || -> Result<_, Box<dyn Error>> {
+            let folder = std::path::absolute(target)?.with_file_name("");
+            let file = tempfile::Builder::new().prefix("guessd.db.partial-").tempfile_in(folder)?;
+            connection.execute("VACUUM INTO ?1", [read_only::uri(file.path())])?;
+            // SQLite does not sync the copy.
+            file.as_file().sync_all()?;
+            Ok(Self { file, target })
+        };
+        write().map_err(|error| Cause::Copy(target.into(), error.to_string()))
+    }
+
+    /// Gives the copy its name, unless a file has that.
+    pub fn finish(self) -> Result<(), Cause> {
+        self.file.persist_noclobber(self.target).map_err(|failure| {
+            let cause = match failure.error.kind() {
+                ErrorKind::AlreadyExists => {
+                    "it exists already; pick a new name, or delete it first".to_owned()
+                }
+                _ => failure.error.to_string(),
+            };
+            Cause::Copy(self.target.into(), cause)
+        })?;
+        file::sync_folder(self.target);
+        Ok(())
+    }
 }
 
 impl Transaction<'_> {
@@ -121,10 +135,10 @@ impl Store {
         }
         let rescue_beside = |path: &Path| {
             let target = file::dated(path, "rescue");
-            write(&self.connection, &target)?;
+            let draft = Draft::write(&self.connection, &target)?;
             // The pages of an overwritten file may be a mixture.
-            let verified = read_only::read(&target, format::verify);
-            verified.inspect_err(|_| drop(fs::remove_file(&target))).map(|()| target)
+            read_only::read(draft.file.path(), format::verify)?;
+            draft.finish().map(|()| target)
         };
         let elsewhere = std::env::temp_dir().join("guessd.db");
         rescue_beside(identity.path()).or_else(|cause| rescue_beside(&elsewhere).or(Err(cause)))

@@ -9,11 +9,12 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, OpenFlags};
 use tracing::{info, warn};
 
+use super::copy::Draft;
 use super::error::{Cause, OpenError};
 use super::file::identity::FileIdentity;
 use super::file::lock::{self, ServerLock};
 use super::file::{self, SHM, WAL, read_only, stamp};
-use super::{Store, copy, format};
+use super::{Store, format};
 
 /// Outlasts the import of a large roster.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -141,7 +142,7 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
 
 fn upgrade(connection: &mut Connection, path: &Path, found: usize) -> Result<(), Cause> {
     let earlier = file::dated(path, &format!("format-{found}"));
-    copy::write(connection, &earlier)?;
+    Draft::write(connection, &earlier)?.finish()?;
     // A server that is restarted again and again must not fill the disk with copies.
     format::migrate(connection).inspect_err(|_| drop(fs::remove_file(&earlier)))?;
     info!("the data file now has format {}; a copy from before is {}", format::CURRENT, earlier.display());
