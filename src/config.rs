@@ -99,6 +99,10 @@ pub const COUNTS: RangeInclusive<u64> = 1..=100_000_000;
 pub const SECONDS: RangeInclusive<f64> = 0.01..=365.0 * 86_400.0;
 
 impl Config {
+    pub(crate) fn has_labs(&self) -> bool {
+        self.lab.is_some() || self.grades_one_program
+    }
+
     pub(crate) fn certificate_files(&self) -> Option<(PathBuf, PathBuf)> {
         self.tls.as_ref().map(|tls| (tls.cert.clone(), tls.key.clone())).or_else(|| self.certificate.clone())
     }

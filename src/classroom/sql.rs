@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::course::class::{Attempts, Class, Login, Work};
 use crate::course::completions::Pass;
 use crate::course::points::Percent;
-use crate::course::task::Failure;
+use crate::course::task::Why;
 use crate::player::AccountId;
 use crate::store::{Result, Transaction};
 
@@ -62,12 +62,12 @@ fn read_work(row: &Row<'_>, work: &mut Work, names: &mut Names) -> Result<()> {
         });
     }
     // A cause that only a later version knows is dropped.
-    let why = row.get_ref(7)?.as_str_or_null()?.and_then(|why| why.parse().ok());
+    let why: Option<Why> = row.get_ref(7)?.as_str_or_null()?.and_then(|why| why.parse().ok());
     let count = |column| row.get(column).map(i64::unsigned_abs);
     work.attempts = Attempts {
         rounds: count(5)?,
         best_run: count(6)?,
-        failure: why.zip(row.get(8)?).map(|(why, message)| Failure { why, message }.into()),
+        failure: why.zip(row.get(8)?).map(|(why, message): (_, String)| why.because(message).into()),
         first_seen: time(row, 9)?,
         last_seen: time(row, 10)?,
     };

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::dealt_secret::DealtSecret;
 use super::options::{Accepts, Options};
 use super::range::Range;
 use super::search::{Answer, Conflict, Search};
-use super::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use super::solo::{Deal, End, Measure, Round, RoundStatus, Solo, Step, Tally};
 use super::{Game, Setup, number_replies as replies};
 use crate::protocol::argument;
 use crate::protocol::refusal::Refusal;
@@ -30,40 +31,57 @@ c            my guess is correct",
     boards: Vec::new,
 };
 
+pub const LOOPHOLE: &str = "blind, by answering c at once";
 pub const DEFAULT_RANGE: Range = Range::new(0, 100).unwrap();
 
 #[derive(Debug)]
-struct Feedback(Range);
+struct Feedback {
+    range: Range,
+    deal: Option<Deal>,
+}
 
 pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
-    Ok(Setup::Solo(Arc::new(Feedback(options.range(0)?.unwrap_or(DEFAULT_RANGE)))))
+    Ok(Setup::Solo(Arc::new(Feedback { range: options.range(0)?.unwrap_or(DEFAULT_RANGE), deal: None })))
 }
 
 impl fmt::Display for Feedback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "feedback {} {}", self.0.min(), self.0.max())
+        write!(f, "feedback {} {}", self.range.min(), self.range.max())
     }
 }
 
 impl Solo for Feedback {
-    fn start(&self, _: &RoundStatus) -> (Box<dyn Round>, Reply) {
-        let round = FeedbackRound::new(self.0);
-        let reply = replies::first_question(round.question(), self.0, self.0.par());
+    fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
+        let round = FeedbackRound {
+            secret: self.deal.map(|deal| DealtSecret::new(deal, &status.seed, 0)),
+            ..FeedbackRound::new(self.range)
+        };
+        let reply = replies::first_question(round.question(), self.range, self.range.par());
+        let reply = round.secret.iter().fold(reply, |reply, secret| secret.announce(reply));
         (Box::new(round), reply)
     }
 
     fn measure(&self) -> Measure {
-        Measure::Attempts { par: self.0.par(), fewest: 1 }
+        Measure::Attempts { range: self.range, par: self.range.par(), fewest: 1 }
+    }
+
+    fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
+        Some(Arc::new(Self { range: deal.range, deal: Some(deal) }))
+    }
+
+    fn loophole(&self) -> Option<&'static str> {
+        Some(LOOPHOLE)
     }
 }
 
 struct FeedbackRound {
     search: Search,
+    secret: Option<DealtSecret>,
 }
 
 impl FeedbackRound {
     fn new(range: Range) -> Self {
-        Self { search: Search::new(range) }
+        Self { search: Search::new(range), secret: None }
     }
 
     /// The guess that awaits an answer.
@@ -83,6 +101,7 @@ impl Round for FeedbackRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let (guess, answer) = (self.question(), argument::answer(words)?);
+        self.secret.iter_mut().for_each(|secret| secret.check(guess, answer));
         Ok(match (self.answer(answer), self.search.attempts()) {
             (Err(conflict), attempts) => {
                 Step::last(replies::impossible(attempts, conflict), End::Contradicted, None)
@@ -95,7 +114,14 @@ impl Round for FeedbackRound {
     }
 
     fn tally(&self) -> Tally {
-        Tally { turns: self.search.attempts(), score: 0 }
+        Tally {
+            is_untrue: self.secret.as_ref().is_some_and(DealtSecret::is_denied),
+            ..Tally::of_turns(self.search.attempts())
+        }
+    }
+
+    fn advice(&self) -> Option<String> {
+        self.secret.as_ref()?.advice()
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {

@@ -69,6 +69,10 @@ impl Solo for Forecast {
     fn measure(&self) -> Measure {
         Measure::Score { at_move: SCORED_MOVES }
     }
+
+    fn loophole(&self) -> Option<&'static str> {
+        (!self.0.learns() && self.0.name() != "random").then_some("blind, by fixed moves that beat its rule")
+    }
 }
 
 struct ForecastRound {
@@ -90,8 +94,7 @@ impl Round for ForecastRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let Some(bit) = argument::bit(words)? else {
-            let reply = self.with_score(Reply::new("OVER")).comment(AGAIN).comment_if(self.contest.review());
-            return Ok(Step::last(reply, End::Left, self.points_for_leaving()));
+            return Ok(Step::last(self.give_up(), End::Left, self.points_for_leaving()));
         };
         let (turn, turns) = (self.contest.play(bit), self.contest.turns());
         let reply = if turn.matched() { Reply::new("LOST") } else { Reply::new("WON") };
@@ -104,8 +107,16 @@ impl Round for ForecastRound {
         (self.contest.turns().count() > 0).then(|| self.contest.turns().misses() as i64)
     }
 
+    fn give_up(&self) -> Reply {
+        self.with_score(Reply::new("OVER")).comment(AGAIN).comment_if(self.contest.review())
+    }
+
     fn tally(&self) -> Tally {
-        Tally { turns: self.contest.turns().count(), score: self.contest.turns().hider_score() }
+        Tally {
+            turns: self.contest.turns().count(),
+            score: self.contest.turns().hider_score(),
+            is_untrue: false,
+        }
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {

@@ -7,8 +7,8 @@ use super::options::{Accepts, Options, SEED};
 use super::range::Range;
 use super::search::{Answer, Search};
 use super::seed::Seed;
-use super::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
-use super::{BoardEntry, Game, Ranking, Setup, number_replies as replies};
+use super::solo::{Deal, End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use super::{BoardEntry, Game, Ranking, Setup, number_replies as replies, search_advice};
 use crate::protocol::argument;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
@@ -32,17 +32,18 @@ seed=WORD    the same number every time",
     boards,
 };
 
-pub const DEFAULT: Guess = Guess { range: Range::new(1, 100).unwrap(), adaptive: false };
+pub const DEFAULT: Guess = Guess { range: Range::new(1, 100).unwrap(), adaptive: false, deal: None };
 
 #[derive(Debug)]
 pub struct Guess {
     pub range: Range,
     adaptive: bool,
+    deal: Option<Deal>,
 }
 
 pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
     let (range, adaptive) = (options.range(1)?.unwrap_or(DEFAULT.range), options.value("adaptive").is_some());
-    Ok(Setup::Solo(Arc::new(Guess { range, adaptive })))
+    Ok(Setup::Solo(Arc::new(Guess { range, adaptive, deal: None })))
 }
 
 fn boards() -> Vec<BoardEntry> {
@@ -72,14 +73,23 @@ impl Solo for Guess {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let reply = replies::with_range(Reply::new("OK").key("game", "guess"), self.range, self.range.par());
         let reply = reply.key("ranked", status.is_ranked).key_if("adaptive", self.adaptive.then_some(true));
-        (
-            Box::new(GuessRound::new(self.range, self.adaptive, &status.seed)),
-            reply.comment("Type your guess."),
-        )
+        (Box::new(GuessRound::new(self, &status.seed)), reply.comment("Type your guess."))
     }
 
     fn measure(&self) -> Measure {
-        Measure::Attempts { par: self.range.par(), fewest: if self.adaptive { self.range.par() } else { 1 } }
+        Measure::Attempts {
+            range: self.range,
+            par: self.range.par(),
+            fewest: if self.adaptive { self.range.par() } else { 1 },
+        }
+    }
+
+    fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
+        Some(Arc::new(Self { range: deal.range, deal: Some(deal), ..*self }))
+    }
+
+    fn loophole(&self) -> Option<&'static str> {
+        Some("by luck, with a search that cannot find the lowest or the highest number")
     }
 }
 
@@ -94,17 +104,30 @@ enum Secret {
 struct GuessRound {
     secret: Secret,
     search: Search,
+    /// As its `OK` did, whatever was dealt.
+    says_adaptive: bool,
+    is_dealt: bool,
 }
 
 impl GuessRound {
-    fn new(range: Range, adaptive: bool, seed: &Seed) -> Self {
+    fn new(&Guess { range, adaptive, deal }: &Guess, seed: &Seed) -> Self {
         let mut dice = seed.dice();
-        let secret = if adaptive {
-            Secret::Adaptive { tie_breaks: dice.up_to(u64::MAX) }
-        } else {
-            Secret::Fixed(range.min().wrapping_add_unsigned(dice.up_to(range.width())))
+        let secret = match deal {
+            Some(Deal { secret: Some(secret), .. }) => Secret::Fixed(secret),
+            Some(_) => {
+                let mut draws = std::iter::repeat_with(|| dice.up_to(u64::MAX));
+                Secret::Adaptive {
+                    tie_breaks: draws.find(|&draw| has_both_changes(draw)).unwrap_or_default(),
+                }
+            }
+            None if adaptive => Secret::Adaptive { tie_breaks: dice.up_to(u64::MAX) },
+            None => Secret::Fixed(dice.pick(range.min(), range.max())),
         };
-        Self { secret, search: Search::new(range) }
+        Self { secret, search: Search::new(range), says_adaptive: adaptive, is_dealt: deal.is_some() }
+    }
+
+    fn fixed_secret(&self) -> Option<i64> {
+        if let Secret::Fixed(secret) = self.secret { Some(secret) } else { None }
     }
 
     fn guess(&mut self, guess: i64) -> Answer {
@@ -138,17 +161,31 @@ impl Round for GuessRound {
     }
 
     fn tally(&self) -> Tally {
-        Tally { turns: self.search.attempts(), score: 0 }
+        Tally::of_turns(self.search.attempts())
+    }
+
+    fn give_up(&self) -> Reply {
+        replies::gave_up(self.fixed_secret().unwrap_or(self.search.candidates().middle()))
+    }
+
+    fn advice(&self) -> Option<String> {
+        search_advice::advice(&self.search, self.fixed_secret().filter(|_| self.is_dealt))
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
         let reply = replies::state(reply.key("game", "guess"), &self.search, false);
-        status.add_keys(reply.key("adaptive", matches!(self.secret, Secret::Adaptive { .. })))
+        status.add_keys(reply.key("adaptive", self.says_adaptive))
     }
 
     fn history(&self) -> Vec<Reply> {
         replies::history(self.search.recent(), self.search.attempts())
     }
+}
+
+/// A dealt round must show how a search takes each answer after the other, so its first even splits go both ways.
+fn has_both_changes(tie_breaks: u64) -> bool {
+    let changes = (tie_breaks ^ tie_breaks >> 1) & 0b111;
+    changes.count_ones() >= 2
 }
 
 fn keep_larger_side(candidates: Range, guess: i64, tie_breaks: &mut u64) -> Answer {
@@ -174,7 +211,7 @@ mod tests {
     use crate::games::range::tests::ranges;
 
     fn halve(range: Range, adaptive: bool, seed: &str) -> (i64, u64) {
-        let mut round = GuessRound::new(range, adaptive, &Seed::Chosen(seed.into()));
+        let mut round = GuessRound::new(&Guess { range, adaptive, deal: None }, &Seed::Chosen(seed.into()));
         while round.guess(round.search.candidates().middle()) != Answer::Correct {}
         (round.search.candidates().min(), round.search.attempts())
     }
@@ -199,7 +236,7 @@ mod tests {
         #[test]
         fn no_luck_beats_par_when_adaptive(guesses in prop::collection::vec(1..=20_i64, 300), seed in "[a-z]{8}") {
             let range = Range::new(1, 20).unwrap();
-            let mut round = GuessRound::new(range, true, &Seed::Chosen(seed.into()));
+            let mut round = GuessRound::new(&Guess { range, adaptive: true, deal: None }, &Seed::Chosen(seed.into()));
             if let Some(found) = guesses.into_iter().find(|&guess| round.guess(guess) == Answer::Correct) {
                 prop_assert!(round.search.attempts() >= range.par());
                 for (_, (guess, answer)) in round.search.recent() {

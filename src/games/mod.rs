@@ -3,6 +3,7 @@
 
 pub mod bit;
 mod board;
+mod dealt_secret;
 pub mod duel;
 mod feedback;
 mod forecast;
@@ -15,6 +16,7 @@ mod number_table;
 mod options;
 pub mod range;
 pub mod search;
+mod search_advice;
 pub mod seed;
 pub mod solo;
 pub mod table;
@@ -23,6 +25,7 @@ use std::sync::Arc;
 
 pub use self::board::{Board, BoardEntry, Ranking};
 pub use self::list::GAMES;
+pub use self::options::value_of;
 use self::options::{Accepts, Options};
 use self::seed::Seed;
 use self::solo::Solo;
@@ -70,7 +73,7 @@ impl Game {
 pub fn parse(words: &str) -> Result<(Setup, Option<Seed>), Refusal> {
     let (first, rest) = split_word(words);
     let (plain, words) = Game::named(first).next().map_or((GAMES[0], words), |game| (game, rest));
-    let is_given = |key| words.split_ascii_whitespace().any(|word| options::value_of(key, word).is_some());
+    let is_given = |key| words.split_ascii_whitespace().any(|word| value_of(key, word).is_some());
     let game = Game::named(plain.name).find(|game| game.variant.is_some_and(is_given)).unwrap_or(plain);
     let options = Options::read(game, words)?;
     Ok(((game.setup)(&options)?, options.value("seed").map(|seed| Seed::Chosen(seed.into()))))

@@ -8,7 +8,7 @@ use crate::protocol::reply::Reply;
 pub const HOW_TO_ANSWER: &str = "Is your number higher, lower or correct? Type h, l or c.";
 
 pub fn with_range(reply: Reply, range: Range, par: u64) -> Reply {
-    reply.key("min", range.min()).key("max", range.max()).key("par", par)
+    reply.key("min", range.min()).key("max", range.max()).mark_needed().key("par", par)
 }
 
 /// To the one who guessed.
@@ -20,6 +20,10 @@ pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
         Answer::Lower => reply("LOWER").comment("too high"),
         Answer::Correct => reply("CORRECT").key("par", par).comment("Found it! NEW plays again."),
     }
+}
+
+pub fn gave_up(secret: i64) -> Reply {
+    Reply::new("OVER").key("reason", "gave_up").key("secret", secret).comment(AGAIN)
 }
 
 pub fn question(guess: i64, attempts: u64) -> Reply {

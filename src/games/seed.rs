@@ -73,6 +73,10 @@ impl Dice {
         }
     }
 
+    pub fn pick(&mut self, min: i64, max: i64) -> i64 {
+        min.wrapping_add_unsigned(self.up_to(max.abs_diff(min)))
+    }
+
     pub fn coin(&mut self) -> Bit {
         if self.coins_left == 0 {
             self.coins = self.stream.next_u64();

@@ -1,9 +1,11 @@
 //! What a game against the server provides.
 
 use std::fmt::{Debug, Display};
+use std::sync::Arc;
 
 use super::bit::Turns;
 use super::forecaster::Opponent;
+use super::range::Range;
 use super::seed::Seed;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
@@ -16,6 +18,16 @@ pub trait Solo: Debug + Display + Send + Sync {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply);
 
     fn measure(&self) -> Measure;
+
+    /// The same game as a strict task deals it. Its replies must not tell one kind of deal from another.
+    fn dealt(&self, _deal: Deal) -> Option<Arc<dyn Solo>> {
+        None
+    }
+
+    /// How a program that cannot play it still gets through, unless its rounds are dealt.
+    fn loophole(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// Once a [`Step`] has ended the round, only the views are called.
@@ -31,7 +43,17 @@ pub trait Round: Send + Sync {
         None
     }
 
+    /// The reply to `GIVEUP`, which ends the round as left.
+    fn give_up(&self) -> Reply {
+        Reply::new("OVER").key("reason", "gave_up").comment(super::AGAIN)
+    }
+
     fn tally(&self) -> Tally;
+
+    /// What the player has done wrong so far, for a student to act on. It gives away only a secret that was dealt.
+    fn advice(&self) -> Option<String> {
+        None
+    }
 
     /// Adds the keys of `STATE`, from `game=` on.
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply;
@@ -43,6 +65,14 @@ pub trait Round: Send + Sync {
     fn forecasts(&self) -> Option<(Opponent, &Turns)> {
         None
     }
+}
+
+/// One round of a strict task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Deal {
+    pub range: Range,
+    /// Without one, the game is as hard as it can be.
+    pub secret: Option<i64>,
 }
 
 /// What the session knows of a round.
@@ -90,15 +120,23 @@ pub struct Tally {
     /// Attempts or moves.
     pub turns: u64,
     pub score: i64,
+    /// An answer was false of the secret that the player was dealt.
+    pub is_untrue: bool,
 }
 
 /// What a lab task can ask of a round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     /// To end solved, in few attempts. No luck can bring them below `fewest`.
-    Attempts { par: u64, fewest: u64 },
+    Attempts { range: Range, par: u64, fewest: u64 },
     /// To have a score at some move, by default this one.
     Score { at_move: u64 },
+}
+
+impl Tally {
+    pub fn of_turns(turns: u64) -> Self {
+        Self { turns, ..Self::default() }
+    }
 }
 
 impl Step {

@@ -19,6 +19,7 @@ pub struct Reply {
     /// The bytes at the end that stay behind any new key: trailing keys, then the comment.
     tail_length: usize,
     comment_length: usize,
+    needed_byte: Option<u16>,
 }
 
 impl Reply {
@@ -26,7 +27,7 @@ impl Reply {
     pub fn new(status: &str) -> Self {
         let mut text = POOL.with(BufferPool::take);
         text.extend_from_slice(status.as_bytes());
-        Self { text, tail_length: 0, comment_length: 0 }
+        Self { text, tail_length: 0, comment_length: 0, needed_byte: None }
     }
 
     /// A line that is all comment.
@@ -61,6 +62,17 @@ impl Reply {
         let (length, mut reply) = (self.text.len(), add_keys(self));
         reply.tail_length += reply.text.len() - length;
         reply
+    }
+
+    /// Says that a client cannot play on without the last byte of the key just added.
+    pub fn mark_needed(mut self) -> Self {
+        self.needed_byte = u16::try_from(self.text.len() - self.tail_length - 1).ok();
+        self
+    }
+
+    /// Where the drill holds the reply up.
+    pub fn needed_byte(&self) -> Option<usize> {
+        self.needed_byte.map(usize::from)
     }
 
     /// Spaces up to `column`, to align the rows of a list.

@@ -6,6 +6,7 @@ pub enum Verb {
     Guess,
     Feedback,
     Move,
+    GiveUp,
     Top,
     Login,
     State,
@@ -30,17 +31,18 @@ const fn entry(verb: Verb, name: &'static str, usage: &'static str, summary: &'s
 }
 
 /// In the order of [`Verb`].
-pub const VERBS: [Entry; 14] = [
+pub const VERBS: [Entry; 15] = [
     entry(Verb::New, "NEW", "NEW [GAME] [OPTIONS]", "start a round; alone, the same game again"),
     entry(Verb::Guess, "GUESS", "GUESS NUMBER", "try a number"),
     entry(Verb::Feedback, "FEEDBACK", "FEEDBACK h|l|c", "say that yours is higher, lower or correct"),
     entry(Verb::Move, "MOVE", "MOVE 0|1|-1", "play a bit; -1 stops"),
+    entry(Verb::GiveUp, "GIVEUP", "GIVEUP", "leave the round, and see the number"),
     entry(Verb::Top, "TOP", "TOP [BOARD] [COUNT]", "show a leaderboard"),
     entry(Verb::Login, "LOGIN", "LOGIN NAME PASSWORD", "keep your scores; a new name is registered"),
     entry(Verb::State, "STATE", "STATE", "show where the round stands"),
     entry(Verb::History, "HISTORY", "HISTORY", "list the round's turns"),
     entry(Verb::Tables, "TABLES", "TABLES", "see who is waiting for a duel"),
-    entry(Verb::Lab, "LAB", "LAB", "list your class's tasks"),
+    entry(Verb::Lab, "LAB", "LAB [ID]", "list your class's tasks; NEW task=NAME starts one"),
     entry(Verb::Drill, "DRILL", "DRILL on|off", "get replies in pieces, to test a client"),
     entry(Verb::Ping, "PING", "PING [WORD]", "get a PONG"),
     entry(Verb::Help, "HELP", "HELP [WORD]", "explain a command or a game"),

@@ -4,16 +4,19 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
+use super::coursework::{Coursework, names_task};
 use super::login::PendingLogin;
 use super::output::Output;
 use super::record::Record;
 use super::seat::TableRound;
 use super::solo::SoloRound;
+use super::wire_log::WireLog;
+use super::wire_printer::Printer;
 use super::{Link, help};
-use crate::course::task::Runs;
+use crate::classroom::Attendance;
 use crate::games::{self, Board, Game, Setup};
 use crate::metrics::Limit;
-use crate::player::Player;
+use crate::player::{CHECKED, Player};
 use crate::presence::ConnectionPermit;
 use crate::protocol::argument::{self, split_word};
 use crate::protocol::closing::Closing;
@@ -34,6 +37,14 @@ pub enum Current {
     Table(Box<TableRound>),
 }
 
+/// What a `NEW` asked for.
+#[derive(Clone)]
+pub enum Request {
+    Game(Setup),
+    /// With the words that name it, since the lab's file may change.
+    Task(Arc<str>),
+}
+
 /// Why the last command has no reply yet.
 pub enum Wait {
     Disk(Receipt, Box<(Reply, Record)>),
@@ -51,19 +62,32 @@ pub struct Handler {
     /// Of the cost of leaving a round. No reply reports it, but none goes out before it is saved.
     pub pending_commit: Option<Receipt>,
     /// What `NEW` alone repeats.
-    pub last_setup: Option<Setup>,
+    pub last_request: Option<Request>,
     pub last_board: Option<Board>,
-    pub runs: Runs,
+    pub coursework: Option<Box<Coursework>>,
+    pub attendance: Option<Attendance>,
+    /// By `DRILL on`. A task may turn the drill on too.
+    pub wants_drill: bool,
     pub has_tried_login: bool,
     pub failed_logins: u8,
 }
 
 impl Handler {
     pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, link: Link, out: &mut Output) -> Self {
-        let player = Player::Guest(permit.number);
+        let (config, guest) = (&shared.config, Player::Guest(permit.number));
+        let printer = config.log_wire.then(|| {
+            Printer::new(permit.number, shared.accounts.own_name(guest), Arc::clone(&shared.metrics))
+        });
+        let mut wire_log = (config.log_wire || config.has_labs())
+            .then(|| Box::new(WireLog::new(printer, config.has_labs())));
+        let player = if config.grades_one_program { Player::Account(CHECKED) } else { guest };
+        if let Some((wire_log, id)) = wire_log.as_mut().zip(player.account()) {
+            wire_log.show_to_staff(shared.classroom.recent_lines(id));
+        }
+        out.wire_log = wire_log;
         let hello = Reply::new("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
         out.push(
-            hello.key("name", &*shared.accounts.own_name(player)).comment("Type NEW to play, HELP for more."),
+            hello.key("name", &*shared.accounts.own_name(guest)).comment("Type NEW to play, HELP for more."),
         );
         Self {
             shared,
@@ -73,9 +97,11 @@ impl Handler {
             current: Current::None,
             wait: None,
             pending_commit: None,
-            last_setup: None,
+            last_request: None,
             last_board: None,
-            runs: Runs::default(),
+            coursework: None,
+            attendance: None,
+            wants_drill: false,
             has_tried_login: false,
             failed_logins: 0,
         }
@@ -88,7 +114,17 @@ impl Handler {
     /// Answers one line, or sets `wait`. Returns the reason if the connection is to close.
     #[inline]
     pub fn handle(&mut self, item: Item<'_>, out: &mut Output) -> Option<Closing> {
+        if let Some(coursework) = self.coursework.as_mut().filter(|_| out.is_mid_reply()) {
+            coursework.judge.note_going_on_mid_reply();
+        }
         let done = match item {
+            Item::Line { text, .. }
+                if self.shared.config.grades_one_program
+                    && Verb::named(split_word(&text).0) == Some(Verb::Login) =>
+            {
+                self.accept_any_login(&text, out);
+                Ok(None)
+            }
             Item::Line { text, after_nul } => match Command::parse(&text) {
                 Ok(Command::Bare(_)) if after_nul => Err(stray_bytes()),
                 command => command.and_then(|command| self.run(command, out)),
@@ -104,9 +140,21 @@ impl Handler {
                 )))
             }
             Item::Quit => Ok(Some(Closing::Quit)),
-            Item::Foreign(foreign) => Ok(Some(Closing::WrongProtocol(foreign))),
+            Item::Foreign(foreign) => {
+                self.note_refusal("BYE reason=wrong_protocol", Some(foreign.advice()));
+                Ok(Some(Closing::WrongProtocol(foreign)))
+            }
         };
-        done.inspect_err(|refusal| out.refuse(refusal)).ok()?
+        done.inspect_err(|refusal| self.refuse(refusal, out)).ok()?
+    }
+
+    #[cold]
+    pub fn refuse(&mut self, refusal: &Refusal, out: &mut Output) {
+        out.refuse(refusal);
+        if let Some(wire_log) = out.wire_log.as_mut().filter(|_| self.shared.config.has_labs()) {
+            let why = (!wire_log.hides_last_line()).then_some(refusal.why.as_str());
+            self.note_refusal(&format!("ERR code={}", <&str>::from(refusal.code)), why);
+        }
     }
 
     /// Ready when the wait has ended.
@@ -135,10 +183,18 @@ impl Handler {
         }
     }
 
-    /// Gives up everything that the connection holds. Dropping it does the same.
-    pub fn end(&mut self) {
+    /// Gives up everything that the connection or the login holds.
+    pub fn end(&mut self, out: &Output) {
         self.wait = None;
-        self.leave_round();
+        if let Some(coursework) = self.coursework.as_mut().filter(|_| !self.shared.presence.is_stopping()) {
+            if out.is_mid_reply() {
+                coursework.judge.note_going_on_mid_reply();
+            }
+            coursework.judge.disconnect();
+        }
+        self.leave_round(out);
+        self.file_notes();
+        (self.coursework, self.attendance) = (None, None);
         if self.player.account().is_none() {
             self.shared.boards.remove(self.player);
         }
@@ -154,7 +210,8 @@ impl Handler {
             Command::State => out.push(self.state()),
             Command::History => out.extend(self.history()?),
             Command::Tables => out.extend(self.tables()),
-            Command::Lab => out.extend(self.lab_list()),
+            Command::Lab(id) => out.extend(self.lab_list(id)?),
+            Command::GiveUp => self.give_up(out)?,
             Command::Drill(true) if self.link == Link::WebSocket => return Err(no_drill_here()),
             Command::Drill(on) => self.set_drill(on, out),
             Command::Ping(token) => {
@@ -169,16 +226,30 @@ impl Handler {
     }
 
     fn start(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
-        let (setup, seed) = match &self.last_setup {
-            Some(setup) if words.is_empty() => (setup.clone(), None),
-            _ => games::parse(words)?,
+        let (request, seed) = match &self.last_request {
+            Some(request) if words.is_empty() => (request.clone(), None),
+            _ if names_task(words) => (Request::Task(words.into()), None),
+            _ => games::parse(words).map(|(setup, seed)| (Request::Game(setup), seed))?,
         };
-        match &setup {
-            Setup::Solo(game) => self.start_solo(&**game, seed, out),
-            Setup::Table(request) => self.sit_down(request, seed)?,
+        match &request {
+            Request::Game(Setup::Solo(game)) => self.start_solo(game, seed, None, out),
+            Request::Game(Setup::Table(request)) => {
+                self.sit_down(request, seed, out)?;
+                (out.is_drilling, out.delay) = (self.wants_drill, None);
+            }
+            Request::Task(words) => {
+                let named = self.find_task(words)?;
+                self.start_solo(&named.1.game.setup, None, Some(&named), out);
+            }
         }
-        self.last_setup = Some(setup);
+        self.last_request = Some(request);
         Ok(())
+    }
+
+    fn give_up(&mut self, out: &mut Output) -> Result<(), Refusal> {
+        self.expected_verb().ok_or_else(|| self.no_game())?;
+        self.give_up_solo(out);
+        self.play_at_table(None)
     }
 
     #[inline]
@@ -244,12 +315,10 @@ impl Handler {
     }
 
     fn set_drill(&mut self, on: bool, out: &mut Output) {
-        out.is_drilling = on;
-        if let Current::Solo(solo) = &mut self.current {
-            solo.is_drilled &= on;
-        }
-        if !on {
-            self.runs.drill_turned_off();
+        (self.wants_drill, out.is_drilling) = (on, on);
+        if let Some(judge) = self.judge().filter(|_| !on) {
+            judge.drill_turned_off();
+            self.file_notes();
         }
         out.push(Reply::new("OK").key("drill", if on { "on" } else { "off" }));
     }
@@ -261,19 +330,13 @@ impl Handler {
         })
     }
 
-    pub fn leave_round(&mut self) {
-        self.leave_solo();
+    pub fn leave_round(&mut self, out: &Output) {
+        self.leave_solo(out);
         let may_cost_rating = matches!(&self.current, Current::Table(round) if round.may_be_rated());
         self.current = Current::None;
         if may_cost_rating && self.player.account().is_some() {
             self.pending_commit = Some(self.shared.saves.receipt());
         }
-    }
-}
-
-impl Drop for Handler {
-    fn drop(&mut self) {
-        self.end();
     }
 }
 

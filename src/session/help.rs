@@ -67,7 +67,7 @@ mod tests {
         let words = VERBS.iter().map(|entry| entry.name).chain(GAMES.iter().map(|game| game.name));
         for topic in words.map(Some).chain([None]) {
             let lines: Vec<_> = page(topic).unwrap().iter().map(Reply::to_string).collect();
-            assert!(lines.len() <= 22 && lines.iter().all(|line| line.len() < 80), "{lines:#?}");
+            assert!(lines.len() <= 23 && lines.iter().all(|line| line.len() < 80), "{lines:#?}");
         }
     }
 }

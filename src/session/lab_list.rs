@@ -15,12 +15,8 @@ use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 
 impl Handler {
-    pub fn lab_list(&self) -> Vec<Reply> {
-        self.lab_list_of(None).unwrap_or_default()
-    }
-
     /// With no `id`: the only lab, or else those that are open to the player.
-    pub fn lab_list_of(&self, id: Option<&str>) -> Result<Vec<Reply>, Refusal> {
+    pub fn lab_list(&self, id: Option<&str>) -> Result<Vec<Reply>, Refusal> {
         let (classroom, account, now) = (&self.shared.classroom, self.player.account(), Timestamp::now());
         let all = classroom.labs();
         let labs = match id {
@@ -56,7 +52,14 @@ impl Handler {
 
     fn task_row(&self, assessment: &Assessment<'_>, task: &Task) -> Reply {
         let Status { credit, attempts, .. } = assessment.status(task);
-        let run = if credit.is_pass() { task.rounds } else { self.runs.length(assessment.lab, task) };
+        let (run, has_failed) = self
+            .coursework
+            .as_ref()
+            .map_or((0, false), |coursework| coursework.judge.progress(assessment.lab, task));
+        let run = if credit.is_pass() { task.rounds } else { run };
+        // Nothing is stored for a guest.
+        let own = self.outsider().filter(|_| has_failed);
+        let failure = own.as_ref().or(attempts.failure.as_deref());
         let is_cut = credit.is_pass() && credit.percent < Percent::FULL;
         let row = Reply::new("ROW")
             .key("task", task.name.as_str())
@@ -66,9 +69,9 @@ impl Handler {
             .key_if("extra", task.extra_credit.then_some(true))
             .key("lab", assessment.lab.id.as_str())
             .key_if("credit", is_cut.then(|| credit.percent.to_string()).as_deref())
-            .key_if("why", attempts.failure.as_ref().map(|failure| <&str>::from(failure.why)));
+            .key_if("why", failure.map(|failure| <&str>::from(failure.why)));
         // The advice comes first, since a long line loses its end.
-        let row = match &attempts.failure {
+        let row = match failure {
             Some(failure) => row.comment(format_args!("{} The task: {task}", failure.message)),
             None => row.comment(task),
         };

@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::handler::{Handler, Wait};
 use super::output::Output;
 use crate::accounts::{Admission, Attempt, LoginError};
-use crate::course::task::Runs;
 use crate::name::Name;
-use crate::player::Player;
+use crate::player::{AccountId, Player};
+use crate::protocol::argument::split_word;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 
@@ -17,7 +17,7 @@ use crate::protocol::reply::Reply;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
-pub type PendingLogin = Pin<Box<dyn Future<Output = Result<Admission, LoginError>> + Send>>;
+pub type PendingLogin = Pin<Box<dyn Future<Output = (Name, Result<Admission, LoginError>)> + Send>>;
 
 impl Handler {
     pub fn start_login(&mut self, name: Name, password: &str) {
@@ -38,19 +38,26 @@ impl Handler {
             ) {
                 tokio::time::sleep(pause).await;
             }
-            verdict
+            (attempt.name, verdict)
         })));
     }
 
-    pub fn finish_login(&mut self, verdict: Result<Admission, LoginError>, out: &mut Output) {
+    pub fn finish_login(&mut self, (name, verdict): (Name, Result<Admission, LoginError>), out: &mut Output) {
         let Admission { account, is_new } = match verdict {
             Ok(admission) => admission,
             Err(error) => {
                 self.failed_logins = self.failed_logins.saturating_add(1);
-                return out.refuse(&refusal(error));
+                if let Some(account) =
+                    self.shared.accounts.named(&name).filter(|_| self.player.account().is_none())
+                {
+                    self.shared.classroom.note_failed_login(account.id);
+                    self.show_to_staff(account.id, out);
+                }
+                return self.refuse(&refusal(error), out);
             }
         };
-        self.end();
+        self.end(out);
+        (out.is_drilling, out.delay) = (self.wants_drill, None);
         self.player = Player::Account(account.id);
         self.permit.set_account(account.id);
         // A removal during the password check has missed this connection.
@@ -58,7 +65,8 @@ impl Handler {
             self.shared.presence.disconnect_removed(account.id);
         }
         out.wire_log.iter_mut().for_each(|log| log.logged_in(account.name.clone().into()));
-        self.runs = Runs::default();
+        self.attendance = Some(self.shared.classroom.attend(account.id));
+        self.show_to_staff(account.id, out);
 
         let roster = (self.shared.accounts.roster_size() > 0).then_some(account.on_roster);
         let comment = match (roster, is_new) {
@@ -73,6 +81,21 @@ impl Handler {
         out.push(
             line.key_if("alias", self.shared.config.aliases.then_some(&*account.alias)).comment_if(comment),
         );
+    }
+
+    pub fn show_to_staff(&self, id: AccountId, out: &mut Output) {
+        out.wire_log.iter_mut().for_each(|log| log.show_to_staff(self.shared.classroom.recent_lines(id)));
+    }
+
+    /// For `guessd check`. It ends the run, as it would on a live server.
+    pub fn accept_any_login(&mut self, line: &str, out: &mut Output) {
+        let name = split_word(split_word(line).1)
+            .0
+            .parse::<Name>()
+            .map_or_else(|_| "student".into(), Arc::<str>::from);
+        self.end(out);
+        out.wire_log.iter_mut().for_each(|log| log.logged_in(Arc::clone(&name)));
+        out.push(Reply::new("OK").key("name", &*name).key("new", false));
     }
 }
 

@@ -3,6 +3,7 @@
 //! A line travels one way: `input` cuts it from the bytes, `handler` parses it and passes a move on to `solo` or
 //! `seat`, `record` notes what it earned, and `output` takes the reply.
 
+mod coursework;
 mod handler;
 mod help;
 mod idle_timer;
@@ -18,6 +19,7 @@ mod solo;
 #[cfg(test)]
 mod tests;
 mod wire_log;
+mod wire_printer;
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -31,10 +33,10 @@ use self::idle_timer::{Alarm, IdleTimer};
 use self::input::Input;
 pub use self::input::InputEnd;
 use self::output::Output;
-use self::wire_log::WireLog;
 use crate::metrics::Limit;
 use crate::presence::ConnectionPermit;
 use crate::protocol::closing::Closing;
+use crate::protocol::command::Command;
 use crate::protocol::reply::Reply;
 use crate::protocol::telnet::Telnet;
 use crate::shared::Shared;
@@ -62,6 +64,8 @@ pub struct Session {
     /// Only a client that asked to go is owed every reply, however slowly it reads.
     owes_replies: bool,
     has_said_goodbye: bool,
+    /// In the latest input, which ended no line.
+    got_only_nuls: bool,
 }
 
 /// How the client is connected.
@@ -89,13 +93,8 @@ impl Session {
     /// The greeting is ready to send.
     pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, link: Link) -> Self {
         debug!(connection = permit.number, address = %permit.address, "connected");
-        let mut output = Output::default();
+        let mut output = Output::new();
         let handler = Handler::new(shared, permit, link, &mut output);
-        output.wire_log = handler
-            .shared
-            .config
-            .log_wire
-            .then(|| Box::new(WireLog::new(handler.permit.number, handler.name())));
         let (input, telnet, idle_timer) =
             (Input::default(), Telnet::default(), IdleTimer::new(Instant::now()));
         Self {
@@ -107,6 +106,7 @@ impl Session {
             closing: None,
             owes_replies: false,
             has_said_goodbye: false,
+            got_only_nuls: false,
         }
     }
 
@@ -135,12 +135,17 @@ impl Session {
     }
 
     pub fn receive(&mut self, bytes: &[u8]) {
-        self.idle_timer.note_input(Instant::now());
+        self.output.last_arrival = Instant::now();
+        self.idle_timer.note_input(self.output.last_arrival);
+        self.got_only_nuls = bytes.iter().all(|&byte| byte == 0);
         self.telnet.answer_requests(bytes, |answer| self.output.push_bytes(answer));
         self.input.append(bytes);
     }
 
     pub fn receive_end(&mut self, end: InputEnd) {
+        if !matches!(Command::parse(&self.input.codec().partial_line()), Ok(Command::Quit)) {
+            self.note_missing_line_end(true);
+        }
         self.input.end(end);
     }
 
@@ -165,17 +170,19 @@ impl Session {
         } else if !self.output.is_empty() {
             return self.close(Closing::NotReading);
         }
-        match self.idle_timer.take_alarm(self.handler.shared.config.idle_timeout) {
-            Alarm::FirstLine
-                if self.input.codec().is_on_first_line() && self.input.codec().has_partial_line() =>
-            {
-                self.output.push(Reply::remark(
-                    "Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.",
-                ));
-            }
-            Alarm::FirstLine => {}
-            Alarm::ShortSilence => self.output.wire_log.iter_mut().for_each(|log| log.show_unfinished_line()),
-            Alarm::Idle => self.close(Closing::Idle),
+        let alarm = self.idle_timer.take_alarm(self.handler.shared.config.idle_timeout);
+        let gets_note = match alarm {
+            Alarm::Idle => return self.close(Closing::Idle),
+            Alarm::FirstLine if !self.input.codec().is_on_first_line() => return,
+            Alarm::FirstLine => true,
+            Alarm::ShortSilence => self.handler.is_in_named_task(),
+        };
+        let is_missing = self.note_missing_line_end(false);
+        self.output.wire_log.iter_mut().for_each(|log| log.show_unfinished_line());
+        if is_missing && gets_note {
+            self.output.push(Reply::remark(
+                "Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.",
+            ));
         }
     }
 
@@ -183,6 +190,25 @@ impl Session {
     pub fn close(&mut self, reason: Closing) {
         self.closing.get_or_insert(reason);
         self.owes_replies = matches!(reason, Closing::Quit | Closing::EndOfInput);
+    }
+
+    /// Returns whether the input so far does lack a line end.
+    fn note_missing_line_end(&mut self, is_last: bool) -> bool {
+        let line = self.input.codec().partial_line();
+        if line.trim().is_empty() && (is_last || !self.got_only_nuls) {
+            return false;
+        }
+        match (Command::parse(&line), self.handler.player.account()) {
+            // At the end of input, the line is about to run.
+            (Ok(Command::Login(name, _)), None) if !is_last => {
+                if let Some(account) = self.handler.shared.accounts.named(&name) {
+                    self.handler.note_unfinished_login(account.id);
+                    self.handler.show_to_staff(account.id, &mut self.output);
+                }
+            }
+            _ => self.handler.note_missing_line_end(&line, is_last),
+        }
+        true
     }
 
     fn is_committed(&mut self, context: &mut Context<'_>) -> bool {
@@ -213,6 +239,7 @@ impl Session {
             }
         };
         if lines > 0 {
+            self.got_only_nuls = false;
             self.handler.shared.metrics.commands.inc_by(lines);
             self.handler.count_forecasts();
         }
@@ -253,7 +280,7 @@ impl Session {
             return Status::Waiting;
         }
         if !std::mem::replace(&mut self.has_said_goodbye, true) {
-            self.handler.end();
+            self.handler.end(&self.output);
             self.output.extend(reason.goodbye());
         }
         if self.owes_replies && !self.output.is_empty() {
@@ -266,6 +293,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.handler.end(&self.output);
         let (metrics, reason) = (&self.handler.shared.metrics, self.closing.unwrap_or(Closing::Panic));
         metrics.count_close(reason);
         match reason {

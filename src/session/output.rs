@@ -15,10 +15,11 @@ const MOST_BYTES: usize = 32 * 1024;
 const MOST_PAUSES: usize = 1024;
 /// Long enough for a client on the same machine to wake and read one piece alone.
 const DRILL_PAUSE: Duration = Duration::from_millis(1);
+/// Longer than a beginner would sleep in the hope of a whole line.
+const STALL: Duration = Duration::from_millis(1500);
 
 thread_local!(static POOL: BufferPool = const { BufferPool::new() });
 
-#[derive(Default)]
 pub struct Output {
     bytes: Vec<u8>,
     /// The count of bytes sent before the first of `bytes`.
@@ -27,6 +28,10 @@ pub struct Output {
     pauses: VecDeque<(u64, Pause)>,
     /// Replies are cut at random, and CR apart from LF.
     pub is_drilling: bool,
+    /// Each reply leaves this long after its line came.
+    pub delay: Option<Duration>,
+    /// When the latest input came.
+    pub last_arrival: Instant,
     pub wire_log: Option<Box<WireLog>>,
 }
 
@@ -38,12 +43,37 @@ enum Pause {
 }
 
 impl Output {
+    pub fn new() -> Self {
+        Self {
+            bytes: Vec::new(),
+            sent: 0,
+            pauses: VecDeque::new(),
+            is_drilling: false,
+            delay: None,
+            last_arrival: Instant::now(),
+            wire_log: None,
+        }
+    }
+
     #[inline]
     pub fn push(&mut self, reply: Reply) {
         if let Some(wire_log) = &mut self.wire_log {
             wire_log.said(&reply);
         }
         self.write(&reply);
+    }
+
+    /// The reply stops for a long while before a byte that the client needs.
+    pub fn push_with_stall(&mut self, reply: Reply) {
+        let place = self.end() + reply.needed_byte().unwrap_or(1) as u64;
+        self.push(reply);
+        let index = self.pauses.partition_point(|pause| pause.0 < place);
+        self.pauses.insert(index, (place, Pause::For(STALL)));
+    }
+
+    /// Whether the drill holds back more of a reply than its line end.
+    pub fn is_mid_reply(&self) -> bool {
+        self.is_drilling && self.bytes.len() > 2
     }
 
     pub fn extend(&mut self, replies: impl IntoIterator<Item = Reply>) {
@@ -68,6 +98,11 @@ impl Output {
             self.bytes = POOL.with(BufferPool::take);
         }
         let start = self.end();
+        if let Some(pause) = self.delay.map(|delay| Pause::Until(self.last_arrival + delay))
+            && self.pauses.back().is_none_or(|last| last.1 != pause)
+        {
+            self.pauses.push_back((start, pause));
+        }
         reply.write_to(&mut self.bytes);
         if self.is_drilling {
             self.cut_into_pieces(start);

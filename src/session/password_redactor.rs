@@ -1,7 +1,5 @@
 //! Knows the ways in which a beginner's client puts a password on the wire, and keeps it out of the wire log.
 
-use std::fmt::Write;
-
 use crate::password;
 use crate::protocol::argument::split_word;
 use crate::protocol::codec::{Codec, Item};
@@ -26,6 +24,9 @@ impl PasswordRedactor {
             std::mem::replace(&mut self.after_nul, ending.ends_with(&[0]) && !ending.ends_with(b"\r\0"));
         if raw.is_empty() {
             self.after_nul |= after_nul;
+            return None;
+        }
+        if is_plain_move(raw) || !self.is_logging_in && !after_nul && raw.iter().all(u8::is_ascii_digit) {
             return None;
         }
         let edited = as_edited(raw);
@@ -82,14 +83,27 @@ fn as_edited(mut raw: &[u8]) -> String {
     }
 }
 
-pub fn escaped(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut text, &byte| {
-        // Writing to memory cannot fail.
-        let _ = match byte {
-            b'\'' | b'"' => write!(text, "{}", char::from(byte)),
-            _ => write!(text, "{}", byte.escape_ascii()),
-        };
-        text
+fn escaped(bytes: &[u8]) -> String {
+    let mut text = Vec::new();
+    escape_into(&mut text, bytes);
+    text.into_iter().map(char::from).collect()
+}
+
+pub fn escape_into(text: &mut Vec<u8>, bytes: &[u8]) {
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if byte != b'\\' => text.push(byte),
+            _ => text.extend(byte.escape_ascii()),
+        }
+    }
+}
+
+/// Nearly every line is one, and none can hold a password.
+fn is_plain_move(line: &[u8]) -> bool {
+    let words = [&b"MOVE "[..], b"GUESS ", b"FEEDBACK "].iter().find_map(|verb| line.strip_prefix(*verb));
+    words.is_some_and(|words| {
+        words.iter().all(u8::is_ascii_digit)
+            || matches!(words, b"h" | b"l" | b"c" | b"higher" | b"lower" | b"correct")
     })
 }
 

@@ -1,13 +1,28 @@
 //! The one place where an outcome reaches the boards and the labs, and where its reply waits for the disk.
 
-use jiff::Timestamp;
-
 use super::handler::{Current, Handler, Wait};
 use super::output::Output;
-use crate::course::lab::Window;
+use crate::classroom::Verdict;
+use crate::course::points::Percent;
+use crate::course::task::{LabTask, Report, Why};
 use crate::games::solo::{End, Outcome};
 use crate::leaderboard::Placing;
 use crate::protocol::reply::Reply;
+
+/// The names of the tasks in one reply, with their commas. The rest of its keys fit beside them.
+const MOST_NAME_BYTES: usize = 240;
+
+/// The keys for completed tasks, each with its comment. The first that applies has its comment shown.
+const NEWS: [(&str, &str); 5] = [
+    ("passed", "You passed! LAB shows your points."),
+    ("pending", "The server cannot save your pass yet. It keeps trying; LAB shows when it has."),
+    ("early", "The lab is not open yet, so this earns nothing. LAB shows when it opens."),
+    (
+        "late",
+        "Too late: the lab has closed, so this earns nothing. It is on record, should you get more time.",
+    ),
+    ("revoked", "Your teacher has withdrawn the credit for this task, so this earns nothing."),
+];
 
 /// What an outcome earned.
 #[derive(Default)]
@@ -15,8 +30,8 @@ pub struct Record {
     placing: Option<Placing>,
     /// The tables have recorded a game, and have given its reply all keys but `saved=`.
     is_from_table: bool,
-    /// The names of the tasks that it completed.
-    completed: Vec<(String, Window)>,
+    completed: Vec<(LabTask, Verdict)>,
+    report: Option<Report>,
     /// Nothing may be said of it before a commit.
     pub needs_commit: bool,
 }
@@ -33,44 +48,88 @@ impl Record {
             reply = reply.key_if("best", best).key("points", points).key("rank", rank).key("saved", saved);
         }
         reply = reply.key_if("saved", self.is_from_table.then_some(saved));
-        let Some((_, window)) = self.completed.first() else { return reply };
-        let (key, news) = match window {
-            Window::Open if saved => ("passed", "You passed! LAB shows your points."),
-            Window::Open => {
-                ("pending", "The server cannot save your pass yet. It keeps trying; LAB shows when it has.")
+        if !self.completed.is_empty() {
+            reply = self.add_completions(reply, saved);
+        }
+        let Some(Report { task, run, failure }) = &self.report else { return reply };
+        if let Some(run) = run {
+            reply = reply.key("task", task.name.as_str()).key("run", format_args!("{run}/{}", task.rounds));
+            reply = reply.key_if("why", failure.as_ref().map(|failure| <&str>::from(failure.why)));
+        }
+        match failure {
+            // The game's own comment may be what such a player came for.
+            Some(failure) if matches!(failure.why, Why::OtherGame | Why::Guest) => {
+                reply.add_comment(&failure.message)
             }
-            Window::Early => {
-                ("early", "The lab is not open yet, so this earns nothing. LAB shows when it opens.")
+            Some(failure) => reply.comment(&failure.message),
+            None if *run == Some(1) && self.completed.is_empty() => {
+                reply.comment("That counts. Play the rest on this connection.")
             }
-            Window::Late => ("late", "Too late: the lab has closed, so this earns nothing."),
-        };
-        let names: Vec<_> = self.completed.iter().map(|(name, _)| name.as_str()).collect();
-        reply.key(key, names.join(",").as_str()).comment(news)
+            None => reply,
+        }
+    }
+
+    fn add_completions(&self, mut reply: Reply, saved: bool) -> Reply {
+        let (mut names, mut credits, mut room, mut more) =
+            (NEWS.map(|_| Vec::new()), Vec::new(), MOST_NAME_BYTES, 0_u64);
+        for ((_, task), verdict) in &self.completed {
+            let (kind, credit) = match *verdict {
+                Verdict::Passed { credit, is_saved } if saved || is_saved => (0, Some(credit)),
+                Verdict::Passed { .. } => (1, None),
+                Verdict::Early => (2, None),
+                Verdict::Late => (3, None),
+                Verdict::Revoked => (4, None),
+            };
+            match room.checked_sub(task.name.len() + 1) {
+                _ if names[kind].contains(&task.name.as_str()) => {}
+                Some(left) => {
+                    room = left;
+                    names[kind].push(&task.name);
+                    credits.extend(credit);
+                }
+                None => more += 1,
+            }
+        }
+        let lists = || NEWS.iter().zip(&names).filter(|(_, names)| !names.is_empty());
+        reply = lists().fold(reply, |reply, ((key, _), names)| reply.key(key, names.join(",").as_str()));
+        reply = reply.comment_if(lists().next().map(|((_, news), _)| news));
+        // Of several, the least. LAB gives each.
+        if let Some(credit) = credits.into_iter().min().filter(|&credit| credit < Percent::FULL) {
+            reply = reply
+                .key("credit", format_args!("{credit}"))
+                .comment(format_args!("You passed, but late, so it earns {credit}%. LAB shows your points."));
+        }
+        reply.key_if("more", (more > 0).then_some(more))
     }
 }
 
 impl Handler {
-    /// Takes an outcome of the solo round under way.
-    pub fn record(&mut self, Outcome { points, end }: Outcome) -> Record {
-        let (shared, mut record) = (&self.shared, Record::default());
+    /// Takes a move or the end of the solo round under way.
+    pub fn record(&mut self, Outcome { points, end }: Outcome, out: &Output) -> Record {
+        let mut record = Record::default();
+        // The verdict goes by the labs as they are now.
+        self.judge();
         let Current::Solo(solo) = &mut self.current else { return record };
-        let tally = solo.round.tally();
         solo.status.is_over = end.is_some();
-        match (solo.claim.take_if(|_| points.is_some() || end.is_some()), points) {
-            (Some(board), Some(points)) => {
-                let found_in = (end == Some(End::Solved)).then_some(tally.turns as i64);
-                record.placing = Some(shared.boards.add_result(self.player, board, points, found_in));
-                record.needs_commit = self.player.account().is_some();
+        if points.is_some() || end.is_some() {
+            solo.count_forecasts(&self.shared.metrics);
+            match (solo.claim.take(), points) {
+                (Some(board), Some(points)) => {
+                    let found_in = (end == Some(End::Solved)).then_some(solo.round.tally().turns as i64);
+                    record.placing =
+                        Some(self.shared.boards.add_result(self.player, board, points, found_in));
+                    record.needs_commit = self.player.account().is_some();
+                }
+                (Some(board), None) => self.shared.boards.release(self.player, board),
+                (None, _) => {}
             }
-            (Some(board), None) => shared.boards.release(self.player, board),
-            (None, _) => {}
         }
-        if let Some(id) = self.player.account().filter(|_| solo.is_judged) {
-            for (lab, task) in self.runs.judge(tally, end, solo.is_drilled) {
-                let window = shared.classroom.complete(id, &lab, &task, Timestamp::now());
-                record.needs_commit |= window == Window::Open;
-                record.completed.push((task.name.clone(), window));
-            }
+        if let Some(coursework) = self.coursework.as_mut().filter(|_| solo.is_judged) {
+            record.report = coursework.judge.observe(&*solo.round, end, out.last_arrival.into_std());
+            record.completed = self.file_notes();
+            let is_unsaved =
+                |(_, verdict): &(_, Verdict)| !matches!(verdict, Verdict::Passed { is_saved: true, .. });
+            record.needs_commit |= record.completed.iter().any(is_unsaved);
         }
         record
     }

@@ -66,7 +66,12 @@ impl TableRound {
 }
 
 impl Handler {
-    pub fn sit_down(&mut self, request: &Arc<dyn SeatRequest>, _seed: Option<Seed>) -> Result<(), Refusal> {
+    pub fn sit_down(
+        &mut self,
+        request: &Arc<dyn SeatRequest>,
+        _seed: Option<Seed>,
+        out: &Output,
+    ) -> Result<(), Refusal> {
         let leaving = if let Current::Table(round) = &self.current { Some(&round.handle) } else { None };
         let handle = self.shared.tables.sit(
             self.player,
@@ -74,7 +79,7 @@ impl Handler {
             request,
             leaving,
         )?;
-        self.leave_round();
+        self.leave_round(out);
         let (verb, request) = (handle.seat.referee.lock().verb(handle.seat.side), Arc::clone(request));
         self.last_board = request.board();
         self.current = Current::Table(Box::new(TableRound {

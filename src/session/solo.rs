@@ -1,7 +1,10 @@
 //! A round against the server, whichever game it is.
 
+use std::sync::Arc;
+
 use super::handler::{Current, Handler};
 use super::output::Output;
+use crate::course::task::LabTask;
 use crate::games::Board;
 use crate::games::seed::Seed;
 use crate::games::solo::{End, Outcome, Round, RoundStatus, Solo, Step};
@@ -13,10 +16,10 @@ pub struct SoloRound {
     pub status: RoundStatus,
     /// The board that the round has yet to give its result to.
     pub claim: Option<Board>,
-    /// It counts for a lab's task.
+    /// It concerns a lab's task.
     pub is_judged: bool,
-    /// The drill has been on since the round began.
-    pub is_drilled: bool,
+    /// It came from `NEW task=`.
+    pub is_named_task: bool,
     /// The moves and hits that the metrics have had from it.
     counted: [u64; 2],
 }
@@ -29,37 +32,61 @@ impl SoloRound {
             let counters = &metrics.forecasts[opponent.index()];
             counters.moves.inc_by(turns.count() - moves);
             counters.hits.inc_by(turns.matches() - hits);
+            if self.claim.is_some() {
+                counters.ranked_moves.inc_by(turns.count() - moves);
+                counters.ranked_hits.inc_by(turns.matches() - hits);
+            }
         }
     }
 }
 
 impl Handler {
-    pub fn start_solo(&mut self, game: &dyn Solo, chosen_seed: Option<Seed>, out: &mut Output) {
-        self.leave_round();
-        let (words, is_guest) = (game.to_string(), self.player.account().is_none());
-        let board = Board::of(&words).filter(|_| chosen_seed.is_none());
+    /// `named` is the task of a `NEW task=`, which also sets the drill and the delay.
+    pub fn start_solo(
+        &mut self,
+        game: &Arc<dyn Solo>,
+        chosen_seed: Option<Seed>,
+        named: Option<&LabTask>,
+        out: &mut Output,
+    ) {
+        self.leave_round(out);
+        let (task, words) = (named.map(|(_, task)| task), game.to_string());
+        out.is_drilling = self.wants_drill || task.is_some_and(|task| task.drill);
+        out.delay = task.and_then(|task| task.delay);
+        let strict = named.filter(|(_, task)| task.strict);
+        let dealt =
+            strict.and_then(|task| Some(self.judge()?.deal(task, &mut Seed::Drawn(rand::random()).dice())));
+        let game = dealt.as_ref().map_or(game, |dealt| &dealt.game);
+
+        let is_guest = self.player.account().is_none();
+        let board = Board::of(&words).filter(|_| chosen_seed.is_none() && dealt.is_none());
         let is_kept_off_boards = self.shared.config.roster_only && is_guest;
         let claim =
             board.filter(|&board| !is_kept_off_boards && self.shared.boards.claim(self.player, board));
-        let is_task = self.runs.begin_round(&self.shared.classroom.labs(), &words);
+        let is_judged = self.begin_judging(&words, &**game, named, chosen_seed.is_some(), out);
         let caveat = match (board, claim) {
-            _ if is_task && is_guest => Some("LOGIN first if this is to count for the lab."),
+            _ if is_judged && is_guest => Some("LOGIN first if this is to count for the lab."),
             (Some(_), None) if is_kept_off_boards => Some("LOGIN to get on the board."),
             (Some(_), None) => Some("Not ranked: your name has a round on this board under way elsewhere."),
             _ => None,
         };
-        let is_judged = is_task && !is_guest && chosen_seed.is_none();
         let seed = chosen_seed.unwrap_or_else(|| Seed::Drawn(rand::random()));
         let status = RoundStatus { seed, is_ranked: claim.is_some(), is_over: false };
         let (round, reply) = game.start(&status);
-        out.push(caveat.into_iter().fold(reply, |reply, caveat| reply.add_comment(caveat)));
+        let reply = caveat.into_iter().fold(reply, |reply, caveat| reply.add_comment(caveat));
+        let reply = reply.key_if("task", task.map(|task| task.name.as_str()));
+        if dealt.is_some_and(|dealt| dealt.stalls) {
+            out.push_with_stall(reply)
+        } else {
+            out.push(reply)
+        }
         self.last_board = board;
         self.current = Current::Solo(SoloRound {
             round,
             status,
             claim,
             is_judged,
-            is_drilled: out.is_drilling,
+            is_named_task: named.is_some(),
             counted: [0; 2],
         });
     }
@@ -68,21 +95,33 @@ impl Handler {
     pub fn play_solo(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
         let Current::Solo(solo) = &mut self.current else { return Ok(()) };
         let Step { reply, outcome } = solo.round.play(words)?;
-        if outcome == Outcome::default() && !solo.is_judged {
+        let is_quiet = || {
+            self.coursework.as_ref().is_none_or(|coursework| coursework.judge.is_quiet(solo.round.tally()))
+        };
+        if outcome == Outcome::default() && (!solo.is_judged || is_quiet()) {
             out.push(reply);
         } else {
-            let record = self.record(outcome);
+            let record = self.record(outcome, out);
             self.announce(reply, record, out);
         }
         Ok(())
     }
 
-    pub fn leave_solo(&mut self) {
+    pub fn give_up_solo(&mut self, out: &mut Output) {
+        let Current::Solo(solo) = &self.current else { return };
+        let (reply, points) = (solo.round.give_up(), solo.round.points_for_leaving());
+        let record = self.record(Outcome { points, end: Some(End::Left) }, out);
+        self.announce(reply, record, out);
+    }
+
+    pub fn leave_solo(&mut self, out: &Output) {
         let Current::Solo(solo) = &mut self.current else { return };
         solo.count_forecasts(&self.shared.metrics);
         if !solo.status.is_over {
-            let points = solo.round.points_for_leaving().filter(|_| !self.shared.presence.is_stopping());
-            if self.record(Outcome { points, end: Some(End::Left) }).needs_commit {
+            let is_cut_off = self.shared.presence.is_stopping();
+            solo.is_judged &= !is_cut_off;
+            let points = solo.round.points_for_leaving().filter(|_| !is_cut_off);
+            if self.record(Outcome { points, end: Some(End::Left) }, out).needs_commit {
                 self.pending_commit = Some(self.shared.saves.receipt());
             }
         }

@@ -134,7 +134,10 @@ impl Client {
     /// Starts a guess round, and wins it by halving.
     pub fn search(&mut self, new: &str) -> Reply {
         let opening = self.ask(new);
-        let (mut low, mut high) = (opening.number("min"), opening.number("max"));
+        self.halve(opening.number("min"), opening.number("max"))
+    }
+
+    pub fn halve(&mut self, mut low: i64, mut high: i64) -> Reply {
         loop {
             let guess = low.midpoint(high);
             let reply = self.ask(&format!("GUESS {guess}"));

@@ -20,5 +20,6 @@ mod number_tables;
 mod players;
 mod roster;
 mod server;
+mod tasks;
 mod tls;
 mod web;

@@ -1,8 +1,12 @@
 //! Reads a `[[task]]` table of a lab file.
 
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::deck::FEWEST_ROUNDS;
 use super::{Game, Goal, Task};
 use crate::course::mistake::{Mistake, at};
 use crate::games::solo::Measure;
@@ -10,6 +14,8 @@ use crate::games::{self, Setup};
 use crate::protocol::argument;
 
 const MAX_POINTS: f64 = 1_000_000.0;
+const MAX_DELAY_MS: i64 = 10_000;
+const SECONDS: RangeInclusive<f64> = 0.001..=1_000_000.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +29,11 @@ pub struct TaskEntry {
     extra_credit: bool,
     #[serde(default)]
     drill: bool,
+    strict: Option<Spanned<bool>>,
+    #[serde(default)]
+    tls: bool,
+    delay_ms: Option<Spanned<i64>>,
+    within_seconds: Option<Spanned<f64>>,
     rounds: Option<Spanned<i64>>,
     within_par: Option<Spanned<bool>>,
     max_attempts: Option<Spanned<i64>>,
@@ -48,21 +59,55 @@ impl TaskEntry {
                 return Err(at(&self.game, format!("game holds the words after NEW. {}", refusal.why)));
             }
         };
+        let rounds = positive("rounds", &self.rounds)?.unwrap_or(1);
+        if let (Some(place), Measure::Attempts { .. }, ..FEWEST_ROUNDS) =
+            (self.strict_key(), game.measure(), rounds)
+        {
+            let cause = format!(
+                "a strict task of this game needs rounds = {FEWEST_ROUNDS} or more, to deal each kind"
+            );
+            return Err(self.rounds.as_ref().map_or_else(|| at(place, &cause), |place| at(place, &cause)));
+        }
+        if let Some(place) =
+            self.delay_ms.as_ref().filter(|delay| !(0..=MAX_DELAY_MS).contains(delay.get_ref()))
+        {
+            return Err(at(place, format!("delay_ms must be from 0 to {MAX_DELAY_MS}")));
+        }
+        if let Some(place) = self.within_seconds.as_ref().filter(|limit| !SECONDS.contains(limit.get_ref())) {
+            return Err(at(
+                place,
+                format!("within_seconds must be from {} to {}", SECONDS.start(), SECONDS.end()),
+            ));
+        }
         Ok(Task {
             name: name.to_owned(),
             was: self.was.clone(),
             points: self.points.as_ref().map_or(1.0, |points| points.get_ref().abs()),
             extra_credit: self.extra_credit,
-            rounds: positive("rounds", &self.rounds)?.unwrap_or(1),
+            rounds,
             goal: self.goal(game.measure())?,
             game: Game { words: game.to_string(), setup: game },
             drill: self.drill,
+            strict: self.strict_key().is_some(),
+            tls: self.tls,
+            delay: self
+                .delay_ms
+                .as_ref()
+                .map(|delay| Duration::from_millis(delay.get_ref().unsigned_abs()))
+                .filter(|delay| !delay.is_zero()),
+            time_limit: self.within_seconds.as_ref().map(|limit| Duration::from_secs_f64(*limit.get_ref())),
         })
+    }
+
+    fn strict_key(&self) -> Option<&Spanned<bool>> {
+        self.strict.as_ref().filter(|strict| *strict.get_ref())
     }
 
     fn goal(&self, measure: Measure) -> Result<Goal, Mistake> {
         let (par, fewest) = match measure {
-            Measure::Attempts { par, fewest } => (par, fewest),
+            // Dealt rounds include adaptive ones, and every answer is forced.
+            Measure::Attempts { par, .. } if self.strict_key().is_some() => (par, par),
+            Measure::Attempts { par, fewest, .. } => (par, fewest),
             Measure::Score { at_move } => return self.score_goal(at_move),
         };
         if let Some(place) = self.moves.as_ref().or(self.min_score.as_ref()) {
@@ -75,7 +120,7 @@ impl TaskEntry {
             Some(place) if max_attempts < Some(fewest) => {
                 Err(at(place, format!("nobody wins this adaptive game in fewer than {fewest} attempts")))
             }
-            _ => Ok(Goal::Solve { max_attempts: max_attempts.or(within_par.then_some(par)) }),
+            _ => Ok(Goal::Solve { max_attempts: max_attempts.or(within_par.then_some(par)), within_par }),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use strum::{Display, EnumString, IntoStaticStr};
 
+const MAX_MESSAGE: usize = 399;
+
 /// The code after `why=`. It displays and parses as that code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -29,10 +31,14 @@ pub struct Failure {
     pub why: Why,
     /// Tells the student what to change. It is ASCII, under 400 bytes, and never holds a password.
     pub message: String,
+    /// All that the server saw was the connection ending, which a crash may explain better.
+    pub is_disconnection: bool,
 }
 
 impl Why {
     pub fn because(self, message: impl Into<String>) -> Failure {
-        Failure { why: self, message: message.into() }
+        let mut message = message.into();
+        message.truncate(message.floor_char_boundary(MAX_MESSAGE));
+        Failure { why: self, message, is_disconnection: false }
     }
 }

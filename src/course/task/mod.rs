@@ -1,16 +1,28 @@
 //! One task of a lab, and the judging of rounds against it.
 
+mod deck;
 mod entry;
 mod failure;
-mod runs;
+mod judge;
+mod run;
+#[cfg(test)]
+mod tests;
+mod warnings;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use self::entry::TaskEntry;
 pub use self::failure::{Failure, Why};
-pub use self::runs::Runs;
+pub use self::judge::{Judge, RoundStart};
+pub use self::run::{Note, Report};
+use super::lab::Lab;
 use crate::games::solo::Solo;
+use crate::protocol::argument::split_word;
+
+/// A task, and the lab by which it is known.
+pub type LabTask = (Arc<Lab>, Arc<Task>);
 
 /// The rounds that a task is about.
 #[derive(Debug)]
@@ -37,30 +49,69 @@ pub struct Task {
     pub rounds: u64,
     pub goal: Goal,
     pub drill: bool,
+    /// The server deals its rounds, and an `ERR` spoils one.
+    pub strict: bool,
+    pub tls: bool,
+    /// From a line's arrival to its reply.
+    pub delay: Option<Duration>,
+    /// For a whole run.
+    pub time_limit: Option<Duration>,
 }
 
 /// What each round of a run must achieve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
-    Solve { max_attempts: Option<u64> },
-    Score { at_move: u64, min_score: Option<i64> },
+    /// `max_attempts` is for the task's whole range. With `within_par`, a dealt round has its own.
+    Solve {
+        max_attempts: Option<u64>,
+        within_par: bool,
+    },
+    Score {
+        at_move: u64,
+        min_score: Option<i64>,
+    },
 }
 
 impl Task {
-    /// How it can be passed blind or by luck. Each continues a sentence that starts with the task's name.
-    pub fn warnings(&self) -> Vec<String> {
-        let is_blind = self.game.words.starts_with("feedback");
-        Vec::from_iter(is_blind.then(|| "can be passed by answering c at once".to_owned()))
+    /// Whether only rounds from `NEW task=` count, since no other `NEW` can set them up.
+    pub fn must_be_named(&self) -> bool {
+        self.strict || self.delay.is_some()
+    }
+
+    /// Whether a run of one is a run of the other.
+    fn has_rules_of(&self, other: &Self) -> bool {
+        let rules = |task: &Self| {
+            (task.rounds, task.goal, task.drill, task.strict, task.tls, task.delay, task.time_limit)
+        };
+        self.game == other.game && rules(self) == rules(other)
+    }
+}
+
+impl Game {
+    /// The first of its words.
+    fn kind(&self) -> &str {
+        split_word(&self.words).0
     }
 }
 
 /// What a student has to do.
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}NEW {}: ", if self.drill { "DRILL on, then " } else { "" }, self.game.words)?;
+        if self.must_be_named() {
+            write!(
+                f,
+                "NEW task={} ({}{}): ",
+                self.name,
+                self.game.words,
+                if self.drill { ", drilled" } else { "" }
+            )?;
+        } else {
+            write!(f, "{}NEW {}: ", if self.drill { "DRILL on, then " } else { "" }, self.game.words)?;
+        }
         match self.goal {
-            Goal::Solve { max_attempts: Some(most) } => write!(f, "finish within {most} attempts"),
-            Goal::Solve { max_attempts: None } => write!(f, "finish the round"),
+            Goal::Solve { within_par: true, .. } if self.strict => write!(f, "finish within par"),
+            Goal::Solve { max_attempts: Some(most), .. } => write!(f, "finish within {most} attempts"),
+            Goal::Solve { .. } => write!(f, "finish the round"),
             Goal::Score { at_move, min_score: Some(least) } => {
                 write!(f, "score {least} or more at move {at_move}")
             }
@@ -69,6 +120,12 @@ impl fmt::Display for Task {
         if self.rounds > 1 {
             write!(f, ", {} rounds in a row", self.rounds)?;
         }
-        Ok(())
+        if let Some(limit) = self.time_limit {
+            write!(f, ", all in {} s", limit.as_secs_f64())?;
+        }
+        if let Some(delay) = self.delay {
+            write!(f, ", with replies {} ms late", delay.as_millis())?;
+        }
+        f.write_str(if self.tls { ", through TLS" } else { "" })
     }
 }

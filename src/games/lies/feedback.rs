@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::search::SearchWithLies;
 use super::{KEY, LIES, how_often, lies_asked, strategy};
+use crate::games::dealt_secret::DealtSecret;
 use crate::games::options::{Accepts, Options};
 use crate::games::range::Range;
 use crate::games::search::Answer;
-use crate::games::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use crate::games::solo::{Deal, End, Measure, Round, RoundStatus, Solo, Step, Tally};
 use crate::games::{AGAIN, Game, Setup, feedback as plain, number_replies as replies};
 use crate::protocol::argument;
 use crate::protocol::refusal::Refusal;
@@ -33,11 +34,16 @@ lies=1       lie once, whenever you like. I still find your number, and tell
 struct Feedback {
     range: Range,
     lies: u8,
+    deal: Option<Deal>,
 }
 
 fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
     let Some(lies) = lies_asked(options) else { return plain::setup(options) };
-    Ok(Setup::Solo(Arc::new(Feedback { range: options.range(0)?.unwrap_or(plain::DEFAULT_RANGE), lies })))
+    Ok(Setup::Solo(Arc::new(Feedback {
+        range: options.range(0)?.unwrap_or(plain::DEFAULT_RANGE),
+        lies,
+        deal: None,
+    })))
 }
 
 impl fmt::Display for Feedback {
@@ -47,7 +53,7 @@ impl fmt::Display for Feedback {
 }
 
 impl Solo for Feedback {
-    fn start(&self, _: &RoundStatus) -> (Box<dyn Round>, Reply) {
+    fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let search = SearchWithLies::new(self.range, self.lies);
         let question = strategy::best_guess(&search.evidence).expect("a range is never empty");
         let reply = search.add_lies(replies::first_question(question, self.range, search.par));
@@ -55,11 +61,21 @@ impl Solo for Feedback {
             "Lie {} if you like: I will catch you. Higher, lower or correct? Type h, l or c.",
             how_often(self.lies)
         );
-        (Box::new(FeedbackRound { search, question }), reply.comment(dare))
+        let secret = self.deal.map(|deal| DealtSecret::new(deal, &status.seed, self.lies));
+        let reply = secret.iter().fold(reply, |reply, secret| secret.announce(reply));
+        (Box::new(FeedbackRound { search, question, secret }), reply.comment(dare))
     }
 
     fn measure(&self) -> Measure {
-        Measure::Attempts { par: strategy::par(self.range, self.lies), fewest: 1 }
+        Measure::Attempts { range: self.range, par: strategy::par(self.range, self.lies), fewest: 1 }
+    }
+
+    fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
+        Some(Arc::new(Self { range: deal.range, deal: Some(deal), ..*self }))
+    }
+
+    fn loophole(&self) -> Option<&'static str> {
+        Some(plain::LOOPHOLE)
     }
 }
 
@@ -67,6 +83,7 @@ struct FeedbackRound {
     search: SearchWithLies,
     /// The guess that awaits an answer.
     question: i64,
+    secret: Option<DealtSecret>,
 }
 
 impl Round for FeedbackRound {
@@ -76,6 +93,7 @@ impl Round for FeedbackRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let (guess, answer) = (self.question, argument::answer(words)?);
+        self.secret.iter_mut().for_each(|secret| secret.check(guess, answer));
         self.search.record(guess, answer);
         let evidence = &self.search.evidence;
         let attempts = evidence.attempts();
@@ -95,7 +113,14 @@ impl Round for FeedbackRound {
     }
 
     fn tally(&self) -> Tally {
-        Tally { turns: self.search.evidence.attempts(), score: 0 }
+        Tally {
+            is_untrue: self.secret.as_ref().is_some_and(DealtSecret::is_denied),
+            ..Tally::of_turns(self.search.evidence.attempts())
+        }
+    }
+
+    fn advice(&self) -> Option<String> {
+        self.secret.as_ref()?.advice()
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {

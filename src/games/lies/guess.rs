@@ -11,7 +11,7 @@ use crate::games::options::{Accepts, Options, SEED};
 use crate::games::range::Range;
 use crate::games::search::Answer;
 use crate::games::seed::Dice;
-use crate::games::solo::{End, Measure, Round, RoundStatus, Solo, Step, Tally};
+use crate::games::solo::{Deal, End, Measure, Round, RoundStatus, Solo, Step, Tally};
 use crate::games::{BoardEntry, Game, Ranking, Setup, guess as plain, number_replies as replies};
 use crate::protocol::argument;
 use crate::protocol::refusal::Refusal;
@@ -75,7 +75,15 @@ impl Solo for Guess {
 
     fn measure(&self) -> Measure {
         // Whatever is guessed, the server could answer truly and keep the larger side.
-        Measure::Attempts { par: strategy::par(self.range, self.lies), fewest: self.range.par() }
+        Measure::Attempts {
+            range: self.range,
+            par: strategy::par(self.range, self.lies),
+            fewest: self.range.par(),
+        }
+    }
+
+    fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
+        Some(Arc::new(Self { range: deal.range, ..*self }))
     }
 }
 
@@ -108,7 +116,16 @@ impl Round for GuessRound {
     }
 
     fn tally(&self) -> Tally {
-        Tally { turns: self.search.evidence.attempts(), score: 0 }
+        Tally::of_turns(self.search.evidence.attempts())
+    }
+
+    fn give_up(&self) -> Reply {
+        let evidence = &self.search.evidence;
+        replies::gave_up(evidence.bounds().unwrap_or(evidence.range()).min())
+    }
+
+    fn advice(&self) -> Option<String> {
+        Some("An answer may be a lie. Keep each number's lies left, weigh those with lies left more, and halve the weight.".into())
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {

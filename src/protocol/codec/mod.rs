@@ -88,6 +88,10 @@ impl Codec {
         !self.text.is_empty()
     }
 
+    pub fn partial_line(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.text)
+    }
+
     pub fn is_on_first_line(&self) -> bool {
         !self.past_first_line
     }

@@ -1,0 +1,60 @@
+//! The ways in which a task may pass a program that it should not.
+
+use super::{Goal, Task};
+use crate::games::solo::Measure;
+
+/// In fewer numbers, dealt ranges cannot differ enough from the task's.
+const FEWEST_NUMBERS: u64 = 32;
+/// A coin reaches six standard deviations once in a thousand million runs, and a program can try millions.
+const SAFE_DEVIATIONS: f64 = 6.0;
+
+impl Task {
+    /// How it can be passed blind or by luck. Each continues a sentence that starts with the task's name.
+    pub fn warnings(&self) -> Vec<String> {
+        let (game, mut warnings) = (&self.game.setup, Vec::new());
+        let (is_dealt, turns) = match (game.measure(), self.goal) {
+            (Measure::Attempts { range, par, .. }, _) => {
+                if self.strict && range.width() < FEWEST_NUMBERS {
+                    warnings.push(format!(
+                        "can be passed by luck, in so small a range; give it over {FEWEST_NUMBERS} numbers"
+                    ));
+                }
+                (self.strict, par)
+            }
+            (_, Goal::Score { at_move, .. }) | (Measure::Score { at_move }, _) => (false, at_move),
+        };
+        if let Some((delay, limit)) = self.delay.zip(self.time_limit) {
+            if delay.as_secs_f64() * (turns + 1) as f64 * self.rounds as f64 <= limit.as_secs_f64() {
+                warnings
+                    .push("can be passed without pipelining; lower within_seconds, or raise delay_ms".into());
+            }
+            // It is about time, so fixed text is a fair answer.
+            if matches!(self.goal, Goal::Score { .. }) {
+                return warnings;
+            }
+        }
+        match self.goal {
+            Goal::Solve { max_attempts: None, .. } if self.game.kind() == crate::games::GAMES[0].name => {
+                warnings.push("can be passed blind, by trying every number; add within_par = true".into());
+            }
+            Goal::Score { at_move, min_score } => {
+                let deviations = min_score.unwrap_or(0) as f64 * (self.rounds as f64 / at_move as f64).sqrt();
+                if deviations < SAFE_DEVIATIONS {
+                    warnings.push(
+                        "can be passed by luck, with a coin and enough tries; raise min_score or rounds"
+                            .into(),
+                    );
+                }
+            }
+            Goal::Solve { .. } => {}
+        }
+        if let Some(loophole) = game.loophole().filter(|_| !is_dealt) {
+            let fix = if matches!(self.goal, Goal::Solve { .. }) { "; add strict = true" } else { "" };
+            warnings.push(format!("can be passed {loophole}{fix}"));
+        }
+        if self.drill && !self.strict {
+            warnings.push("can be passed by luck, with a sleep and one recv; add strict = true".into());
+        }
+        warnings
+    }
+}

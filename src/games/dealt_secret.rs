@@ -1,0 +1,64 @@
+//! The number that a strict task gives a player to hold, and the check of their answers against it.
+
+use super::search::Answer;
+use super::seed::Seed;
+use super::solo::Deal;
+use crate::protocol::reply::Reply;
+
+pub struct DealtSecret {
+    secret: i64,
+    lies_left: u8,
+    /// The first guess whose answer was not allowed, and that answer.
+    untruth: Option<(i64, Answer)>,
+}
+
+impl DealtSecret {
+    /// `lies` of the higher and lower answers may be false.
+    pub fn new(Deal { range, secret }: Deal, seed: &Seed, lies: u8) -> Self {
+        Self {
+            secret: secret.unwrap_or_else(|| seed.dice().pick(range.min(), range.max())),
+            lies_left: lies,
+            untruth: None,
+        }
+    }
+
+    pub fn announce(&self, first_question: Reply) -> Reply {
+        first_question
+            .key("secret", self.secret)
+            .mark_needed()
+            .comment("Your number is secret=. Answer h, l or c.")
+    }
+
+    pub fn check(&mut self, guess: i64, answer: Answer) {
+        let truth = Answer::about(self.secret, guess);
+        let may_be_a_lie = self.lies_left > 0 && ![truth, answer].contains(&Answer::Correct);
+        if answer != truth && may_be_a_lie {
+            self.lies_left -= 1;
+        } else if answer != truth {
+            self.untruth.get_or_insert((guess, answer));
+        }
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.untruth.is_some()
+    }
+
+    pub fn advice(&self) -> Option<String> {
+        let ((guess, answer), secret) = (self.untruth?, self.secret);
+        let truth = Answer::about(secret, guess);
+        let as_text = secret.to_string().cmp(&guess.to_string());
+        let hint = match (truth, answer) {
+            (Answer::Correct, _) => "When the guess equals the secret, say so.",
+            (_, Answer::Correct) => "Say that only when the guess equals this round's secret=.",
+            _ if as_text != secret.cmp(&guess) => {
+                "Compare them as numbers, not as text, and say where the secret is."
+            }
+            _ => "Say where this round's secret= is, not where the guess is.",
+        };
+        Some(format!(
+            "The secret was {secret} and I guessed {guess}, so the answer was {}, but you said {}. {hint}",
+            truth.name(),
+            answer.name()
+        ))
+    }
+}

@@ -1,0 +1,109 @@
+//! Finds where a search went wrong, and says so in a beginner's terms.
+
+use super::range::Range;
+use super::search::{Answer, Search};
+
+/// Within this of the secret, a search that never tries it has a bug at that end.
+const NEAR: u64 = 2;
+
+/// `secret` is given only if the player may learn it.
+pub fn advice(search: &Search, secret: Option<i64>) -> Option<String> {
+    let sentences: Vec<_> =
+        [missed_end(search, secret), first_slip(search), last_number(search)].into_iter().flatten().collect();
+    (!sentences.is_empty()).then(|| sentences[..sentences.len().min(2)].join(" "))
+}
+
+fn is_solved(search: &Search) -> bool {
+    search.recent().last().is_some_and(|(_, (_, answer))| answer == Answer::Correct)
+}
+
+fn missed_end(search: &Search, secret: Option<i64>) -> Option<String> {
+    let (range, left) = (search.range(), search.candidates());
+    let secret = secret.or((left.width() == 0).then(|| left.min())).filter(|_| !is_solved(search))?;
+    let end = [(range.min(), "lowest"), (range.max(), "highest")].into_iter().find(|end| end.0 == secret)?.1;
+    let came_near = search.recent().any(|(_, (guess, _))| guess.abs_diff(secret) <= NEAR);
+    came_near.then(|| format!("The secret was {secret}, the {end} number, and you never tried it."))
+}
+
+/// The first guess that had been ruled out, or after which halving could no longer finish within par.
+fn first_slip(search: &Search) -> Option<String> {
+    let (mut left, mut previous) = (search.range(), None);
+    // Of a very long round the first turns are forgotten, and with them what was left.
+    let mut turns = search.recent().peekable();
+    turns.peek().filter(|(attempt, _)| *attempt == 1)?;
+    let mut off_middle = None;
+    for (attempt, (guess, answer)) in turns {
+        match previous {
+            Some((last, _)) if last == guess => {
+                return Some(format!(
+                    "Attempt {attempt} was {guess} again. Take a guess out of your interval: low = guess + 1, high = guess - 1."
+                ));
+            }
+            Some((last, said)) if !left.contains(guess) => {
+                let fix = if Answer::about(guess, last) == said {
+                    "Check how you move both ends of your interval."
+                } else {
+                    "HIGHER and LOWER, a reply's first word, say where the secret is."
+                };
+                return Some(format!(
+                    "Attempt {attempt} was {guess}, but the answers had left only {left}. {fix}"
+                ));
+            }
+            _ => {}
+        }
+        let next = match answer {
+            Answer::Higher => left.above(guess),
+            Answer::Lower => left.below(guess),
+            Answer::Correct => break,
+        }?;
+        if off_middle.is_none() && attempt + next.par() > search.range().par() {
+            off_middle = Some(format!(
+                "Attempt {attempt} was {guess}, but the middle of {left} is {}.",
+                left.middle()
+            ));
+            // Far from the middle, the cause is here. Near it, a later turn may show more.
+            if guess.abs_diff(left.middle()) > NEAR {
+                break;
+            }
+        }
+        (left, previous) = (next, Some((guess, answer)));
+    }
+    off_middle
+}
+
+fn last_number(search: &Search) -> Option<String> {
+    let left: Range = search.candidates();
+    (left.width() == 0 && !is_solved(search))
+        .then(|| format!("Only {} was left, and you must still guess it.", left.min()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn advice_on(secret: i64, guesses: &[i64]) -> String {
+        let mut search = Search::new(Range::new(11, 25).unwrap());
+        guesses.iter().for_each(|&guess| search.record(guess, Answer::about(secret, guess)).unwrap());
+        advice(&search, Some(secret)).unwrap_or_default()
+    }
+
+    #[test]
+    fn each_kind_of_slip_is_named() {
+        let cases: [(i64, &[i64], &str); 6] = [
+            (
+                11,
+                &[18, 14, 12, 12],
+                "The secret was 11, the lowest number, and you never tried it. Attempt 4 was 12 again.",
+            ),
+            (25, &[18, 14], "Attempt 2 was 14, but the answers had left only 19 to 25. HIGHER and LOWER"),
+            (20, &[18, 22, 16], "Attempt 3 was 16, but the answers had left only 19 to 21. Check how"),
+            (20, &[11, 12, 13], "Attempt 1 was 11, but the middle of 11 to 25 is 18."),
+            (13, &[18, 14, 12], "Only 13 was left"),
+            (25, &[18, 22, 24], "The secret was 25, the highest"),
+        ];
+        for (secret, guesses, start) in cases {
+            assert!(advice_on(secret, guesses).starts_with(start), "{}", advice_on(secret, guesses));
+        }
+        assert_eq!(advice_on(11, &[18, 14, 12, 11]), "");
+    }
+}
