@@ -77,20 +77,21 @@ pub fn run_cli() -> ExitCode {
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     // `guessd check` keeps 1 for a program that failed.
-    let failure = if matches.subcommand_name() == Some("check") { 2 } else { 1 };
+    let is_check = matches.subcommand_name() == Some("check");
     match run(cli, &matches) {
         Ok(code) => code,
-        // Whoever was reading, such as `head`, has all that they wanted.
+        // Whoever was reading, such as `head`, has all that they wanted. But a check that was cut short is no pass.
         Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+            if !is_check
+                && error
+                    .downcast_ref::<io::Error>()
+                    .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
         {
             ExitCode::SUCCESS
         }
         Err(error) => {
             tell(format_args!("guessd: {error}"));
-            ExitCode::from(failure)
+            ExitCode::from(if is_check { 2 } else { 1 })
         }
     }
 }
@@ -107,7 +108,7 @@ fn run(Cli { data, output, flags, command }: Cli, matches: &ArgMatches) -> anyho
         None => return Ok(serve::serve(flags, data)),
         Some(Command::Roster(RosterCommand::Import(args))) => import::run(&args, &data, &mut out)?,
         Some(Command::Course(command)) => course::run(command, &data, &mut out)?,
-        Some(Command::Check(command)) => code = check::run(command, &mut out),
+        Some(Command::Check(command)) => code = check::run(command, &mut out)?,
         Some(Command::Player(command)) => player::run(command, &data, &mut out)?,
         Some(Command::League(command)) => league::run(command, &data, &mut out)?,
         Some(Command::Data(command)) => data::run(command, &data, &mut out)?,

@@ -99,7 +99,7 @@ fn banner(server: &Server) -> String {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter();
     let kinds = kinds.chain((!ignores_hang_up()).then(SignalKind::hangup));
@@ -124,7 +124,7 @@ fn ignores_hang_up() -> bool {
 }
 
 #[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let (mut interrupt, mut close) =
         (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
     Ok(async move {

@@ -133,6 +133,12 @@ impl Metrics {
         self.closes.get_or_create(&[("reason", closing.name().to_owned())]).inc();
     }
 
+    pub fn closed_connections(&self) -> u64 {
+        let count =
+            |closing: &Closing| self.closes.get_or_create(&[("reason", closing.name().to_owned())]).get();
+        Closing::ALL.iter().map(count).sum()
+    }
+
     /// In the OpenMetrics text format.
     pub fn text(&self) -> Result<String, std::fmt::Error> {
         let mut text = String::new();

@@ -1,0 +1,123 @@
+//! Verdicts as text for a person, as JSON, and as Gradescope's results.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::verdict::Verdict;
+use crate::course::points;
+
+const WIRE_LINES_SHOWN: usize = 12;
+const OUTPUT_LINES_SHOWN: usize = 12;
+
+pub fn text(verdict: &Verdict) -> String {
+    let task = &verdict.task;
+    let extra = if task.extra_credit { " (extra credit)" } else { "" };
+    match &verdict.failure {
+        None => format!("PASS {}{extra}\n", task.name),
+        Some(failure) => {
+            let details: String = details(verdict).lines().map(|line| format!("  {line}\n")).collect();
+            format!("FAIL {}{extra}: {}\n{details}\n", task.name, failure.why)
+        }
+    }
+}
+
+pub fn text_total(verdicts: &[Verdict]) -> String {
+    let (points, of) = totals(verdicts);
+    format!("Points: {points} of {of}\n")
+}
+
+pub fn json(verdicts: &[Verdict]) -> Value {
+    let task = |verdict: &Verdict| {
+        json!({
+            "name": verdict.task.name,
+            "passed": verdict.failure.is_none(),
+            "why": verdict.failure.as_ref().map(|failure| failure.why.to_string()),
+            "message": message(verdict),
+            "extra_credit": verdict.task.extra_credit,
+            "wire": last(&verdict.wire, WIRE_LINES_SHOWN),
+            "output": last(verdict.output.lines(), OUTPUT_LINES_SHOWN),
+        })
+    };
+    let (points, of) = totals(verdicts);
+    json!({"points": points, "of": of, "tasks": verdicts.iter().map(task).collect::<Value>()})
+}
+
+pub fn gradescope(verdicts: &[Verdict]) -> Value {
+    let test = |verdict: &Verdict| {
+        let (score, max_score) = totals(std::slice::from_ref(verdict));
+        let cause = verdict.failure.as_ref().map_or(String::new(), |failure| format!("{}: ", failure.why));
+        json!({
+            "name": verdict.task.name,
+            "score": score,
+            "max_score": max_score,
+            "status": if verdict.failure.is_none() { "passed" } else { "failed" },
+            "output": cause + &details(verdict),
+            "output_format": "text",
+        })
+    };
+    json!({"tests": verdicts.iter().map(test).collect::<Value>()})
+}
+
+/// The points earned, and those possible without extra credit.
+fn totals(verdicts: &[Verdict]) -> (Value, Value) {
+    let passed = verdicts.iter().filter(|verdict| verdict.failure.is_none()).map(|verdict| &verdict.task);
+    let required = verdicts.iter().map(|verdict| &verdict.task).filter(|task| !task.extra_credit);
+    (number(passed.map(|task| task.points).sum()), number(required.map(|task| task.points).sum()))
+}
+
+/// Rounded as in the gradebook, and 1 rather than 1.0.
+fn number(points: f64) -> Value {
+    points::text(points).parse().unwrap_or_default()
+}
+
+fn message(verdict: &Verdict) -> String {
+    verdict.failure.as_ref().map_or("Passed.".to_owned(), |failure| inert(&failure.message))
+}
+
+fn details(verdict: &Verdict) -> String {
+    let mut text = message(verdict) + "\n";
+    let sections = [
+        ("The last lines on the wire (> from your program, < to it):", last(&verdict.wire, WIRE_LINES_SHOWN)),
+        ("The end of your program's output:", last(verdict.output.lines(), OUTPUT_LINES_SHOWN)),
+    ];
+    for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
+        let _ = writeln!(text, "{heading}\n  {}", lines.join("\n  "));
+    }
+    text
+}
+
+/// The last lines that are not blank, made inert.
+fn last(
+    lines: impl IntoIterator<Item: AsRef<str>, IntoIter: DoubleEndedIterator>,
+    count: usize,
+) -> Vec<String> {
+    let filled = lines.into_iter().rev().filter(|line| !line.as_ref().trim().is_empty());
+    let mut last: Vec<_> = filled.take(count).map(|line| inert(line.as_ref())).collect();
+    last.reverse();
+    last
+}
+
+/// Spells out every character that could drive a terminal, or reorder the text around it.
+fn inert(line: &str) -> String {
+    let mut shown = String::new();
+    for character in line.chars() {
+        match character {
+            ' '..='~' => shown.push(character),
+            '\t' => shown.push_str("    "),
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_kept_and_controls_are_spelled_out() {
+        assert_eq!(inert("\"café\" \\ 'x'\tdone"), "\"café\" \\ 'x'    done");
+        assert_eq!(inert("\x1b[2J\x07\r\0\x7f\u{9b}\u{202e}"), r"\u{1b}[2J\u{7}\r\0\u{7f}\u{9b}\u{202e}");
+    }
+}

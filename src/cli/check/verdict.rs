@@ -1,0 +1,80 @@
+//! Joins what the server saw to how the program ended.
+
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::course::task::{FRAMING_HINT, Failure, Task, Why};
+
+#[derive(Clone, Copy)]
+pub enum Ending {
+    Exited(ExitStatus),
+    /// It was still running after this long.
+    TimedOut(Duration),
+}
+
+/// What the server saw of the program.
+pub struct Record {
+    pub has_passed: bool,
+    pub connections: u64,
+    /// The latest.
+    pub failure: Option<Failure>,
+    pub wire: Vec<String>,
+}
+
+pub struct Verdict {
+    pub task: Arc<Task>,
+    /// `None` for a pass.
+    pub failure: Option<Failure>,
+    pub wire: Vec<String>,
+    pub output: String,
+}
+
+impl Verdict {
+    pub fn new(task: Arc<Task>, record: Record, ending: Ending, output: String) -> Self {
+        let failure = (!record.has_passed).then(|| explain(&task, &record, ending, &output));
+        Self { task, failure, wire: record.wire, output }
+    }
+}
+
+fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failure {
+    let crash = match ending {
+        Ending::Exited(status) if !status.success() => Some(status),
+        _ => None,
+    };
+    if record.connections == 0 {
+        // Every language reports a wrong port in the system's own words, and then exits as from a crash.
+        return match crash.filter(|_| !output.to_lowercase().contains("connection refused")) {
+            Some(status) => crashed(status, "before it connected", None),
+            None => Why::NeverConnected.because(
+                "Your program never connected. The port differs on each run, so put {host} and {port} in the \
+                 command, and make the program use them.",
+            ),
+        };
+    }
+    // That the last connection ended is no news if the program crashed, or was ended.
+    let is_explained = |failure: &&Failure| !failure.is_disconnection || record.connections > 1;
+    if let Some(failure) = record.failure.as_ref().filter(is_explained) {
+        return failure.clone();
+    }
+    let hint = record.failure.as_ref().filter(|failure| failure.message.starts_with(FRAMING_HINT));
+    match (crash, ending) {
+        _ if task.tls && record.wire.is_empty() => {
+            Why::NoTls.because("Your program connected, but made no TLS handshake. Trust the file {cert}.")
+        }
+        (Some(status), _) => crashed(status, "before the task was done", hint.map(|_| FRAMING_HINT)),
+        (_, Ending::TimedOut(timeout)) => Why::TimedOut.because(format!(
+            "Your program was still running after {} s. If the last line below went to it, the server was \
+             waiting: flush each line that you send, and read only one line for each.",
+            timeout.as_secs_f64()
+        )),
+        _ => record.failure.clone().unwrap_or_else(|| {
+            Why::Left.because(format!("Your program ended without playing. Send NEW task={}.", task.name))
+        }),
+    }
+}
+
+fn crashed(status: ExitStatus, when: &str, hint: Option<&str>) -> Failure {
+    let hint = hint.unwrap_or("Its output may say why.");
+    Why::Crashed.because(format!("Your program ended ({status}) {when}. {hint}"))
+}
