@@ -1,6 +1,6 @@
-// A starter client for guessd. Your part is findSecret().
+// A starter client for guessd. Your part is marked YOUR STRATEGY.
 //
-//     java Starter.java HOST PORT [NAME PASSWORD]
+//     java Starter.java HOST PORT [TASK] [NAME PASSWORD]
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,21 +9,25 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.Socket;
+import java.util.HashMap;
+import java.util.Map;
 
 public class Starter {
-    // Set these to what your task asks for. MODE is "" or "adaptive".
-    static final long LOW = 1;
-    static final long HIGH = 100;
-    static final String MODE = "";
-    static final int ROUNDS = 1;
+    static final int MOST_ATTEMPTS = 100; // A search that has gone on for this long is stuck.
 
     // One read() may bring half a line, or two. readLine() waits for exactly one.
     private final BufferedReader fromServer;
     private final OutputStream toServer;
+    private final Map<String, String> fields = new HashMap<>(); // The key=value words of the latest reply.
 
     Starter(Socket connection) throws IOException {
         fromServer = new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8));
         toServer = connection.getOutputStream();
+    }
+
+    /** Sends one command. The server waits for the line end, so it is added here. */
+    void send(String command) throws IOException {
+        toServer.write((command + "\n").getBytes(UTF_8));
     }
 
     /** Reads one line, shows it, and returns its first word. */
@@ -33,17 +37,36 @@ public class Starter {
             fail("The server closed the connection.");
         }
         System.out.println(line);
-        String status = line.split(" ", 2)[0];
-        if (status.equals("ERR") || status.equals("BYE")) {
+        String[] words = line.split("#", 2)[0].split(" ");
+        fields.clear();
+        for (String word : words) {
+            String[] pair = word.split("=", 2);
+            if (pair.length == 2) {
+                fields.put(pair[0], pair[1]);
+            }
+        }
+        if (words[0].equals("ERR") || words[0].equals("BYE") || fields.containsKey("why")) {
             fail("Stopped by the server: " + line);
+        }
+        return words[0];
+    }
+
+    /** Sends one command, and returns the first word of its reply. */
+    String ask(String command) throws IOException {
+        send(command);
+        String status = readReply();
+        if ((status.equals("HIGHER") || status.equals("LOWER")) && number("attempts") >= MOST_ATTEMPTS) {
+            ask("GIVEUP"); // The reply says what went wrong.
         }
         return status;
     }
 
-    /** Sends one command. The server waits for the line end, so it is added here. */
-    String ask(String command) throws IOException {
-        toServer.write((command + "\n").getBytes(UTF_8));
-        return readReply();
+    /** A number from the latest reply: number("max") is 100 after "OK min=1 max=100". */
+    long number(String key) {
+        if (!fields.containsKey(key)) {
+            fail("The latest reply has no " + key + "=.");
+        }
+        return Long.parseLong(fields.get(key));
     }
 
     // ---------------------------------------- YOUR STRATEGY ----------------------------------------
@@ -56,7 +79,50 @@ public class Starter {
             }
         }
     }
+
+    // The server's guess is number("guess"). Say where the secret is, until the reply is SOLVED.
+    // The answers are higher, lower and correct. This one is seldom true.
+    void answerGuesses(long secret) throws IOException {
+        ask("FEEDBACK correct");
+    }
+
+    // Win 200 moves in time. ask() waits for each reply, which is slow; send() does not.
+    void playMoves() throws IOException {
+        for (int move = 0; move < 200; move++) {
+            ask("MOVE 0");
+        }
+    }
+
+    // Now number("lies") of the answers may be false.
+    void findSecretDespiteLies(long low, long high) throws IOException {
+        findSecret(low, high);
+    }
     // ------------------------------------- END OF YOUR STRATEGY ------------------------------------
+
+    void playRound(String command) throws IOException {
+        if (ask(command).equals("ASK")) {
+            answerGuesses(number("secret"));
+        } else if (fields.containsKey("opponent")) {
+            playMoves();
+        } else if (fields.containsKey("lies")) {
+            findSecretDespiteLies(number("min"), number("max"));
+        } else {
+            findSecret(number("min"), number("max"));
+        }
+    }
+
+    /** Plays rounds until the run is complete. The last reply of each says how far it is: run=3/20. */
+    void playTask(String task) throws IOException {
+        String[] run;
+        do {
+            playRound("NEW task=" + task);
+            if (!fields.containsKey("run")) {
+                ask("GIVEUP");
+                fail("The strategy stopped before the round was over.");
+            }
+            run = fields.get("run").split("/");
+        } while (!run[0].equals(run[1]));
+    }
 
     static void fail(String message) {
         System.err.println(message);
@@ -64,8 +130,8 @@ public class Starter {
     }
 
     public static void main(String[] args) {
-        if (args.length != 2 && args.length != 4) {
-            fail("usage: java Starter.java HOST PORT [NAME PASSWORD]");
+        if (args.length < 2 || args.length > 5) {
+            fail("usage: java Starter.java HOST PORT [TASK] [NAME PASSWORD]");
         }
         int port = args[1].matches("[0-9]{1,5}") ? Integer.parseInt(args[1]) : 0;
         if (port < 1 || port > 65535) {
@@ -74,13 +140,14 @@ public class Starter {
         try (Socket connection = new Socket(args[0], port)) {
             Starter client = new Starter(connection);
             client.readReply(); // The greeting comes unasked.
-            if (args.length == 4) {
-                client.ask("LOGIN " + args[2] + " " + args[3]);
+            if (args.length >= 4) {
+                client.ask("LOGIN " + args[args.length - 2] + " " + args[args.length - 1]);
             }
-            client.ask("DRILL on"); // Replies now come in pieces, as they may on a real network.
-            for (int played = 0; played < ROUNDS; played++) {
-                client.ask("NEW guess " + LOW + " " + HIGH + " " + MODE);
-                client.findSecret(LOW, HIGH);
+            if (args.length % 2 == 1) {
+                client.playTask(args[2]);
+            } else {
+                client.ask("DRILL on"); // Replies now come in pieces, as they may on a real network.
+                client.playRound("NEW guess");
             }
         } catch (IOException error) {
             fail("Cannot talk to " + args[0] + " port " + port + ": " + error);

@@ -1,7 +1,7 @@
-/* A starter client for guessd. Your part is find_secret().
+/* A starter client for guessd. Your part is marked YOUR STRATEGY.
  *
  *     cc -Wall -Wextra -o starter starter.c
- *     ./starter HOST PORT [NAME PASSWORD]
+ *     ./starter HOST PORT [TASK] [NAME PASSWORD]
  */
 #define _POSIX_C_SOURCE 200809L
 
@@ -15,48 +15,71 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* Set these to what your task asks for. MODE is "" or "adaptive". */
-#define LOW 1LL
-#define HIGH 100LL
-#define MODE ""
-#define ROUNDS 1
-
 #define LONGEST_REPLY 512 /* The server's promise, in bytes. */
+#define MOST_ATTEMPTS 100 /* A search that has gone on for this long is stuck. */
 
 /* One recv() may bring half a line, or two. fgets() on a stream waits for exactly one. */
 static FILE *from_server, *to_server;
+static char line[LONGEST_REPLY + sizeof "\r\n"]; /* The latest reply. */
 
 static void fail(const char *what, const char *why) {
     fprintf(stderr, "%s: %s\n", what, why);
     exit(EXIT_FAILURE);
 }
 
+/* What follows "key=" in the latest reply, or NULL. The comment after '#' does not count. */
+static const char *field(const char *key) {
+    size_t length = strlen(key);
+    for (const char *space = strchr(line, ' '); space && space[1] != '#'; space = strchr(space + 1, ' ')) {
+        if (strncmp(space + 1, key, length) == 0 && space[1 + length] == '=')
+            return space + 1 + length + 1;
+    }
+    return NULL;
+}
+
+/* A number from the latest reply: number("max") is 100 after "OK min=1 max=100". */
+static long long number(const char *key) {
+    if (!field(key))
+        fail("The latest reply has no such key", key);
+    return strtoll(field(key), NULL, 10);
+}
+
 /* Reads one line, shows it, and returns its first word, which lasts until the next call. */
 static const char *read_reply(void) {
-    static char line[LONGEST_REPLY + sizeof "\r\n"];
+    static char status[sizeof line];
     if (!fgets(line, sizeof line, from_server) || !strchr(line, '\n'))
         fail("No reply", "the server closed the connection");
     line[strcspn(line, "\r\n")] = '\0';
     puts(line);
-    if (strncmp(line, "ERR ", 4) == 0 || strncmp(line, "BYE ", 4) == 0)
+    strcpy(status, line);
+    status[strcspn(status, " ")] = '\0';
+    if (strcmp(status, "ERR") == 0 || strcmp(status, "BYE") == 0 || field("why"))
         fail("Stopped by the server", line);
-    line[strcspn(line, " ")] = '\0';
-    return line;
+    return status;
 }
 
-/* Sends one command, written as for printf(). The server sees nothing without the line end and the flush. */
+/* Sends one command. The server sees nothing without the line end and the flush. */
+static void send_command(const char *command) {
+    if (fprintf(to_server, "%s\n", command) < 0 || fflush(to_server) == EOF)
+        fail("Cannot send", strerror(errno));
+}
+
+/* Sends one command, written as for printf(), and returns the first word of its reply. */
 static const char *ask(const char *format, ...) {
+    char command[1024];
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(to_server, format, arguments);
+    vsnprintf(command, sizeof command, format, arguments);
     va_end(arguments);
-    if (fputc('\n', to_server) == EOF || fflush(to_server) == EOF)
-        fail("Cannot send", strerror(errno));
-    return read_reply();
+    send_command(command);
+    const char *status = read_reply();
+    if ((strcmp(status, "HIGHER") == 0 || strcmp(status, "LOWER") == 0) && number("attempts") >= MOST_ATTEMPTS)
+        return ask("GIVEUP"); /* The reply says what went wrong. */
+    return status;
 }
 
-/* ---------------------------------------- YOUR STRATEGY ----------------------------------------
- * Guess until the answer is CORRECT. HIGHER and LOWER say where the secret is.
+/* ---------------------------------------- YOUR STRATEGY ---------------------------------------- */
+/* Guess until the answer is CORRECT. HIGHER and LOWER say where the secret is.
  * Counting upward works, but takes far more attempts than par. Do better.
  */
 static void find_secret(long long low, long long high) {
@@ -65,13 +88,56 @@ static void find_secret(long long low, long long high) {
             return;
     }
 }
+
+/* The server's guess is number("guess"). Say where the secret is, until the reply is SOLVED.
+ * The answers are higher, lower and correct. This one is seldom true.
+ */
+static void answer_guesses(long long secret) {
+    (void)secret;
+    ask("FEEDBACK correct");
+}
+
+/* Win 200 moves in time. ask() waits for each reply, which is slow; send_command() does not. */
+static void play_moves(void) {
+    for (int move = 0; move < 200; move++)
+        ask("MOVE 0");
+}
+
+/* Now number("lies") of the answers may be false. */
+static void find_secret_despite_lies(long long low, long long high) {
+    find_secret(low, high);
+}
 /* ------------------------------------- END OF YOUR STRATEGY ------------------------------------ */
+
+/* Plays the round whose opening reply has just been read. */
+static void play_round(const char *status) {
+    if (strcmp(status, "ASK") == 0)
+        answer_guesses(number("secret"));
+    else if (field("opponent"))
+        play_moves();
+    else if (field("lies"))
+        find_secret_despite_lies(number("min"), number("max"));
+    else
+        find_secret(number("min"), number("max"));
+}
+
+/* Plays rounds until the run is complete. The last reply of each says how far it is: run=3/20. */
+static void play_task(const char *task) {
+    long long played, needed;
+    do {
+        play_round(ask("NEW task=%s", task));
+        if (!field("run") || sscanf(field("run"), "%lld/%lld", &played, &needed) != 2) {
+            ask("GIVEUP");
+            fail(task, "the strategy stopped before the round was over");
+        }
+    } while (played != needed);
+}
 
 /* A name may have several addresses, IPv6 and IPv4, so each is tried. */
 static int connect_to(const char *host, const char *port) {
     char *end;
-    long number = strtol(port, &end, 10);
-    if (*end != '\0' || number < 1 || number > 65535)
+    long value = strtol(port, &end, 10);
+    if (*end != '\0' || value < 1 || value > 65535)
         fail(port, "PORT must be a number from 1 to 65535");
 
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM}, *addresses;
@@ -93,9 +159,10 @@ static int connect_to(const char *host, const char *port) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3 && argc != 5)
-        fail("usage", "./starter HOST PORT [NAME PASSWORD]");
+    if (argc < 3 || argc > 6)
+        fail("usage", "./starter HOST PORT [TASK] [NAME PASSWORD]");
     signal(SIGPIPE, SIG_IGN); /* A closed connection should be an error message, not a silent death. */
+    setvbuf(stdout, NULL, _IOLBF, 0); /* What was printed is not lost if the program has to be stopped. */
 
     int connection = connect_to(argv[1], argv[2]);
     from_server = fdopen(connection, "r");
@@ -104,12 +171,13 @@ int main(int argc, char **argv) {
         fail("Cannot open the streams", strerror(errno));
 
     read_reply(); /* The greeting comes unasked. */
-    if (argc == 5)
-        ask("LOGIN %s %s", argv[3], argv[4]);
-    ask("DRILL on"); /* Replies now come in pieces, as they may on a real network. */
-    for (int played = 0; played < ROUNDS; played++) {
-        ask("NEW guess %lld %lld %s", LOW, HIGH, MODE);
-        find_secret(LOW, HIGH);
+    if (argc >= 5)
+        ask("LOGIN %s %s", argv[argc - 2], argv[argc - 1]);
+    if (argc % 2 == 0) {
+        play_task(argv[3]);
+    } else {
+        ask("DRILL on"); /* Replies now come in pieces, as they may on a real network. */
+        play_round(ask("NEW guess"));
     }
     fclose(to_server);
     fclose(from_server);

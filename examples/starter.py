@@ -1,17 +1,13 @@
 #!/usr/bin/env python3
-"""A starter client for guessd. Your part is find_secret().
+"""A starter client for guessd. Your part is marked YOUR STRATEGY.
 
-python3 starter.py HOST PORT [NAME PASSWORD]
+python3 starter.py HOST PORT [TASK] [NAME PASSWORD]
 """
 
 import socket
 import sys
 
-# Set these to what your task asks for. MODE is "" or "adaptive".
-LOW = 1
-HIGH = 100
-MODE = ""
-ROUNDS = 1
+MOST_ATTEMPTS = 100  # A search that has gone on for this long is stuck.
 
 
 class Server:
@@ -19,6 +15,11 @@ class Server:
         self.connection = connection
         # One recv() may bring half a line, or two. readline() waits for exactly one.
         self.lines = connection.makefile(encoding="ascii", errors="replace")
+        self.fields: dict[str, str] = {}  # The key=value words of the latest reply.
+
+    def send(self, command: str) -> None:
+        """Send one command. The server waits for the line end, so it is added here."""
+        self.connection.sendall(f"{command}\n".encode())
 
     def read_reply(self) -> str:
         """Read one line, show it, and return its first word."""
@@ -26,15 +27,25 @@ class Server:
         if not line.endswith("\n"):
             sys.exit("The server closed the connection.")
         print(line.strip())
-        status = line.strip().partition(" ")[0]
-        if status in ("ERR", "BYE"):
+        status, *words = line.partition("#")[0].split() or ["#"]
+        self.fields = dict(word.split("=", 1) for word in words if "=" in word)
+        if status in ("ERR", "BYE") or "why" in self.fields:
             sys.exit(f"Stopped by the server: {line.strip()}")
         return status
 
     def ask(self, command: str) -> str:
-        """Send one command. The server waits for the line end, so it is added here."""
-        self.connection.sendall(f"{command}\n".encode())
-        return self.read_reply()
+        """Send one command, and return the first word of its reply."""
+        self.send(command)
+        status = self.read_reply()
+        if status in ("HIGHER", "LOWER") and self.number("attempts") >= MOST_ATTEMPTS:
+            self.ask("GIVEUP")  # The reply says what went wrong.
+        return status
+
+    def number(self, key: str) -> int:
+        """A number from the latest reply: number("max") is 100 after "OK min=1 max=100"."""
+        if key not in self.fields:
+            sys.exit(f"The latest reply has no {key}=.")
+        return int(self.fields[key])
 
 
 # ---------------------------------------- YOUR STRATEGY ----------------------------------------
@@ -48,13 +59,56 @@ def find_secret(server: Server, low: int, high: int) -> None:
             return
 
 
+def answer_guesses(server: Server, secret: int) -> None:
+    """The server's guess is server.number("guess"). Say where the secret is, until the reply is SOLVED.
+
+    The answers are higher, lower and correct. This one is seldom true.
+    """
+    server.ask("FEEDBACK correct")
+
+
+def play_moves(server: Server) -> None:
+    """Win 200 moves in time. ask() waits for each reply, which is slow; send() does not."""
+    for _ in range(200):
+        server.ask("MOVE 0")
+
+
+def find_secret_despite_lies(server: Server, low: int, high: int) -> None:
+    """Now server.number("lies") of the answers may be false."""
+    find_secret(server, low, high)
+
+
 # ------------------------------------- END OF YOUR STRATEGY ------------------------------------
 
 
+def play_round(server: Server, command: str) -> None:
+    if server.ask(command) == "ASK":
+        answer_guesses(server, server.number("secret"))
+    elif "opponent" in server.fields:
+        play_moves(server)
+    elif "lies" in server.fields:
+        find_secret_despite_lies(server, server.number("min"), server.number("max"))
+    else:
+        find_secret(server, server.number("min"), server.number("max"))
+
+
+def play_task(server: Server, task: str) -> None:
+    """Play rounds until the run is complete. The last reply of each says how far it is: run=3/20."""
+    while True:
+        play_round(server, f"NEW task={task}")
+        if "run" not in server.fields:
+            server.ask("GIVEUP")
+            sys.exit("The strategy stopped before the round was over.")
+        played, needed = server.fields["run"].split("/")
+        if played == needed:
+            return
+
+
 def main() -> None:
-    if len(sys.argv) not in (3, 5):
-        sys.exit("usage: python3 starter.py HOST PORT [NAME PASSWORD]")
+    if not 3 <= len(sys.argv) <= 6:
+        sys.exit("usage: python3 starter.py HOST PORT [TASK] [NAME PASSWORD]")
     host, port, *login = sys.argv[1:]
+    task = login.pop(0) if len(login) % 2 else None
     if not port.isdecimal() or not 1 <= int(port) <= 65535:
         sys.exit("PORT must be a number from 1 to 65535.")
     try:
@@ -63,10 +117,11 @@ def main() -> None:
             server.read_reply()  # The greeting comes unasked.
             if login:
                 server.ask(f"LOGIN {login[0]} {login[1]}")
-            server.ask("DRILL on")  # Replies now come in pieces, as they may on a real network.
-            for _ in range(ROUNDS):
-                server.ask(f"NEW guess {LOW} {HIGH} {MODE}")
-                find_secret(server, LOW, HIGH)
+            if task:
+                play_task(server, task)
+            else:
+                server.ask("DRILL on")  # Replies now come in pieces, as they may on a real network.
+                play_round(server, "NEW guess")
     except OSError as error:
         sys.exit(f"Cannot talk to {host} port {port}: {error}")
 

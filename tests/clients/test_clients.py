@@ -1,36 +1,30 @@
 """Builds and runs the clients in examples/ against a real server.
 
-GUESSD=target/debug/guessd python3 -m unittest discover -s tests/clients
+GUESSD=target/debug/guessd pytest tests/clients
 """
 
-import os
 import re
 import socket
 import subprocess
 import sys
 import tempfile
 import unittest
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-EXAMPLES = ROOT / "examples"
+from support import EXAMPLES, GUESSD, PATIENCE, Result, compile_c, environment, run
+
 HOST = "127.0.0.1"
-PATIENCE = 120  # Seconds. Only a hung client gets near it.
 
 
-def run(*command):
-    words = [str(word) for word in command]
-    return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, check=False)
-
-
-def fields(line):
+def fields(line: str) -> dict[str, str]:
     return dict(word.split("=", 1) for word in line.partition("#")[0].split() if "=" in word)
 
 
 @contextmanager
-def closed_port():
+def closed_port() -> Iterator[int]:
     """A port that is ours, and where nothing listens."""
     with socket.socket() as reserved:
         reserved.bind((HOST, 0))
@@ -38,10 +32,10 @@ def closed_port():
 
 
 @contextmanager
-def scripted_server(greeting, *replies):
+def scripted_server(greeting: bytes, *replies: bytes) -> Iterator[int]:
     """For what guessd never does: gives one client these replies, a command each, and hangs up."""
 
-    def serve():
+    def serve() -> None:
         with listener.accept()[0] as connection, connection.makefile("rb") as commands:
             connection.sendall(greeting)
             for reply in replies:
@@ -58,103 +52,119 @@ def scripted_server(greeting, *replies):
 
 
 class ClientTest(unittest.TestCase):
+    folder: Path
+    port: int
+
     @classmethod
-    def setUpClass(cls):
+    def setUpClass(cls) -> None:
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.folder = Path(folder.name)
-        guessd = os.environ.get("GUESSD", ROOT / "target/debug/guessd")
+        lab = cls.folder / "lab.toml"
+        lab.write_text(run(GUESSD, "lab", "example").stdout)
+        flags: list[str | Path] = [
+            "--listen",
+            f"{HOST}:0",
+            "--web",
+            "off",
+            "--data",
+            cls.folder / "guessd.db",
+            "--lab",
+            lab,
+        ]
         log = cls.folder / "log"
         with log.open("w") as errors:
             server = subprocess.Popen(
-                [guessd, "--listen", f"{HOST}:0", "--web", "off", "--data", cls.folder / "guessd.db"],
+                [GUESSD, *flags],
+                env=environment(),
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 text=True,
             )
         cls.addClassCleanup(server.communicate)
         cls.addClassCleanup(server.kill)
+        assert server.stdout
         listening = re.search(r"is listening on \S+:(\d+)", server.stdout.readline())
         if not listening:
             raise RuntimeError(f"guessd did not start: {log.read_text()}")
         cls.port = int(listening[1])
 
-    def lines_of(self, result):
+    def lines_of(self, result: Result) -> list[str]:
         self.assertEqual((result.returncode, result.stderr), (0, ""), result.stdout)
         return result.stdout.splitlines()
 
-    def assert_fails(self, result, cause):
+    def assert_fails(self, result: Result, cause: str) -> None:
         self.assertEqual(result.returncode, 1, result.stderr)
         self.assertEqual(len(result.stderr.splitlines()), 1, result.stderr)
         self.assertIn(cause, result.stderr)
 
 
 class BotTest(ClientTest):
-    def bot(self, *arguments, port=None):
+    def bot(self, *arguments: object, port: int | None = None) -> Result:
         bot = [sys.executable, EXAMPLES / "bot.py"]
         return run(*bot, "--host", HOST, "--port", port or self.port, *arguments)
 
-    def two_bots(self, first, second):
+    def two_bots(self, first: Sequence[object], second: Sequence[object]) -> list[list[dict[str, str]]]:
         """The closing reply of each round, for each of two bots that run at once."""
         with ThreadPoolExecutor() as pool:
             outputs = [self.lines_of(done) for done in pool.map(lambda w: self.bot(*w), [first, second])]
         return [[fields(line) for line in lines if not line.startswith("login:")] for lines in outputs]
 
-    def assert_opposite_results(self, one, other):
+    def assert_opposite_results(self, one: dict[str, str], other: dict[str, str]) -> None:
         score = int(one["score"])
         self.assertEqual((one["moves"], other["moves"], int(other["score"])), ("100", "100", -score))
         expected = ("win", "loss") if score > 0 else ("loss", "win") if score < 0 else ("draw", "draw")
         self.assertEqual((one["result"], other["result"]), expected)
 
-    def test_plays_the_three_solo_games_by_default(self):
+    def test_plays_the_three_solo_games_by_default(self) -> None:
         guess, feedback, forecast = self.lines_of(self.bot())
         self.assertRegex(guess, r"^guess: CORRECT guess=\d+ attempts=[1-7] ")
         self.assertRegex(feedback, r"^feedback: SOLVED guess=\d+ attempts=[1-7]\b")
         self.assertRegex(forecast, r"^forecast: OVER score=\d+ moves=100 ")
         self.assertGreaterEqual(int(fields(forecast)["score"]), 50)  # Even if all 25 coins go against it.
 
-    def test_wins_1000_adaptive_rounds_at_par(self):
+    def test_wins_1000_adaptive_rounds_at_par(self) -> None:
         *rounds, summary = self.lines_of(self.bot("--rounds", 1000, "adaptive"))
         self.assertEqual([fields(line)["attempts"] for line in rounds], ["10"] * 1000)
         self.assertEqual(summary, "adaptive: 1000 of 1000 rounds at par")
 
-    def test_a_round_over_par_is_a_failure(self):
+    def test_a_round_over_par_is_a_failure(self) -> None:
         start, end = b"OK min=1 max=1000 par=10\r\n", b"CORRECT guess=500 attempts=%d par=10\r\n"
         with scripted_server(b"HELLO\r\n", start, end % 10, start, end % 11) as port:
             result = self.bot("--rounds", 2, "adaptive", port=port)
         self.assertIn("1 of 2 rounds at par", result.stdout)
         self.assert_fails(result, "not at par")
 
-    def test_a_login_saves_results_and_needs_its_password(self):
+    def test_a_login_saves_results_and_needs_its_password(self) -> None:
         _, *rounds = self.lines_of(self.bot("--login", "ada", "two words", "--rounds", 3, "guess"))
         self.assertEqual([fields(line)["saved"] for line in rounds], ["yes"] * 3)
         self.assert_fails(self.bot("--login", "ada", "other words"), "bad_login")
 
-    def test_two_bots_share_a_number_table(self):
+    def test_two_bots_share_a_number_table(self) -> None:
         table = ["--table", "numbers", "--rounds", 5]
         found, held = self.two_bots([*table, "guess"], [*table, "feedback"])
         self.assertEqual(len(found), 5)
         for guesser, holder in zip(found, held, strict=True):
             self.assertEqual((guesser["guess"], guesser["attempts"]), (holder["guess"], holder["attempts"]))
 
-    def test_two_bots_duel_at_a_table(self):
+    def test_two_bots_duel_at_a_table(self) -> None:
         duels = ["--table", "ring", "--rounds", 5, "duel"]
         first, second = self.two_bots(duels, duels)
         self.assertEqual(len(first), 5)
         for one, other in zip(first, second, strict=True):
             self.assert_opposite_results(one, other)
 
-    def test_two_bots_play_a_rated_duel(self):
+    def test_two_bots_play_a_rated_duel(self) -> None:
         [bob], [eve] = self.two_bots(*(["--login", name, "secret", "duel"] for name in ("bob", "eve")))
         self.assert_opposite_results(bob, eve)
         self.assertEqual((bob["opponent"], eve["opponent"]), ("eve", "bob"))
         self.assertEqual((bob["saved"], eve["saved"]), ("yes", "yes"))
 
-    def test_a_duel_without_a_partner_is_a_failure(self):
+    def test_a_duel_without_a_partner_is_a_failure(self) -> None:
         with scripted_server(b"HELLO\r\n", b"OK game=duel\r\n", b"OVER reason=no_partner\r\n") as port:
             self.assert_fails(self.bot("duel", port=port), "no_partner")
 
-    def test_mistakes_get_one_line(self):
+    def test_mistakes_get_one_line(self) -> None:
         self.assert_fails(self.bot("--rounds", 0), "--rounds")
         self.assert_fails(self.bot(port=70000), "--port")
         self.assert_fails(self.bot("--table", "ring", "forecast"), "--table")
@@ -165,10 +175,12 @@ class BotTest(ClientTest):
             self.assert_fails(self.bot(port=port), "closed the connection")
 
 
-class StarterChecks:
+class StarterChecks(ClientTest):
     """What every starter must do. `command` runs it."""
 
-    def test_counts_up_to_the_secret_under_the_drill(self):
+    command: Sequence[object]
+
+    def test_counts_up_to_the_secret_under_the_drill(self) -> None:
         greeting, drill, start, *answers = self.lines_of(run(*self.command, HOST, self.port))
         self.assertRegex(greeting, "^HELLO server=guessd ")
         self.assertRegex(drill, "^OK drill=on")
@@ -178,13 +190,18 @@ class StarterChecks:
             self.assertRegex(answer, rf"^{status} guess={guess} attempts={guess}\b")
         self.assertRegex(answers[-1], "^CORRECT ")
 
-    def test_a_login_saves_the_result_and_needs_its_password(self):
+    def test_a_login_saves_the_result_and_needs_its_password(self) -> None:
         lines = self.lines_of(run(*self.command, HOST, self.port, "ada", "secret"))
         self.assertRegex(lines[1], "^OK name=ada new=yes")
         self.assertEqual(fields(lines[-1])["saved"], "yes")
         self.assert_fails(run(*self.command, HOST, self.port, "ada", "mistyped"), "bad_login")
 
-    def test_mistakes_get_one_line(self):
+    def test_a_task_stops_at_the_first_round_that_does_not_count(self) -> None:
+        self.assert_fails(run(*self.command, HOST, self.port, "search", "bob", "secret"), "why=over_par")
+        self.assert_fails(run(*self.command, HOST, self.port, "answering"), "why=guest")
+        self.assert_fails(run(*self.command, HOST, self.port, "serch"), "ERR code=")
+
+    def test_mistakes_get_one_line(self) -> None:
         self.assert_fails(run(*self.command, HOST), "usage")
         self.assert_fails(run(*self.command, HOST, "78x"), "PORT")
         with closed_port() as port:
@@ -195,18 +212,20 @@ class StarterChecks:
             self.assert_fails(run(*self.command, HOST, port), "reason=full")
 
 
-class PythonStarterTest(StarterChecks, ClientTest):
+class PythonStarterTest(StarterChecks):
     command = (sys.executable, EXAMPLES / "starter.py")
 
 
-class JavaStarterTest(StarterChecks, ClientTest):
+class JavaStarterTest(StarterChecks):
     command = ("java", EXAMPLES / "Starter.java")
 
 
-class CStarterTest(StarterChecks, ClientTest):
+class CStarterTest(StarterChecks):
     @classmethod
-    def setUpClass(cls):
+    def setUpClass(cls) -> None:
         super().setUpClass()
-        cls.command = (cls.folder / "starter",)
-        strict = ["-std=c99", "-pedantic", "-O2", "-Wall", "-Wextra", "-Werror"]
-        subprocess.run(["cc", *strict, "-o", *cls.command, EXAMPLES / "starter.c"], check=True)
+        strict = ["-pedantic", "-O2", "-Wall", "-Wextra", "-Werror"]
+        cls.command = (compile_c(EXAMPLES / "starter.c", cls.folder, *strict),)
+
+
+del StarterChecks  # It has no command, so it must not be collected.

@@ -4,18 +4,19 @@ use std::collections::HashMap;
 
 use crate::server::Folder;
 
-/// Runs each block fenced as `transcript` against a fresh server, with the example lab if the fence says `lab`.
+/// Runs each block fenced as `transcript` against a fresh server, with the first release's example lab if the fence
+/// says `lab`, and today's if it says `example`.
 /// `>` is sent and `<` is expected, after the name of a connection if there are several. A last `…` matches the rest.
 fn run_transcripts(manual: &str) -> usize {
     let blocks: Vec<_> =
         manual.split("```transcript").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     for block in &blocks {
         let (folder, (fence, lines)) = (Folder::new(), block.split_once('\n').unwrap());
-        let server = folder.write("lab.toml", crate::server::RELEASED_LAB).serve(if fence.trim() == "lab" {
-            "--lab lab.toml"
-        } else {
-            ""
-        });
+        let server = match fence.trim() {
+            "lab" => folder.write("lab.toml", crate::server::RELEASED_LAB).serve("--lab lab.toml"),
+            "example" => folder.write("lab.toml", folder.run("lab example")).serve("--lab lab.toml"),
+            _ => folder.serve(""),
+        };
         let mut clients = HashMap::new();
         for line in lines.lines() {
             let (name, rest) = line.split_at(line.find(['<', '>']).unwrap());
@@ -40,6 +41,7 @@ fn the_transcripts_are_what_the_server_says() {
         include_str!("../../protocol.md"),
         include_str!("../../README.md"),
         include_str!("../../docs/lies.md"),
+        include_str!("../../docs/handout.md"),
         include_str!("../../docs/classroom.md"),
     ] {
         assert!(run_transcripts(manual) > 0);
