@@ -354,7 +354,7 @@ def test_names_and_lab_wording_stay_text(page: Page, server: Server) -> None:
     page.reload()
     for place in ("tbody .name", "#join", ".lab h2", ".task h3", ".description"):
         expect(page.locator(place).first).to_have_text(MARKUP)
-    expect(page.locator("main img, main b")).to_have_count(0)
+    expect(page.locator("main img:not(.qr), main b")).to_have_count(0)
 
 
 def test_stale_while_the_server_is_down_then_live_again(page: Page, server: Server) -> None:

@@ -213,6 +213,24 @@ def test_a_friend_follows_the_link_and_leaves(page: Page, server: Server) -> Non
     expect(page.locator("#verdict")).to_have_text("A player left")
 
 
+def test_an_invitation_outlives_a_connection_and_a_duel(page: Page, server: Server) -> None:
+    """A phone drops the connection while its owner sends the link from another app."""
+    server.start()
+    visit(page, server, "?table=t1&moves=1")
+    expect(page.locator("#invitation")).to_be_visible()
+    page.keyboard.type("1")
+    server.stop()
+    server.start()
+    friend = server.join()
+    for seating in (2, 3):
+        expect(received(page, "^OK game=duel")).to_have_count(seating)
+        friend.ask(page.locator("#duel-command").inner_text())
+        page.keyboard.type("1")
+        assert friend.ask("MOVE 1")["result"] == "win"
+        expect(page.locator("#verdict")).to_have_text("You lost, 0 to 1")
+        button(page, "Play again").click()
+
+
 def test_a_wait_for_nobody_holds_up_no_other_game(page: Page, server: Server) -> None:
     server.start()
     visit(page, server, "?table=t1")

@@ -11,6 +11,8 @@ const QUEUE_LENGTH = 100;
 const VERDICTS = { win: "You won", loss: "You lost", draw: "A draw" };
 
 let rule = "";
+/** The command for this table, which two friends can both send again. @type {string | null} */
+let rematch = null;
 let sent = 0;
 let answered = 0;
 
@@ -41,11 +43,11 @@ function showRule() {
 /** @param {string} table */
 async function showInvitation(table) {
   const site = await about;
-  link.value = `${playAddress(site)}?table=${table}`;
+  link.value = `${playAddress(site)}?table=${table}&moves=${view.length}`;
   find("#invitation img").setAttribute("src", qrCode(link.value));
   setText(find("#invitation button"), "Copy");
   setText(find("#duel-join"), site.join ?? "connect");
-  setText(find("#duel-command"), `NEW duel table=${table}`);
+  setText(find("#duel-command"), rematch ?? "");
   find("#invitation").hidden = answered > 0 || view.element.hidden;
 }
 
@@ -67,11 +69,13 @@ find("#invitation button").addEventListener("click", async () => {
 export const duel = {
   name: "duel",
   command: () => null,
-  press: (key) => !view.element.hidden && view.press(key),
+  again: () => rematch,
+  press: (key) => view.press(key),
 
   reset() {
     [sent, answered] = [0, 0];
     view.reset(QUEUE_LENGTH);
+    setText(find("#duel-title"), "Duel");
     find("#duel-menu").hidden = false;
     find("#invitation").hidden = view.element.hidden = true;
     setText(
@@ -82,12 +86,12 @@ export const duel = {
 
   begin({ keys }) {
     rule = `You win when the bits ${keys.role === "hider" ? "differ" : "match"}.`;
+    rematch = keys.table ? `NEW duel table=${keys.table} moves=${keys.moves}` : null;
     view.reset(Number(keys.moves));
     const hadFocus = find("#duel-menu").contains(document.activeElement);
     find("#duel-menu").hidden = true;
     view.element.hidden = false;
     if (hadFocus) find('[data-game="duel"]').focus();
-    setText(find("#duel-title"), "Duel");
     showRule();
     // The hider is the first to sit.
     if (keys.table && keys.role === "hider") showInvitation(keys.table);

@@ -14,7 +14,9 @@ games.push(forecast, guess, feedback, duel);
 for (const game of games) find(`[data-game="${game.name}"]`).addEventListener("click", () => select(game));
 
 // Anybody can write a link, so it must not be able to add words to the command.
-const table = new URLSearchParams(location.search).get("table")?.match(/^[\w.-]{1,64}$/)?.[0];
-if (table) start(duel, `NEW duel table=${table}`);
+const query = new URLSearchParams(location.search);
+const table = query.get("table")?.match(/^[\w.-]{1,64}$/)?.[0];
+const moves = query.get("moves")?.match(/^\d{1,5}$/)?.[0];
+if (table) start(duel, `NEW duel table=${table}${moves ? ` moves=${moves}` : ""}`);
 else start(forecast);
 connect();

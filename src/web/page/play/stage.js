@@ -14,6 +14,7 @@ import { showFairPlay } from "./fair-play.js";
  * @typedef {object} Game
  * @property {string} name as in `game=`, and the id of its section
  * @property {() => string | null} command the `NEW` that its tab sends, if any
+ * @property {() => string | null} [again] the `NEW` of another round, where that differs
  * @property {() => void} reset clears its section
  * @property {(reply: Reply) => void} begin takes the reply to `NEW`
  * @property {(reply: Reply, command: Command) => Result | null} apply takes the reply to a move
@@ -26,7 +27,7 @@ import { showFairPlay } from "./fair-play.js";
  * @property {"asked" | "begun" | "playing" | "over"} phase it is playing once its commitment is in hand
  * @property {string | null} command null if it was typed
  * @property {Command[]} held moves made before it was playing
- * @property {boolean} hasMoves
+ * @property {boolean} hasMoves some have been answered
  * @property {string} [commit]
  */
 
@@ -38,6 +39,8 @@ const ENDINGS = {
   no_partner: "Nobody came",
   impossible: "The answers contradict each other",
 };
+
+const HELD_UP = "This starts when your last move has been answered.";
 
 /** @type {Game[]} */
 export const games = [];
@@ -55,8 +58,8 @@ export const announce = (text) => setText(find("#announcement"), text);
 
 /** Sends a move, or holds it until the round is ready. @param {Command} command */
 export function move({ line, ...options }) {
+  if (!round) start(shown);
   if (!round || round.phase === "over") return;
-  round.hasMoves = true;
   if (round.phase === "playing") ask(line, options);
   else round.held.push({ line, ...options });
 }
@@ -75,19 +78,18 @@ export function mayLeave() {
 }
 
 /**
- * Shows a game, and starts a round of it unless `command` is null. False if the player chose to stay.
+ * Shows a game, and starts a round of it unless `command` is null.
  * @param {Game} game
  * @param {string | null} [command]
  */
 export async function start(game, command = game.command()) {
   const isAllowed = command === null || mayLeave();
   // With nothing to ask there is no pause, in which a key could go to the old round.
-  if (isAllowed !== true && !(await isAllowed)) return false;
-  prepare(game, command);
-  if (command === null) return true;
+  if (isAllowed !== true && !(await isAllowed)) return;
+  prepare(game);
+  if (command === null) return;
   round = { game, phase: "asked", command, held: [], hasMoves: false };
   if (isOpen()) send(command);
-  return true;
 }
 
 /** Goes to a game's tab, where a round of it may be under way. @param {Game} game */
@@ -102,18 +104,20 @@ export function resume() {
   if (!round || round.phase === "over") return;
   const { game, command, hasMoves } = round;
   round = null;
-  // Nobody should be put at a table, or in the queue, for a game that they were not looking at.
-  if (game !== shown) return;
+  // A round must not start out of sight, nor replace one that a typed command is about to start.
+  if (game !== shown || isWaiting()) return game.reset();
   start(game, hasMoves ? game.command() : (command ?? game.command()));
   if (hasMoves) note("Your round ended with its connection or login.");
 }
 
 /** @param {string} command */
 async function send(command) {
-  if (isWaiting()) note("This starts when your opponent has moved, or has run out of time.");
+  const isHeldUp = isWaiting();
+  if (isHeldUp) note(HELD_UP);
   unansweredStarts += 1;
   const reply = await ask(command);
   unansweredStarts -= 1;
+  if (isHeldUp && find("#note").textContent === HELD_UP) note("");
   if (reply?.status === "ERR" && unansweredStarts === 0) round = null;
 }
 
@@ -128,18 +132,18 @@ function show(game) {
   note("");
 }
 
-/** @type {(game: Game, command: string | null) => void} */
-function prepare(game, command) {
+/** @param {Game} game */
+function prepare(game) {
   const hadFocus = find("#result").contains(document.activeElement);
   show(game);
   game.reset();
-  if (hadFocus) find(command ? `[data-game="${game.name}"]` : `#${game.name} button`).focus();
+  if (hadFocus) find(`[data-game="${game.name}"]`).focus();
 }
 
 /** @type {(game: Game, reply: Reply, command: Command) => Promise<void>} */
 async function begin(game, reply, { isTyped }) {
   if (isTyped) {
-    prepare(game, null);
+    prepare(game);
     round = { game, phase: "asked", command: null, held: [], hasMoves: false };
   } else if (unansweredStarts > 1) return;
   if (round?.game !== game) return;
@@ -199,7 +203,10 @@ on("reply", (reply, command) => {
   }
 });
 
-find("#again").addEventListener("click", () => start(shown));
+const playAgain = () => start(shown, shown.again?.());
+find("#again").addEventListener("click", playAgain);
+
+const isListening = () => (round ? round.game === shown && round.phase !== "over" : shown.command() !== null);
 
 addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
@@ -207,9 +214,9 @@ addEventListener("keydown", (event) => {
   if (!find("#result").hidden) {
     if (event.key === "Enter" && !event.repeat && target.id === "result") {
       event.preventDefault();
-      start(shown);
+      playAgain();
     }
-  } else if (!event.repeat && round?.game === shown && shown.press?.(event.key.toLowerCase())) {
+  } else if (!event.repeat && isListening() && shown.press?.(event.key.toLowerCase())) {
     event.preventDefault();
   }
 });
