@@ -35,7 +35,7 @@ def nginx(folder: Path, listener: socket.socket, server: Server, without: str) -
     ]:
         assert old in config
         config = config.replace(old, new)
-    (folder / "nginx.conf").write_text(f"daemon off; master_process off; pid {folder}/nginx.pid;\n{config}")
+    (folder / "nginx.conf").write_text(f"daemon off; pid {folder}/nginx.pid;\n{config}")
     program = shutil.which("nginx") or "/usr/sbin/nginx"
     command = [program, "-e", "stderr", "-c", str(folder / "nginx.conf")]
     environment = {**os.environ, "NGINX": f"{listener.fileno()};"}
@@ -44,7 +44,7 @@ def nginx(folder: Path, listener: socket.socket, server: Server, without: str) -
         try:
             yield
         finally:
-            process.kill()
+            process.terminate()
 
 
 @pytest.mark.parametrize("names_itself", [False, True], ids=["by Host", "by --public-url"])

@@ -111,7 +111,10 @@ export const duel = {
     const verdict = VERDICTS[keys.result];
     const score = `${view.turns.length - view.lost} to ${view.lost}`;
     if (status === "OVER")
-      return { verdict: "The duel is over", review: verdict ? `${verdict}, at ${score}.` : comment };
+      return {
+        verdict: "The duel is over",
+        review: verdict ? `${verdict} by forfeit, at ${score}.` : comment,
+      };
     return { verdict: `${verdict}, ${score}` };
   },
 

@@ -40,6 +40,7 @@ const ENDINGS = {
   impossible: "The answers contradict each other",
 };
 
+const ADVICE_TO_TYPE = / ?\bNEW [a-z ]+again\b.*/;
 const HELD_UP = "This starts when your last move has been answered.";
 
 /** @type {Game[]} */
@@ -168,7 +169,7 @@ async function finish(ended, { verdict, review = "" }, reply) {
   const hadFocus = !document.activeElement?.closest("aside, dialog");
   show(ended.game);
   setText(find("#verdict"), verdict);
-  setText(find("#review"), review.replace(/ ?NEW plays again.*/, ""));
+  setText(find("#review"), review.replace(ADVICE_TO_TYPE, ""));
   if (reply.keys.rank) showStanding(reply);
   find("#fair-play").hidden = true;
   find("#result").hidden = false;
@@ -210,7 +211,7 @@ const isListening = () => (round ? round.game === shown && round.phase !== "over
 
 addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
-  if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input:not([type]), dialog")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input:read-write, dialog")) return;
   if (!find("#result").hidden) {
     if (event.key === "Enter" && !event.repeat && target.id === "result") {
       event.preventDefault();
