@@ -270,6 +270,7 @@ def test_a_login_shows_ranks_bests_and_tasks(page: Page, server: Server) -> None
     expect(page.locator("#name")).to_have_text("ada")
     expect(page.locator("#ranks li")).to_contain_text("Guess 1–100#1 of 1")
     expect(page.locator("#lab .progress")).to_have_text(["0/20", "0/1", "0/20"])
+    assert ada.ask("NEW forecast mindreader")["ranked"] == "yes"
     ada.pass_search()
     button(page, "Refresh").click()
     expect(page.locator("#lab .progress").first).to_have_text("Passed")
@@ -312,7 +313,7 @@ def test_a_silent_link_is_given_up(page: Page, server: Server) -> None:
     page.clock.install()
     page.route_web_socket("**/ws", relay)
     visit(page, server)
-    expect(received(page, "commit=")).to_have_count(1)
+    expect(received(page, "^END points")).to_have_count(1)
     sockets[0].on_message(lambda _: None)
     page.keyboard.type("0")
     page.clock.fast_forward(11_000)

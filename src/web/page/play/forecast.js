@@ -7,6 +7,8 @@ const LENGTH = 100;
 // The rate of a coin has a standard deviation of 0.5 / sqrt(moves).
 const BEYOND_LUCK = 2;
 
+const TITLE = "Can it read your mind?";
+
 let opponent = "mindreader";
 let isRanked = false;
 let sent = 0;
@@ -42,22 +44,21 @@ function verdict() {
 /** @type {import("./stage.js").Game} */
 export const forecast = {
   name: "forecast",
+  waitsForMove: true,
   command: () => "NEW forecast mindreader",
   replay: () => `NEW forecast ${opponent}`,
   press: (key) => view.press(key),
 
   reset() {
     sent = 0;
+    setText(find("#forecast-title"), TITLE);
     view.reset(LENGTH);
   },
 
   begin({ keys }) {
     opponent = keys.opponent;
     isRanked = keys.ranked === "yes";
-    setText(
-      find("#forecast-title"),
-      opponent === "mindreader" ? "Can it read your mind?" : `Fool ${opponent}`,
-    );
+    if (opponent !== "mindreader") setText(find("#forecast-title"), `Fool ${opponent}`);
   },
 
   apply({ status, keys, comment }, { isTyped }) {

@@ -18,5 +18,5 @@ const query = new URLSearchParams(location.search);
 const table = query.get("table")?.match(/^[\w.-]{1,64}$/)?.[0];
 const moves = query.get("moves")?.match(/^\d{1,5}$/)?.[0];
 if (table) start(duel, `NEW duel table=${table}${moves ? ` moves=${moves}` : ""}`);
-else start(forecast);
+else start(forecast, null);
 connect();

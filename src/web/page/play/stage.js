@@ -15,6 +15,8 @@ import { showFairPlay } from "./fair-play.js";
  * @property {string} name as in `game=`, and the id of its section
  * @property {() => string | null} command the `NEW` that its tab sends, if any
  * @property {() => string | null} [again] the `NEW` of another round, where that differs
+ * @property {boolean} [waitsForMove] it is shown unasked, so only a move starts it: a round that nobody
+ *   wanted would hold the name's place on a board, and could pass for a wrong try at a lab's task
  * @property {() => void} reset clears its section
  * @property {(reply: Reply) => void} begin takes the reply to `NEW`
  * @property {(reply: Reply, command: Command) => Result | null} apply takes the reply to a move
@@ -107,7 +109,8 @@ export function resume() {
   round = null;
   // A round must not start out of sight, nor replace one that a typed command is about to start.
   if (game !== shown || isWaiting()) return game.reset();
-  start(game, hasMoves ? game.command() : (command ?? game.command()));
+  if (game.waitsForMove) start(game, null);
+  else start(game, hasMoves ? game.command() : (command ?? game.command()));
   if (hasMoves) note("Your round ended with its connection or login.");
 }
 
