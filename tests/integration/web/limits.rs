@@ -26,6 +26,15 @@ fn a_full_server_refuses_viewers_and_still_answers_its_monitor() {
 }
 
 #[test]
+fn beyond_the_spare_places_the_refusal_comes_unasked() {
+    let server = serve("--max-web-connections 1");
+    eventually("one is refused", || {
+        let mut silent: Vec<_> = (0..18).map(|_| request(&server, "")).collect();
+        head(&mut silent[17]).starts_with("HTTP/1.1 503")
+    });
+}
+
+#[test]
 fn idle_connections_leave_room_for_newcomers() {
     let server = serve("--max-web-connections 20 --handshake-timeout 600");
     let visit = |_| {
