@@ -174,6 +174,21 @@ def test_long_tasks_and_names_are_never_cut(page: Page, server: Server, tmp_path
         page.clock.fast_forward(TURN_MS)
 
 
+def test_the_example_lab_is_shown_whole(page: Page, server: Server, tmp_path: Path) -> None:
+    lab = tmp_path / "lab.toml"
+    lab.write_text(server.run("lab", "example"))
+    server.start("--lab", lab)
+    fill_every_board(server)
+    page.clock.install()
+    visit(page, server)
+    shown = set()
+    for _ in range(2):
+        assert_fits(page)
+        shown.update(page.locator(".description").all_text_contents())
+        page.clock.fast_forward(TURN_MS)
+    assert shown == {task["description"] for task in json.loads(next_message(page))["lab"]["tasks"]}
+
+
 def test_the_qr_code_fills_the_screen(page: Page, server: Server) -> None:
     server.start("--public-url", "https://example.org/guessd")
     visit(page, server)

@@ -24,7 +24,7 @@ const SHORTEST_SECONDS = 60;
 // The right margin holds a rate and a name of ten letters.
 const MARGIN = { top: 0.8, right: 10, bottom: 1.9, left: 2.7 };
 const LABEL_HEIGHT = 2.15;
-const COLOURS = 4;
+const COLOURS = 7;
 
 /**
  * Moves ascending positions apart until they are `gap` from each other, none beyond `last`.
@@ -78,10 +78,10 @@ function drawCurve({ em, right, x, y }, { name, moves, rate, rates, colour }, la
  */
 export function drawChart(svg, { sample_seconds: sampleSeconds, series }) {
   const curves = series
-    .filter(({ ranked_moves: moves }) => moves >= FEWEST_MOVES)
     .map(({ name, ranked_hits: hits, ranked_moves: moves, history }, index) => {
       return { name, moves, rate: hits / moves, rates: [...history, hits / moves], colour: index % COLOURS };
     })
+    .filter(({ moves }) => moves >= FEWEST_MOVES)
     .sort((a, b) => b.rate - a.rate);
   const rates = curves.flatMap((curve) => curve.rates).filter((rate) => rate !== null);
   const reach = REACHES.find((far) => rates.every((rate) => Math.abs(rate - COIN) <= far)) ?? COIN;
