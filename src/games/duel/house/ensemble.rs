@@ -1,0 +1,114 @@
+//! The strongest house bot. Many simple experts forecast the opponent's bit, and it follows the one with the best
+//! recent record, or goes against the one with the worst. It tosses a coin while no record is better than luck, and
+//! while following them loses.
+
+use super::{Bit, Dice, Learner, Move, Strategy, flip_if};
+
+/// The contexts that are counted: so many of the opponent's last bits, and of its own.
+const CONTEXTS: [(u32, u32); 10] =
+    [(0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (6, 0), (0, 2), (1, 1), (2, 2), (3, 3)];
+const LARGEST_CONTEXT: usize = 1 << 6;
+/// An expert forecasts a repeat of either side's bit of each age up to this.
+const AGES: usize = 12;
+const LEARNERS: [&str; 3] = ["shannon", "aaronson", "mindreader"];
+/// These also forecast the bot's own bit, which is what the opponent plays if it is one of them.
+const MIRRORED: [&str; 2] = ["shannon", "aaronson"];
+/// One more always forecasts 0.
+const EXPERTS: usize = CONTEXTS.len() + 2 * AGES + LEARNERS.len() + MIRRORED.len() + 1;
+
+/// Each expert has a short record and a long one, which fade by these factors on each move.
+const FADING: [f32; 2] = [0.96, 0.995];
+/// In standard deviations of a coin's record.
+const CONVINCING: f32 = 2.0;
+/// The long record of its own forecasts, played or not, below which it does not play them.
+const WORST_RECORD: f32 = -8.0;
+
+pub struct Ensemble {
+    /// Newest lowest.
+    own: u32,
+    theirs: u32,
+    /// For each context, how many more ones than zeros have followed it.
+    surplus: [[i32; LARGEST_CONTEXT]; CONTEXTS.len()],
+    learners: [Learner; LEARNERS.len()],
+    mirrored: [Learner; MIRRORED.len()],
+    /// Of the move under way: 1 for a one, -1 for a zero, 0 for no forecast.
+    votes: [f32; EXPERTS],
+    vote: f32,
+    /// Right forecasts less wrong ones.
+    records: [[f32; EXPERTS]; FADING.len()],
+    record: f32,
+}
+
+impl Default for Ensemble {
+    fn default() -> Self {
+        Self {
+            own: 0,
+            theirs: 0,
+            surplus: [[0; _]; _],
+            learners: LEARNERS.map(Learner::named),
+            mirrored: MIRRORED.map(Learner::named),
+            votes: [0.0; _],
+            vote: 0.0,
+            records: [[0.0; _]; _],
+            record: 0.0,
+        }
+    }
+}
+
+impl Ensemble {
+    fn contexts(&self) -> [usize; CONTEXTS.len()] {
+        let last = |bits: u32, count: u32| (bits & ((1 << count) - 1)) as usize;
+        CONTEXTS.map(|(theirs, own)| last(self.theirs, theirs) << own | last(self.own, own))
+    }
+
+    fn take_votes(&mut self) {
+        let counted = self.surplus.iter().zip(self.contexts()).map(|(row, at)| row[at].signum() as f32);
+        let repeated = [self.theirs, self.own]
+            .into_iter()
+            .flat_map(|bits| (0..AGES).map(move |age| sign(Bit::from(bits >> age & 1 == 1))));
+        let learned =
+            self.learners.iter().chain(&self.mirrored).map(|learner| learner.forecast().map_or(0.0, sign));
+        let votes = counted.chain(repeated).chain(learned).chain([sign(Bit::Zero)]);
+        self.votes.iter_mut().zip(votes).for_each(|(place, vote)| *place = vote);
+    }
+}
+
+impl Strategy for Ensemble {
+    fn choose(&mut self, dice: &mut Dice, is_hider: bool) -> Bit {
+        self.take_votes();
+        let mut best = (CONVINCING, 0.0);
+        for (records, fading) in self.records.iter().zip(FADING) {
+            let scale = (1.0 - fading * fading).sqrt();
+            for (record, vote) in records.iter().zip(self.votes) {
+                if vote != 0.0 && record.abs() * scale > best.0 {
+                    best = (record.abs() * scale, vote * record.signum());
+                }
+            }
+        }
+        self.vote = best.1;
+        if self.vote == 0.0 || self.record < WORST_RECORD {
+            return dice.coin();
+        }
+        flip_if(is_hider, Bit::from(self.vote > 0.0))
+    }
+
+    fn learn(&mut self, last: Move) {
+        let truth = sign(last.theirs);
+        for (records, fading) in self.records.iter_mut().zip(FADING) {
+            for (record, vote) in records.iter_mut().zip(self.votes) {
+                *record = *record * fading + vote * truth;
+            }
+        }
+        self.record = self.record * FADING[1] + self.vote * truth;
+        let contexts = self.contexts();
+        self.surplus.iter_mut().zip(contexts).for_each(|(row, at)| row[at] += truth as i32);
+        self.learners.iter_mut().for_each(|learner| learner.learn(last));
+        let as_they_saw_it = Move { own: last.theirs, theirs: last.own, won: !last.won };
+        self.mirrored.iter_mut().for_each(|learner| learner.learn(as_they_saw_it));
+        (self.own, self.theirs) = (self.own << 1 | last.own as u32, self.theirs << 1 | last.theirs as u32);
+    }
+}
+
+fn sign(bit: Bit) -> f32 {
+    if bit == Bit::One { 1.0 } else { -1.0 }
+}
