@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use skillratings::Outcomes;
 
-use crate::leaderboard::{Board, Leaderboard, Placing, Rating, Stored, Top};
+use crate::leaderboard::{Board, Leaderboard, Placing, Rating, Row, Stored, Top};
 use crate::metrics::Metrics;
 use crate::player::Player;
 use crate::store::{self, Changes, Persistent, Transaction};
@@ -48,6 +48,11 @@ impl Boards {
 
     pub fn top(&self, board: Board, count: usize) -> Top {
         self.leaderboard.lock().top(board, count)
+    }
+
+    /// With the number of players.
+    pub fn row(&self, player: Player, board: Board) -> Option<(Row, u64)> {
+        self.leaderboard.lock().row(player, board)
     }
 
     pub fn rank(&self, player: Player, board: Board) -> Option<u64> {

@@ -8,6 +8,7 @@ use crate::classroom::Classroom;
 use crate::config::Config;
 use crate::course::lab::Lab;
 use crate::leaderboard::Leaderboard;
+use crate::leagues::Leagues;
 use crate::metrics::{ForecastTotals, Metrics};
 use crate::player::{AccountId, Player};
 use crate::presence::Presence;
@@ -22,6 +23,7 @@ pub struct Shared {
     pub presence: Arc<Presence>,
     pub accounts: Arc<Accounts>,
     pub boards: Arc<Boards>,
+    pub leagues: Arc<Leagues>,
     pub tables: Arc<Tables>,
     pub classroom: Arc<Classroom>,
 }
@@ -31,17 +33,19 @@ impl Shared {
         let (metrics, saves) = (Arc::new(Metrics::new()), Arc::new(SaveQueue::default()));
         let presence = Arc::new(Presence::new(&config, metrics.clone()));
         let boards = Arc::new(Boards::new(leaderboard, metrics.clone()));
+        let leagues = Arc::new(Leagues::new(&config, metrics.clone(), saves.clone()));
         let on_removal = {
-            let (presence, boards) = (presence.clone(), boards.clone());
+            let (presence, boards, leagues) = (presence.clone(), boards.clone(), leagues.clone());
             move |id: AccountId| {
                 boards.remove(Player::Account(id));
+                leagues.remove_account(id);
                 presence.disconnect_removed(id);
             }
         };
         let accounts = Arc::new(Accounts::new(&config, metrics.clone(), saves.clone(), on_removal));
-        let tables = Arc::new(Tables::new(&config, metrics.clone(), boards.clone()));
+        let tables = Arc::new(Tables::new(&config, metrics.clone(), boards.clone(), leagues.clone()));
         let classroom = Arc::new(Classroom::new(labs, accounts.clone()));
-        Arc::new(Self { config, metrics, saves, presence, accounts, boards, tables, classroom })
+        Arc::new(Self { config, metrics, saves, presence, accounts, boards, leagues, tables, classroom })
     }
 
     /// The parts that live in the data file, in the order in which they are loaded and saved.
@@ -49,6 +53,7 @@ impl Shared {
         vec![
             self.accounts.clone(),
             self.boards.clone(),
+            self.leagues.clone(),
             self.classroom.clone(),
             Arc::new(ForecastTotals::new(self.metrics.clone())),
         ]

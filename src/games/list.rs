@@ -12,4 +12,6 @@ pub const GAMES: &[&Game] = &[
     &number_table::HOLDER,
     &lies::guess::GAME,
     &lies::feedback::GAME,
+    &duel::PRACTICE,
+    &duel::LEAGUE,
 ];

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::options::{Accepts, Options, TABLE};
 use super::range::Range;
 use super::search::{Answer, Search};
-use super::table::{Place, Reason, Referee, Ruling, SeatRequest, free_seat};
+use super::seed::Seed;
+use super::table::{Arrival, Place, Reason, Referee, Ruling, SeatRequest, free_seat};
 use super::{Game, Setup, guess, number_replies as replies};
 use crate::protocol::argument;
 use crate::protocol::refusal::{Code, Refusal};
@@ -50,7 +51,7 @@ impl SeatRequest for Request {
         Place::Named(&self.table)
     }
 
-    fn open(&self) -> Box<dyn Referee> {
+    fn open(&self, _seed: &Seed) -> Box<dyn Referee> {
         let search = Search::new(self.range.unwrap_or(guess::DEFAULT.range));
         Box::new(NumberTable { search, guess: None, has_holder: false })
     }
@@ -90,7 +91,7 @@ impl Referee for NumberTable {
         [Verb::Guess, Verb::Feedback][side]
     }
 
-    fn seat(&mut self, side: usize, _name: Arc<str>) -> Ruling {
+    fn seat(&mut self, side: usize, _arrival: Arrival) -> Ruling {
         if side == HOLDS {
             self.has_holder = true;
             return self.ask();
@@ -125,8 +126,12 @@ impl Referee for NumberTable {
         self.guess.is_some() == (side == GUESSES)
     }
 
-    fn abandon(&mut self, reason: Reason, _at_fault: [bool; 2]) -> Ruling {
-        Ruling::last([reason.reply(), reason.reply()])
+    fn moves(&self) -> u64 {
+        self.search.attempts()
+    }
+
+    fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling {
+        Ruling::last(at_fault.map(|is_at_fault| reason.reply(is_at_fault)))
     }
 
     fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {

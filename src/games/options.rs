@@ -14,6 +14,8 @@ pub enum Accepts {
     OneOf(&'static str, fn() -> Vec<&'static str>),
     /// `key=WORD`, and what an error calls that word.
     Word(&'static str, &'static str),
+    /// `key=` and any text, which the game checks.
+    Text(&'static str),
     /// `key=N`, from the first number to the second.
     Count(&'static str, u64, u64),
 }
@@ -60,7 +62,7 @@ impl<'a> Options<'a> {
                 let bound = argument::integer(value)?.ok_or_else(too_large)?;
                 return Ok(self.bounds[usize::from(self.bounds[0].is_some())].replace(bound).is_none());
             }
-            Accepts::Flag(key) | Accepts::OneOf(key, _) => key,
+            Accepts::Flag(key) | Accepts::OneOf(key, _) | Accepts::Text(key) => key,
             Accepts::Word(key, what) => argument::word(what, value).map(|_| key)?,
             Accepts::Count(key, least, most) => argument::count(key, value, least..=most).map(|_| key)?,
         };
@@ -102,7 +104,7 @@ impl Game {
                 Accepts::Bounds => argument::looks_numeric(word).then_some(word),
                 Accepts::Flag(flag) => flag.eq_ignore_ascii_case(word).then_some(word),
                 Accepts::OneOf(_, names) => names().into_iter().find(|name| name.eq_ignore_ascii_case(word)),
-                Accepts::Word(key, _) | Accepts::Count(key, ..) => value_of(key, word),
+                Accepts::Word(key, _) | Accepts::Text(key) | Accepts::Count(key, ..) => value_of(key, word),
             };
             Some((accepts, value?))
         })

@@ -2,10 +2,13 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::Duration;
 
 use skillratings::Outcomes;
 
 use super::Board;
+use super::duel::LeagueGame;
+use super::seed::Seed;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
@@ -14,8 +17,8 @@ use crate::protocol::verb::Verb;
 pub trait SeatRequest: Send + Sync {
     fn place(&self) -> Place<'_>;
 
-    /// The referee of a new table.
-    fn open(&self) -> Box<dyn Referee>;
+    /// The referee of a new table, which takes any chance that it needs from `seed`.
+    fn open(&self, seed: &Seed) -> Box<dyn Referee>;
 
     /// The side that it would take at `referee`'s table, given which are taken.
     fn side_at(&self, referee: &dyn Any, taken: [bool; 2]) -> Result<usize, Refusal>;
@@ -37,6 +40,25 @@ pub enum Place<'a> {
     Named(&'a str),
     /// The public queue of those who asked for this many moves.
     Queue(u64),
+    /// The referee brings a house bot.
+    House,
+    /// The league of this name picks the opponent.
+    League(&'a str),
+}
+
+impl Place<'_> {
+    /// In lower case.
+    pub fn league(self) -> Option<String> {
+        if let Self::League(name) = self { Some(name.to_ascii_lowercase()) } else { None }
+    }
+}
+
+/// What a referee is told of a player who sits down.
+pub struct Arrival {
+    /// What the other side may be told.
+    pub name: Arc<str>,
+    pub is_guest: bool,
+    pub move_timeout: Duration,
 }
 
 /// Each `seat` and each accepted `play` gets its side exactly one reply, in this or a later [`Ruling`]. Once a ruling
@@ -45,14 +67,26 @@ pub trait Referee: Any + Send {
     /// The verb of that side's moves.
     fn verb(&self, side: usize) -> Verb;
 
-    /// `name` is what the other side may be told.
-    fn seat(&mut self, side: usize, name: Arc<str>) -> Ruling;
+    fn seat(&mut self, side: usize, arrival: Arrival) -> Ruling;
 
     /// Takes the words after the verb. A refusal changes nothing.
     fn play(&mut self, side: usize, words: &str) -> Result<Ruling, Refusal>;
 
     /// Whether `side` is owed a reply. Otherwise it is that side's turn.
     fn is_waiting(&self, side: usize) -> bool;
+
+    /// How many moves have been played and answered.
+    fn moves(&self) -> u64;
+
+    /// How many moves the game has, if that is fixed.
+    fn length(&self) -> Option<u64> {
+        None
+    }
+
+    /// Each side's time for the whole game, if that is limited.
+    fn time_limit(&self) -> Option<Duration> {
+        None
+    }
 
     /// Ends the game early, with a reply for each side.
     fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling;
@@ -69,8 +103,14 @@ pub trait Referee: Any + Send {
 pub struct Ruling {
     pub replies: [Option<Reply>; 2],
     pub ends_game: bool,
-    /// How it ended for side 0, if that is to change ratings when both are logged in.
-    pub rated: Option<Outcomes>,
+    pub stake: Option<Stake>,
+}
+
+/// What is to be recorded of a game that has ended.
+pub enum Stake {
+    /// How it ended for side 0. It changes ratings if both are logged in.
+    Rating(Outcomes),
+    League(Box<LeagueGame>),
 }
 
 impl Ruling {
@@ -81,7 +121,7 @@ impl Ruling {
     }
 
     pub fn last(replies: [Reply; 2]) -> Self {
-        Self { replies: replies.map(Some), ends_game: true, rated: None }
+        Self { replies: replies.map(Some), ends_game: true, stake: None }
     }
 }
 
@@ -93,13 +133,13 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub fn reply(self) -> Reply {
+    pub fn reply(self, is_at_fault: bool) -> Reply {
         let (reason, comment) = match self {
-            Self::Left => ("left", "A player left the table. NEW takes a seat again."),
-            Self::Timeout => ("timeout", "The time for a move ran out. NEW takes a seat again."),
-            Self::NoPartner => {
-                ("no_partner", "Nobody took the other seat. That cost you nothing. NEW waits again.")
-            }
+            Self::Left if is_at_fault => ("left", "You left. NEW plays again."),
+            Self::Left => ("left", "They left. NEW plays again."),
+            Self::Timeout if is_at_fault => ("timeout", "Your time ran out."),
+            Self::Timeout => ("timeout", "Their time ran out."),
+            Self::NoPartner => ("no_partner", "It cost nothing. NEW retries."),
         };
         Reply::new("OVER").key("reason", reason).comment(comment)
     }

@@ -120,9 +120,15 @@ impl Leaderboard {
         }
     }
 
-    pub fn rank(&self, player: Player, board: Board) -> Option<u64> {
+    /// With the number of players.
+    pub fn row(&self, player: Player, board: Board) -> Option<(Row, u64)> {
         let standings = self.boards.get(&board)?;
-        Some(standings.rank_of_score(standings.record(player)?.score()))
+        let record = *standings.record(player)?;
+        Some((Row { rank: standings.rank_of_score(record.score()), player, record }, standings.players()))
+    }
+
+    pub fn rank(&self, player: Player, board: Board) -> Option<u64> {
+        self.row(player, board).map(|(row, _)| row.rank)
     }
 
     /// The records changed since the last call. Both sides of a duel are always in the same lot.

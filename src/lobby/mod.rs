@@ -1,28 +1,25 @@
 //! Seats players at tables and keeps their clocks. It is handed the time, and hands back the rulings to deliver.
 
+mod queue;
+mod table;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
+use self::queue::Queue;
+pub use self::table::Occupant;
+use self::table::Table;
+use crate::games::seed::Seed;
 use crate::games::table::{Place, Reason, Referee, Ruling, SeatRequest};
-use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
 
+/// Chosen by the caller, and never used twice. Before its first move, a seat may be taken to another table.
+pub type SeatId = u64;
 /// Tables are numbered in order of arrival, and no number is used twice.
 type TableId = u64;
-
-#[derive(Clone)]
-pub struct Seat {
-    table: TableId,
-    pub side: usize,
-    /// It outlives the table, for `STATE` and `HISTORY`. Only the lobby changes it.
-    pub referee: Arc<Mutex<Box<dyn Referee>>>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -31,210 +28,248 @@ pub struct Limits {
     pub seat_timeout: Duration,
 }
 
-/// `S` is wherever the caller wants this player's replies to go.
-#[derive(Clone)]
-pub struct Occupant<S> {
-    pub player: Player,
-    pub shown_name: Arc<str>,
-    pub sender: S,
-}
-
 /// A ruling, and who it is for.
 pub struct Delivery<S> {
     pub occupants: [Option<Occupant<S>>; 2],
     pub ruling: Ruling,
-}
-
-struct Table<S> {
-    /// That of whoever sat first.
-    request: Arc<dyn SeatRequest>,
-    referee: Arc<Mutex<Box<dyn Referee>>>,
-    occupants: [Option<Occupant<S>>; 2],
-    deadline: Duration,
-}
-
-impl<S> Table<S> {
-    fn taken(&self) -> [bool; 2] {
-        self.occupants.each_ref().map(Option::is_some)
-    }
-
-    fn is_paired(&self) -> bool {
-        self.taken() == [true; 2]
-    }
-
-    fn awaits_partner(&self) -> bool {
-        !self.is_paired() && self.referee.lock().is_waiting(usize::from(self.taken()[1]))
-    }
-
-    fn first_occupant(&self) -> Option<&Occupant<S>> {
-        self.occupants.iter().flatten().next()
-    }
+    /// If it ends a game or a wait in a league: the league's name, and the moves that were played.
+    pub league: Option<(String, u64)>,
 }
 
 pub struct Lobby<S> {
     limits: Limits,
+    /// A table whose game is over stays for `STATE` and `HISTORY`, until its seats are released.
     tables: HashMap<TableId, Table<S>>,
+    /// With each seat's side.
+    seats: HashMap<SeatId, (TableId, usize)>,
     /// In lower case.
     names: HashMap<String, TableId>,
-    /// The public tables that lack a second player, by their number of moves.
-    queue: BTreeSet<(u64, TableId)>,
-    deadlines: BTreeSet<(Duration, TableId)>,
+    queue: Queue,
     last_id: TableId,
+    /// Tables whose game is not over.
+    in_use: usize,
     playing: u64,
     deliveries: Vec<Delivery<S>>,
 }
 
 impl<S: Clone> Lobby<S> {
     pub fn new(limits: Limits) -> Self {
-        Self {
-            limits,
-            tables: HashMap::new(),
-            names: HashMap::new(),
-            queue: BTreeSet::new(),
-            deadlines: BTreeSet::new(),
-            last_id: 0,
-            playing: 0,
-            deliveries: Vec::new(),
-        }
+        let (tables, seats, names, queue, deliveries) = Default::default();
+        Self { limits, tables, seats, names, queue, last_id: 0, in_use: 0, playing: 0, deliveries }
     }
 
-    /// Gives up the seat `leaving` if, and only if, the new one is granted.
+    /// Leaves the seat `leaving` if, and only if, the new one is granted. An entrant of a league then waits, with no
+    /// reply, for [`Lobby::start_game`].
     pub fn sit(
         &mut self,
         occupant: Occupant<S>,
         request: &Arc<dyn SeatRequest>,
-        leaving: Option<&Seat>,
+        seed: &Seed,
+        leaving: Option<SeatId>,
         now: Duration,
-    ) -> Result<Seat, Refusal> {
-        let ending = leaving.map(|seat| seat.table).filter(|id| self.tables.contains_key(id));
-        let found = match request.place() {
-            Place::Named(name) => self.names.get(&name.to_ascii_lowercase()).copied(),
-            Place::Queue(length) => self.first_in_queue(length, occupant.player),
-        };
-        let (id, referee, taken) = match found.filter(|&id| Some(id) != ending) {
-            Some(id) => (id, Arc::clone(&self.tables[&id].referee), self.tables[&id].taken()),
-            None if self.tables.len() >= self.limits.tables && ending.is_none() => {
-                return Err(Code::Busy.because("Every table is in use. Try again soon, or play the server."));
+    ) -> Result<(), Refusal> {
+        let (ending, place) =
+            (leaving.and_then(|seat| self.place_in_play(seat)).map(|(id, _)| id), request.place());
+        let named =
+            if let Place::Named(name) = place { self.names.get(&name.to_ascii_lowercase()) } else { None };
+        let joined = named.copied().filter(|&id| Some(id) != ending);
+        let needs_table =
+            joined.is_none() && ending.is_none() && !self.queue_makes_room(place, occupant.player);
+        if needs_table && self.in_use >= self.limits.tables {
+            return Err(Code::Busy.because("Every table is in use. Try again soon, or play the server."));
+        }
+        let (id, mut side) = match joined {
+            Some(id) => (id, request.side_at(&*self.tables[&id].referee, self.tables[&id].taken())?),
+            None => {
+                let referee = request.open(seed);
+                let side = request.side_at(&*referee, [false; 2])?;
+                (self.add_table(Table::new(Arc::clone(request), referee, now)), side)
             }
-            None => (self.last_id + 1, Arc::new(Mutex::new(request.open())), [false; 2]),
         };
-        let side = request.side_at(&**referee.lock(), taken)?;
-        if let Some(seat) = leaving {
-            self.leave(seat);
-        }
-        self.last_id = self.last_id.max(id);
-        let ruling = referee.lock().seat(side, Arc::clone(&occupant.shown_name));
-        let open = || Table {
-            request: Arc::clone(request),
-            referee: Arc::clone(&referee),
-            occupants: [None, None],
-            deadline: now,
-        };
-        let table = self.tables.entry(id).or_insert_with(open);
-        table.occupants[side] = Some(occupant);
-        self.playing += u64::from(table.is_paired());
-        match request.place() {
+        leaving.into_iter().for_each(|seat| self.leave(seat, now));
+        match place {
             Place::Named(name) => _ = self.names.insert(name.to_ascii_lowercase(), id),
-            Place::Queue(length) if table.is_paired() => _ = self.queue.remove(&(length, id)),
-            Place::Queue(length) => _ = self.queue.insert((length, id)),
+            Place::Queue(length) => side = self.join_queue(length, id, occupant.player, now),
+            Place::House | Place::League(_) => {}
         }
-        self.restart_clock(id, now);
-        self.post(id, ruling);
-        Ok(Seat { table: id, side, referee })
-    }
-
-    /// If the game has ended, the seat's last reply has been posted already and is the answer.
-    pub fn play(&mut self, seat: &Seat, words: &str, now: Duration) -> Result<(), Refusal> {
-        let Some(table) = self.tables.get(&seat.table) else { return Ok(()) };
-        let ruling = table.referee.lock().play(seat.side, words)?;
-        // The first bit of a duel's move buys the other side no more time.
-        if !table.is_paired() || ruling.replies != [None, None] {
-            self.restart_clock(seat.table, now);
+        self.occupy(id, side, occupant, now);
+        if !matches!(place, Place::League(_)) {
+            self.introduce(id, side);
         }
-        self.post(seat.table, ruling);
+        if let Place::Queue(length) = place {
+            self.pair_in_queue(length, now);
+        }
         Ok(())
     }
 
-    pub fn leave(&mut self, seat: &Seat) {
-        if self.tables.contains_key(&seat.table) {
-            let ruling = seat.referee.lock().abandon(Reason::Left, [0, 1].map(|side| side == seat.side));
-            self.post(seat.table, ruling);
+    /// Seats those who wait in a league before `referee`. It has a house bot on the side that has no seat.
+    pub fn start_game(&mut self, seats: [Option<SeatId>; 2], referee: Box<dyn Referee>, now: Duration) {
+        let old_places = seats.map(|seat| self.seats.get(&seat?).copied());
+        let Some(&(old_id, _)) = old_places.iter().flatten().next() else { return };
+        let mut table = Table::new(Arc::clone(&self.tables[&old_id].request), referee, now);
+        table.is_paired = true;
+        let id = self.add_table(table);
+        for (side, old_place) in old_places.into_iter().enumerate() {
+            if let Some(occupant) =
+                old_place.and_then(|(id, side)| self.remove_table(id).occupants[side].take())
+            {
+                self.occupy(id, side, occupant, now);
+                self.introduce(id, side);
+            }
+        }
+    }
+
+    /// If the game has ended, the seat's last reply has been posted already and is the answer.
+    pub fn play(&mut self, seat: SeatId, words: &str, now: Duration) -> Result<(), Refusal> {
+        let Some(&(id, side)) = self.seats.get(&seat) else { return Ok(()) };
+        let Some(table) = self.tables.get_mut(&id).filter(|table| !table.is_over) else { return Ok(()) };
+        let is_first = table.referee.moves() == 0;
+        let ruling = table.referee.play(side, words)?;
+        table.stop_clock(side, now);
+        // The first bit of a duel's move buys the other side no more time.
+        if !table.is_paired || ruling.replies != [None, None] {
+            table.since = now;
+        }
+        let queue = if let (true, Place::Queue(length)) = (is_first, table.request.place()) {
+            Some(length)
+        } else {
+            None
+        };
+        self.post(id, ruling);
+        queue.into_iter().for_each(|length| self.note_first_move(length, id, side, words, now));
+        Ok(())
+    }
+
+    pub fn leave(&mut self, seat: SeatId, now: Duration) {
+        if let Some((id, side)) = self.place_in_play(seat) {
+            self.abandon(id, Reason::Left, [side == 0, side == 1], now);
+        }
+    }
+
+    /// Leaves the seat, and forgets it.
+    pub fn release(&mut self, seat: SeatId, now: Duration) {
+        self.leave(seat, now);
+        let Some((id, side)) = self.seats.remove(&seat) else { return };
+        let table = self.table_mut(id);
+        table.occupants[side] = None;
+        if table.taken() == [false; 2] {
+            self.tables.remove(&id);
         }
     }
 
     /// Answers the seat's waiting command now, if there is no partner to wait for.
-    pub fn cancel_wait(&mut self, seat: &Seat) {
-        if self.tables.get(&seat.table).is_some_and(Table::awaits_partner) {
-            self.time_out(seat.table);
+    pub fn cancel_wait(&mut self, seat: SeatId, now: Duration) {
+        if let Some((id, _)) = self.place_in_play(seat).filter(|(id, _)| self.tables[id].awaits_partner()) {
+            self.abandon(id, Reason::NoPartner, [false; 2], now);
         }
     }
 
-    /// Ends the games whose time is up, and returns the earliest time at which another can be.
-    pub fn expire(&mut self, now: Duration) -> Duration {
-        while let Some(&(_, id)) = self.deadlines.first().filter(|(deadline, _)| *deadline <= now) {
-            self.time_out(id);
+    /// Ends the games whose time is up. Call it several times a second while any table is in use.
+    pub fn expire(&mut self, now: Duration) {
+        let ending = |(&id, table): (&TableId, &Table<S>)| match table.is_over {
+            true => None,
+            _ if table.awaits_partner() => {
+                (now - table.since >= self.limits.seat_timeout).then_some((id, Reason::NoPartner, [false; 2]))
+            }
+            _ => Some((id, Reason::Timeout, table.overdue(&self.limits, now)))
+                .filter(|ending| ending.2 != [false; 2]),
+        };
+        for (id, reason, at_fault) in self.tables.iter().filter_map(ending).collect::<Vec<_>>() {
+            self.abandon(id, reason, at_fault, now);
         }
-        let soonest_new = now + self.limits.move_timeout.min(self.limits.seat_timeout);
-        self.deadlines.first().map_or(soonest_new, |(deadline, _)| soonest_new.min(*deadline))
+        self.replace_idlers(now);
     }
 
     /// Forgets every game, with no result and no word to anybody.
     pub fn close(&mut self) {
-        *self = Self { last_id: self.last_id, ..Self::new(Limits { tables: 0, ..self.limits }) };
+        *self = Self::new(Limits { tables: 0, ..self.limits });
     }
 
-    pub fn take_deliveries(&mut self) -> Vec<Delivery<S>> {
-        std::mem::take(&mut self.deliveries)
+    pub fn take_deliveries(&mut self) -> impl Iterator<Item = Delivery<S>> {
+        self.deliveries.drain(..)
     }
 
-    /// Who waits in the public queue, and for what.
-    pub fn queue(&self) -> impl ExactSizeIterator<Item = (Option<&Occupant<S>>, &dyn SeatRequest)> {
-        self.queue.iter().map(|(_, id)| (self.tables[id].first_occupant(), &*self.tables[id].request))
+    /// The seat's referee and side, unless the lobby has closed.
+    pub fn view(&self, seat: SeatId) -> Option<(&dyn Referee, usize)> {
+        self.seats.get(&seat).map(|&(id, side)| (&*self.tables[&id].referee, side))
     }
 
     pub fn playing(&self) -> u64 {
         self.playing
     }
 
-    pub fn table_count(&self) -> usize {
-        self.tables.len()
+    pub fn tables_in_use(&self) -> usize {
+        self.in_use
     }
 
-    /// All who wait for one length are the same player, or they would have been paired, so the first decides.
-    fn first_in_queue(&self, length: u64, player: Player) -> Option<TableId> {
-        let &(_, id) = self.queue.range((length, 0)..(length + 1, 0)).next()?;
-        (self.tables[&id].first_occupant()?.player != player).then_some(id)
+    fn place_in_play(&self, seat: SeatId) -> Option<(TableId, usize)> {
+        self.seats.get(&seat).copied().filter(|(id, _)| !self.tables[id].is_over)
     }
 
-    fn time_out(&mut self, id: TableId) {
+    fn table_mut(&mut self, id: TableId) -> &mut Table<S> {
+        self.tables.get_mut(&id).expect("a table stays while anything refers to it")
+    }
+
+    fn add_table(&mut self, table: Table<S>) -> TableId {
+        (self.last_id, self.in_use) = (self.last_id + 1, self.in_use + 1);
+        self.playing += u64::from(table.is_paired);
+        self.tables.insert(self.last_id, table);
+        self.last_id
+    }
+
+    /// For a table whose occupants are about to be seated elsewhere.
+    fn remove_table(&mut self, id: TableId) -> Table<S> {
+        self.take_out_of_use(id);
+        self.tables.remove(&id).expect("a table stays while anything refers to it")
+    }
+
+    fn take_out_of_use(&mut self, id: TableId) {
         let table = &self.tables[&id];
-        let reason = if table.awaits_partner() { Reason::NoPartner } else { Reason::Timeout };
-        let at_fault = [0, 1].map(|side| !table.referee.lock().is_waiting(side));
-        let ruling = table.referee.lock().abandon(reason, at_fault);
+        self.in_use -= 1;
+        self.playing -= u64::from(table.is_paired);
+        match table.request.place() {
+            Place::Named(name) => _ = self.names.remove(&name.to_ascii_lowercase()),
+            Place::Queue(length) => self.queue.remove(length, id),
+            Place::House | Place::League(_) => {}
+        }
+        self.table_mut(id).is_over = true;
+    }
+
+    fn occupy(&mut self, id: TableId, side: usize, occupant: Occupant<S>, now: Duration) {
+        self.seats.insert(occupant.seat, (id, side));
+        let table = self.table_mut(id);
+        (table.occupants[side], table.since) = (Some(occupant), now);
+        if table.taken() == [true; 2] && !std::mem::replace(&mut table.is_paired, true) {
+            self.playing += 1;
+        }
+    }
+
+    fn introduce(&mut self, id: TableId, side: usize) {
+        let limits = self.limits;
+        let ruling = self.table_mut(id).introduce(side, &limits);
         self.post(id, ruling);
     }
 
-    fn restart_clock(&mut self, id: TableId, now: Duration) {
-        let Some(table) = self.tables.get_mut(&id) else { return };
-        self.deadlines.remove(&(table.deadline, id));
-        table.deadline =
-            now + if table.awaits_partner() { self.limits.seat_timeout } else { self.limits.move_timeout };
-        self.deadlines.insert((table.deadline, id));
+    fn abandon(&mut self, id: TableId, reason: Reason, at_fault: [bool; 2], now: Duration) {
+        self.note_no_shows(id, reason, at_fault, now);
+        let ruling = self.table_mut(id).referee.abandon(reason, at_fault);
+        self.post(id, ruling);
     }
 
-    /// Queues the ruling, and clears the table away if it ends the game.
+    /// Queues the ruling, and frees the table if it ends the game.
     fn post(&mut self, id: TableId, ruling: Ruling) {
-        let Some(table) = self.tables.get(&id).filter(|_| ruling.replies != [None, None]) else { return };
+        if ruling.replies == [None, None] {
+            return;
+        }
+        let table = &self.tables[&id];
+        let league = ruling
+            .ends_game
+            .then(|| Some((table.request.place().league()?, table.referee.moves())))
+            .flatten();
         let occupants = table.occupants.clone();
         if ruling.ends_game {
-            self.playing -= u64::from(table.is_paired());
-            self.deadlines.remove(&(table.deadline, id));
-            match table.request.place() {
-                Place::Named(name) => _ = self.names.remove(&name.to_ascii_lowercase()),
-                Place::Queue(length) => _ = self.queue.remove(&(length, id)),
-            }
-            self.tables.remove(&id);
+            self.take_out_of_use(id);
         }
-        self.deliveries.push(Delivery { occupants, ruling });
+        self.deliveries.push(Delivery { occupants, ruling, league });
     }
 }

@@ -1,13 +1,15 @@
-//! A round against another player, whichever game it is.
+//! A round at a table, whichever game it is.
 
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
+use super::coursework::names_task;
 use super::handler::{Current, Handler, Wait};
 use super::output::Output;
 use super::record::Record;
 use crate::games::seed::Seed;
-use crate::games::table::{Place, SeatRequest};
+use crate::games::table::{Place, Referee, SeatRequest};
+use crate::protocol::argument;
 use crate::protocol::codec::Item;
 use crate::protocol::command::Command;
 use crate::protocol::refusal::Refusal;
@@ -20,48 +22,107 @@ pub struct TableRound {
     pub handle: SeatHandle,
     pub verb: Verb,
     replies_sent: u64,
-    has_previewed: bool,
+    preview: Preview,
     /// The player has been told so.
     pub is_over: bool,
 }
 
+/// What has been seen of the input behind the waiting command.
+#[derive(Default)]
+struct Preview {
+    items: u64,
+    moves: u64,
+    has_left: bool,
+}
+
+/// What an item will do to the round, when its turn comes.
+#[derive(PartialEq)]
+enum Effect {
+    Moves,
+    Stops,
+    /// It starts another round, logs in, or ends the connection.
+    Leaves,
+    Nothing,
+}
+
 impl TableRound {
     fn with_name(&self, reply: Reply) -> Reply {
-        if let Place::Named(name) = self.request.place() { reply.key("table", name) } else { reply }
+        match self.request.place() {
+            Place::Named(name) => reply.key("table", name),
+            Place::League(name) => reply.key("league", name),
+            Place::Queue(_) | Place::House => reply,
+        }
     }
 
     pub fn state(&self, reply: Reply) -> Reply {
-        let (seat, is_over) = (&self.handle.seat, self.is_over || self.handle.has_event());
-        self.with_name(seat.referee.lock().state(seat.side, reply, is_over))
+        let state = |referee: &dyn Referee, side| {
+            referee.state(side, reply.clone(), self.is_over || self.handle.has_event())
+        };
+        self.with_name(self.handle.view(state).unwrap_or(reply))
     }
 
     pub fn history(&self) -> Vec<Reply> {
-        self.handle.seat.referee.lock().history(self.handle.seat.side)
+        self.handle
+            .view(|referee, side| referee.history(side))
+            .unwrap_or_else(|| vec![Reply::new("END").key("turns", 0_u64)])
+    }
+
+    /// In lower case.
+    pub fn league(&self) -> Option<String> {
+        self.request.place().league()
     }
 
     /// Whether the other seat may still be empty.
     pub fn may_be_alone(&self) -> bool {
-        self.replies_sent <= 1
+        self.replies_sent <= 1 && !self.preview.has_left
     }
 
-    /// Is shown, in order, each item after the waiting command, and then perhaps the end of input (`None`).
-    /// Somebody who goes straight on to `NEW`, `QUIT` or the end wants no partner any more.
+    /// Is shown, in order, each item after the waiting command, and then perhaps the end of input (`None`). Somebody
+    /// who leaves next, or before the game can have ended, wants no partner any more.
     pub fn cancel_wait_if_leaving(&mut self, item: Option<&Item<'_>>) {
-        let is_leaving = match item {
-            Some(Item::Line { text, .. }) => match Command::parse(text) {
-                Ok(Command::New(words)) => crate::games::parse(words).is_ok(),
-                command => matches!(command, Ok(Command::Quit)),
-            },
-            Some(other) => *other == Item::Quit,
-            None => true,
-        };
-        if !std::mem::replace(&mut self.has_previewed, true) && is_leaving {
-            self.handle.cancel_wait();
+        let (effect, preview) =
+            (item.map_or(Effect::Leaves, |item| effect(item, self.verb)), &mut self.preview);
+        preview.items += 1;
+        preview.moves += u64::from(effect == Effect::Moves);
+        if matches!(effect, Effect::Stops | Effect::Leaves) && !std::mem::replace(&mut preview.has_left, true)
+        {
+            // The waiting command is the first move, unless it is the NEW.
+            let is_early = match self.handle.view(|referee, _| referee.length()).flatten() {
+                Some(length) => self.replies_sent + preview.moves < length,
+                None => preview.moves == 0 || effect == Effect::Stops,
+            };
+            if is_early || preview.items == 1 {
+                self.handle.cancel_wait();
+            }
         }
     }
 
+    /// Whether leaving it now may change a rating or a league's scores.
     pub fn may_be_rated(&self) -> bool {
-        !self.is_over && matches!(self.request.place(), Place::Queue(_))
+        !self.is_over && matches!(self.request.place(), Place::Queue(_) | Place::League(_))
+    }
+}
+
+/// `verb` is that of the round's moves.
+fn effect(item: &Item<'_>, verb: Verb) -> Effect {
+    let Item::Line { text, .. } = item else {
+        return if *item == Item::Quit { Effect::Leaves } else { Effect::Nothing };
+    };
+    let (given, words) = match Command::parse(text) {
+        Ok(Command::Play(given, words)) => (given, words),
+        Ok(Command::Bare(words)) => (verb, words),
+        Ok(Command::New(words)) if names_task(words) || crate::games::parse(words).is_ok() => {
+            return Effect::Leaves;
+        }
+        Ok(Command::GiveUp) => return Effect::Stops,
+        Ok(Command::Login(..) | Command::Quit) => return Effect::Leaves,
+        _ => return Effect::Nothing,
+    };
+    match (given, argument::bit(words)) {
+        (Verb::Move, Ok(None)) => Effect::Stops,
+        (Verb::Move, Err(_)) => Effect::Nothing,
+        _ if given == verb => Effect::Moves,
+        _ => Effect::Nothing,
     }
 }
 
@@ -69,25 +130,25 @@ impl Handler {
     pub fn sit_down(
         &mut self,
         request: &Arc<dyn SeatRequest>,
-        _seed: Option<Seed>,
+        seed: Option<Seed>,
         out: &Output,
     ) -> Result<(), Refusal> {
         let leaving = if let Current::Table(round) = &self.current { Some(&round.handle) } else { None };
-        let handle = self.shared.tables.sit(
-            self.player,
+        let (name, seed) = (
             self.shared.accounts.shown_name(self.player),
-            request,
-            leaving,
-        )?;
+            seed.unwrap_or_else(|| Seed::Drawn(rand::random())),
+        );
+        let handle = self.shared.tables.sit(self.player, name, request, &seed, leaving)?;
         self.leave_round(out);
-        let (verb, request) = (handle.seat.referee.lock().verb(handle.seat.side), Arc::clone(request));
+        let verb = handle.view(|referee, side| referee.verb(side)).unwrap_or(Verb::Move);
+        let (request, preview) = (Arc::clone(request), Preview::default());
         self.last_board = request.board();
         self.current = Current::Table(Box::new(TableRound {
             request,
             handle,
             verb,
             replies_sent: 0,
-            has_previewed: false,
+            preview,
             is_over: false,
         }));
         self.wait = Some(Wait::Seat);
@@ -107,13 +168,12 @@ impl Handler {
 
     pub fn poll_seat(&mut self, context: &mut Context<'_>, out: &mut Output) -> Poll<()> {
         let Current::Table(round) = &mut self.current else { return Poll::Pending };
-        let SeatEvent { reply, ends_game, rating } = ready!(round.handle.poll_event(context));
+        let SeatEvent { reply, ends_game, is_recorded } = ready!(round.handle.poll_event(context));
         let reply = if round.replies_sent == 0 && !ends_game { round.with_name(reply) } else { reply };
         (round.replies_sent, round.is_over, self.wait) = (round.replies_sent + 1, ends_game, None);
-        round.has_previewed = false;
-        let reply =
-            rating.iter().fold(reply, |reply, new| reply.key("rating", new.rating).key("rank", new.rank));
-        self.announce(reply, Record::of_table(rating.is_some()), out);
-        Poll::Ready(())
+        round.preview = Preview::default();
+        self.announce(reply, Record::of_table(is_recorded), out);
+        // The reply may now be waiting for the disk.
+        if self.wait.is_some() { self.poll_reply(context, out) } else { Poll::Ready(()) }
     }
 }

@@ -1,5 +1,7 @@
 //! The lobby as connections use it: its lock, its timer, and the delivery of its rulings.
 
+mod clock;
+mod pairing;
 #[cfg(test)]
 mod tests;
 
@@ -8,14 +10,17 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use tokio::time::Instant;
 
+use self::clock::{PlayClock, TICK};
+use self::pairing::LeaguePairing;
 use crate::boards::Boards;
 use crate::config::Config;
-use crate::games::table::SeatRequest;
-use crate::leaderboard::Rating;
-use crate::lobby::{Delivery, Limits, Lobby, Occupant, Seat};
+use crate::games::seed::Seed;
+use crate::games::table::{Referee, Ruling, SeatRequest, Stake};
+use crate::leagues::Leagues;
+use crate::lobby::{Delivery, Limits, Lobby, Occupant, SeatId};
 use crate::metrics::{Limit, Metrics};
 use crate::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
@@ -27,13 +32,23 @@ type Sender = UnboundedSender<SeatEvent>;
 pub struct SeatEvent {
     pub reply: Reply,
     pub ends_game: bool,
-    /// With the end of a rated game. It has yet to be synced.
-    pub rating: Option<Rating>,
+    /// The reply gives a result that has yet to be synced.
+    pub is_recorded: bool,
+}
+
+/// The boards and the leagues are locked inside this lock, and never the other way round. So a result is recorded
+/// before anybody can learn that its game is over.
+struct State {
+    lobby: Lobby<Sender>,
+    pairing: LeaguePairing,
+    clock: PlayClock,
+    last_seat: SeatId,
 }
 
 pub struct Tables {
-    lobby: Mutex<Lobby<Sender>>,
-    started: Instant,
+    state: Mutex<State>,
+    /// Wakes the timer, which sleeps while no table is in use.
+    seated: Notify,
     metrics: Arc<Metrics>,
     boards: Arc<Boards>,
 }
@@ -41,7 +56,7 @@ pub struct Tables {
 /// A seat at a table, given up on drop. Sitting, `play` and `leave` each produce one [`SeatEvent`] for it.
 pub struct SeatHandle {
     tables: Arc<Tables>,
-    pub seat: Seat,
+    seat: SeatId,
     events: UnboundedReceiver<SeatEvent>,
 }
 
@@ -53,17 +68,16 @@ pub struct Overview {
 }
 
 impl Tables {
-    pub fn new(config: &Config, metrics: Arc<Metrics>, boards: Arc<Boards>) -> Self {
-        let limits = Limits {
-            tables: config.max_tables,
-            move_timeout: config.move_timeout,
-            seat_timeout: config.seat_timeout,
-        };
-        Self { lobby: Mutex::new(Lobby::new(limits)), started: Instant::now(), metrics, boards }
+    pub fn new(config: &Config, metrics: Arc<Metrics>, boards: Arc<Boards>, leagues: Arc<Leagues>) -> Self {
+        let &Config { max_tables: tables, move_timeout, seat_timeout, .. } = config;
+        let lobby = Lobby::new(Limits { tables, move_timeout, seat_timeout });
+        let state =
+            State { lobby, pairing: LeaguePairing::new(leagues), clock: PlayClock::new(), last_seat: 0 };
+        Self { state: Mutex::new(state), seated: Notify::new(), metrics, boards }
     }
 
     pub fn close(&self) {
-        self.lobby.lock().close();
+        self.state.lock().lobby.close();
     }
 
     /// Gives up `leaving` if, and only if, the new seat is granted.
@@ -72,58 +86,90 @@ impl Tables {
         player: Player,
         shown_name: Arc<str>,
         request: &Arc<dyn SeatRequest>,
+        seed: &Seed,
         leaving: Option<&SeatHandle>,
     ) -> Result<SeatHandle, Refusal> {
-        let ((sender, events), leaving) = (mpsc::unbounded_channel(), leaving.map(|handle| &handle.seat));
-        let seat = self
-            .in_lobby(|lobby, now| lobby.sit(Occupant { player, shown_name, sender }, request, leaving, now));
-        if seat.as_ref().is_err_and(|refusal| refusal.code == Code::Busy) {
-            self.metrics.count_limit(Limit::Tables);
-        }
-        Ok(SeatHandle { tables: Arc::clone(self), seat: seat?, events })
+        let ((sender, events), leaving) = (mpsc::unbounded_channel(), leaving.map(|handle| handle.seat));
+        let league = request.place().league();
+        let seat = self.step(|state, now| {
+            let entrant =
+                league.as_ref().map(|name| state.pairing.check_entry(name, player, leaving)).transpose()?;
+            state.last_seat += 1;
+            let occupant = Occupant { seat: state.last_seat, player, shown_name, sender };
+            state.lobby.sit(occupant, request, seed, leaving, now).inspect_err(|refusal| {
+                if refusal.code == Code::Busy {
+                    self.metrics.count_limit(Limit::Tables);
+                }
+            })?;
+            if let Some((name, id)) = league.zip(entrant) {
+                // The game that was left may have been in the same league.
+                self.deliver(state, now);
+                state.pairing.enter(&name, id, state.last_seat, &mut state.lobby, now);
+            }
+            Ok(state.last_seat)
+        })?;
+        self.seated.notify_one();
+        Ok(SeatHandle { tables: Arc::clone(self), seat, events })
     }
 
     pub fn overview(&self, most_rows: usize) -> Overview {
-        let lobby = self.lobby.lock();
+        let lobby = &self.state.lock().lobby;
         let rows = lobby.queue().take(most_rows).filter_map(|(occupant, request)| {
             Some(request.listing(Reply::new("ROW").key("name", &*occupant?.shown_name)))
         });
         Overview { rows: rows.collect(), waiting: lobby.queue().len() as u64, playing: lobby.playing() }
     }
 
-    /// The one timer behind every move clock and seat clock. It never returns.
+    /// The one timer behind every clock and every wait for an opponent. It never returns.
     pub async fn run_clocks(&self) {
         loop {
-            tokio::time::sleep_until(self.started + self.in_lobby(Lobby::expire)).await;
+            let is_idle = self.step(|state, now| {
+                state.lobby.expire(now);
+                self.deliver(state, now);
+                state.pairing.pair_all(&mut state.lobby, now);
+                state.lobby.tables_in_use() == 0 && state.pairing.is_idle()
+            });
+            if is_idle {
+                self.seated.notified().await;
+            }
+            tokio::time::sleep(TICK).await;
         }
     }
 
-    fn in_lobby<T>(&self, step: impl FnOnce(&mut Lobby<Sender>, Duration) -> T) -> T {
-        let mut lobby = self.lobby.lock();
-        let result = step(&mut lobby, self.started.elapsed());
-        self.metrics.tables.set(lobby.table_count() as i64);
-        // Delivered under the lock to keep their order. A rated ending needs another lock, and nothing follows it.
-        let mut deliveries = lobby.take_deliveries();
-        deliveries
-            .extract_if(.., |delivery| delivery.ruling.rated.is_none())
-            .for_each(|delivery| self.deliver(delivery));
-        drop(lobby);
-        deliveries.into_iter().for_each(|delivery| self.deliver(delivery));
+    fn step<T>(&self, change: impl FnOnce(&mut State, Duration) -> T) -> T {
+        let mut state = self.state.lock();
+        let now = state.clock.read();
+        let result = change(&mut state, now);
+        self.metrics.tables.set(state.lobby.tables_in_use() as i64);
+        self.deliver(&mut state, now);
         result
     }
 
-    fn deliver(&self, Delivery { occupants, ruling }: Delivery<Sender>) {
-        let ratings =
-            match (occupants.each_ref().map(|occupant| occupant.as_ref()?.player.account()), ruling.rated) {
-                ([Some(first), Some(second)], Some(outcome)) => {
-                    self.boards.add_duel([first, second].map(Player::Account), outcome).map(Some)
+    /// Records what the rulings have at stake, and sends their replies.
+    fn deliver(&self, State { lobby, pairing, .. }: &mut State, now: Duration) {
+        for Delivery { occupants, ruling: Ruling { replies, ends_game, stake }, league } in
+            lobby.take_deliveries()
+        {
+            let accounts = occupants.each_ref().map(|occupant| occupant.as_ref()?.player.account());
+            // The key of each side's new score, that score, and its rank.
+            let placings = match (league, stake, accounts) {
+                (Some(league), stake, _) => {
+                    let rows = pairing.finish(&league, accounts, stake, now).unwrap_or_default();
+                    rows.map(|row| row.map(|row| ("league_score", row.score, row.rank)))
+                }
+                (_, Some(Stake::Rating(outcome)), [Some(first), Some(second)]) => {
+                    let ratings = self.boards.add_duel([first, second].map(Player::Account), outcome);
+                    ratings.map(|new| Some(("rating", new.rating, new.rank)))
                 }
                 _ => [None; 2],
             };
-        for ((occupant, reply), rating) in occupants.into_iter().zip(ruling.replies).zip(ratings) {
-            if let (Some(occupant), Some(reply)) = (occupant, reply) {
+            for ((occupant, reply), placing) in occupants.into_iter().zip(replies).zip(placings) {
+                let (Some(occupant), Some(mut reply)) = (occupant, reply) else { continue };
+                if let Some((key, score, rank)) = placing {
+                    reply = reply.key(key, score).key("rank", rank);
+                }
                 // Whoever has left reads no more.
-                let _ = occupant.sender.send(SeatEvent { reply, ends_game: ruling.ends_game, rating });
+                let _ = occupant.sender.send(SeatEvent { reply, ends_game, is_recorded: placing.is_some() });
             }
         }
     }
@@ -131,16 +177,21 @@ impl Tables {
 
 impl SeatHandle {
     pub fn play(&self, words: &str) -> Result<(), Refusal> {
-        self.tables.in_lobby(|lobby, now| lobby.play(&self.seat, words, now))
+        self.tables.step(|state, now| state.lobby.play(self.seat, words, now))
     }
 
     pub fn leave(&self) {
-        self.tables.in_lobby(|lobby, _| lobby.leave(&self.seat));
+        self.tables.step(|state, now| state.lobby.leave(self.seat, now));
     }
 
     /// Answers the waiting command now, if there is no partner to wait for.
     pub fn cancel_wait(&self) {
-        self.tables.in_lobby(|lobby, _| lobby.cancel_wait(&self.seat));
+        self.tables.step(|state, now| state.lobby.cancel_wait(self.seat, now));
+    }
+
+    /// Shows `look` the referee and the seat's side, also after the game. It is `None` once the lobby has closed.
+    pub fn view<T>(&self, look: impl FnOnce(&dyn Referee, usize) -> T) -> Option<T> {
+        self.tables.state.lock().lobby.view(self.seat).map(|(referee, side)| look(referee, side))
     }
 
     /// Stays pending once the lobby has closed: the connection is then about to be closed too.
@@ -156,6 +207,6 @@ impl SeatHandle {
 
 impl Drop for SeatHandle {
     fn drop(&mut self) {
-        self.leave();
+        self.tables.step(|state, now| state.lobby.release(self.seat, now));
     }
 }

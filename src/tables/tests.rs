@@ -11,17 +11,24 @@ fn tables() -> Arc<Tables> {
 }
 
 fn duellist(tables: &Arc<Tables>, id: i64) -> SeatHandle {
-    let Ok((Setup::Table(request), _)) = games::parse("duel") else { panic!() };
-    let mut seat = tables.sit(Player::Account(id), "name".into(), &request, None).unwrap();
+    sit(tables, id, "duel")
+}
+
+fn sit(tables: &Arc<Tables>, id: i64, words: &str) -> SeatHandle {
+    let Ok((Setup::Table(request), _)) = games::parse(words) else { panic!() };
+    let mut seat = tables
+        .sit(Player::Account(id), format!("p{id}").into(), &request, &Seed::Drawn([0; 16]), None)
+        .unwrap();
     assert!(seat.events.try_recv().unwrap().reply.to_string().starts_with("OK"));
     seat
 }
 
 /// Asserts how the next reply starts, and the second at which it comes.
-async fn expect(seat: &mut SeatHandle, start: &str, second: u64) {
+async fn expect(seat: &mut SeatHandle, start: &str, second: u64) -> String {
     let reply = std::future::poll_fn(|context| seat.poll_event(context)).await.reply.to_string();
     assert!(reply.starts_with(start), "{reply}");
-    assert_eq!(seat.tables.started.elapsed().as_secs(), second);
+    assert_eq!(seat.tables.state.lock().clock.read().as_secs(), second);
+    reply
 }
 
 async fn pass(seconds: u64) {
@@ -82,4 +89,74 @@ async fn a_shutdown_rates_nothing() {
     tables.close();
     drop(seats);
     assert_eq!(tables.boards.top(Board::rated(), 1).players, 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_servers_own_stall_runs_nobodys_clock() {
+    let tables = tables();
+    let mut seats = duel_under_way(&tables).await;
+    pass(10).await;
+    // Unlike a sleep, this lets no timer run on the way.
+    tokio::time::advance(Duration::from_secs(65)).await;
+    pass(40).await;
+    seats.iter().for_each(|seat| seat.play("1").unwrap());
+    expect(&mut seats[1], "WON", 50).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_league_game_gives_each_side_two_minutes_in_all() {
+    let tables = tables();
+    let mut slow = sit(&tables, 1, "duel league=house");
+    for second in [50, 100] {
+        pass(50).await;
+        slow.play("1").unwrap();
+        expect(&mut slow, "", second).await;
+    }
+    let last = expect(&mut slow, "OVER reason=timeout result=loss", 120).await;
+    let number =
+        |key: &str| last.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<i64>().ok()).unwrap();
+    assert_eq!(number("league_score="), number("score=") - 998);
+}
+
+/// The first has been told that it is the hider, and the others have come in turn.
+fn queue_of<const N: usize>(tables: &Arc<Tables>) -> [SeatHandle; N] {
+    std::array::from_fn(|place| duellist(tables, place as i64 + 1))
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_partner_who_does_not_move_gives_way_and_can_still_play() {
+    let tables = tables();
+    let [mut idler, mut first, mut second] = queue_of(&tables);
+    [&first, &second].iter().for_each(|seat| seat.play("1").unwrap());
+    expect(&mut first, "WON yours=1 theirs=1 score=1 moves=1 left=99 opponent=p3", 1).await;
+    expect(&mut second, "LOST", 1).await;
+    idler.play("0").unwrap();
+    let fourth = duellist(&tables, 4);
+    fourth.play("1").unwrap();
+    expect(&mut idler, "WON yours=0 theirs=1 score=1 moves=1 left=99 opponent=p4", 1).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn two_who_wait_in_the_same_role_are_brought_together() {
+    let tables = tables();
+    let [mut first, _idler, mut second] = queue_of(&tables);
+    [&first, &second].iter().for_each(|seat| seat.play("1").unwrap());
+    expect(&mut second, "OVER reason=no_partner", 1).await;
+    let again = duellist(&tables, 3);
+    again.play("0").unwrap();
+    expect(&mut first, "WON yours=1 theirs=0 score=1 moves=1 left=99 opponent=p3", 1).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn whoever_keeps_leaving_without_a_move_must_move_to_be_paired() {
+    let tables = tables();
+    for _ in 0..3 {
+        drop(queue_of::<2>(&tables));
+    }
+    let [mut no_show, mut honest] = queue_of(&tables);
+    honest.play("1").unwrap();
+    assert_eq!(tables.overview(0).playing, 0);
+    no_show.play("1").unwrap();
+    expect(&mut honest, "WON", 0).await;
+    expect(&mut no_show, "LOST", 0).await;
 }

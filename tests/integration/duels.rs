@@ -26,6 +26,14 @@ fn a_rated_duel_is_on_disk_when_it_is_announced() {
 }
 
 #[test]
+fn a_line_behind_a_rated_result_waits_for_it() {
+    let server = serve("");
+    let [mut ada, _bob] = under_way(&server);
+    ada.ask("-1\nPING").is("OVER reason=left result=loss saved=yes");
+    ada.read().is("PONG");
+}
+
+#[test]
 fn no_way_of_leaving_dodges_the_loss() {
     for way in ["MOVE -1", "NEW", "NEW duel", "LOGIN eve secret", "QUIT", "close", "reset"] {
         let server = serve("");
@@ -64,7 +72,7 @@ fn a_pending_bit_stays_hidden() {
 }
 
 #[test]
-fn the_queue_pairs_by_length_and_never_a_player_with_themselves() {
+fn the_queue_pairs_by_length_and_keeps_only_a_names_newest_place() {
     let server = serve("");
     let mut clients = [server.player("ada"), server.player("ada"), server.guest(), server.guest()];
     for (client, new) in
@@ -76,9 +84,9 @@ fn the_queue_pairs_by_length_and_never_a_player_with_themselves() {
     bob.ask("NEW duel").is("role=forecaster");
     let tables = bob.list("TABLES");
     tables[0].is("ROW name=guest-3 game=duel moves=5");
-    tables[1].is("ROW name=ada game=duel moves=100");
-    tables[2].is("END waiting=2 playing=1");
-    clients[0].send("1");
+    tables[1].is("END waiting=1 playing=1");
+    clients[0].ask("1").is("OVER reason=no_partner").says("newer place");
+    clients[1].send("1");
     bob.ask("1").is("WON opponent=ada");
 }
 
@@ -121,4 +129,42 @@ fn five_hundred_pipelined_duels_at_once_agree_on_their_results() {
         ));
     }
     assert_eq!(server.metric("tables"), 0);
+}
+
+#[test]
+fn a_wait_for_a_partner_ends_when_later_input_leaves() {
+    let server = serve("");
+    let mut ada = server.player("ada");
+    for way in
+        ["-1", "0\n1\nSTATE\nMOVE -1", "1\nNEW guess", "0\nLOGIN ada secret", "1\nQUIT", "1\n\u{4}", "1\n1"]
+    {
+        ada.ask("NEW duel").is("OK");
+        ada.send(&format!("1\n{way}"));
+        if way == "1\n1" {
+            ada.half_close();
+        }
+        assert_eq!(ada.read().is("OVER reason=no_partner").get("result"), None, "{way:?}");
+        ada = server.player("ada");
+        ada.ask("TABLES").is("END waiting=0 playing=0");
+    }
+    ada.ask("TOP duel").is("END players=0");
+}
+
+#[test]
+fn input_that_holds_the_whole_duel_keeps_its_place() {
+    let server = serve("");
+    let (mut early, mut late) = (server.guest(), server.guest());
+    early.write(b"NEW duel moves=3\n1\nMOVE 1\nSTATE\n1\n-1\nQUIT\n");
+    early.read().is("OK");
+    late.ask("NEW duel moves=3").is("OK role=forecaster");
+    late.repeat("1", 3).is("WON left=0 result=win");
+    assert_eq!(early.statuses_to_the_end(), "LOST LOST OK LOST ERR BYE");
+}
+
+#[test]
+fn the_first_reply_says_what_is_at_stake() {
+    let server = serve("--move-timeout 45");
+    server.guest().ask("NEW duel").says("Unrated; 45 s a move");
+    server.player("ada").ask("NEW duel").says("45 s a move. Rated").says("leaving loses");
+    server.player("bob").ask("NEW duel moves=7").says("Unrated");
 }

@@ -1,0 +1,162 @@
+//! `NEW duel`: the 0/1 game between two players, against a house bot, or in a league.
+
+mod bits;
+mod house;
+mod referee;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub use self::bits::{Bits, LeagueGame};
+pub use self::house::HouseBot;
+pub use self::referee::Duel;
+use self::referee::{HIDER, Kind, ROLES};
+use super::options::{Accepts, Options, SEED, TABLE};
+use super::seed::Seed;
+use super::table::{Place, Referee, SeatRequest, free_seat};
+use super::{Board, BoardEntry, Game, Ranking, Setup};
+use crate::protocol::refusal::{Code, Echo, Refusal};
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+
+pub const GAME: Game = Game {
+    name: "duel",
+    variant: None,
+    usage: "NEW duel [table=WORD] [moves=N]",
+    summary: "play 0 or 1 against somebody else",
+    help: "\
+Both players send MOVE 0 or MOVE 1, unseen. The hider wins when the bits
+differ, the forecaster when they match. Each reply waits for both moves.
+    first terminal           second terminal
+    NEW duel moves=10        NEW duel moves=10
+    MOVE 1                   MOVE 0
+TABLES shows who is waiting; table=WORD meets a friend in private.
+Public duels of 100 or 1000 moves between logged-in players are rated.
+Once both have moved, leaving or running out of time loses.",
+    explains: Some(Verb::Tables),
+    options: &[TABLE, MOVES],
+    setup: |options| {
+        Ok(request(
+            options.value("table").map_or(Wanted::Anybody, |name| Wanted::Table(name.into())),
+            options,
+        ))
+    },
+    boards: || {
+        let [name, title, command, setup] = ["duel", "Duels", "duel", "duel"].map(String::from);
+        vec![BoardEntry { name, title, command, setup, ranking: Ranking::Rating }]
+    },
+};
+
+pub const PRACTICE: Game = Game {
+    variant: Some("opponent"),
+    usage: "NEW duel opponent=BOT [moves=N] [seed=WORD] [role=hider|forecaster]",
+    help: "\
+opponent=BOT practises against a house bot, at once and unrated: constant,
+             cycle, coin, biased, echo, switcher, phases, human, shannon,
+             aaronson, mindreader or ensemble. It takes seed= and role= too",
+    explains: None,
+    options: &[Accepts::Text("opponent"), Accepts::Text("role"), MOVES, SEED],
+    setup: practice,
+    boards: Vec::new,
+    ..GAME
+};
+
+pub const LEAGUE: Game = Game {
+    variant: Some("league"),
+    usage: "NEW duel league=WORD",
+    help: "\
+league=WORD  1000 moves in 120 s against whoever the server picks, once you
+             are logged in. TOP league-WORD ranks what you take from the
+             whole field. league=house has only house bots",
+    options: &[Accepts::Word("league", "league's name")],
+    setup: |options| Ok(request(Wanted::League(options.value("league").unwrap_or_default().into()), options)),
+    ..PRACTICE
+};
+
+pub const LEAGUE_MOVES: u64 = 1000;
+const DEFAULT_MOVES: u64 = 100;
+/// The most bounds how long one duel can hold a table.
+const MOVES: Accepts = Accepts::Count("moves", 1, 10_000);
+/// Shorter duels are mostly luck.
+const RATED_LENGTHS: [u64; 2] = [100, 1000];
+
+struct Request {
+    wanted: Wanted,
+    moves: Option<u64>,
+}
+
+enum Wanted {
+    Anybody,
+    Table(Box<str>),
+    /// With the player's side, unless the seed is to decide it.
+    House(HouseBot, Option<usize>),
+    League(Box<str>),
+}
+
+fn request(wanted: Wanted, options: &Options<'_>) -> Setup {
+    Setup::Table(Arc::new(Request { wanted, moves: options.count("moves") }))
+}
+
+fn practice(options: &Options<'_>) -> Result<Setup, Refusal> {
+    let name = options.value("opponent").unwrap_or_default();
+    let bot = HouseBot::named(name).ok_or_else(|| {
+        let names = HouseBot::all().map(HouseBot::name).collect::<Vec<_>>().join(", ");
+        Code::BadArgument.because(format!("{} is not a house bot. Pick one of: {names}.", Echo(name)))
+    })?;
+    let side = options.value("role").map(|word| {
+        let unknown =
+            || Code::BadArgument.because(format!("{} is not a role. Pick hider or forecaster.", Echo(word)));
+        ROLES.iter().position(|role| role.eq_ignore_ascii_case(word)).ok_or_else(unknown)
+    });
+    Ok(request(Wanted::House(bot, side.transpose()?), options))
+}
+
+impl Request {
+    fn length(&self) -> u64 {
+        if let Wanted::League(_) = self.wanted { LEAGUE_MOVES } else { self.moves.unwrap_or(DEFAULT_MOVES) }
+    }
+}
+
+impl SeatRequest for Request {
+    fn place(&self) -> Place<'_> {
+        match &self.wanted {
+            Wanted::Anybody => Place::Queue(self.length()),
+            Wanted::Table(name) => Place::Named(name),
+            Wanted::House(..) => Place::House,
+            Wanted::League(name) => Place::League(name),
+        }
+    }
+
+    fn open(&self, seed: &Seed) -> Box<dyn Referee> {
+        let length = self.length();
+        Box::new(match self.wanted {
+            Wanted::Anybody if RATED_LENGTHS.contains(&length) => Duel::new(length, Kind::Rated),
+            Wanted::Anybody | Wanted::Table(_) => Duel::new(length, Kind::Unrated),
+            Wanted::House(bot, side) => {
+                let side = side.unwrap_or_else(|| seed.dice().coin() as usize);
+                Duel::new(length, Kind::Practice(seed.clone())).with_bot(bot, 1 - side, seed)
+            }
+            Wanted::League(_) => Duel::of_league(),
+        })
+    }
+
+    fn side_at(&self, referee: &dyn Any, taken: [bool; 2]) -> Result<usize, Refusal> {
+        let side = usize::from(taken[HIDER]);
+        let duel = free_seat::<Duel>(referee, side, taken)?;
+        if self.moves.is_some_and(|wanted| wanted != duel.length) {
+            let why = format!("That table plays moves={}. Give the same, or none.", duel.length);
+            return Err(Code::BadRange.because(why));
+        }
+        Ok(duel.bot_side().map_or(side, |side| 1 - side))
+    }
+
+    fn board(&self) -> Option<Board> {
+        Some(Board::rated())
+    }
+
+    fn listing(&self, row: Reply) -> Reply {
+        row.key("game", "duel")
+            .key("moves", self.length())
+            .comment(format_args!("NEW duel moves={}", self.length()))
+    }
+}

@@ -1,0 +1,210 @@
+//! The rules and replies of one duel, whoever plays it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use skillratings::Outcomes;
+
+use super::house::{HouseBot, HousePlayer};
+use super::{LEAGUE_MOVES, LeagueGame};
+use crate::games::bit::{Bit, Turn, Turns};
+use crate::games::seed::Seed;
+use crate::games::table::{Arrival, Reason, Referee, Ruling, Stake};
+use crate::games::{AGAIN, forecast};
+use crate::protocol::argument;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+
+pub const HIDER: usize = 0;
+pub const ROLES: [&str; 2] = ["hider", "forecaster"];
+/// Each side's, for the whole game.
+const LEAGUE_TIME: Duration = Duration::from_secs(120);
+
+pub enum Kind {
+    /// If both are logged in.
+    Rated,
+    Unrated,
+    Practice(Seed),
+    /// With the game so far.
+    League(LeagueGame),
+}
+
+pub struct Duel {
+    pub(super) length: u64,
+    kind: Kind,
+    /// With its side.
+    bot: Option<(usize, HousePlayer)>,
+    names: [Option<Arc<str>>; 2],
+    is_over: bool,
+    /// Of the move under way. A house bot has always moved.
+    bits: [Option<Bit>; 2],
+    /// As each side sees them.
+    turns: [Turns; 2],
+}
+
+impl Duel {
+    pub(super) fn new(length: u64, kind: Kind) -> Self {
+        let (names, turns) = Default::default();
+        Self { length, kind, bot: None, names, is_over: false, bits: [None; 2], turns }
+    }
+
+    pub fn of_league() -> Self {
+        Self::new(LEAGUE_MOVES, Kind::League(LeagueGame::default()))
+    }
+
+    pub fn with_bot(mut self, bot: HouseBot, side: usize, seed: &Seed) -> Self {
+        let mut player = bot.start(seed, side == HIDER);
+        (self.names[side], self.bits[side]) = (Some(bot.to_string().into()), Some(player.choose()));
+        Self { bot: Some((side, player)), ..self }
+    }
+
+    pub(super) fn bot_side(&self) -> Option<usize> {
+        self.bot.as_ref().map(|(side, _)| *side)
+    }
+
+    fn score(&self, side: usize) -> i64 {
+        self.turns[side].hider_score() * if side == HIDER { 1 } else { -1 }
+    }
+
+    /// Nobody learns a name before it is too late to pick their opponents by it.
+    fn opponent(&self, side: usize) -> Option<&str> {
+        match self.kind {
+            Kind::League(_) if !self.is_over => Some("hidden"),
+            _ => self.names[1 - side].as_deref().filter(|_| self.is_over || self.moves() > 0),
+        }
+    }
+
+    fn with_progress(&self, side: usize, reply: Reply) -> Reply {
+        let reply = reply.key("score", self.score(side)).key("moves", self.moves());
+        reply.key("left", self.length - self.moves()).key_if("opponent", self.opponent(side))
+    }
+
+    /// What the ending is worth. `margin` is above zero if the hider has won.
+    fn stake(&mut self, margin: Option<i64>, at_fault: [bool; 2]) -> Option<Stake> {
+        let unplayed = (self.length - self.moves()) as i64;
+        let scores = [0, 1].map(|side| self.score(side) - if at_fault[side] { unplayed } else { 0 });
+        match &mut self.kind {
+            Kind::Rated => {
+                Some(Stake::Rating(by_sign(margin?, [Outcomes::LOSS, Outcomes::DRAW, Outcomes::WIN])))
+            }
+            Kind::League(game) if game.bits[HIDER].count() > 0 => {
+                Some(Stake::League(Box::new(LeagueGame { scores, ..std::mem::take(game) })))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Referee for Duel {
+    fn verb(&self, _side: usize) -> Verb {
+        Verb::Move
+    }
+
+    fn seat(&mut self, side: usize, arrival: Arrival) -> Ruling {
+        self.names[side] = Some(arrival.name);
+        let reply = Reply::new("OK").key("game", "duel").key("role", ROLES[side]).key("moves", self.length);
+        let reply = reply.comment(["Type 0/1 to differ.", "Type 0/1 to match."][side]);
+        let (move_time, game_time) = (arrival.move_timeout.as_secs_f64(), LEAGUE_TIME.as_secs());
+        Ruling::to(
+            side,
+            match self.kind {
+                Kind::League(_) => reply.add_comment(format_args!(
+                    "{move_time} s a move, {game_time} s in all. If you leave, the rest count as lost."
+                )),
+                Kind::Rated if !arrival.is_guest => reply.add_comment(format_args!(
+                    "{move_time} s a move. Rated unless you meet a guest, and leaving loses."
+                )),
+                _ => reply.add_comment(format_args!("Unrated; {move_time} s a move")),
+            },
+        )
+    }
+
+    fn play(&mut self, side: usize, words: &str) -> Result<Ruling, Refusal> {
+        self.bits[side] = argument::bit(words)?;
+        let [Some(hidden), Some(forecast)] = self.bits else { return Ok(Ruling::default()) };
+        let turns = [Turn { yours: hidden, theirs: forecast }, Turn { yours: forecast, theirs: hidden }];
+        self.bits = [None; 2];
+        for (side, turn) in turns.into_iter().enumerate() {
+            self.turns[side].push(turn);
+            if let Kind::League(game) = &mut self.kind {
+                game.bits[side].push(turn.yours);
+            }
+        }
+        if let Some((side, bot)) = &mut self.bot {
+            bot.learn(turns[*side]);
+            self.bits[*side] = Some(bot.choose());
+        }
+        self.is_over = self.moves() == self.length;
+        let replies = [0, 1].map(|side| {
+            let Turn { yours, theirs } = turns[side];
+            let reply = || Reply::new(if (yours == theirs) == (side == HIDER) { "LOST" } else { "WON" });
+            let reply = || self.with_progress(side, reply().key("yours", yours).key("theirs", theirs));
+            (self.bot_side() != Some(side)).then(reply)
+        });
+        if !self.is_over {
+            return Ok(Ruling { replies, ..Ruling::default() });
+        }
+        let (margin, [hider, forecaster]) = (self.score(HIDER), replies);
+        let replies = [(hider, margin), (forecaster, -margin)]
+            .map(|(reply, margin)| Some(reply?.key("result", result(margin)).comment(AGAIN)));
+        Ok(Ruling { replies, ends_game: true, stake: self.stake(Some(margin), [false; 2]) })
+    }
+
+    fn is_waiting(&self, side: usize) -> bool {
+        self.bits[side].is_some()
+    }
+
+    fn moves(&self) -> u64 {
+        self.turns[HIDER].count()
+    }
+
+    fn length(&self) -> Option<u64> {
+        Some(self.length)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        matches!(self.kind, Kind::League(_)).then_some(LEAGUE_TIME)
+    }
+
+    /// Once both have moved, it is lost by the one side that is at fault.
+    fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling {
+        self.is_over = true;
+        let margin = i64::from(at_fault[1]) - i64::from(at_fault[HIDER]);
+        let margin = Some(margin).filter(|&margin| margin != 0 && self.moves() > 0);
+        let replies = [0, 1].map(|side| {
+            let own_margin = margin.map(|margin| if side == HIDER { margin } else { -margin });
+            let reply = reason.reply(at_fault[side]).key_if("result", own_margin.map(result));
+            match self.kind {
+                Kind::League(_) if self.moves() > 0 && at_fault[side] => {
+                    self.with_progress(side, reply).comment("The moves that were left count as lost.")
+                }
+                Kind::League(_) => self.with_progress(side, reply),
+                // A rating's keys follow the result.
+                _ => reply.trailing(|reply| self.with_progress(side, reply)),
+            }
+        });
+        Ruling { stake: self.stake(margin, at_fault), ..Ruling::last(replies) }
+    }
+
+    fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {
+        let reply = reply.key("game", "duel").key("role", ROLES[side]).key("length", self.length);
+        let reply = self.with_progress(side, reply).key("over", is_over);
+        let Kind::Practice(seed) = &self.kind else { return reply };
+        reply
+            .key("commit", seed.commitment().as_str())
+            .key_if("seed", self.is_over.then_some(format_args!("{seed}")))
+    }
+
+    fn history(&self, side: usize) -> Vec<Reply> {
+        forecast::history(&self.turns[side], "theirs")
+    }
+}
+
+fn result(margin: i64) -> &'static str {
+    by_sign(margin, ["loss", "draw", "win"])
+}
+
+fn by_sign<T: Copy>(number: i64, negative_zero_positive: [T; 3]) -> T {
+    negative_zero_positive[(number.signum() + 1) as usize]
+}

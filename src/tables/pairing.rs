@@ -1,0 +1,109 @@
+//! Brings the lobby, the leagues' matchmakers and their results together.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::games::duel::Duel;
+use crate::games::seed::{Dice, Seed};
+use crate::games::table::Stake;
+use crate::league::{HOUSE, Matchmaker, Pairing, Participant, Row};
+use crate::leagues::Leagues;
+use crate::lobby::{Lobby, SeatId};
+use crate::player::{AccountId, Player};
+use crate::protocol::refusal::{Code, Refusal};
+
+/// Every method takes a league's name in lower case.
+pub struct LeaguePairing {
+    leagues: Arc<Leagues>,
+    /// Of the leagues in which somebody is playing.
+    matchmakers: HashMap<String, Matchmaker<SeatId>>,
+    dice: Dice,
+}
+
+impl LeaguePairing {
+    pub fn new(leagues: Arc<Leagues>) -> Self {
+        Self { leagues, matchmakers: HashMap::new(), dice: Seed::Drawn(rand::random()).dice() }
+    }
+
+    /// The player's account, if they may enter once they have left `leaving`.
+    pub fn check_entry(
+        &self,
+        name: &str,
+        player: Player,
+        leaving: Option<SeatId>,
+    ) -> Result<AccountId, Refusal> {
+        let for_guests = || Code::NotAllowed.because("Leagues need a name. Type LOGIN NAME PASSWORD first.");
+        let id = player.account().ok_or_else(for_guests)?;
+        let seat = self.matchmakers.get(name).and_then(|matchmaker| matchmaker.seat_of(id));
+        if seat.is_some() && seat != leaving {
+            return Err(Code::Busy
+                .because("Your name is in that league on another connection. It plays one game at a time."));
+        }
+        self.leagues.check_entry(name, id).map(|()| id)
+    }
+
+    /// The entrant waits in `seat`, and is paired now or at a later `pair_all`.
+    pub fn enter<S: Clone>(
+        &mut self,
+        name: &str,
+        id: AccountId,
+        seat: SeatId,
+        lobby: &mut Lobby<S>,
+        now: Duration,
+    ) {
+        self.leagues.enter(name, id);
+        let matchmaker =
+            self.matchmakers.entry(name.to_owned()).or_insert_with(|| Matchmaker::new(name != HOUSE));
+        matchmaker.arrive(id, seat, || self.leagues.games_of(name, id), now);
+        start_games(matchmaker, Some(id), &mut self.dice, lobby, now);
+    }
+
+    pub fn pair_all<S: Clone>(&mut self, lobby: &mut Lobby<S>, now: Duration) {
+        self.matchmakers.retain(|_, matchmaker| {
+            start_games(matchmaker, None, &mut self.dice, lobby, now);
+            !matchmaker.is_idle(now)
+        });
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.matchmakers.is_empty()
+    }
+
+    /// Ends the wait or the game of the entrants on each side. Returns their rows, if the game counts.
+    pub fn finish(
+        &mut self,
+        (name, moves): &(String, u64),
+        entrants: [Option<AccountId>; 2],
+        stake: Option<Stake>,
+        now: Duration,
+    ) -> Option<[Option<Row>; 2]> {
+        let matchmaker = self.matchmakers.get_mut(name)?;
+        let opponents = entrants.map(|id| matchmaker.finish(id?, *moves, now));
+        let Some(Stake::League(game)) = stake else { return None };
+        let seated = |side: usize| entrants[side].map(Participant::Entrant).or(opponents[1 - side]);
+        self.leagues.add_game(name, [seated(0)?, seated(1)?], *game)
+    }
+}
+
+fn start_games<S: Clone>(
+    matchmaker: &mut Matchmaker<SeatId>,
+    only: Option<AccountId>,
+    dice: &mut Dice,
+    lobby: &mut Lobby<S>,
+    now: Duration,
+) {
+    let moves_at = |seat| lobby.view(seat).map_or(0, |(referee, _)| referee.moves());
+    for pairing in matchmaker.pair(only, moves_at, dice, now) {
+        // Drawn afresh, so that a role says nothing about the opponent.
+        let side = dice.coin() as usize;
+        let (mut seats, duel) = match pairing {
+            Pairing::Entrants(seat, other) => ([Some(seat), Some(other)], Duel::of_league()),
+            Pairing::House(seat, bot) => {
+                ([Some(seat), None], Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random())))
+            }
+        };
+        seats.swap(0, side);
+        lobby.start_game(seats, Box::new(duel), now);
+    }
+}
