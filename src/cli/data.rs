@@ -4,19 +4,22 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use anyhow::ensure;
+use serde_json::{Value, json};
 
 use super::tell;
 use crate::leaderboard::{Board, board_json};
-use crate::player::Player;
+use crate::league::{BOARD_PREFIX, league_of_board, pair_json, row_json};
+use crate::leagues::League;
 use crate::spreadsheet::Sheet;
-use crate::store::{self, Opening, Store};
+use crate::store::{self, Opening, Store, Transaction};
 
-const DETAILS: [&str; 6] = ["rounds", "best", "rating", "wins", "losses", "draws"];
+const COLUMNS: [&str; 10] =
+    ["rank", "name", "score", "rounds", "best", "rating", "wins", "losses", "draws", "opponents"];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print the boards as CSV or JSON
+    /// Print the boards and leagues as CSV or JSON
     Export(ExportArgs),
     /// Copy the data file, even while the server runs
     Backup {
@@ -40,9 +43,9 @@ pub fn run(command: Command, data: &Path, out: &mut impl Write) -> anyhow::Resul
 
 #[derive(clap::Args)]
 pub struct ExportArgs {
-    /// Only this board
+    /// Only this board, such as guess-100 or league-WORD
     #[arg(value_parser = board)]
-    board: Option<Board>,
+    board: Option<String>,
     /// The form of the output
     #[arg(long, default_value = "csv")]
     format: Format,
@@ -57,47 +60,60 @@ enum Format {
     Json,
 }
 
-fn board(name: &str) -> Result<Board, String> {
-    Board::named(name).ok_or_else(|| format!("the boards are {}", Board::names()))
+/// Returns the name in lower case.
+fn board(name: &str) -> Result<String, String> {
+    let is_known = Board::named(name).is_some() || league_of_board(name).is_some();
+    is_known
+        .then(|| name.to_ascii_lowercase())
+        .ok_or_else(|| format!("the boards are {}, {BOARD_PREFIX}WORD", Board::names()))
 }
 
 fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let mut store = Store::open(data, Opening::Read)?;
-    let (accounts, leaderboard) =
-        store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.leaderboard()?)))?;
-    let names: HashMap<_, _> =
-        accounts.iter().map(|account| (Player::Account(account.id), account.shown(args.aliases))).collect();
-    let boards = Board::all().filter(|&board| args.board.is_none_or(|only| only == board)).map(|board| {
-        let rows = leaderboard.top(board, usize::MAX).rows.into_iter();
-        (board, rows.filter_map(|row| Some((names.get(&row.player)?.clone(), row))).collect::<Vec<_>>())
-    });
+    let boards = boards(args, &Store::open(data, Opening::Read)?.read()?)?;
+    ensure!(!boards.is_empty(), "there is no such league; `guessd league list` shows them all");
     match args.format {
-        Format::Json => {
-            let boards: Vec<_> =
-                boards.map(|(board, rows)| board_json(board, rows.len() as u64, &rows)).collect();
-            writeln!(out, "{:#}", json!({"boards": boards}))?;
-        }
+        Format::Json => writeln!(out, "{:#}", json!({"boards": boards}))?,
         Format::Csv => {
+            let text = |value: &Value| match value {
+                Value::Null => String::new(),
+                value => value.as_str().map_or_else(|| value.to_string(), String::from),
+            };
             let mut sheet = Sheet::new(out)?;
-            sheet.row(["board", "rank", "name", "score"].into_iter().chain(DETAILS))?;
-            for (board, rows) in boards {
-                for (name, row) in rows {
-                    let detail = |key| {
-                        row.record.details().find(|detail| detail.0 == key).map(|detail| detail.1.to_string())
-                    };
-                    let cells = [
-                        board.to_string(),
-                        row.rank.to_string(),
-                        name.to_string(),
-                        row.record.score().to_string(),
-                    ];
-                    sheet.row(cells.into_iter().chain(DETAILS.map(|key| detail(key).unwrap_or_default())))?;
+            sheet.row(["board"].into_iter().chain(COLUMNS))?;
+            for board in &boards {
+                for row in board["rows"].as_array().into_iter().flatten() {
+                    sheet.row([&board["board"]].into_iter().chain(COLUMNS.map(|key| &row[key])).map(text))?;
                 }
             }
             sheet.finish()?;
         }
     }
     Ok(())
+}
+
+/// The board that was asked for, or else every board and every league that has a game.
+fn boards(args: &ExportArgs, transaction: &Transaction<'_>) -> store::Result<Vec<Value>> {
+    let (accounts, leaderboard) = (transaction.accounts()?, transaction.leaderboard()?);
+    let names: HashMap<_, _> =
+        accounts.iter().map(|account| (account.id, account.shown(args.aliases))).collect();
+    let is_wanted = |board: &str, by_default| args.board.as_ref().map_or(by_default, |only| only == board);
+    let boards = Board::all().filter(|board| is_wanted(&board.name, true)).map(|board| {
+        let rows = leaderboard.top(board, usize::MAX).rows.into_iter();
+        let rows: Vec<_> =
+            rows.filter_map(|row| Some((names.get(&row.player.account()?)?.clone(), row))).collect();
+        board_json(board, rows.len() as u64, &rows)
+    });
+    let name = |id| names.get(&id).cloned().unwrap_or_default();
+    let leagues = transaction.leagues()?.into_iter().filter_map(|(league, League { results, .. })| {
+        let board = format!("{BOARD_PREFIX}{league}");
+        is_wanted(&board, results.row_count() > 0).then(|| {
+            let rows: Vec<_> = results.rows().map(|row| row_json(&row, &name(row.id))).collect();
+            let pairs = results.pairs().filter(|_| matches!(args.format, Format::Json));
+            let pairs: Vec<_> = pairs.map(|pair| pair_json(pair, name)).collect();
+            json!({"board": board, "players": rows.len(), "rows": rows, "pairs": pairs})
+        })
+    });
+    Ok(boards.chain(leagues).collect())
 }
 
 fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {

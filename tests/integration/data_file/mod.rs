@@ -102,7 +102,7 @@ fn the_boards_export_as_csv_and_json() {
     server.player("ada").script(&[("NEW forecast", "OK"), ("0", "WON"), ("-1", "OVER saved=yes")]);
     assert_eq!(
         server.folder.run("export"),
-        "board,rank,name,score,rounds,best,rating,wins,losses,draws\nforecast-lab,1,ada,1,1,,,,,\n"
+        "board,rank,name,score,rounds,best,rating,wins,losses,draws,opponents\nforecast-lab,1,ada,1,1,,,,,,\n"
     );
     let json: serde_json::Value =
         serde_json::from_str(&server.folder.run("export forecast-lab --format json")).unwrap();
