@@ -82,8 +82,8 @@ async fn with_policy(mut response: Response) -> Response {
     response
 }
 
-async fn home() -> Html<&'static str> {
-    Html(assets::SCOREBOARD_PAGE)
+async fn home(Query(parameters): Parameters) -> Html<&'static str> {
+    Html(if parameters.contains_key("league") { league::PAGE } else { assets::SCOREBOARD_PAGE })
 }
 
 /// No other site may frame the page, since it takes passwords.
