@@ -1,0 +1,92 @@
+"""The projector page of a league, and the example bot that plays in one."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from urllib.request import urlopen
+
+import pytest
+from live_server import PATIENCE_SECONDS, REPOSITORY, Server
+from playwright.sync_api import Page, expect
+
+
+def crowd(server: Server, count: int) -> None:
+    """Starts a server whose league `final` has had a round robin, which the later entrant always won."""
+    server.start()
+    server.stop()
+    with closing(sqlite3.connect(server.data)) as file, file:
+        file.execute("INSERT INTO leagues (name) VALUES ('final')")
+        for b in range(1, count + 1):
+            file.execute(
+                "INSERT INTO players (id, name, alias, password_hash) VALUES (?, ?, ?, '')",
+                (b, f"steady-kestrel-{b}", f"alias-{b}"),
+            )
+            for a in range(1, b):
+                row = (a, b, json.dumps([[(a - b) * 10, (b - a) * 10]]), bytes(125))
+                file.execute(
+                    "INSERT INTO league_pairs VALUES ('final', ?, ?, NULL, 1, ?3, 0, 1000, ?4, ?4)", row
+                )
+    server.start()
+
+
+def test_a_game_appears_live_and_its_bits_can_be_downloaded(
+    page: Page, server: Server, tmp_path: Path
+) -> None:
+    server.start()
+    page.goto(f"{server.url}?league=Final")
+    expect(page.get_by_text("No league has this name yet")).to_be_visible()
+    ada = server.join("ada")
+    ada.ask("NEW duel league=final")
+    replies = [ada.ask(f"MOVE {move % 2}") for move in range(1000)]
+    opponent, score = replies[-1]["opponent"], replies[-1]["score"].replace("-", "−")
+
+    expect(page.locator("tbody .score")).to_have_text(score)
+    page.get_by_role("button", name=f"ada against {opponent}: {score}").click()
+    expect(page.locator("#ending")).to_contain_text(f"Last game: {score} as the")
+    assert len((page.locator("polyline").get_attribute("points") or "").split()) == 1001
+    with page.expect_download() as download:
+        page.get_by_text("Download the bits").click()
+    download.value.save_as(tmp_path / "bits.csv")
+    expected = [",".join(reply[key] for key in ("moves", "yours", "theirs", "score")) for reply in replies]
+    assert (tmp_path / "bits.csv").read_text().splitlines()[1:] == expected
+
+    server.run("league", "close", "final")
+    expect(page.locator("#summary")).to_have_text("1 entrant · final standings")
+
+
+@pytest.mark.parametrize("size", [(1920, 1080), (1024, 768)])
+def test_forty_entrants_fit_a_projector(page: Page, server: Server, size: tuple[int, int]) -> None:
+    crowd(server, 40)
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.goto(f"{server.url}?league=final")
+    expect(page.locator("tbody .name")).to_have_text([f"steady-kestrel-{n}" for n in range(40, 0, -1)])
+    overflowing = """[...document.querySelectorAll("html, #standings, .name, .score")]
+        .filter((e) => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 2)
+        .map((e) => e.outerHTML.slice(0, 60))"""
+    assert page.evaluate(overflowing) == []
+
+
+def test_a_large_league_lists_the_rest_and_works_by_keyboard(page: Page, server: Server) -> None:
+    crowd(server, 50)
+    page.goto(f"{server.url}?league=final")
+    expect(page.locator("#rest .name")).to_have_text(["steady-kestrel-2", "steady-kestrel-1"])
+    for key in ["Tab", "Tab", "ArrowDown", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("#game h2")).to_have_text("steady-kestrel-48 against steady-kestrel-49")
+    with urlopen(f"{server.url}api/leagues/final", timeout=PATIENCE_SECONDS) as response:
+        assert len(json.load(response)["pairs"]) == 50 * 49 // 2
+
+
+@pytest.mark.parametrize(("option", "games"), [("league=house", 12), ("opponent=cycle", 2)])
+def test_the_example_bot_wins(server: Server, option: str, games: int) -> None:
+    server.start()
+    script = REPOSITORY / "examples/league_bot.py"
+    command = [sys.executable, str(script), "ada", "secret", option, "127.0.0.1", str(server.port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as bot:
+        lines = [bot.stdout.readline() if bot.stdout else "" for _ in range(games)]
+        bot.kill()
+    scores = [int(dict(word.split("=") for word in line.split())["score"]) for line in lines]
+    assert sum(scores) > 100 * games
