@@ -23,6 +23,8 @@ impl Foreign {
             [0x16, 0x03] => Some(Self::Tls),
             [0xAC, 0xED] => Some(Self::JavaObjects),
             [0xFE, 0xFF] | [0xFF, 0xFE, _, 0x00] => Some(Self::Utf16),
+            // No command has one letter.
+            [letter, 0x00] if letter.is_ascii_alphabetic() => Some(Self::Utf16),
             // FF FE is also telnet's IAC DONT.
             &[0xFF, 0xFE, next] if next > LAST_TELNET_OPTION && next.is_ascii() => Some(Self::Utf16),
             b"SSH-" => Some(Self::Ssh),

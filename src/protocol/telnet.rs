@@ -14,7 +14,6 @@ const WONT: u8 = 252;
 const DO: u8 = 253;
 const DONT: u8 = 254;
 const IAC: u8 = 255;
-const TIMING_MARK: u8 = 6;
 
 /// Real ones are a few bytes long. Without a limit, a stray IAC SB would swallow all later input.
 const LONGEST_SUBNEGOTIATION: u16 = 4096;
@@ -24,9 +23,8 @@ pub enum Telnet {
     #[default]
     Text,
     Command,
-    Option {
-        asks_us: bool,
-    },
+    /// After `WILL`, `WONT`, `DO` or `DONT`.
+    Option(u8),
     Subnegotiation {
         length: u16,
         after_iac: bool,
@@ -45,7 +43,7 @@ pub enum Signal {
 }
 
 impl Telnet {
-    /// Passes on the answer to each request in `bytes`.
+    /// Turns down each option that `bytes` ask for or offer. Unanswered, telnet waits, or leaves the echo to us.
     #[inline]
     pub fn answer_requests(&mut self, bytes: &[u8], mut send: impl FnMut(&[u8])) {
         if *self != Self::Text || bytes.contains(&IAC) {
@@ -67,10 +65,11 @@ impl Telnet {
             (Self::Command, SUSPEND | ABORT | BREAK | INTERRUPT | ERASE_LINE) => {
                 return Some(Signal::EraseLine);
             }
-            (Self::Command, WILL..=DONT) => *self = Self::Option { asks_us: byte == DO },
+            (Self::Command, WILL..=DONT) => *self = Self::Option(byte),
             (Self::Command, SUBNEGOTIATION) => *self = Self::Subnegotiation { length: 0, after_iac: false },
-            (Self::Option { asks_us: true }, TIMING_MARK) => return Some(Signal::Request([IAC, WONT, byte])),
-            (Self::Command | Self::Option { .. }, _)
+            (Self::Option(DO), _) => return Some(Signal::Request([IAC, WONT, byte])),
+            (Self::Option(WILL), _) => return Some(Signal::Request([IAC, DONT, byte])),
+            (Self::Command | Self::Option(_), _)
             | (Self::Subnegotiation { after_iac: true, .. }, END_SUBNEGOTIATION)
             | (Self::Subnegotiation { length: LONGEST_SUBNEGOTIATION, .. }, _) => {}
             (Self::Subnegotiation { length, after_iac }, _) => {

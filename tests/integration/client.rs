@@ -70,8 +70,10 @@ impl Client {
     pub fn try_read(&mut self) -> io::Result<Reply> {
         let mut line = Vec::new();
         self.0.read_until(b'\n', &mut line)?;
-        let text = line.strip_suffix(b"\r\n").ok_or(io::ErrorKind::UnexpectedEof)?;
-        let text = text.strip_prefix(b"\xff\xfc\x06").unwrap_or(text);
+        let mut text = line.strip_suffix(b"\r\n").ok_or(io::ErrorKind::UnexpectedEof)?;
+        while let [0xFF, 0xFC | 0xFE, _, rest @ ..] = text {
+            text = rest;
+        }
         assert!(
             line.len() <= 512 && text.iter().all(|byte| matches!(byte, b' '..=b'~')),
             "{}",
@@ -115,7 +117,8 @@ impl Client {
     }
 
     pub fn half_close(&mut self) {
-        self.0.get_ref().shutdown(Shutdown::Write).unwrap();
+        // It fails only if the server has closed already.
+        let _ = self.0.get_ref().shutdown(Shutdown::Write);
     }
 
     /// The statuses of all replies up to a clean close.

@@ -1,6 +1,6 @@
 //! Whatever bytes a client sends, it stays in step.
 
-use std::io::Read;
+use std::io::{Read, Write};
 
 use crate::server::serve;
 
@@ -21,16 +21,25 @@ const CASES: &[(&[u8], &str)] = &[
     (b"\0\x04PING\n", "BYE"),
     (b"\x16\x03\x01\x02\0\nPING\n", "BYE"),
     (b"\xff\xfeP\0I\0N\0G\0\n\0", "BYE"),
+    (b"P\0I\0N\0G\0\n\0", "BYE"),
+    ("NEW\u{a0}3\u{3000}３\n\u{200b}３\n\u{a0}\n".as_bytes(), "OK CORRECT ERR"),
+    ("NEW forecast\nMOVE –1\n".as_bytes(), "OK OVER"),
     (b"SSH-2.0-OpenSSH\r\n", "BYE"),
 ];
 
 #[test]
 fn real_clients_are_understood_in_one_write_or_byte_by_byte() {
     let server = serve("");
+    let mut barrier = server.guest();
     for (bytes, statuses) in CASES {
         for size in [bytes.len(), 1] {
             let mut client = server.guest();
-            bytes.chunks(size).for_each(|piece| client.write(piece));
+            for piece in bytes.chunks(size) {
+                // After a goodbye the server may be gone.
+                let _ = client.0.get_mut().write_all(piece);
+                // The server has had its chance to read that piece alone once it has answered somebody else.
+                barrier.ask("PING").is("PONG");
+            }
             client.half_close();
             assert_eq!(client.statuses_to_the_end(), *statuses, "{}", bytes.escape_ascii());
         }
@@ -68,12 +77,12 @@ fn a_first_line_without_its_end_gets_a_note_and_is_kept() {
 }
 
 #[test]
-fn a_timing_mark_is_answered_even_while_a_command_waits() {
+fn telnets_requests_are_turned_down_even_while_a_command_waits() {
     let server = serve("");
-    let (mut client, mut answer) = (server.guest(), [0; 3]);
-    client.write(b"NEW feedback table=t\nPING\n\xff\xf4\xff\xfd\x06");
+    let (mut client, mut answer) = (server.guest(), [0; 9]);
+    client.write(b"NEW feedback table=t\nPING\n\xff\xfd\x01\xff\xfc\x01\xff\xfb\x22\xff\xf4\xff\xfd\x06");
     client.0.read_exact(&mut answer).unwrap();
-    assert_eq!(&answer, b"\xff\xfc\x06");
+    assert_eq!(&answer, b"\xff\xfc\x01\xff\xfe\x22\xff\xfc\x06");
 }
 
 #[test]
@@ -86,16 +95,13 @@ fn the_goodbye_arrives_although_input_is_left_unread() {
     }
 }
 
+/// The session's own tests show where the cuts fall.
 #[test]
-fn the_drill_sends_the_same_bytes_in_pieces() {
+fn the_drill_sends_the_same_bytes() {
     let server = serve("");
-    let (mut client, mut pieces) = (server.guest(), Vec::new());
+    let (mut client, mut replies) = (server.guest(), String::new());
     client.write(format!("DRILL on\n{}DRILL off\n", "PING\n".repeat(50)).as_bytes());
     client.half_close();
-    let mut buffer = [0; 1024];
-    while let length @ 1.. = client.0.read(&mut buffer).unwrap() {
-        pieces.push(String::from_utf8(buffer[..length].to_vec()).unwrap());
-    }
-    assert_eq!(pieces.concat(), format!("OK drill=on\r\n{}OK drill=off\r\n", "PONG\r\n".repeat(50)));
-    assert!(pieces.iter().any(|piece| piece.ends_with('\r')), "{pieces:?}");
+    client.0.read_to_string(&mut replies).unwrap();
+    assert_eq!(replies, format!("OK drill=on\r\n{}OK drill=off\r\n", "PONG\r\n".repeat(50)));
 }

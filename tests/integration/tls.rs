@@ -52,12 +52,14 @@ fn a_pipelined_conversation_ends_with_a_clean_close() {
 
 #[test]
 fn plain_text_or_silence_on_the_tls_port_is_explained() {
-    let server = folder_with_certificate().0.serve(&format!("{FLAGS} --handshake-timeout 0.3"));
+    let server = folder_with_certificate().0.serve(FLAGS);
     Client::connect(server.port("TLS")).ask("NEW").is("BYE reason=wrong_protocol").says("speaks TLS");
+    let server = server.kill().serve(&format!("{FLAGS} --handshake-timeout 0.3"));
     Client::connect(server.port("TLS")).read().is("BYE reason=wrong_protocol");
     let mut stalled = Client::connect(server.port("TLS"));
     stalled.write(b"\x16\x03");
-    assert_eq!(stalled.statuses_to_the_end(), "");
+    // If the time ran out before even those bytes came, it is told the same.
+    assert!(["", "BYE"].contains(&stalled.statuses_to_the_end().as_str()));
     crate::server::eventually("both are counted", || server.limit_hits("tls_handshake") >= 2);
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::lookalike::fold_command;
 use super::opener::Foreign;
 use super::telnet::{Signal, Telnet};
 
@@ -22,7 +23,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A bad line is an item like any other, so that the stream goes on after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item<'a> {
-    /// Never blank. `after_nul` marks what may be the stale end of a C buffer.
+    /// Never blank, and with look-alike characters folded. `after_nul` marks what may be the stale end of a C buffer.
     Line {
         text: Cow<'a, str>,
         after_nul: bool,
@@ -196,10 +197,8 @@ impl Codec {
         }
         let text = std::mem::take(&mut self.text);
         self.foreign_first_line(&text, false).or_else(|| {
-            Some(
-                String::from_utf8(text)
-                    .map_or(Item::NotUtf8 { after_nul }, |text| Item::Line { text: text.into(), after_nul }),
-            )
+            let line = |text| Item::Line { text: fold_command(text).into_owned().into(), after_nul };
+            Some(str::from_utf8(&text).map_or(Item::NotUtf8 { after_nul }, line))
         })
     }
 

@@ -54,7 +54,7 @@ fn an_overlong_line_is_reported_once_and_at_once() {
 #[test]
 fn other_protocols_are_known_by_their_first_bytes() {
     let long_request = format!("GET /{} HTTP/1.1\r\n", "x".repeat(2000));
-    let cases: [(&[u8], Foreign); 9] = [
+    let cases: [(&[u8], Foreign); 10] = [
         (b"GET / HTTP/1.1\r\n", Foreign::Http),
         (b"MOVE /a HTTP/1.1\r\n", Foreign::Http),
         (long_request.as_bytes(), Foreign::Http),
@@ -62,6 +62,7 @@ fn other_protocols_are_known_by_their_first_bytes() {
         (b"\x16\x03\x01", Foreign::Tls),
         (b"\xff\xfeN\0", Foreign::Utf16),
         (b"\xff\xfe \0", Foreign::Utf16),
+        (b"N\0E\0", Foreign::Utf16),
         (b"\xfe\xff\0N", Foreign::Utf16),
         (b"\xac\xed\0\x05", Foreign::JavaObjects),
     ];
