@@ -13,6 +13,9 @@ use crate::session::Link;
 
 /// Frees the ranked round of a laptop that was shut, within about two minutes.
 const KEEPALIVE_AFTER: Duration = Duration::from_mins(1);
+/// The same for one that vanished with a reply in flight, when keepalive does not run.
+#[cfg(target_os = "linux")]
+const UNANSWERED_TIMEOUT: Duration = Duration::from_secs(100);
 /// How long a closing connection may take over its last bytes.
 pub const LINGER: Duration = Duration::from_secs(1);
 
@@ -48,6 +51,8 @@ pub fn tune(stream: &TcpStream) -> io::Result<()> {
     let keepalive = TcpKeepalive::new().with_time(KEEPALIVE_AFTER);
     #[cfg(any(target_os = "linux", target_os = "macos", windows))]
     let keepalive = keepalive.with_interval(Duration::from_secs(7));
+    #[cfg(target_os = "linux")]
+    socket.set_tcp_user_timeout(Some(UNANSWERED_TIMEOUT))?;
     socket.set_tcp_nodelay(true)?;
     // Telnet's Synch sends one byte of a command as urgent data, which would otherwise go missing.
     socket.set_out_of_band_inline(true)?;
@@ -77,4 +82,20 @@ pub async fn hang_up(stream: &mut impl Stream, last_words: &[u8], linger: Durati
     };
     // Whatever went wrong, closing is all that is left to do.
     let _ = tokio::time::timeout(linger, close).await;
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_vanished_peer_is_given_up_within_two_minutes_with_or_without_a_reply_in_flight() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let stream = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        tune(&stream).unwrap();
+        let socket = SockRef::from(&stream);
+        let timeout = socket.tcp_user_timeout().unwrap().unwrap();
+        assert!(socket.keepalive().unwrap() && socket.tcp_keepalive_time().unwrap() < timeout);
+        assert!(timeout + socket.tcp_keepalive_interval().unwrap() < Duration::from_mins(2));
+    }
 }
