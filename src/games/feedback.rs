@@ -113,6 +113,10 @@ impl Round for FeedbackRound {
         })
     }
 
+    fn add_hint(&self, reply: Reply, _: &RoundStatus) -> Reply {
+        replies::add_numbers_left(reply.comment(replies::HOW_TO_ANSWER), self.search.candidates())
+    }
+
     fn tally(&self) -> Tally {
         Tally {
             is_untrue: self.secret.as_ref().is_some_and(DealtSecret::is_denied),

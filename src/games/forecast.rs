@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::bit::{Turn, Turns};
+use super::bit::{Bit, Turn, Turns};
 use super::forecaster::{Contest, Opponent};
 use super::options::{Accepts, SEED};
 use super::solo::{End, Measure, Outcome, Round, RoundStatus, Solo, Step, Tally};
@@ -17,11 +17,12 @@ pub const GAME: Game = Game {
     name: "forecast",
     variant: None,
     usage: "NEW forecast [OPPONENT] [seed=WORD]",
-    summary: "play 0 or 1, and fool my forecast",
+    summary: "fool my forecast of your 0s and 1s. Try: mindreader",
     help: "\
 I forecast your next bit before you send it. Type MOVE 0 or MOVE 1, or just
-the digit. You win a point when I am wrong and lose one when I am right.
--1 stops. The moves you win among the first 100 go on the opponent's board.
+the digit, or a run of them: 0110100. You win a point when I am wrong and
+lose one when I am right. -1 stops.
+The moves you win among the first 100 go on the opponent's board.
 constant, opposite, random      for practice
 lab                             has a rule for you to find (the default)
 shannon, aaronson, mindreader   learn your habits
@@ -61,8 +62,7 @@ impl fmt::Display for Forecast {
 impl Solo for Forecast {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let reply = Reply::new("OK").key("game", "forecast").key("opponent", self.0.name());
-        let reply =
-            reply.key("ranked", status.is_ranked).comment("Type 0 or 1 to fool my forecast, -1 to stop.");
+        let reply = reply.key("ranked", status.is_ranked).comment("Fool me with 0 or 1; -1 stops.");
         (Box::new(ForecastRound { opponent: self.0, contest: Contest::new(self.0, &status.seed) }), reply)
     }
 
@@ -105,6 +105,23 @@ impl Round for ForecastRound {
 
     fn points_for_leaving(&self) -> Option<i64> {
         (self.contest.turns().count() > 0).then(|| self.contest.turns().misses() as i64)
+    }
+
+    fn summarize(&self, count: usize) -> Option<Reply> {
+        let turns = self.contest.turns();
+        let latest = || turns.recent().filter(|(number, _)| number + count as u64 > turns.count());
+        let bits = |side: fn(Turn) -> Bit| {
+            latest().map(|(_, turn)| char::from(b'0' + side(turn) as u8)).collect::<String>()
+        };
+        let reply = Reply::new("PLAYED").key("yours", bits(|turn| turn.yours).as_str());
+        Some(self.with_score(reply.key("forecasts", bits(|turn| turn.theirs).as_str())))
+    }
+
+    fn add_hint(&self, reply: Reply, _: &RoundStatus) -> Reply {
+        let turns = self.contest.turns();
+        let percent = (200 * turns.matches() + turns.count()) / (2 * turns.count()).max(1);
+        let reply = reply.comment(format_args!("I read {percent}% so far"));
+        reply.comment_if(self.contest.review().filter(|_| turns.count() == SCORED_MOVES))
     }
 
     fn give_up(&self) -> Reply {

@@ -164,6 +164,15 @@ impl Round for GuessRound {
         Tally::of_turns(self.search.attempts())
     }
 
+    fn add_hint(&self, reply: Reply, status: &RoundStatus) -> Reply {
+        let reply = replies::add_numbers_left(reply, self.search.candidates());
+        if status.is_ranked && self.search.attempts() == 1 {
+            reply.add_comment("Leaving costs points")
+        } else {
+            reply
+        }
+    }
+
     fn give_up(&self) -> Reply {
         replies::gave_up(self.fixed_secret().unwrap_or(self.search.candidates().middle()))
     }

@@ -35,7 +35,7 @@ use crate::protocol::refusal::Refusal;
 use crate::protocol::verb::Verb;
 
 /// The comment on a reply that ends a round.
-const AGAIN: &str = "NEW plays again.";
+pub const AGAIN: &str = "NEW plays again.";
 
 /// One row of the table of games.
 pub struct Game {
@@ -69,10 +69,13 @@ impl Game {
     }
 }
 
-/// Reads the words after `NEW`. Without a game's name they belong to the first game.
+/// Reads the words after `NEW`. Without a game's name or an opponent's, they belong to the first game.
 pub fn parse(words: &str) -> Result<(Setup, Option<Seed>), Refusal> {
     let (first, rest) = split_word(words);
-    let (plain, words) = Game::named(first).next().map_or((GAMES[0], words), |game| (game, rest));
+    let (plain, words) = match Game::named(first).next() {
+        Some(game) => (game, rest),
+        None => (Game::offering(first).unwrap_or(GAMES[0]), words),
+    };
     let is_given = |key| words.split_ascii_whitespace().any(|word| value_of(key, word).is_some());
     let game = Game::named(plain.name).find(|game| game.variant.is_some_and(is_given)).unwrap_or(plain);
     let options = Options::read(game, words)?;

@@ -5,7 +5,7 @@ use super::range::Range;
 use super::search::{Answer, Conflict, Search};
 use crate::protocol::reply::Reply;
 
-pub const HOW_TO_ANSWER: &str = "Is your number higher, lower or correct? Type h, l or c.";
+pub const HOW_TO_ANSWER: &str = "higher/lower/correct";
 
 pub fn with_range(reply: Reply, range: Range, par: u64) -> Reply {
     reply.key("min", range.min()).key("max", range.max()).mark_needed().key("par", par)
@@ -19,6 +19,13 @@ pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
         Answer::Higher => reply("HIGHER").comment("too low"),
         Answer::Lower => reply("LOWER").comment("too high"),
         Answer::Correct => reply("CORRECT").key("par", par).comment("Found it! NEW plays again."),
+    }
+}
+
+pub fn add_numbers_left(reply: Reply, left: Range) -> Reply {
+    match left.width() {
+        0 => reply.add_comment(format_args!("({} is left)", left.min())),
+        _ => reply.add_comment(format_args!("({left} left)")),
     }
 }
 

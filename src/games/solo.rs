@@ -38,6 +38,16 @@ pub trait Round: Send + Sync {
     /// Takes the words after that verb. A refusal changes nothing, and an ordinary move allocates nothing.
     fn play(&mut self, words: &str) -> Result<Step, Refusal>;
 
+    /// The one reply to the last `count` moves, in a game that takes several at once.
+    fn summarize(&self, _count: usize) -> Option<Reply> {
+        None
+    }
+
+    /// Words a move's reply for a person. Programs are spared the bytes.
+    fn add_hint(&self, reply: Reply, _status: &RoundStatus) -> Reply {
+        reply
+    }
+
     /// What walking away now scores on a board, if it scores at all.
     fn points_for_leaving(&self) -> Option<i64> {
         None

@@ -10,6 +10,8 @@ use crate::games::range::Range;
 use crate::games::search::Answer;
 
 const MAX_WORD: usize = 64;
+/// Both sides' bits must fit one reply.
+const MAX_BITS: usize = 100;
 
 /// The first word, and the rest without the blanks around it.
 pub fn split_word(text: &str) -> (&str, &str) {
@@ -106,8 +108,7 @@ pub fn count(what: &str, word: &str, bounds: RangeInclusive<u64>) -> Result<u64,
 
 pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
     let word = required(Verb::Guess, rest)?;
-    let outside =
-        || Code::OutOfRange.because(format!("{} is outside the range. Guess from {range}.", Echo(word)));
+    let outside = || Code::OutOfRange.because(format!("{} is outside {range}.", Echo(word)));
     let guess =
         integer(word).and_then(|guess| guess.filter(|&guess| range.contains(guess)).ok_or_else(outside));
     guess.map_err(|refusal| refusal.code.because(refusal.why + " That cost you no attempt."))
@@ -130,6 +131,25 @@ pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
     }
 }
 
+/// Whether a line without a verb is several moves.
+pub fn looks_like_bits(line: &str) -> bool {
+    line.len() > 1
+        && line.trim_ascii().len() > 1
+        && line.bytes().all(|byte| matches!(byte, b'0' | b'1' | b' ' | b'\t'))
+}
+
+/// Each as its own word. Spaces among them mean nothing.
+pub fn bits(rest: &str) -> Result<impl Iterator<Item = &str> + Clone, Refusal> {
+    let bits = rest.matches(|character: char| !character.is_ascii_whitespace());
+    match (bits.clone().find(|bit| !matches!(*bit, "0" | "1")), bits.clone().count()) {
+        (Some(other), _) => Err(misuse(Verb::Moves, format_args!("{} is neither 0 nor 1.", Echo(other)))),
+        (_, 1..=MAX_BITS) => Ok(bits),
+        (_, count) => {
+            Err(Code::BadArgument.because(format!("Send 1 to {MAX_BITS} bits at once, not {count}.")))
+        }
+    }
+}
+
 fn named_answer(word: &str) -> Option<Answer> {
     [Answer::Higher, Answer::Lower, Answer::Correct].into_iter().find(|answer| {
         word.eq_ignore_ascii_case(&answer.name()[..1]) || word.eq_ignore_ascii_case(answer.name())
@@ -147,13 +167,8 @@ pub fn looks_like_answer(word: &str) -> bool {
 pub fn answer(rest: &str) -> Result<Answer, Refusal> {
     let word = required(Verb::Feedback, rest)?;
     named_answer(word).ok_or_else(|| {
-        let cause = if is_ambiguous_answer(word) {
-            "is ambiguous: it could describe the guess or your number"
-        } else {
-            "is not an answer"
-        };
-        let fix = "Type h if your number is higher, l if it is lower, c if the guess is correct.";
-        Code::BadArgument.because(format!("{} {cause}. {fix}", Echo(word)))
+        let cause = if is_ambiguous_answer(word) { "is ambiguous" } else { "is no answer" };
+        Code::BadArgument.because(format!("{} {cause}. Is yours higher, lower or correct?", Echo(word)))
     })
 }
 

@@ -3,7 +3,11 @@
 use super::argument::{self, misuse, split_word};
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
+use crate::games::Game;
 use crate::name::Name;
+
+/// As in `new game` and `play again`.
+const FILLERS: [&str; 4] = ["game", "round", "again", "over"];
 
 /// No `Debug`, so that a password cannot end up in a log.
 pub enum Command<'a> {
@@ -20,6 +24,9 @@ pub enum Command<'a> {
     Tables,
     Lab(Option<&'a str>),
     GiveUp,
+    Moves(&'a str),
+    Me,
+    Password(&'a str),
     Drill(bool),
     Ping(Option<&'a str>),
     Help(Option<&'a str>),
@@ -27,13 +34,39 @@ pub enum Command<'a> {
 }
 
 impl<'a> Command<'a> {
+    #[inline]
     pub fn parse(line: &'a str) -> Result<Self, Refusal> {
+        // Bots send these millions of times.
+        if let Some(bit @ ("0" | "1")) = line.strip_prefix("MOVE ") {
+            return Ok(Self::Play(Verb::Move, bit));
+        }
         let (word, rest) = split_word(line);
-        let Some(verb) = Verb::named(word) else { return Ok(Self::Bare(line)) };
+        match Verb::named(word) {
+            Some(verb) => Self::of(verb, rest),
+            None if argument::looks_numeric(word) || argument::looks_like_answer(word) => {
+                Ok(Self::Bare(line))
+            }
+            None if Game::named(word).next().or_else(|| Game::offering(word)).is_some() => {
+                Ok(Self::New(line))
+            }
+            None => Verb::meant_by(line).map_or(Ok(Self::Bare(line)), |(verb, rest)| Self::of(verb, rest)),
+        }
+    }
+
+    fn of(verb: Verb, rest: &'a str) -> Result<Self, Refusal> {
         let alone = |command| argument::nothing(verb, rest).map(|()| command);
         match verb {
             Verb::Guess | Verb::Feedback | Verb::Move => Ok(Self::Play(verb, rest)),
-            Verb::New => Ok(Self::New(rest)),
+            Verb::New => Ok(Self::New(match split_word(rest) {
+                (word, rest) if FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word)) => rest,
+                _ => rest,
+            })),
+            Verb::Moves => Ok(Self::Moves(rest)),
+            Verb::Me => alone(Self::Me),
+            Verb::Password if rest.is_empty() => {
+                Err(misuse(verb, "The new password must follow on the same line."))
+            }
+            Verb::Password => Ok(Self::Password(rest)),
             Verb::Login => login(rest),
             Verb::Top => Ok(Self::Top(rest)),
             Verb::State => alone(Self::State),
@@ -66,17 +99,27 @@ fn login(rest: &str) -> Result<Command<'_>, Refusal> {
     Ok(Command::Login(name, password))
 }
 
-/// `otherwise` says what to type if `word` is near no command.
-pub fn unknown(word: &str, otherwise: &str) -> Refusal {
-    let advice = if let Some(advice) = argument::programming_slip(word) {
-        advice.to_owned()
-    } else if let Some(verb) = Verb::nearest(word) {
-        format!("Did you mean {}?", verb.entry().usage)
-    } else {
-        otherwise.to_owned()
+/// For a line that is no command and no move. `expected` is the verb of the round under way.
+pub fn unknown(line: &str, expected: Option<Verb>) -> Refusal {
+    let (word, rest) = split_word(line);
+    // In a round a short word is more likely a try at a move, and another game's verb is no help.
+    let fits_round = |verb: &Verb| {
+        let is_move = matches!(verb, Verb::Guess | Verb::Feedback | Verb::Move | Verb::Moves);
+        expected.is_none_or(|expected| *verb == expected || word.len() > 3 && !is_move)
     };
-    Code::UnknownCommand
-        .because(format!("{} is not a command. {advice} HELP lists the commands.", Echo(word)))
+    let too = |what: &str| word.eq_ignore_ascii_case("too") && rest.eq_ignore_ascii_case(what);
+    let advice = match (argument::programming_slip(word), Verb::nearest(word).filter(fits_round), expected) {
+        (.., Some(Verb::Feedback)) if too("high") => {
+            return Code::UnknownCommand.because("If my guess is too high, type l: yours is lower.");
+        }
+        (.., Some(Verb::Feedback)) if too("low") => {
+            return Code::UnknownCommand.because("If my guess is too low, type h: yours is higher.");
+        }
+        (Some(advice), ..) => advice.to_owned(),
+        (_, Some(verb), _) => format!("Try {}.", verb.entry().usage),
+        _ => expected.map_or("Type NEW to play, or HELP.", Verb::expectation).to_owned(),
+    };
+    Code::UnknownCommand.because(format!("{} is unknown. {advice}", Echo(word)))
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ pub fn fold_command(line: &str) -> Cow<'_, str> {
     let folded = fold(line);
     let mut words_left = match Verb::named(split_word(&folded).0) {
         Some(Verb::Login) => 2,
+        Some(Verb::Password) => 1,
         // An error can then show what the line held.
         None if folded.trim_ascii().is_empty() => return line.into(),
         _ => return folded,

@@ -9,6 +9,8 @@ const LINE_END: &[u8] = b"\r\n";
 /// Lets a client in C read into a buffer of fixed size.
 pub const MAX_REPLY: usize = 512;
 
+const COLUMNS: usize = 80;
+
 thread_local!(static POOL: BufferPool = const { BufferPool::new() });
 
 /// A status, keys and a comment. Keys may still be added after the comment has been set. It takes the memory of the
@@ -96,6 +98,24 @@ impl Reply {
             self.append(" #");
         }
         self.add_text(text)
+    }
+
+    /// Drops `ending` from the comment, if the line is wider than a terminal.
+    pub fn drop_if_wide(mut self, ending: &str) -> Self {
+        if self.text.len() > COLUMNS
+            && self.comment_length > ending.len() + " # ".len()
+            && self.text.ends_with(ending.as_bytes())
+        {
+            let dropped = self.text.drain(self.text.len() - ending.len() - 1..).len();
+            (self.tail_length, self.comment_length) =
+                (self.tail_length - dropped, self.comment_length - dropped);
+        }
+        self
+    }
+
+    /// With its status.
+    pub fn length_of_keys(&self) -> usize {
+        self.text.len() - self.comment_length
     }
 
     pub fn without_comment(mut self) -> Self {

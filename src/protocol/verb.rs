@@ -1,5 +1,7 @@
 //! The one table of commands, which drives parsing, hints and help.
 
+use super::argument::split_word;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
     New,
@@ -8,15 +10,18 @@ pub enum Verb {
     Move,
     GiveUp,
     Top,
+    Me,
     Login,
     State,
-    History,
     Tables,
     Lab,
-    Drill,
-    Ping,
     Help,
     Quit,
+    Moves,
+    History,
+    Password,
+    Drill,
+    Ping,
 }
 
 pub struct Entry {
@@ -30,50 +35,74 @@ const fn entry(verb: Verb, name: &'static str, usage: &'static str, summary: &'s
     Entry { verb, name, usage, summary }
 }
 
-/// In the order of [`Verb`].
-pub const VERBS: [Entry; 15] = [
+/// In the order of [`Verb`]. Those after `QUIT` are only named on the first page of help.
+pub const VERBS: [Entry; 18] = [
     entry(Verb::New, "NEW", "NEW [GAME] [OPTIONS]", "start a round; alone, the same game again"),
     entry(Verb::Guess, "GUESS", "GUESS NUMBER", "try a number"),
     entry(Verb::Feedback, "FEEDBACK", "FEEDBACK h|l|c", "say that yours is higher, lower or correct"),
     entry(Verb::Move, "MOVE", "MOVE 0|1|-1", "play a bit; -1 stops"),
-    entry(Verb::GiveUp, "GIVEUP", "GIVEUP", "leave the round, and see the number"),
+    entry(Verb::GiveUp, "GIVEUP", "GIVEUP", "leave the round; a ranked one is scored as left"),
     entry(Verb::Top, "TOP", "TOP [BOARD] [COUNT]", "show a leaderboard"),
+    entry(Verb::Me, "ME", "ME", "show your rank on each board"),
     entry(Verb::Login, "LOGIN", "LOGIN NAME PASSWORD", "keep your scores; a new name is registered"),
     entry(Verb::State, "STATE", "STATE", "show where the round stands"),
-    entry(Verb::History, "HISTORY", "HISTORY", "list the round's turns"),
     entry(Verb::Tables, "TABLES", "TABLES", "see who is waiting for a duel"),
     entry(Verb::Lab, "LAB", "LAB [ID]", "list your class's tasks; NEW task=NAME starts one"),
-    entry(Verb::Drill, "DRILL", "DRILL on|off", "get replies in pieces, to test a client"),
-    entry(Verb::Ping, "PING", "PING [WORD]", "get a PONG"),
     entry(Verb::Help, "HELP", "HELP [WORD]", "explain a command or a game"),
     entry(Verb::Quit, "QUIT", "QUIT", "leave"),
+    entry(Verb::Moves, "MOVES", "MOVES BITS", "play up to 100 bits in turn, as in MOVES 0110"),
+    entry(Verb::History, "HISTORY", "HISTORY", "list the round's turns"),
+    entry(Verb::Password, "PASSWORD", "PASSWORD NEW", "change your password to the rest of the line"),
+    entry(Verb::Drill, "DRILL", "DRILL on|off", "get replies in pieces, to test a client"),
+    entry(Verb::Ping, "PING", "PING [WORD]", "get a PONG"),
 ];
 
 const ALIASES: [(&str, Verb); 3] = [("LEADERBOARD", Verb::Top), ("EXIT", Verb::Quit), ("?", Verb::Help)];
 
-/// Words that people try first. They get a hint, and stay free for later use.
-const NEAR_IN_MEANING: [(&str, Verb); 11] = [
+/// What people type for a verb. A phrase comes before its own first word.
+const PEOPLES_WORDS: [(&str, Verb); 21] = [
     ("PLAY", Verb::New),
     ("START", Verb::New),
-    ("RESET", Verb::New),
+    ("BEGIN", Verb::New),
+    ("AGAIN", Verb::New),
     ("RESTART", Verb::New),
-    ("REGISTER", Verb::Login),
-    ("NAME", Verb::Login),
+    ("REPLAY", Verb::New),
+    ("NEWGAME", Verb::New),
+    ("SCORES", Verb::Top),
+    ("HIGH SCORES", Verb::Top),
+    ("HIGHSCORES", Verb::Top),
     ("SCORE", Verb::Top),
+    ("RANK", Verb::Me),
+    ("STOP", Verb::GiveUp),
+    ("GIVE UP", Verb::GiveUp),
+    ("I GIVE UP", Verb::GiveUp),
+    ("RESIGN", Verb::GiveUp),
     ("STATUS", Verb::State),
+    ("GAMES", Verb::Help),
+    ("MENU", Verb::Help),
+    ("RULES", Verb::Help),
     ("BYE", Verb::Quit),
-    ("STOP", Verb::Quit),
-    ("Q", Verb::Quit),
 ];
+
+/// Words that get only a hint, since a wrong reading would cost too much.
+const NEAR_IN_MEANING: [(&str, Verb); 4] =
+    [("RESET", Verb::New), ("REGISTER", Verb::Login), ("NAME", Verb::Login), ("Q", Verb::Quit)];
 
 impl Verb {
     pub fn named(word: &str) -> Option<Self> {
-        let alias = || ALIASES.iter().find(|alias| alias.0.eq_ignore_ascii_case(word)).map(|alias| alias.1);
-        VERBS
-            .iter()
-            .find(|entry| entry.name.eq_ignore_ascii_case(word))
-            .map(|entry| entry.verb)
-            .or_else(alias)
+        let names = VERBS.iter().map(|entry| (entry.name, entry.verb));
+        names.chain(ALIASES).find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, verb)| verb)
+    }
+
+    /// The verb that a line in a person's own words starts with, and the rest of the line.
+    pub fn meant_by(line: &str) -> Option<(Self, &str)> {
+        PEOPLES_WORDS.iter().find_map(|&(phrase, verb)| {
+            let rest = phrase.split(' ').try_fold(line, |rest, wanted| {
+                let (word, rest) = split_word(rest);
+                word.eq_ignore_ascii_case(wanted).then_some(rest)
+            });
+            Some((verb, rest?))
+        })
     }
 
     /// The command that a mistyped word was probably meant to be.
@@ -92,9 +121,9 @@ impl Verb {
     /// What to type in a round that takes this verb.
     pub fn expectation(self) -> &'static str {
         match self {
-            Self::Guess => "This round expects a whole number, as in GUESS 50.",
-            Self::Feedback => "This round expects h if your number is higher, l if lower, or c for correct.",
-            _ => "This round expects MOVE 0 or MOVE 1, or MOVE -1 to stop.",
+            Self::Guess => "Type a whole number.",
+            Self::Feedback => "Type higher, lower or correct.",
+            _ => "Type 0 or 1, or -1 to stop.",
         }
     }
 
@@ -117,7 +146,7 @@ mod tests {
     #[test]
     fn slips_lead_to_the_command_meant() {
         let cases =
-            [("gues", Verb::Guess), ("GUESS50", Verb::Guess), ("hlep", Verb::Help), ("play", Verb::New)];
+            [("gues", Verb::Guess), ("GUESS50", Verb::Guess), ("hlep", Verb::Help), ("reset", Verb::New)];
         for (word, verb) in cases {
             assert_eq!(Verb::nearest(word), Some(verb), "{word}");
         }

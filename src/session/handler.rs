@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use super::coursework::{Coursework, names_task};
-use super::login::PendingLogin;
+use super::login::{PendingChange, PendingLogin};
 use super::output::Output;
 use super::record::Record;
 use super::seat::TableRound;
@@ -14,15 +14,15 @@ use super::wire_log::WireLog;
 use super::wire_printer::Printer;
 use super::{Link, help};
 use crate::classroom::Attendance;
-use crate::games::{self, Board, Game, Setup};
+use crate::games::{self, Board, Setup};
 use crate::metrics::Limit;
 use crate::player::{CHECKED, Player};
 use crate::presence::ConnectionPermit;
-use crate::protocol::argument::{self, split_word};
+use crate::protocol::argument::split_word;
 use crate::protocol::closing::Closing;
 use crate::protocol::codec::{Item, MAX_LINE};
-use crate::protocol::command::{self, Command};
-use crate::protocol::refusal::{Code, Echo, Refusal};
+use crate::protocol::command::Command;
+use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
 use crate::shared::Shared;
@@ -49,6 +49,7 @@ pub enum Request {
 pub enum Wait {
     Disk(Receipt, Box<(Reply, Record)>),
     Login(PendingLogin),
+    PasswordChange(PendingChange),
     Seat,
 }
 
@@ -125,10 +126,10 @@ impl Handler {
                 self.accept_any_login(&text, out);
                 Ok(None)
             }
-            Item::Line { text, after_nul } => match Command::parse(&text) {
-                Ok(Command::Bare(_)) if after_nul => Err(stray_bytes()),
-                command => command.and_then(|command| self.run(command, out)),
-            },
+            Item::Line { text, after_nul: true } if Verb::named(split_word(&text).0).is_none() => {
+                Err(stray_bytes())
+            }
+            Item::Line { text, .. } => Command::parse(&text).and_then(|command| self.run(command, out)),
             Item::NotUtf8 { after_nul: true } => Err(stray_bytes()),
             Item::NotUtf8 { .. } => {
                 Err(Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."))
@@ -172,6 +173,11 @@ impl Handler {
                 self.wait = None;
                 self.finish_login(verdict, out);
             }
+            Some(Wait::PasswordChange(pending)) => {
+                let verdict = ready!(pending.as_mut().poll(context));
+                self.wait = None;
+                self.finish_password_change(verdict, out);
+            }
             Some(Wait::Seat) => ready!(self.poll_seat(context, out)),
         }
         Poll::Ready(())
@@ -202,7 +208,10 @@ impl Handler {
 
     fn run(&mut self, command: Command<'_>, out: &mut Output) -> Result<Option<Closing>, Refusal> {
         match command {
-            Command::Play(verb, words) => self.play(verb, words, out)?,
+            Command::Play(verb, words) => self.play(verb, words, false, out)?,
+            Command::Moves(bits) => self.play(Verb::Moves, bits, false, out)?,
+            Command::Me => out.extend(self.me()),
+            Command::Password(password) => self.start_password_change(password, out)?,
             Command::Bare(line) => self.play_bare(line, out)?,
             Command::New(words) => self.start(words, out)?,
             Command::Login(name, password) => self.start_login(name, password),
@@ -225,7 +234,7 @@ impl Handler {
         Ok(None)
     }
 
-    fn start(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
+    pub fn start(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
         let (request, seed) = match &self.last_request {
             Some(request) if words.is_empty() => (request.clone(), None),
             _ if names_task(words) => (Request::Task(words.into()), None),
@@ -244,57 +253,6 @@ impl Handler {
         }
         self.last_request = Some(request);
         Ok(())
-    }
-
-    fn give_up(&mut self, out: &mut Output) -> Result<(), Refusal> {
-        self.expected_verb().ok_or_else(|| self.no_game())?;
-        self.give_up_solo(out);
-        self.play_at_table(None)
-    }
-
-    #[inline]
-    fn play(&mut self, verb: Verb, words: &str, out: &mut Output) -> Result<(), Refusal> {
-        let expected = self.expected_verb().ok_or_else(|| self.no_game())?;
-        match self.current {
-            Current::Solo(_) if verb == expected => self.play_solo(words, out),
-            Current::Table(_) if verb == Verb::Move && argument::bit(words) == Ok(None) => {
-                self.play_at_table(None)
-            }
-            Current::Table(_) if verb == expected => self.play_at_table(Some(words)),
-            _ => Err(Code::WrongGame.because(format!(
-                "That belongs to another game. {} NEW starts another.",
-                expected.expectation()
-            ))),
-        }
-    }
-
-    fn play_bare(&mut self, line: &str, out: &mut Output) -> Result<(), Refusal> {
-        let word = split_word(line).0;
-        let verb = match (self.expected_verb(), Game::named(word).next()) {
-            (Some(Verb::Move), _) if argument::looks_numeric(word) => Verb::Move,
-            _ if argument::looks_numeric(word) => Verb::Guess,
-            _ if argument::looks_like_answer(word) => Verb::Feedback,
-            (_, Some(game)) => {
-                return Err(Code::UnknownCommand.because(format!(
-                    "{} is not a command. To play that game, type NEW {}.",
-                    Echo(word),
-                    game.name
-                )));
-            }
-            (expected, _) => {
-                return Err(command::unknown(word, expected.map_or("Type NEW to play.", Verb::expectation)));
-            }
-        };
-        self.play(verb, line, out)
-    }
-
-    /// The verb of the round under way.
-    fn expected_verb(&self) -> Option<Verb> {
-        match &self.current {
-            Current::Solo(solo) if !solo.status.is_over => Some(solo.round.verb()),
-            Current::Table(round) if !round.is_over => Some(round.verb),
-            _ => None,
-        }
     }
 
     fn state(&self) -> Reply {
@@ -321,13 +279,6 @@ impl Handler {
             self.file_notes();
         }
         out.push(Reply::new("OK").key("drill", if on { "on" } else { "off" }));
-    }
-
-    fn no_game(&self) -> Refusal {
-        Code::NoGame.because(match self.current {
-            Current::None => "No round is under way. Type NEW to start one, or HELP to see the games.",
-            _ => "That round is over. Type NEW to play again.",
-        })
     }
 
     pub fn leave_round(&mut self, out: &Output) {

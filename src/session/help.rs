@@ -6,7 +6,7 @@ use crate::protocol::reply::Reply;
 use crate::protocol::verb::{VERBS, Verb};
 
 const LOGIN: &str = "\
-The first use of a name registers it. A name has letters, digits and ._@+-
+The first use of a name registers it. A name has letters, digits and ._@+-'
 The password is the rest of the line. Others on the network can read it, so
 do not use one that matters. What you won as a guest does not carry over.";
 
@@ -15,13 +15,19 @@ A solo score is the sum of your last 20 results. A duel score is your rating
 minus twice its uncertainty. The boards:";
 
 pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
-    let lines = match topic.map(|word| (word, Game::named(word).next(), Verb::named(word))) {
+    let lines = match topic.map(|word| {
+        (
+            word,
+            Game::named(word).next().or_else(|| Game::offering(word).filter(|_| Verb::named(word).is_none())),
+            Verb::named(word),
+        )
+    }) {
         None => {
-            let verbs = VERBS.iter().map(|entry| summary(entry.verb));
-            games()
-                .chain(verbs)
-                .chain(["During a round the verb is optional: just type 50, h or 1.".into()])
-                .collect()
+            let (common, rare) = VERBS.split_at(Verb::Quit as usize + 1);
+            let rare =
+                format!("Also: {}", rare.iter().map(|entry| entry.name).collect::<Vec<_>>().join(", "));
+            let last = "During a round the verb is optional: just type 50, h or 0110.".into();
+            games().chain(common.iter().map(|entry| summary(entry.verb))).chain([rare, last]).collect()
         }
         Some((_, Some(game), _)) => [game.usage]
             .into_iter()
@@ -67,7 +73,7 @@ mod tests {
         let words = VERBS.iter().map(|entry| entry.name).chain(GAMES.iter().map(|game| game.name));
         for topic in words.map(Some).chain([None]) {
             let lines: Vec<_> = page(topic).unwrap().iter().map(Reply::to_string).collect();
-            assert!(lines.len() <= 23 && lines.iter().all(|line| line.len() < 80), "{lines:#?}");
+            assert!(lines.len() <= 22 && lines.iter().all(|line| line.len() < 80), "{lines:#?}");
         }
     }
 }

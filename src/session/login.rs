@@ -19,6 +19,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 pub type PendingLogin = Pin<Box<dyn Future<Output = (Name, Result<Admission, LoginError>)> + Send>>;
 
+pub type PendingChange = Pin<Box<dyn Future<Output = Result<(), LoginError>> + Send>>;
+
 impl Handler {
     pub fn start_login(&mut self, name: Name, password: &str) {
         let attempt = Attempt {
@@ -83,6 +85,35 @@ impl Handler {
         );
     }
 
+    pub fn start_password_change(&mut self, password: &str, out: &mut Output) -> Result<(), Refusal> {
+        let not_logged_in =
+            || Code::NotAllowed.because("A guest has none to change. Type LOGIN NAME PASSWORD.");
+        let (id, address) = (self.player.account().ok_or_else(not_logged_in)?, self.permit.address);
+        let (accounts, password) = (Arc::clone(&self.shared.accounts), password.to_owned());
+        if self.shared.config.grades_one_program {
+            self.finish_password_change(Ok(()), out);
+        } else {
+            self.wait = Some(Wait::PasswordChange(Box::pin(async move {
+                accounts.change_password(id, password, address).await
+            })));
+        }
+        Ok(())
+    }
+
+    pub fn finish_password_change(&mut self, verdict: Result<(), LoginError>, out: &mut Output) {
+        match verdict {
+            Ok(()) => {
+                out.wire_log.iter_mut().for_each(|log| log.logged_in(self.name()));
+                out.push(
+                    Reply::new("OK")
+                        .key("name", &*self.name())
+                        .comment("Changed. The old password works no more."),
+                );
+            }
+            Err(error) => self.refuse(&refusal(error), out),
+        }
+    }
+
     pub fn show_to_staff(&self, id: AccountId, out: &mut Output) {
         out.wire_log.iter_mut().for_each(|log| log.show_to_staff(self.shared.classroom.recent_lines(id)));
     }
@@ -102,7 +133,7 @@ impl Handler {
 fn refusal(error: LoginError) -> Refusal {
     match error {
         LoginError::WrongPassword => Code::BadLogin
-            .because("That name is registered with another password. Try again, or pick another name."),
+            .because("That name has another password. Retry, or pick another."),
         LoginError::LookalikePassword => Code::BadLogin.because(
             "That differs from the password only by a look-alike dash, quote, space or letter. Type it, don't paste it.",
         ),
@@ -114,7 +145,7 @@ fn refusal(error: LoginError) -> Refusal {
         }
         LoginError::QueueFull => Code::Busy.because("Too many logins are waiting. Try again in a moment."),
         LoginError::CannotSave => Code::ServerError
-            .because("The server cannot save a new account now. Play as a guest, or try later."),
+            .because("The server cannot save now, so nothing was changed. Try later."),
         LoginError::CannotHash => Code::ServerError
             .because("The server could not check the password. Ask its operator to reset it."),
     }

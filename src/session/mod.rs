@@ -13,6 +13,7 @@ mod lists;
 mod login;
 mod output;
 mod password_redactor;
+mod play;
 mod record;
 mod seat;
 mod solo;

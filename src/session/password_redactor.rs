@@ -34,6 +34,22 @@ impl PasswordRedactor {
         let mentions_login = |text: &[u8]| text.windows(5).any(|word| word.eq_ignore_ascii_case(b"login"));
         let verb = Verb::named(first);
         let is_login = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Login);
+        let mentions_password = |text: &[u8]| text.windows(5).any(|word| word.eq_ignore_ascii_case(b"passw"));
+        let is_change = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Password);
+        if !is_login
+            && verb != Some(Verb::Help)
+            && (is_change || mentions_password(raw) || mentions_password(edited.as_bytes()))
+        {
+            if !rest.is_empty() {
+                self.tail = last(raw.trim_ascii_end(), TAIL_LENGTH).to_vec();
+            }
+            self.is_logging_in = true;
+            return Some(if verb == Some(Verb::Password) {
+                format!("{first} [hidden]")
+            } else {
+                format!("[{} bytes hidden: they mention PASSWORD]", raw.len())
+            });
+        }
         if is_login || mentions_login(raw) || mentions_login(edited.as_bytes()) {
             let line = raw.trim_ascii_end();
             // `HELP LOGIN`, or the verb alone, must not push out the last password.
@@ -122,10 +138,14 @@ mod tests {
 
     #[test]
     fn a_password_is_hidden_however_it_is_sent() {
-        let lines: [&[u8]; 10] = [
+        let lines: [&[u8]; 14] = [
             b"LOGIN ada hunter2",
             b"  login\tada my hunter2",
             b"LOGN ada hunter2",
+            b"PASSWORD hunter2",
+            b"PASWORD hunter2",
+            b"PASSWORDhunter2",
+            "ＬＯＧＩＮ\u{a0}ada\u{a0}hunter2".as_bytes(),
             b"REGISTER ada hunter2",
             b"LOGINada hunter2",
             b"LOGIN ada:hunter2",

@@ -5,12 +5,13 @@ use super::output::Output;
 use crate::classroom::Verdict;
 use crate::course::points::Percent;
 use crate::course::task::{LabTask, Report, Why};
+use crate::games::AGAIN;
 use crate::games::solo::{End, Outcome};
 use crate::leaderboard::Placing;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{MAX_REPLY, Reply};
 
-/// The names of the tasks in one reply, with their commas. The rest of its keys fit beside them.
-const MOST_NAME_BYTES: usize = 240;
+/// What a reply keeps free beside the names of completed tasks, for the keys around them.
+const ROOM_FOR_KEYS: usize = 150;
 
 /// The keys for completed tasks, each with its comment. The first that applies has its comment shown.
 const NEWS: [(&str, &str); 5] = [
@@ -42,10 +43,19 @@ impl Record {
         Self { is_from_table: is_recorded, needs_commit: is_recorded, ..Self::default() }
     }
 
+    /// Takes in what a later move of the same line earned.
+    pub fn add(&mut self, later: Self) {
+        self.placing = later.placing.or(self.placing);
+        self.completed.extend(later.completed);
+        self.report = later.report.or(self.report.take());
+        self.needs_commit |= later.needs_commit;
+    }
+
     /// Finishes the reply, once it is known whether the disk took the record.
     pub fn add_keys(&self, mut reply: Reply, saved: bool) -> Reply {
         if let Some(Placing { best, points, rank }) = self.placing {
             reply = reply.key_if("best", best).key("points", points).key("rank", rank).key("saved", saved);
+            reply = reply.drop_if_wide(AGAIN);
         }
         reply = reply.key_if("saved", self.is_from_table.then_some(saved));
         if !self.completed.is_empty() {
@@ -70,8 +80,12 @@ impl Record {
     }
 
     fn add_completions(&self, mut reply: Reply, saved: bool) -> Reply {
-        let (mut names, mut credits, mut room, mut more) =
-            (NEWS.map(|_| Vec::new()), Vec::new(), MOST_NAME_BYTES, 0_u64);
+        let (mut names, mut credits, mut room, mut more) = (
+            NEWS.map(|_| Vec::new()),
+            Vec::new(),
+            MAX_REPLY.saturating_sub(reply.length_of_keys() + ROOM_FOR_KEYS),
+            0_u64,
+        );
         for ((_, task), verdict) in &self.completed {
             let (kind, credit) = match *verdict {
                 Verdict::Passed { credit, is_saved } if saved || is_saved => (0, Some(credit)),

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use super::Link;
 use super::handler::{Current, Handler};
 use super::output::Output;
+use super::record::Record;
 use crate::course::task::LabTask;
 use crate::games::Board;
 use crate::games::seed::Seed;
 use crate::games::solo::{End, Outcome, Round, RoundStatus, Solo, Step};
 use crate::metrics::Metrics;
-use crate::protocol::refusal::Refusal;
+use crate::protocol::argument;
+use crate::protocol::refusal::{Code, Refusal};
 
 pub struct SoloRound {
     pub round: Box<dyn Round>,
@@ -49,6 +52,7 @@ impl Handler {
         named: Option<&LabTask>,
         out: &mut Output,
     ) {
+        let cost = self.cost_of_leaving();
         self.leave_round(out);
         let (task, words) = (named.map(|(_, task)| task), game.to_string());
         out.is_drilling = self.wants_drill || task.is_some_and(|task| task.drill);
@@ -73,6 +77,7 @@ impl Handler {
         let seed = chosen_seed.unwrap_or_else(|| Seed::Drawn(rand::random()));
         let status = RoundStatus { seed, is_ranked: claim.is_some(), is_over: false };
         let (round, reply) = game.start(&status);
+        let reply = reply.comment_if(cost.map(|cost| format!("Leaving the last cost you {cost}.")));
         let reply = caveat.into_iter().fold(reply, |reply, caveat| reply.add_comment(caveat));
         let reply = reply.key_if("task", task.map(|task| task.name.as_str()));
         if dealt.is_some_and(|dealt| dealt.stalls) {
@@ -91,10 +96,15 @@ impl Handler {
         });
     }
 
+    /// `is_bare`: it came without a verb, and so most likely from a person.
     #[inline]
-    pub fn play_solo(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
+    pub fn play_solo(&mut self, words: &str, is_bare: bool, out: &mut Output) -> Result<(), Refusal> {
         let Current::Solo(solo) = &mut self.current else { return Ok(()) };
-        let Step { reply, outcome } = solo.round.play(words)?;
+        let Step { mut reply, outcome } = solo.round.play(words)?;
+        // The page shows what a round has to say when it is scored.
+        if outcome.end.is_none() && (is_bare || outcome.points.is_some() && self.link == Link::WebSocket) {
+            reply = solo.round.add_hint(reply, &solo.status);
+        }
         let is_quiet = || {
             self.coursework.as_ref().is_none_or(|coursework| coursework.judge.is_quiet(solo.round.tally()))
         };
@@ -107,11 +117,41 @@ impl Handler {
         Ok(())
     }
 
+    /// Plays a run of bits, whose one reply has all that their own would have earned.
+    pub fn play_bits(&mut self, words: &str, is_bare: bool, out: &mut Output) -> Result<(), Refusal> {
+        if !matches!(&self.current, Current::Solo(solo) if solo.round.summarize(0).is_some()) {
+            return Err(Code::WrongGame.because("This game takes one move a line."));
+        } else if out.delay.is_some() {
+            return Err(
+                Code::NotAllowed.because("This task takes one move a line. Send many lines before you read.")
+            );
+        }
+        let (bits, mut record) = (argument::bits(words)?, Record::default());
+        for bit in bits.clone() {
+            let Current::Solo(solo) = &mut self.current else { break };
+            let outcome = solo.round.play(bit)?.outcome;
+            record.add(self.record(outcome, out));
+        }
+        if let Current::Solo(solo) = &self.current
+            && let Some(reply) = solo.round.summarize(bits.count())
+        {
+            let reply = if is_bare { solo.round.add_hint(reply, &solo.status) } else { reply };
+            self.announce(reply, record, out);
+        }
+        Ok(())
+    }
+
     pub fn give_up_solo(&mut self, out: &mut Output) {
         let Current::Solo(solo) = &self.current else { return };
         let (reply, points) = (solo.round.give_up(), solo.round.points_for_leaving());
         let record = self.record(Outcome { points, end: Some(End::Left) }, out);
         self.announce(reply, record, out);
+    }
+
+    /// The points that leaving the round now would take off a board.
+    fn cost_of_leaving(&self) -> Option<i64> {
+        let Current::Solo(solo @ SoloRound { claim: Some(_), .. }) = &self.current else { return None };
+        solo.round.points_for_leaving().map(|points| -points).filter(|&cost| cost > 0)
     }
 
     pub fn leave_solo(&mut self, out: &Output) {

@@ -17,6 +17,7 @@ mod limits;
 mod lines;
 mod manual;
 mod number_tables;
+mod people;
 mod players;
 mod roster;
 mod server;
