@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::course::lab::Lab;
 use crate::games::range::Range;
 use crate::protocol::argument;
 use crate::protocol::codec::{Codec, Item, MAX_LINE};
@@ -51,12 +52,32 @@ pub fn roster(input: &[u8]) {
         }
         Err(error) => error.to_string(),
     };
+    assert_printable(&message);
+    match crate::course::roster::read_partners(input) {
+        Ok(groups) => {
+            let logins: HashSet<_> = groups.iter().flatten().map(|login| login.key()).collect();
+            assert_eq!(logins.len(), groups.concat().len());
+        }
+        Err(error) => assert_printable(&error.to_string()),
+    }
+}
+
+/// A file gives a lab whose tasks can be described, or an error.
+pub fn lab(input: &[u8]) {
+    if let Ok(lab) = Lab::parse(input, &jiff::tz::TimeZone::UTC) {
+        assert!(!lab.tasks.is_empty());
+        lab.tasks.iter().for_each(|task| assert_printable(&format!("{task} {}", task.warnings().concat())));
+        assert_printable(&lab.schedule(&Default::default()).concat());
+    }
+}
+
+fn assert_printable(message: &str) {
     assert!(!message.contains(|character: char| character.is_control() && character != '\n'), "{message:?}");
 }
 
 #[test]
 fn the_seeds_and_past_findings_pass() {
-    for (target, check) in [("codec", codec as fn(&[u8])), ("command", command), ("roster", roster)] {
+    for (target, check) in [("codec", codec as fn(&[u8])), ("command", command), ("roster", roster), ("lab", lab)] {
         let seeds = std::fs::read_dir(format!("{}/tests/seeds/{target}", env!("CARGO_MANIFEST_DIR")));
         let seeds: Vec<_> = seeds.unwrap().map(|seed| std::fs::read(seed.unwrap().path()).unwrap()).collect();
         assert!(!seeds.is_empty());
