@@ -1,6 +1,6 @@
 //! The one thread that touches the data file. Whatever piles up during one commit goes into the next.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -174,14 +174,14 @@ impl Writer {
     }
 }
 
-fn save_rest(parts: &[Arc<dyn Persistent>], rescue: &std::path::Path) -> Result<()> {
+/// The changes stay unsaved, since the data file lacks them.
+fn save_rest(parts: &[Arc<dyn Persistent>], rescue: &Path) -> Result<()> {
     let mut store = Store::open_rescue(rescue)?;
     let transaction = store.write()?;
-    parts
-        .iter()
-        .filter_map(|part| part.take_changes())
-        .try_for_each(|mut changes| changes.write(&transaction))?;
-    transaction.commit()
+    let mut changes: Vec<_> = parts.iter().filter_map(|part| part.take_changes()).collect();
+    let written = changes.iter_mut().try_for_each(|changes| changes.write(&transaction));
+    changes.into_iter().for_each(Changes::failed);
+    written.and_then(|()| transaction.commit())
 }
 
 fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {

@@ -74,6 +74,25 @@ fn deleting_the_log_loses_nothing_that_was_announced() {
 }
 
 #[test]
+fn a_restored_rescue_file_has_the_passes_that_were_pending() {
+    let (folder, task) = (Folder::new(), |n| format!("[[task]]\nname = 't{n}'\ngame = '{n} {n}'\n"));
+    let server =
+        folder.write("lab.toml", format!("name = 'x'\n{}{}", task(1), task(2))).serve("--lab lab.toml");
+    let mut ada = server.player("ada");
+    ada.search("NEW 1 1").is("passed=t1");
+    remove(&folder, &["guessd.db-wal", "guessd.db-shm"]);
+    ada.search("NEW 2 2").is("pending=t2");
+    stop(server);
+    let passed = || {
+        let rows = folder.serve("--lab lab.toml").player("ada").list("LAB");
+        [0, 1].map(|row| rows[row].get("passed") == Some("yes"))
+    };
+    assert_eq!(passed(), [true, false]);
+    folder.run(&format!("restore {}", folder.only_file("guessd.db.rescue-")));
+    assert_eq!(passed(), [true, true]);
+}
+
+#[test]
 fn deleting_every_file_leaves_a_rescue_file() {
     let all = ["guessd.db", "guessd.db-wal", "guessd.db-shm", "guessd.db.lock"];
     assert_eq!(rounds_after(|folder| remove(folder, &all), "deleted", false), 0);
