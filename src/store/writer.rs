@@ -30,8 +30,8 @@ pub trait Persistent: Send + Sync {
 
     /// Called when another process has committed. Saves wait meanwhile, so read only what `changed` names. After a
     /// failure the same changes come again.
-    fn catch_up(&self, transaction: &Transaction<'_>, _changed: &ChangeLog) -> Result<()> {
-        self.reload(transaction)
+    fn catch_up(&self, _transaction: &Transaction<'_>, _changed: &ChangeLog) -> Result<()> {
+        Ok(())
     }
 
     /// What has changed since the last call, if anything.
