@@ -33,23 +33,23 @@ enum Secret {
     /// In a range that starts low, so that it has fewer digits than the first guesses.
     LowestAndShort,
     Highest,
-    /// The first guess is right.
-    Middle,
+    /// This far from the first guess. Next to it, the secret is lost to a search that steps too far.
+    Middle(i64),
     Any,
 }
 
-/// The most telling first. A longer run starts the list again.
+/// The most telling first: six are enough for every off-by-one in `tests::halving`. A longer run starts again.
 const KINDS: [(Size, Secret); 12] = [
     (Size::Tight, Secret::Adaptive),
-    (Size::Any, Secret::LowestAndShort),
-    (Size::TightPlusOne, Secret::Highest),
-    (Size::TightLessOne, Secret::Adaptive),
-    (Size::Tight, Secret::Middle),
-    (Size::TightPlusOne, Secret::Lowest),
-    (Size::Any, Secret::Highest),
-    (Size::Tight, Secret::Lowest),
+    (Size::Tight, Secret::LowestAndShort),
     (Size::Tight, Secret::Highest),
     (Size::TightPlusOne, Secret::Adaptive),
+    (Size::Tight, Secret::Middle(-1)),
+    (Size::Tight, Secret::Middle(1)),
+    (Size::Tight, Secret::Middle(0)),
+    (Size::Any, Secret::Lowest),
+    (Size::TightPlusOne, Secret::Highest),
+    (Size::TightLessOne, Secret::Adaptive),
     (Size::Any, Secret::Adaptive),
     (Size::Any, Secret::Any),
 ];
@@ -115,7 +115,7 @@ fn deal(game: &dyn Solo, whole: Range, (size, secret): (Size, Secret), dice: &mu
         Secret::Adaptive => None,
         Secret::Lowest | Secret::LowestAndShort => Some(range.min()),
         Secret::Highest => Some(range.max()),
-        Secret::Middle => Some(range.middle()),
+        Secret::Middle(offset) => Some(range.middle().saturating_add(offset).clamp(range.min(), range.max())),
         Secret::Any => Some(dice.pick(range.min(), range.max())),
     };
     Deal { range, secret }

@@ -11,7 +11,7 @@ use crate::games::seed::Dice;
 use crate::games::solo::{End, Round, Tally};
 use crate::protocol::argument::split_word;
 
-pub const FRAMING_HINT: &str = "You went on while a reply was still on its way: read up to the newline, however many recv calls that takes.";
+const FRAMING_HINT: &str = "You went on while a reply was still on its way: read up to the newline, however many recv calls that takes.";
 
 /// It is told of each round's start, its moves and its end, and leaves facts for the records in `notes`.
 pub struct Judge {

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 pub use self::entry::TaskEntry;
 pub use self::failure::{Failure, Why};
-pub use self::judge::{FRAMING_HINT, Judge, RoundStart};
+pub use self::judge::{Judge, RoundStart};
 pub use self::run::{Note, Report};
 use super::lab::Lab;
 use crate::games::solo::Solo;

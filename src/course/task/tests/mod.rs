@@ -1,5 +1,7 @@
 //! The judge and the deck, against programs that are plain functions.
 
+mod halving;
+
 use std::collections::HashSet;
 use std::time::Instant;
 
