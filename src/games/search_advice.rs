@@ -5,6 +5,7 @@ use super::search::{Answer, Search};
 
 /// Within this of the secret, a search that never tries it has a bug at that end.
 const NEAR: u64 = 2;
+const TAKE_OUT: &str = "Take a guess out of your interval: low = guess + 1, high = guess - 1.";
 
 /// `secret` is given only if the player may learn it.
 pub fn advice(search: &Search, secret: Option<i64>) -> Option<String> {
@@ -35,9 +36,7 @@ fn first_slip(search: &Search) -> Option<String> {
     for (attempt, (guess, answer)) in turns {
         match previous {
             Some((last, _)) if last == guess => {
-                return Some(format!(
-                    "Attempt {attempt} was {guess} again. Take a guess out of your interval: low = guess + 1, high = guess - 1."
-                ));
+                return Some(format!("Attempt {attempt} was {guess} again. {TAKE_OUT}"));
             }
             Some((last, said)) if !left.contains(guess) => {
                 let fix = if Answer::about(guess, last) == said {
@@ -45,6 +44,7 @@ fn first_slip(search: &Search) -> Option<String> {
                 } else {
                     "HIGHER and LOWER, a reply's first word, say where the secret is."
                 };
+                let left = if left.width() == 0 { left.min().to_string() } else { left.to_string() };
                 return Some(format!(
                     "Attempt {attempt} was {guess}, but the answers had left only {left}. {fix}"
                 ));
@@ -57,12 +57,18 @@ fn first_slip(search: &Search) -> Option<String> {
             Answer::Correct => break,
         }?;
         if off_middle.is_none() && attempt + next.par() > search.range().par() {
+            let is_near = guess.abs_diff(left.middle()) <= NEAR;
+            let fix = match (attempt, is_near) {
+                (1, _) => "Start from this round's min= and max=, and guess (low + high) // 2.",
+                (_, true) => TAKE_OUT,
+                (_, false) => "Guess (low + high) // 2.",
+            };
             off_middle = Some(format!(
-                "Attempt {attempt} was {guess}, but the middle of {left} is {}.",
+                "Attempt {attempt} was {guess}, but the middle of {left} is {}. {fix}",
                 left.middle()
             ));
             // Far from the middle, the cause is here. Near it, a later turn may show more.
-            if guess.abs_diff(left.middle()) > NEAR {
+            if !is_near {
                 break;
             }
         }
@@ -89,7 +95,8 @@ mod tests {
 
     #[test]
     fn each_kind_of_slip_is_named() {
-        let cases: [(i64, &[i64], &str); 6] = [
+        let cases: [(i64, &[i64], &str); 7] = [
+            (25, &[18, 21], "Attempt 2 was 21, but the middle of 19 to 25 is 22. Take a guess out"),
             (
                 11,
                 &[18, 14, 12, 12],
@@ -97,7 +104,7 @@ mod tests {
             ),
             (25, &[18, 14], "Attempt 2 was 14, but the answers had left only 19 to 25. HIGHER and LOWER"),
             (20, &[18, 22, 16], "Attempt 3 was 16, but the answers had left only 19 to 21. Check how"),
-            (20, &[11, 12, 13], "Attempt 1 was 11, but the middle of 11 to 25 is 18."),
+            (20, &[11, 12, 13], "Attempt 1 was 11, but the middle of 11 to 25 is 18. Start from"),
             (13, &[18, 14, 12], "Only 13 was left"),
             (25, &[18, 22, 24], "The secret was 25, the highest"),
         ];

@@ -174,7 +174,13 @@ impl Handler {
     /// For an `ERR`, or a `BYE` that is the client's fault. `why` is left out if it may repeat a password.
     #[cold]
     pub fn note_refusal(&mut self, what: &str, why: Option<&str>) {
-        let failure = Why::Refused.because(format!("A line drew {what}. {}", why.unwrap_or_default()).trim());
+        // A search that has gone astray often shows first as a guess outside the range.
+        let advice = match &self.current {
+            Current::Solo(solo) if solo.is_judged && !solo.status.is_over => solo.round.advice(),
+            _ => None,
+        };
+        let sentences = [Some(format!("A line drew {what}.")), why.map(String::from), advice];
+        let failure = Why::Refused.because(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "));
         // On a live server, a typing slip before any round says nothing about the tasks.
         self.note_fault(&failure, false, self.shared.config.grades_one_program);
     }
