@@ -5,14 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tokio::task::JoinHandle;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::CancellationToken;
 
 use super::certificate::Certificate;
 use super::verdict::Record;
 use crate::classroom::Direction;
 use crate::config::{Config, Web};
 use crate::course::lab::{Lab, Policy};
-use crate::course::task::Task;
+use crate::course::task::{Failure, Task};
 use crate::player::CHECKED;
 use crate::shared::Shared;
 use crate::{Error, Server};
@@ -27,11 +27,11 @@ pub struct PrivateServer {
     address: SocketAddr,
     certificate: Option<Certificate>,
     running: JoinHandle<Result<(), Error>>,
-    stop_on_drop: DropGuard,
+    stop: CancellationToken,
 }
 
 impl PrivateServer {
-    /// It runs on the current runtime. Its lab is `lab` with `task` alone.
+    /// It runs until [`PrivateServer::stop`], or the end of the current runtime. Its lab is `lab` with `task` alone.
     pub fn start(lab: &Lab, task: &Arc<Task>) -> anyhow::Result<Self> {
         let certificate = task.tls.then(Certificate::new).transpose()?;
         let config = Config {
@@ -51,7 +51,7 @@ impl PrivateServer {
         let lab = Arc::clone(&shared.classroom.labs()[0]);
         let stop = CancellationToken::new();
         let running = tokio::spawn(server.run(stop.clone().cancelled_owned()));
-        Ok(Self { shared, lab, address, certificate, running, stop_on_drop: stop.drop_guard() })
+        Ok(Self { shared, lab, address, certificate, running, stop })
     }
 
     /// Of the TLS port, if the task needs it.
@@ -64,7 +64,17 @@ impl PrivateServer {
     }
 
     pub fn has_passed(&self) -> bool {
-        self.shared.classroom.has_passed(CHECKED, &self.lab, &self.lab.tasks[0])
+        self.shared
+            .classroom
+            .assess(Some(CHECKED), &self.lab, |work| work.credit(&self.lab.tasks[0]).is_pass())
+    }
+
+    pub fn latest_failure(&self) -> Option<Failure> {
+        let task = &self.lab.tasks[0];
+        self.shared
+            .classroom
+            .assess(Some(CHECKED), &self.lab, |work| work.status(task).attempts.failure)
+            .map(|failure| *failure)
     }
 
     /// Whether a connection is open.
@@ -72,17 +82,17 @@ impl PrivateServer {
         self.shared.metrics.connections.get() > 0
     }
 
-    pub async fn stop(self) -> anyhow::Result<Record> {
-        let Self { shared, lab, running, stop_on_drop, .. } = self;
-        drop(stop_on_drop);
-        running.await??;
-        let (has_passed, failure) = shared.classroom.assess(Some(CHECKED), &lab, |assessment| {
-            let status = assessment.status(&lab.tasks[0]);
-            (status.credit.is_pass(), status.attempts.failure.map(|failure| *failure))
-        });
-        let lines = shared.classroom.lines_of(CHECKED).into_iter();
+    pub async fn stop(mut self, earlier_failure: Option<Failure>) -> anyhow::Result<Record> {
+        self.stop.cancel();
+        (&mut self.running).await??;
+        let lines = self.shared.classroom.lines_of(CHECKED).into_iter();
         let mark = |direction| if direction == Direction::In { '>' } else { '<' };
-        let wire = lines.map(|line| format!("{} {}", mark(line.direction), line.text)).collect();
-        Ok(Record { has_passed, connections: shared.metrics.closed_connections(), failure, wire })
+        Ok(Record {
+            has_passed: self.has_passed(),
+            connections: self.shared.metrics.closed_connections(),
+            failure: self.latest_failure(),
+            earlier_failure,
+            wire: lines.map(|line| format!("{} {}", mark(line.direction), line.text)).collect(),
+        })
     }
 }

@@ -44,14 +44,14 @@ pub async fn run(
         )
     })?;
     let ending = watch(&mut program, &server, timeout).await;
-    let output = program.end();
+    let (earlier_failure, output) = (server.latest_failure(), program.end());
     let ended = Instant::now();
     // The first sleep lets the server accept a connection that was made at the last moment.
-    while {
+    sleep(TICK).await;
+    while server.is_in_use() && ended.elapsed() < SETTLE_TIME {
         sleep(TICK).await;
-        server.is_in_use() && ended.elapsed() < SETTLE_TIME
-    } {}
-    Ok(Verdict::new(task, server.stop().await?, ending, output))
+    }
+    Ok(Verdict::new(task, server.stop(earlier_failure).await?, ending, output))
 }
 
 fn fill_in(word: &OsString, values: &[(&str, String)]) -> OsString {

@@ -4,7 +4,7 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::course::task::{FRAMING_HINT, Failure, Task, Why};
+use crate::course::task::{Failure, Task, Why};
 
 #[derive(Clone, Copy)]
 pub enum Ending {
@@ -19,6 +19,8 @@ pub struct Record {
     pub connections: u64,
     /// The latest.
     pub failure: Option<Failure>,
+    /// The latest before the program was ended, which broke off whatever it was trying then.
+    pub earlier_failure: Option<Failure>,
     pub wire: Vec<String>,
 }
 
@@ -45,7 +47,7 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
     if record.connections == 0 {
         // Every language reports a wrong port in the system's own words, and then exits as from a crash.
         return match crash.filter(|_| !output.to_lowercase().contains("connection refused")) {
-            Some(status) => crashed(status, "before it connected", None),
+            Some(status) => crashed(status, "before it connected"),
             None => Why::NeverConnected.because(
                 "Your program never connected. The port differs on each run, so put {host} and {port} in the \
                  command, and make the program use them.",
@@ -53,28 +55,29 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
         };
     }
     // That the last connection ended is no news if the program crashed, or was ended.
-    let is_explained = |failure: &&Failure| !failure.is_disconnection || record.connections > 1;
-    if let Some(failure) = record.failure.as_ref().filter(is_explained) {
+    let is_news = |failure: &&Failure| {
+        !failure.is_disconnection || failure.why == Why::NewConnection && record.connections > 1
+    };
+    let latest = record.failure.as_ref();
+    if let Some(failure) = latest.filter(is_news).or(record.earlier_failure.as_ref().filter(is_news)) {
         return failure.clone();
     }
-    let hint = record.failure.as_ref().filter(|failure| failure.message.starts_with(FRAMING_HINT));
-    match (crash, ending) {
-        _ if task.tls && record.wire.is_empty() => {
-            Why::NoTls.because("Your program connected, but made no TLS handshake. Trust the file {cert}.")
-        }
-        (Some(status), _) => crashed(status, "before the task was done", hint.map(|_| FRAMING_HINT)),
-        (_, Ending::TimedOut(timeout)) => Why::TimedOut.because(format!(
-            "Your program was still running after {} s. If the last line below went to it, the server was \
+    let mut failure = match (crash, ending, latest) {
+        _ if task.tls && record.wire.is_empty() => Why::NoTls
+            .because("Your program connected, but completed no TLS handshake. Use TLS, and trust the file {cert}."),
+        (Some(status), ..) => crashed(status, "before the task was done"),
+        (_, Ending::TimedOut(timeout), _) => Why::TimedOut.because(format!(
+            "Your program was still running after {} s. If the last line on the wire went to it, the server was \
              waiting: flush each line that you send, and read only one line for each.",
             timeout.as_secs_f64()
         )),
-        _ => record.failure.clone().unwrap_or_else(|| {
-            Why::Left.because(format!("Your program ended without playing. Send NEW task={}.", task.name))
-        }),
-    }
+        (.., Some(failure)) => return failure.clone(),
+        _ => Why::Left.because(format!("Your program ended without playing. Send NEW task={}.", task.name)),
+    };
+    failure.message.extend(latest.map(|seen| format!(" What the server saw: {}", seen.message)));
+    failure
 }
 
-fn crashed(status: ExitStatus, when: &str, hint: Option<&str>) -> Failure {
-    let hint = hint.unwrap_or("Its output may say why.");
-    Why::Crashed.because(format!("Your program ended ({status}) {when}. {hint}"))
+fn crashed(status: ExitStatus, when: &str) -> Failure {
+    Why::Crashed.because(format!("Your program ended ({status}) {when}. Its output may say why."))
 }
