@@ -1,13 +1,16 @@
 //! How far each student has got with each task, for `guessd status` and the staff page.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use strum::IntoStaticStr;
 
 use super::class::{Attempts, Class, Login, Student};
 use super::credit::{Assessment, Credit};
 use super::lab::Lab;
 use super::roster::listed;
-use super::task::{Task, Why};
+use super::task::{Failure, Task, Why};
+
+/// What one round notes for its several tasks lies well within this.
+const SAME_ROUND: SignedDuration = SignedDuration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -24,7 +27,63 @@ pub struct Status<'a> {
     pub attempts: Attempts,
 }
 
+/// How far a student has got with a whole lab.
+pub struct Progress<'a> {
+    pub stage: Stage,
+    pub passed: usize,
+    pub last_seen: Option<Timestamp>,
+    pub obstacle: Option<Obstacle<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    Absent,
+    Working,
+    Stuck,
+    /// All but extra credit is passed.
+    Done,
+}
+
+/// The failure that an assistant should look at first.
+pub struct Obstacle<'a> {
+    pub task: &'a Task,
+    pub failure: Failure,
+    /// The first attempt at the task, or the student's last pass in the lab if that is later.
+    pub since: Timestamp,
+}
+
 impl<'a> Assessment<'a> {
+    pub fn progress(&self) -> Progress<'a> {
+        let all: Vec<_> = self.lab.tasks.iter().map(|task| (&**task, self.status(task))).collect();
+        let (passed, unpassed): (Vec<_>, Vec<_>) =
+            all.iter().partition(|(_, status)| status.credit.is_pass());
+        let last_pass = passed.iter().filter_map(|(_, status)| Some(status.credit.completion?.0)).max();
+        let last_seen =
+            all.iter().filter_map(|(_, status)| status.attempts.last_seen).chain(self.last_visit()).max();
+
+        let failures = unpassed.iter().filter_map(|(task, Status { attempts, .. })| {
+            let (failure, first, last) =
+                (attempts.failure.as_deref()?, attempts.first_seen?, attempts.last_seen?);
+            // Rounds that were meant for another task draw these, and say nothing once that task is passed.
+            let is_incidental = matches!(failure.why, Why::OtherGame | Why::NoDrill | Why::NoTls);
+            let is_stale = is_incidental && last_pass.is_some_and(|pass| last - SAME_ROUND <= pass);
+            let rank = if is_incidental { last - SAME_ROUND } else { last }.as_second();
+            (!is_stale).then_some((rank, *task, failure, first.max(last_pass.unwrap_or(first))))
+        });
+        let latest = failures.rev().max_by_key(|&(rank, ..)| rank);
+        let obstacle =
+            latest.map(|(_, task, failure, since)| Obstacle { task, failure: failure.clone(), since });
+
+        let stage = match obstacle {
+            _ if !passed.is_empty() && unpassed.iter().all(|(task, _)| task.extra_credit) => Stage::Done,
+            Some(_) => Stage::Stuck,
+            None if last_seen.is_some() => Stage::Working,
+            None => Stage::Absent,
+        };
+        Progress { stage, passed: passed.len(), last_seen, obstacle }
+    }
+
     pub fn status(&self, task: &Task) -> Status<'a> {
         let (credit, mut attempts) = (self.credit(task), self.student.attempts(self.lab, task));
         if credit.is_pass() {

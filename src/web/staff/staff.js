@@ -1,0 +1,149 @@
+// The class, by how far each student has got. It asks the server again every second or so.
+import { counted, find, setText, showEach } from "../dom.js";
+import { showStatus } from "../live.js";
+import { ask, duration, joined, presence, Refusal } from "./api.js";
+import { closeStudent, openStudent, refreshStudent } from "./student.js";
+
+/**
+ * @typedef {import("./api.js").Student} Student
+ *
+ * @typedef {object} State
+ * @property {number} now
+ * @property {{id: string, name: string}[]} labs
+ * @property {string[]} sections
+ * @property {string[]} mistakes
+ * @property {string} [error] in place of the next two
+ * @property {{id: string, tasks: number, times: string, sections: string[], warnings: string[]}} [lab]
+ * @property {Student[]} [students]
+ */
+
+const PAUSE_MS = 1_000;
+/** Phones lay out no more rows than this in a stage. The search finds the others. */
+const MOST_ROWS = 300;
+/** @type {State} */
+const NOTHING = { now: 0, labs: [], sections: [], mistakes: [] };
+const ALPHABET = new Intl.Collator();
+
+const labChoice = /** @type {HTMLSelectElement} */ (find("#lab"));
+const sectionChoice = /** @type {HTMLSelectElement} */ (find("#section"));
+const search = /** @type {HTMLInputElement} */ (find("#search"));
+const query = new URLSearchParams(location.search);
+let state = NOTHING;
+let receivedAt = 0;
+let timer = 0;
+let requests = 0;
+
+/** Only the latest request may draw and ask again, so that a slow answer cannot undo a choice. */
+async function refresh() {
+  clearTimeout(timer);
+  if (document.hidden) return;
+  const request = ++requests;
+  /** @type {State | undefined} */
+  const answer = await Promise.all([ask("class", query), refreshStudent()]).then(
+    ([answer]) => answer,
+    (error) => (error instanceof Refusal ? { ...NOTHING, error: error.message } : undefined),
+  );
+  if (request !== requests) return;
+  timer = setTimeout(refresh, PAUSE_MS);
+  if (answer) {
+    [state, receivedAt] = [answer, Date.now()];
+    show();
+  }
+  showStatus(answer !== undefined, receivedAt);
+}
+
+function show() {
+  const { lab, students = [], mistakes, error = "" } = state;
+  showChoices();
+  showTexts(find("#mistakes"), mistakes);
+  find("#error").hidden = !error;
+  setText(find("#error p"), error);
+  find("#class").hidden = !lab;
+  if (!lab) closeStudent();
+
+  const online = students.filter((student) => student.online).length;
+  setText(find("#summary"), `${counted(students.length, "student")}, ${online} online`);
+  setText(find("#times"), lab?.times ?? "");
+  showTexts(find("#warnings"), lab?.warnings ?? []);
+  setText(find("#warnings summary"), `${counted(lab?.warnings.length ?? 0, "warning")} about the lab file`);
+
+  const wanted = plain(search.value.trim());
+  const found = students.filter((each) => plain(`${each.full_name ?? ""} ${each.name}`).includes(wanted));
+  for (const stage of document.querySelectorAll(".stage")) {
+    const members = found.filter((student) => student.stage === stage.id).sort(inOrder);
+    const cut = members.length > MOST_ROWS ? ` (first ${MOST_ROWS} shown)` : "";
+    setText(find("h2 span", stage), `${members.length}${cut}`);
+    showEach(find("ul", stage), "#row", members.slice(0, MOST_ROWS), showRow, (student) => student.name);
+  }
+}
+
+function showChoices() {
+  const section = query.get("section") ?? "";
+  const sections = new Set([...state.sections, ...(state.lab?.sections ?? []), section]);
+  sections.delete("");
+  find("#filters").hidden = state.labs.length === 0;
+  sectionChoice.hidden = sections.size === 0;
+  showOptions(labChoice, state.labs, state.lab?.id ?? "");
+  const named = [...sections].map((name) => ({ id: name, name }));
+  showOptions(sectionChoice, [{ id: "", name: "All sections" }, ...named], section);
+}
+
+/** @type {(select: HTMLSelectElement, options: {id: string, name: string}[], chosen: string) => void} */
+function showOptions(select, options, chosen) {
+  showEach(select, "#option", options, (option, { id, name }) => {
+    if (option.getAttribute("value") !== id) option.setAttribute("value", id);
+    setText(option, name);
+  });
+  if (select.value !== chosen) select.value = chosen;
+}
+
+/** @type {(card: HTMLElement, texts: string[]) => void} */
+function showTexts(card, texts) {
+  card.hidden = texts.length === 0;
+  showEach(find("ul", card), "#text-item", texts, setText);
+}
+
+/** @type {(row: HTMLElement, student: Student) => void} */
+function showRow(row, student) {
+  const { name, full_name, section, stuck } = student;
+  const isStranger = !student.on_roster && state.students?.some((other) => other.on_roster) === true;
+  setText(find(".name", row), full_name || name);
+  setText(find(".passed", row), `${student.passed}/${state.lab?.tasks}`);
+  setText(
+    find(".about", row),
+    joined(Boolean(full_name) && name, section, isStranger && "not on the roster"),
+  );
+  setText(find(".presence", row), presence(student, state.now));
+  find(".presence", row).classList.toggle("online", student.online);
+  find(".why", row).hidden = !stuck;
+  find(".message", row).hidden = !stuck;
+  setText(find(".why code", row), stuck?.why ?? "");
+  setText(find(".why span", row), stuck ? `on ${stuck.task} for ${duration(state.now - stuck.since)}` : "");
+  setText(find(".message", row), stuck?.message ?? "");
+  find("button", row).onclick = () => {
+    openStudent(state.lab?.id ?? "", student);
+    refresh();
+  };
+}
+
+/** Longest stuck first, and otherwise by name. @type {(a: Student, b: Student) => number} */
+function inOrder(a, b) {
+  const longer = a.stage === "stuck" && a.stuck && b.stuck ? a.stuck.since - b.stuck.since : 0;
+  return longer || ALPHABET.compare(a.full_name || a.name, b.full_name || b.name);
+}
+
+/** So that "jose" finds José. @type {(text: string) => string} */
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+for (const choice of [labChoice, sectionChoice]) {
+  choice.addEventListener("change", () => {
+    if (choice.value) query.set(choice.id, choice.value);
+    else query.delete(choice.id);
+    history.replaceState(null, "", `?${query}${location.hash}`);
+    refresh();
+  });
+}
+search.addEventListener("input", show);
+document.addEventListener("visibilitychange", refresh);
+addEventListener("hashchange", refresh);
+refresh();
