@@ -217,9 +217,3 @@ fn stamp(path: &Path) -> Option<Stamp> {
         changed: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
     })
 }
-
-impl Lab {
-    pub fn load(path: &Path) -> Result<Self, String> {
-        parse(path, &local_zone())
-    }
-}

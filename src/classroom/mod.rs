@@ -25,7 +25,7 @@ pub use self::staff_link::StaffLink;
 use crate::accounts::Accounts;
 use crate::course::class::{Class, Login, Student};
 use crate::course::credit::Assessment;
-use crate::course::lab::{Lab, Window};
+use crate::course::lab::Lab;
 pub use crate::course::recording::Verdict;
 use crate::course::task::{Failure, Task};
 use crate::player::{AccountId, Player};
@@ -116,14 +116,6 @@ impl Classroom {
             queue.add_work(id, &lab.name, self.student(class, id).work_mut(&lab.name, &task.name));
         }
         verdict
-    }
-
-    pub fn complete(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Window {
-        match self.add_completion(id, lab, task, now) {
-            Verdict::Passed { .. } => Window::Open,
-            Verdict::Early => Window::Early,
-            Verdict::Late | Verdict::Revoked => Window::Late,
-        }
     }
 
     /// Counts a round, after which the connection's run was `run` rounds long.

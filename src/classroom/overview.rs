@@ -134,11 +134,3 @@ fn count(lab: &Arc<Lab>, section: Option<&str>, class: &Class) -> Counts {
     }
     counts
 }
-
-impl Classroom {
-    pub fn pass_count(&self, lab: &Lab, task: &crate::course::task::Task) -> u64 {
-        let index = lab.tasks.iter().position(|each| each.name == task.name);
-        let counted = self.lab(&lab.id).map(|lab| self.counts(&lab, None).1).unwrap_or_default();
-        index.and_then(|index| counted.get(index)).map_or(0, |&count| count as u64)
-    }
-}

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::Classroom;
+use crate::course::class::Class;
 use crate::player::AccountId;
 
 const LINES_EACH_WAY: usize = 50;
@@ -115,9 +116,8 @@ impl Classroom {
     /// Where a connection that named this account in `LOGIN` puts its lines. `None` if there is no lab, if there is
     /// a roster and the account is not on it, or if all buffers are in use.
     pub fn recent_lines(&self, id: AccountId) -> Option<Arc<Mutex<RecentLines>>> {
-        let is_student = |class: &crate::course::class::Class| {
-            !class.has_roster() || class.get(id).is_some_and(|student| student.is_enrolled())
-        };
+        let is_student =
+            |class: &Class| !class.has_roster() || class.get(id).is_some_and(|student| student.is_enrolled());
         (self.has_labs() && self.read(|class, _| is_student(class))).then(|| self.lines.lock().get(id))?
     }
 

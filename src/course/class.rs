@@ -192,6 +192,8 @@ impl Student {
         let all = self.work.get_mut(lab).expect("it is there or was just added");
         let index = all.iter().position(|work| work.task.eq_ignore_ascii_case(task)).unwrap_or(all.len());
         if index == all.len() {
+            // A term has hundreds of thousands of these, so none is spare.
+            all.reserve_exact(1);
             all.push(Work { task: task.into(), ..Work::default() });
         }
         &mut all[index]

@@ -7,7 +7,6 @@ use anyhow::bail;
 
 use super::class_of;
 use crate::classroom::LabFiles;
-use crate::cli::tell;
 use crate::course::class::Class;
 use crate::course::lab::{Lab, Partners};
 use crate::course::{points, warnings};
@@ -16,15 +15,15 @@ use crate::store::{Opening, Store};
 #[derive(clap::Args)]
 pub struct Args {
     /// A lab file, or a folder of them
-    #[arg(env = "GUESSD_LAB", value_name = "FILE|FOLDER")]
-    path: PathBuf,
+    #[arg(env = "GUESSD_LAB", value_name = "FILE|FOLDER", required_unless_present = "lab")]
+    path: Option<PathBuf>,
     /// The same, as the other commands take it
     #[arg(long, hide = true)]
     lab: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let path = args.lab.as_ref().unwrap_or(&args.path);
+    let path = args.lab.as_ref().or(args.path.as_ref()).expect("clap requires one");
     let files = LabFiles::read(path);
     let labs = files.labs();
     let class =
@@ -37,7 +36,6 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         let all = [warnings::in_file(lab), against_class, warnings::of_tasks(lab)].concat();
         remarks.extend(all.iter().map(|warning| format!("Warning: lab {}: {warning}", lab.id)));
     }
-    out.flush()?;
     match &class {
         Some(class) if files.mistakes().is_empty() => {
             let warning = warnings::of_other_labs(&labs, files.is_folder(), class);
@@ -49,7 +47,8 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         )),
         _ => {}
     }
-    remarks.iter().for_each(tell);
+    remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
+    out.flush()?;
     match files.mistakes() {
         [] if labs.is_empty() => bail!("the folder {} has no *.toml file", path.display()),
         [] => Ok(()),

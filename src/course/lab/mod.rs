@@ -18,6 +18,7 @@ pub use self::terms::{Terms, Timing};
 pub use self::time::shown;
 use super::class::Class;
 use super::points::Percent;
+use super::roster::listed;
 use super::task::Task;
 use crate::name::Name;
 
@@ -104,24 +105,32 @@ impl Lab {
         self.tasks.iter().any(|task| answers_to(task, name))
     }
 
-    /// Who gets which times: a line for each section, for the rest, and for each student whose times differ.
+    /// Who gets which times: a line for each section, for the rest, and for the students whose times differ.
     pub fn schedule(&self, class: &Class) -> Vec<String> {
         let (policy, mut lines) = (&self.policy, Vec::new());
-        let whose = if policy.sections.is_empty() { "everybody" } else { "other sections" };
         for section in policy.sections.keys() {
-            lines.push(format!("section {section:?}: {}", policy.section_terms(Some(section))));
+            lines.push(format!("section {section:?}: {:#}", policy.section_terms(Some(section))));
         }
-        lines.push(format!("{whose}: {}", policy.section_terms(None)));
-        for (login, _) in policy.students.iter().filter(|(_, student)| student.times != Times::default()) {
+        let whose = if policy.sections.is_empty() { "everybody" } else { "other sections" };
+        lines.push(format!("{whose}: {:#}", policy.section_terms(None)));
+        let has_own_times =
+            |login: &str| policy.students.get(login).is_some_and(|own| own.times != Times::default());
+        for login in policy.students.keys().filter(|login| has_own_times(login)) {
             let is_in = |section: &str| class.named(login).is_some_and(|student| student.is_in(section));
-            lines.push(format!("student {login}: {}", policy.terms(Some(login), is_in)));
+            lines.push(format!("student {login}: {:#}", policy.terms(Some(login), is_in)));
         }
-        let in_several = class.students().filter(|student| {
-            policy.sections.keys().filter(|section| student.is_in(section)).count() > 1
-                && policy.students.get(student.key()).is_none_or(|own| own.times == Times::default())
-        });
-        lines
-            .extend(in_several.map(|student| format!("student {}: {}", student.name(), student.terms(self))));
+        let mut in_several = BTreeMap::<_, Vec<_>>::new();
+        for student in class.students().filter(|student| !has_own_times(student.key())) {
+            if policy.sections.keys().filter(|section| student.is_in(section)).count() > 1 {
+                in_several
+                    .entry(format!("{:#}", student.terms(self)))
+                    .or_default()
+                    .push(student.name().to_string());
+            }
+        }
+        for (terms, logins) in in_several {
+            lines.push(format!("in several sections ({}): {terms}", listed(logins.into_iter())));
+        }
         lines
     }
 
@@ -189,22 +198,5 @@ impl PairSheet {
 
     pub fn logins(&self) -> impl Iterator<Item = &str> {
         self.groups.keys().map(String::as_str)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Window {
-    Early,
-    Open,
-    Late,
-}
-
-impl Lab {
-    pub fn window(&self, now: Timestamp) -> Window {
-        match self.policy.terms(None, |_| false).timing(now) {
-            Timing::Early => Window::Early,
-            Timing::OnTime => Window::Open,
-            _ => Window::Late,
-        }
     }
 }

@@ -116,11 +116,14 @@ fn days_begun(closes: &ZonedDateTime, at: Timestamp) -> u32 {
     days
 }
 
-/// For a teacher to compare with what they meant.
+/// For a teacher to compare with what they meant. `{:#}` adds the times in UTC.
 impl fmt::Display for Terms<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let in_full =
-            |time: &ZonedDateTime| format!("{} {} ({})", time.strftime("%a"), shown(time), time.timestamp());
+        let has_utc = f.alternate();
+        let in_full = |time: &ZonedDateTime| {
+            let utc = if has_utc { format!(" ({})", time.timestamp()) } else { String::new() };
+            format!("{} {}{utc}", time.strftime("%a"), shown(time))
+        };
         match self.opens {
             Some(opens) => write!(f, "opens {}, ", in_full(opens))?,
             None if self.closes.is_none() => return f.write_str("always open"),

@@ -1,9 +1,90 @@
 //! Labs, from the first round to the gradebook.
 
+mod commands;
+mod policy;
+mod reload;
+mod staff;
+
+use std::collections::HashMap;
+
+use crate::client::Client;
 use crate::roster::{CLASS, passwords};
 use crate::server::{Folder, Guessd, serve};
 
 const SEARCH: &str = "NEW guess 1 1000000 adaptive";
+
+const SECTIONS: &str =
+    "login,full name,section\nada,Ada Ré,Mon 9\nbob,Bob Ng,Mon 9\ncy,Cy Oh,Tue 2\ndi,Di Po,Tue 2\n";
+
+/// A server with the roster [`SECTIONS`], on the folder `labs`.
+struct Course {
+    server: Guessd,
+    passwords: HashMap<String, String>,
+}
+
+type Row = HashMap<String, String>;
+
+/// Its one task, `tNUMBER`, is passed by one round of `NEW NUMBER NUMBER`.
+fn lab_file(number: u32, policy: &str) -> String {
+    format!(
+        "name = 'Lab {number}'\n{policy}\n[[task]]\nname = 't{number}'\ngame = 'guess {number} {number}'\n"
+    )
+}
+
+fn hours_from_now(hours: i64) -> String {
+    format!("{:.0}", jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours))
+}
+
+fn rows(csv: &str) -> Vec<Row> {
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn column(rows: &[Row], heading: &str) -> Vec<String> {
+    rows.iter().map(|row| row[heading].clone()).collect()
+}
+
+impl Course {
+    /// The files are named `lab1.toml` and so on, and have these policies.
+    fn new(policies: &[&str]) -> Self {
+        let folder = Folder::new();
+        std::fs::create_dir(folder.path("labs")).unwrap();
+        for (policy, number) in policies.iter().zip(1..) {
+            folder.write(&format!("labs/lab{number}.toml"), lab_file(number, policy));
+        }
+        let passwords = passwords(&folder.write("class.csv", SECTIONS).run("roster import class.csv"));
+        Self { server: folder.serve("--lab labs"), passwords }
+    }
+
+    fn student(&self, name: &str) -> Client {
+        let mut client = self.server.guest();
+        client.ask(&format!("LOGIN {name} {}", self.passwords[name])).is("OK");
+        client
+    }
+
+    /// Returns once the server has logged `news` once more.
+    fn edit(&self, file: &str, text: impl AsRef<[u8]>, news: &str) {
+        let count = || self.server.log().matches(news).count();
+        let before = count();
+        self.server.folder.write(&format!("labs/{file}"), text);
+        crate::server::eventually(news, || count() > before);
+    }
+
+    fn set_policy(&self, number: u32, policy: &str) {
+        self.edit(
+            &format!("lab{number}.toml"),
+            lab_file(number, policy),
+            &format!("lab{number} is in effect"),
+        );
+    }
+
+    fn rows(&self, command: &str) -> Vec<Row> {
+        rows(&self.server.folder.run(command))
+    }
+
+    fn points(&self) -> Vec<String> {
+        column(&self.rows("gradebook --lab labs"), "points")
+    }
+}
 
 fn small_lab(header: &str) -> Guessd {
     let lab = format!(
