@@ -102,10 +102,6 @@ impl Classroom {
         self.read_student(id, |class, student| read(&Assessment::new(lab, class, student)))
     }
 
-    pub fn has_passed(&self, id: AccountId, lab: &Lab, task: &Task) -> bool {
-        self.assess(Some(id), lab, |assessment| assessment.credit(task).is_pass())
-    }
-
     /// Stores the completion whether or not it earns anything. Unless the verdict says that it is saved, it goes
     /// into the next commit, and the reply must wait for a receipt.
     pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Verdict {

@@ -43,10 +43,7 @@ impl PrivateServer {
             ..Config::default()
         };
         let (id, name, tasks) = (lab.id.clone(), lab.name.clone(), vec![Arc::clone(task)]);
-        let server = Server::in_memory(
-            config,
-            vec![Lab { id, name, tasks, policy: Policy::default(), opens: None, closes: None }],
-        )?;
+        let server = Server::in_memory(config, vec![Lab { id, name, tasks, policy: Policy::default() }])?;
         let (shared, address) = (server.shared(), server.tls_address().unwrap_or(server.addresses()[0]));
         let lab = Arc::clone(&shared.classroom.labs()[0]);
         let stop = CancellationToken::new();

@@ -115,8 +115,6 @@ impl LabEntry {
         if tasks.is_empty() {
             return Err(at(&self.name, "the lab has no [[task]]; `guessd lab example` shows some"));
         }
-        let [opens, closes] =
-            [&policy.times.opens, &policy.times.closes].map(|time| Some(time.as_ref()?.timestamp()));
-        Ok(Lab { id: "lab".into(), name, tasks, policy, opens, closes })
+        Ok(Lab { id: "lab".into(), name, tasks, policy })
     }
 }

@@ -30,8 +30,6 @@ pub struct Lab {
     pub name: String,
     pub tasks: Vec<Arc<Task>>,
     pub policy: Policy,
-    pub opens: Option<Timestamp>,
-    pub closes: Option<Timestamp>,
 }
 
 /// Everything in a lab file but its tasks. The default is always open, and the same for everybody.
@@ -141,7 +139,7 @@ impl Lab {
     }
 
     pub fn without_policy(self) -> Self {
-        Self { policy: Policy::default(), opens: None, closes: None, ..self }
+        Self { policy: Policy::default(), ..self }
     }
 }
 
