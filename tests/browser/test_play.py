@@ -231,6 +231,26 @@ def test_an_invitation_outlives_a_connection_and_a_duel(page: Page, server: Serv
         button(page, "Play again").click()
 
 
+@pytest.mark.parametrize("choice", ["Meet a stranger", "Practise"])
+def test_a_duel_of_100_moves(page: Page, server: Server, choice: str) -> None:
+    server.start()
+    stranger = server.join("grace")
+    stranger.ask("NEW duel")
+    stranger.send("MOVE 0\n" * 100)
+    visit(page, server)
+    type_command(page, "LOGIN ada secret")
+    expect(page.locator("#name")).to_have_text("ada")
+    button(page, "Duel").click()
+    page.get_by_role("button", name=choice).click()
+    page.keyboard.type("0" * 103)
+    if choice == "Practise":
+        expect(page.locator("#verdict")).to_contain_text("You lost")
+        expect(page.locator("#duel-title")).to_have_text("Duel with house:mindreader")
+    else:
+        expect(page.locator("#verdict")).to_have_text("You won, 100 to 0")
+        expect(page.locator("#standing")).to_have_text(re.compile(r"Rating \d+ · rank 1"))
+
+
 def test_a_wait_for_nobody_holds_up_no_other_game(page: Page, server: Server) -> None:
     server.start()
     visit(page, server, "?table=t1")

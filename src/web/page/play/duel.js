@@ -1,4 +1,4 @@
-// A duel with a friend at a private table, or with whoever is in the public queue.
+// A duel with a friend at a private table, with whoever is in the public queue, or with a house bot.
 import { playAddress, qrCode } from "../address.js";
 import { find, setText } from "../dom.js";
 import { about } from "./about.js";
@@ -56,6 +56,7 @@ find("#invite").addEventListener("click", () => {
   const table = letters.map((byte) => "bcdfghjkmnpqrstvwxz23456789"[byte % 27]).join("");
   start(duel, `NEW duel table=${table} moves=${FRIENDLY_LENGTH}`);
 });
+find("#practise").addEventListener("click", () => start(duel, "NEW duel opponent=mindreader moves=100"));
 find("#queue").addEventListener("click", () => start(duel, "NEW duel"));
 find("#invitation button").addEventListener("click", async () => {
   link.select();

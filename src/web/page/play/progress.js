@@ -24,7 +24,7 @@ async function showRanks(reply) {
   showEach(find("#ranks ul"), "#rank-template", reply.rows, (item, { keys }) => {
     const link = find("a", item);
     setText(link, titles?.[keys.board] ?? keys.board);
-    link.setAttribute("href", `./?board=${encodeURIComponent(keys.board)}`);
+    link.setAttribute("href", `./?board=${keys.board}`.replace("?board=league-", "?league="));
     setText(find("strong", item), `#${keys.rank}`);
     setText(find("span", item), `of ${keys.players} · score ${signed(keys.score)}`);
   });
