@@ -236,9 +236,9 @@ def test_the_chart_shows_ranked_hit_rates_against_the_coin(page: Page, server: S
     player.forecast("lab seed=demo", [1] * 100)
     player.forecast("shannon", [1])
     expect(page.locator("#chart")).to_contain_text("1 so far")
-    replies = [reply for _ in range(2) for reply in player.forecast("lab", [0, 1, 1, 0, 1] * 20)]
-    rate = sum(reply["status"] == "LOST" for reply in replies) / 200
-    expect(page.locator(".series text")).to_have_text([f"{rate:.0%} lab", "of 200 moves"])
+    replies = [reply for _ in range(3) for reply in player.forecast("lab", [0, 1, 1, 0, 1] * 20)]
+    rate = sum(reply["status"] == "LOST" for reply in replies) / 300
+    expect(page.locator(".series text")).to_have_text([f"{rate:.0%} lab", "of 300 moves"])
     expect(page.get_by_role("img", name=f"lab {rate:.0%}")).to_be_visible()
     dot, coin, lowest = (
         float(page.locator(shape).first.get_attribute(name) or "")

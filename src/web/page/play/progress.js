@@ -8,6 +8,8 @@ import { ask, isWaiting, on } from "./connection.js";
 /** The player's fewest attempts, by board. @type {Map<string, string>} */
 export const bests = new Map();
 
+let isUnscored = false;
+
 /** Asks for everything again, for a new name. */
 export function refresh() {
   bests.clear();
@@ -54,8 +56,10 @@ function refreshLab() {
 }
 
 on("reply", ({ status, keys }) => {
-  if (status === "END" || keys.game) return;
-  if (keys.rank) ask("ME").then(showRanks);
+  if (status === "END" || keys.name) return;
+  // A ranked round that `NEW` replaces is scored without a word.
+  if (keys.rank || (keys.game && isUnscored)) ask("ME").then(showRanks);
+  if (keys.rank || keys.game) isUnscored = keys.ranked === "yes";
   if (keys.passed || keys.pending || keys.run) refreshLab();
 });
 find("#lab button").addEventListener("click", refreshLab);
