@@ -47,6 +47,30 @@ pub struct Run {
     pub server_cpu: Duration,
 }
 
+impl Run {
+    pub fn new() -> Self {
+        Self {
+            done: 0,
+            wrong: 0,
+            first_wrong: None,
+            latency: report::latency_histogram(),
+            elapsed: Duration::ZERO,
+            server_cpu: Duration::ZERO,
+        }
+    }
+
+    pub fn count(&mut self, heard: Heard, line: &[u8]) {
+        match heard {
+            Heard::Row | Heard::Step => {}
+            Heard::Done => self.done += 1,
+            Heard::Wrong => {
+                self.wrong += 1;
+                self.first_wrong.get_or_insert_with(|| line.escape_ascii().to_string());
+            }
+        }
+    }
+}
+
 struct Connection<P> {
     stream: TcpStream,
     player: P,
@@ -90,14 +114,7 @@ impl<P: Player> Load<P> {
     }
 
     fn drive(&mut self, length: Duration, stop: impl Fn() -> bool) -> Result<Run> {
-        let mut run = Run {
-            done: 0,
-            wrong: 0,
-            first_wrong: None,
-            latency: report::latency_histogram(),
-            elapsed: Duration::ZERO,
-            server_cpu: Duration::ZERO,
-        };
+        let mut run = Run::new();
         let mut events = Events::with_capacity(self.connections.len());
         let (mut commands, mut input) = (Vec::new(), vec![0; READ_BYTES]);
         let cpu = CpuMeter::start(self.server_pid)?;
@@ -158,12 +175,7 @@ impl<P: Player> Connection<P> {
             ensure!(self.owed > 0, "the server sent \"{}\" unasked", line.escape_ascii());
             match self.player.hear(line) {
                 Heard::Row => continue,
-                Heard::Step => {}
-                Heard::Done => run.done += 1,
-                Heard::Wrong => {
-                    run.wrong += 1;
-                    run.first_wrong.get_or_insert_with(|| line.escape_ascii().to_string());
-                }
+                heard => run.count(heard, line),
             }
             self.owed -= 1;
         }
@@ -173,17 +185,26 @@ impl<P: Player> Connection<P> {
     }
 }
 
+/// Plays for about as long as it is told.
+pub type Turn<'a> = &'a mut dyn FnMut(Duration) -> Result<Run>;
+
 /// Warms the loads up, then runs them in turn. Returns each load's runs.
 pub fn interleave<P: Player>(rig: &Rig, loads: &mut [Load<P>]) -> Result<Vec<Vec<Run>>> {
+    let mut turns: Vec<_> = loads.iter_mut().map(|load| |length| load.run(length)).collect();
+    take_turns(rig, &mut turns.iter_mut().map(|turn| turn as Turn<'_>).collect::<Vec<_>>())
+}
+
+/// The same for loads of different kinds.
+pub fn take_turns(rig: &Rig, turns: &mut [Turn<'_>]) -> Result<Vec<Vec<Run>>> {
     let mut runs = Vec::new();
-    for load in loads.iter_mut() {
-        load.run(rig.run_length / 4)?;
+    for turn in turns.iter_mut() {
+        turn(rig.run_length / 4)?;
         runs.push(Vec::new());
     }
     for repetition in 0..rig.repetitions {
         // Each takes its turn at going first.
-        for index in (0..loads.len()).cycle().skip(repetition).take(loads.len()) {
-            runs[index].push(loads[index].run(rig.run_length)?);
+        for index in (0..turns.len()).cycle().skip(repetition).take(turns.len()) {
+            runs[index].push(turns[index](rig.run_length)?);
         }
     }
     Ok(runs)

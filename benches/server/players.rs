@@ -5,6 +5,8 @@ use std::io::Write;
 use crate::client::PASSWORD;
 use crate::load::{Heard, Player};
 
+pub const PIPELINE_DEPTH: usize = 64;
+
 /// Sends one command over and over, `depth` at a time.
 pub struct Repeater {
     batch: Vec<u8>,
@@ -16,6 +18,11 @@ impl Repeater {
     pub fn new(command: &str, depth: usize, judge: fn(&[u8]) -> Heard) -> Self {
         Self { batch: format!("{command}\n").repeat(depth).into_bytes(), depth, judge }
     }
+
+    /// For a connection that is in a forecast game.
+    pub fn mover(depth: usize) -> Self {
+        Self::new("MOVE 1", depth, |line| done_if(is_move_reply(line)))
+    }
 }
 
 impl Player for Repeater {
@@ -26,6 +33,49 @@ impl Player for Repeater {
 
     fn hear(&mut self, line: &[u8]) -> Heard {
         (self.judge)(line)
+    }
+}
+
+/// Plays rounds on 1..100 by halving, one command at a time.
+pub struct Searcher {
+    /// Both ends of what is still possible, during a round.
+    interval: Option<(i32, i32)>,
+    game: &'static str,
+    ranked: &'static str,
+    is_right_end: fn(&[u8]) -> bool,
+}
+
+impl Searcher {
+    /// `game` is the words after `NEW`, whose reply must hold `ranked`.
+    pub fn new(game: &'static str, ranked: &'static str, is_right_end: fn(&[u8]) -> bool) -> Self {
+        Self { interval: None, game, ranked, is_right_end }
+    }
+}
+
+impl Player for Searcher {
+    fn speak(&mut self, commands: &mut Vec<u8>) -> usize {
+        match self.interval {
+            Some((low, high)) => writeln!(commands, "GUESS {}", low.midpoint(high)).expect("a Vec has room"),
+            None => writeln!(commands, "NEW {}", self.game).expect("a Vec has room"),
+        }
+        1
+    }
+
+    fn hear(&mut self, line: &[u8]) -> Heard {
+        let Some((low, high)) = self.interval.take() else {
+            self.interval = Some((1, 100));
+            return step_if(line.starts_with(b"OK ") && says(line, self.ranked));
+        };
+        let guess = low.midpoint(high);
+        if line.starts_with(b"HIGHER ") {
+            self.interval = Some((guess + 1, high));
+            step_if(guess < high)
+        } else if line.starts_with(b"LOWER ") {
+            self.interval = Some((low, guess - 1));
+            step_if(guess > low)
+        } else {
+            done_if(line.starts_with(b"CORRECT ") && (self.is_right_end)(line))
+        }
     }
 }
 

@@ -4,12 +4,10 @@ use anyhow::Result;
 
 use crate::client::Client;
 use crate::load::{self, Load, Run};
-use crate::players::{Repeater, done_if, is_move_reply};
+use crate::players::{PIPELINE_DEPTH, Repeater, done_if};
 use crate::report::Bound::{AtLeast, AtMost};
 use crate::report::{self, Bound, cpu_microseconds};
 use crate::rig::{CLASS, Rig};
-
-const PIPELINE_DEPTH: usize = 64;
 
 pub fn one_at_a_time(rig: &Rig) -> Result<()> {
     compare(rig, 1, &[AtMost(1.15), AtMost(1.0)], &[])
@@ -21,7 +19,7 @@ pub fn pipelined(rig: &Rig) -> Result<()> {
 
 fn compare(rig: &Rig, depth: usize, against_floor: &[Bound], against_redis: &[Bound]) -> Result<()> {
     let (guessd, floor, redis) = (rig.guessd()?, rig.floor()?, rig.redis()?);
-    let mover = || Repeater::new("MOVE 1", depth, |line| done_if(is_move_reply(line)));
+    let mover = || Repeater::mover(depth);
     let counter = || Repeater::new("INCR k", depth, |line| done_if(line.starts_with(b":")));
     let mut loads = vec![
         Load::new(&guessd, CLASS, |_| Ok((Client::in_forecast(guessd.address)?, mover())))?,
