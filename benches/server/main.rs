@@ -46,6 +46,9 @@ struct Options {
     /// The executable to measure
     #[arg(long, env = "GUESSD", default_value = env!("CARGO_BIN_EXE_guessd"), hide_default_value = true)]
     guessd: PathBuf,
+    /// Another guessd, such as the last release, for `moves` and `pipelined` to compare with
+    #[arg(long, value_name = "EXECUTABLE")]
+    baseline: Option<PathBuf>,
     /// Passed by `cargo bench`.
     #[arg(long, hide = true)]
     bench: bool,

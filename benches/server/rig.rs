@@ -24,6 +24,7 @@ pub struct Rig {
     pub slow_repetitions: usize,
     pub soak_length: Duration,
     guessd: PathBuf,
+    baseline: Option<PathBuf>,
     cores: Cores,
     has_redis: bool,
     scratch: TempDir,
@@ -46,6 +47,7 @@ impl Rig {
             slow_repetitions: MAX_SLOW_REPETITIONS.min(options.repetitions.into()),
             soak_length: options.soak_seconds,
             guessd: options.guessd,
+            baseline: options.baseline,
             cores: Cores::divide(),
             has_redis,
             scratch: tempfile::tempdir_in(folder)?,
@@ -62,10 +64,20 @@ impl Rig {
     }
 
     pub fn guessd_on(&self, data: &Path) -> Result<Server> {
-        let mut command = self.cores.server_command(&self.guessd);
-        command.args(["--listen", "127.0.0.1:0", "--web", "off", "--max-connections", MAX_CONNECTIONS]);
+        Server::start(self.serve(&self.guessd, data, "off"))
+    }
+
+    /// `None` without `--baseline`.
+    pub fn baseline(&self) -> Result<Option<Server>> {
+        let start = |program| Server::start(self.serve(program, &self.new_data_file()?, "off"));
+        self.baseline.as_deref().map(start).transpose()
+    }
+
+    fn serve(&self, program: &Path, data: &Path, web: &str) -> Command {
+        let mut command = self.cores.server_command(program);
+        command.args(["--listen", "127.0.0.1:0", "--web", web, "--max-connections", MAX_CONNECTIONS]);
         command.arg("--data").arg(data);
-        Server::start(command)
+        command
     }
 
     pub fn floor(&self) -> Result<Server> {

@@ -1,4 +1,4 @@
-//! What one reply costs: guessd's `MOVE` against the floor and against Redis's `INCR`.
+//! What one reply costs: guessd's `MOVE` against the floor, Redis's `INCR` and another guessd.
 
 use anyhow::Result;
 
@@ -8,6 +8,10 @@ use crate::players::{PIPELINE_DEPTH, Repeater, done_if};
 use crate::report::Bound::{AtLeast, AtMost};
 use crate::report::{self, Bound, cpu_microseconds};
 use crate::rig::{CLASS, Rig};
+use crate::server::Server;
+
+const REDIS: &str = "Redis INCR";
+const BASELINE: &str = "baseline";
 
 pub fn one_at_a_time(rig: &Rig) -> Result<()> {
     compare(rig, 1, &[AtMost(1.15), AtMost(1.0)], &[])
@@ -18,26 +22,38 @@ pub fn pipelined(rig: &Rig) -> Result<()> {
 }
 
 fn compare(rig: &Rig, depth: usize, against_floor: &[Bound], against_redis: &[Bound]) -> Result<()> {
-    let (guessd, floor, redis) = (rig.guessd()?, rig.floor()?, rig.redis()?);
+    let (guessd, floor, redis, baseline) = (rig.guessd()?, rig.floor()?, rig.redis()?, rig.baseline()?);
     let mover = || Repeater::mover(depth);
     let counter = || Repeater::new("INCR k", depth, |line| done_if(line.starts_with(b":")));
+    let players =
+        |server: &Server| Load::new(server, CLASS, |_| Ok((Client::in_forecast(server.address)?, mover())));
+    let mut names = vec!["guessd", "floor"];
     let mut loads = vec![
-        Load::new(&guessd, CLASS, |_| Ok((Client::in_forecast(guessd.address)?, mover())))?,
+        players(&guessd)?,
         Load::new(&floor, CLASS, |_| Ok((Client::connect(floor.address)?, mover())))?,
     ];
     if let Some(redis) = &redis {
+        names.push(REDIS);
         loads.push(Load::new(redis, CLASS, |_| Ok((Client::connect(redis.address)?, counter())))?);
+    }
+    if let Some(baseline) = &baseline {
+        names.push(BASELINE);
+        loads.push(players(baseline)?);
     }
 
     let runs = load::interleave(rig, &mut loads)?;
-    let rows: Vec<(&str, &[Run])> =
-        ["guessd", "floor", "Redis INCR"].into_iter().zip(runs.iter().map(Vec::as_slice)).collect();
+    let rows: Vec<(&str, &[Run])> = names.into_iter().zip(runs.iter().map(Vec::as_slice)).collect();
+    let runs_of = |name| rows.iter().find(|row| row.0 == name).map(|row| row.1);
     report::table("replies", &rows)?;
     let ratios = report::ratios(&runs[0], &runs[1], cpu_microseconds);
     report::figure("CPU a reply, times the floor's", &ratios, against_floor);
-    if let Some(redis_runs) = runs.get(2) {
+    if let Some(redis_runs) = runs_of(REDIS) {
         let ratios = report::ratios(redis_runs, &runs[0], cpu_microseconds);
         report::figure("replies a CPU second, times Redis's", &ratios, against_redis);
+    }
+    if let Some(baseline_runs) = runs_of(BASELINE) {
+        let ratios = report::ratios(&runs[0], baseline_runs, cpu_microseconds);
+        report::figure("CPU a reply, times the baseline's", &ratios, &[]);
     }
     Ok(())
 }
