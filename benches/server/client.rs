@@ -1,11 +1,13 @@
-//! A plain blocking client, for setting things up and for work that is not timed by the microsecond.
+//! A blocking client, for setting things up and for work that is not timed by the microsecond.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use socket2::SockRef;
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::{Message, WebSocket};
 
 /// A reply that takes longer is taken to be lost.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -15,17 +17,29 @@ pub const PASSWORD: &str = "benchmark";
 const BUFFER_BYTES: usize = 1024;
 
 pub struct Client {
-    stream: BufReader<TcpStream>,
+    link: Link,
+}
+
+enum Link {
+    Plain(BufReader<TcpStream>),
+    Web(Box<WebSocket<TcpStream>>),
 }
 
 impl Client {
     /// Connects to a server that sends no greeting.
     pub fn connect(address: SocketAddr) -> Result<Self> {
-        let stream = TcpStream::connect(address).with_context(|| format!("cannot connect to {address}"))?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
-        Ok(Self { stream: BufReader::with_capacity(BUFFER_BYTES, stream) })
+        Ok(Self { link: Link::Plain(BufReader::with_capacity(BUFFER_BYTES, open(address)?)) })
+    }
+
+    /// A guest on a WebSocket to the web side.
+    pub fn in_browser(web: SocketAddr) -> Result<Self> {
+        let config = websocket_config();
+        let (socket, _) =
+            tungstenite::client::client_with_config(format!("ws://{web}/ws"), open(web)?, Some(config))
+                .context("cannot open a WebSocket")?;
+        let mut client = Self { link: Link::Web(Box::new(socket)) };
+        client.expect(&["HELLO"])?;
+        Ok(client)
     }
 
     pub fn guest(address: SocketAddr) -> Result<Self> {
@@ -36,8 +50,12 @@ impl Client {
 
     pub fn logged_in(address: SocketAddr, name: &str) -> Result<Self> {
         let mut client = Self::guest(address)?;
-        client.ask(&format!("LOGIN {name} {PASSWORD}"), &["OK"])?;
+        client.log_in(name)?;
         Ok(client)
+    }
+
+    pub fn log_in(&mut self, name: &str) -> Result<()> {
+        self.ask(&format!("LOGIN {name} {PASSWORD}"), &["OK"]).map(drop)
     }
 
     /// A guest in a game against `lab`.
@@ -51,18 +69,38 @@ impl Client {
         self.send_unfinished(&format!("{command}\n"))
     }
 
+    /// On a WebSocket the end of the message finishes the line.
     pub fn send_unfinished(&mut self, text: &str) -> Result<()> {
-        self.stream.get_mut().write_all(text.as_bytes()).context("cannot send")
+        match &mut self.link {
+            Link::Plain(stream) => stream.get_mut().write_all(text.as_bytes()).context("cannot send"),
+            Link::Web(socket) => socket.send(Message::text(text)).context("cannot send"),
+        }
     }
 
     /// Reads a line, which must start with one of `starts`.
     pub fn expect(&mut self, starts: &[&str]) -> Result<String> {
-        let mut line = String::new();
-        self.stream.read_line(&mut line).with_context(|| format!("no reply, expected {starts:?}"))?;
-        ensure!(line.ends_with('\n'), "the server closed the connection, expected {starts:?}");
-        line.truncate(line.trim_end().len());
+        let line = self.read_line().with_context(|| format!("no reply, expected {starts:?}"))?;
         ensure!(starts.iter().any(|start| line.starts_with(start)), "expected {starts:?}, got {line:?}");
         Ok(line)
+    }
+
+    fn read_line(&mut self) -> Result<String> {
+        match &mut self.link {
+            Link::Plain(stream) => {
+                let mut line = String::new();
+                stream.read_line(&mut line)?;
+                ensure!(line.ends_with('\n'), "the server closed the connection");
+                line.truncate(line.trim_end().len());
+                Ok(line)
+            }
+            Link::Web(socket) => loop {
+                match socket.read()? {
+                    Message::Text(line) => return Ok(line.as_str().to_owned()),
+                    Message::Ping(_) => {}
+                    other => bail!("the server sent {other:?}"),
+                }
+            },
+        }
     }
 
     pub fn ask(&mut self, command: &str, starts: &[&str]) -> Result<String> {
@@ -82,13 +120,28 @@ impl Client {
 
     /// Closes with a TCP reset, as a crashed program does.
     pub fn reset(self) -> Result<()> {
-        Ok(SockRef::from(self.stream.get_ref()).set_linger(Some(Duration::ZERO))?)
+        Ok(SockRef::from(&self.into_stream()).set_linger(Some(Duration::ZERO))?)
     }
 
     /// Call only with no reply outstanding.
     pub fn into_stream(self) -> TcpStream {
-        self.stream.into_inner()
+        match self.link {
+            Link::Plain(stream) => stream.into_inner(),
+            Link::Web(socket) => socket.into_inner(),
+        }
     }
+}
+
+pub fn open(address: SocketAddr) -> Result<TcpStream> {
+    let stream = TcpStream::connect(address).with_context(|| format!("cannot connect to {address}"))?;
+    stream.set_nodelay(true)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    Ok(stream)
+}
+
+pub fn websocket_config() -> WebSocketConfig {
+    WebSocketConfig::default().read_buffer_size(BUFFER_BYTES)
 }
 
 /// The number that a reply gives for `key`.

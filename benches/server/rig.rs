@@ -1,5 +1,6 @@
 //! What the scenarios are given: the settings, and ways to start each server.
 
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -65,6 +66,15 @@ impl Rig {
 
     pub fn guessd_on(&self, data: &Path) -> Result<Server> {
         Server::start(self.serve(&self.guessd, data, "off"))
+    }
+
+    /// With its web side, and the folder of `labs` if there is one.
+    pub fn guessd_with_web(&self, data: &Path, labs: Option<&Path>) -> Result<(Server, SocketAddr)> {
+        let mut command = self.serve(&self.guessd, data, "127.0.0.1:0");
+        if let Some(labs) = labs {
+            command.arg("--lab").arg(labs);
+        }
+        Server::start_with_web(command)
     }
 
     /// `None` without `--baseline`.

@@ -19,6 +19,15 @@ impl Server {
         Ok(Self { address: address.with_context(|| format!("no address in {line:?}"))?, process })
     }
 
+    /// Also returns the address of the web side, from a later line of guessd's banner.
+    pub fn start_with_web(command: Command) -> Result<(Self, SocketAddr)> {
+        let mut server = Self::start(command)?;
+        let mut banner = server.process.output.by_ref().lines().map_while(Result::ok);
+        let line = banner.find(|line| line.contains("Scoreboard:")).context("the server has no web side")?;
+        let web = line.split('/').find_map(|part| part.parse().ok());
+        Ok((server, web.with_context(|| format!("no address in {line:?}"))?))
+    }
+
     /// Redis cannot pick a port, so it is given one that was free a moment ago.
     pub fn start_redis(mut command: Command) -> Result<Self> {
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;

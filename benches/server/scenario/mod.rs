@@ -8,6 +8,7 @@ mod moves;
 mod ranked;
 mod runaway;
 mod soak;
+mod websockets;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -32,6 +33,8 @@ pub enum Scenario {
     Runaway,
     /// Honest logins while 200 connections from the same address send wrong passwords, or register names
     Floods,
+    /// 1,000 WebSocket players, each at ten moves a second against mindreader
+    Websockets,
     /// Connection churn, resets and every kind of game
     Soak,
 }
@@ -52,6 +55,7 @@ impl Scenario {
             Self::Boards => boards::run(rig),
             Self::Runaway => runaway::run(rig),
             Self::Floods => floods::run(rig),
+            Self::Websockets => websockets::run(rig),
             Self::Soak => soak::run(rig),
         }
     }
