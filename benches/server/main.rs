@@ -16,6 +16,7 @@ mod report;
 mod rig;
 mod scenario;
 mod server;
+mod staff;
 mod usage;
 
 use std::path::PathBuf;

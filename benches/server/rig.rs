@@ -1,11 +1,12 @@
 //! What the scenarios are given: the settings, and ways to start each server.
 
+use std::ffi::OsStr;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::cores::Cores;
@@ -88,6 +89,13 @@ impl Rig {
         command.args(["--listen", "127.0.0.1:0", "--web", web, "--max-connections", MAX_CONNECTIONS]);
         command.arg("--data").arg(data);
         command
+    }
+
+    /// Runs a subcommand on the server's core, and returns what it printed.
+    pub fn subcommand(&self, data: &Path, words: &[&OsStr]) -> Result<String> {
+        let output = self.cores.server_command(&self.guessd).args(words).arg("--data").arg(data).output()?;
+        ensure!(output.status.success(), "{words:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?)
     }
 
     pub fn floor(&self) -> Result<Server> {

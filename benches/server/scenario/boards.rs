@@ -23,8 +23,7 @@ const BOTS: usize = 50;
 pub fn run(rig: &Rig) -> Result<()> {
     let (large, small) = (rig.new_data_file()?, rig.new_data_file()?);
     for (data, players) in [(&large, LARGE), (&small, SMALL)] {
-        drop(rig.guessd_on(data)?);
-        filler::fill(data, BOARD, players)?;
+        filler::fill(rig, data, players, |transaction| filler::add_scores(transaction, BOARD, players))?;
     }
     let mut start_ups = Vec::new();
     for _ in 0..rig.slow_repetitions {

@@ -1,6 +1,7 @@
 //! The things measured. Each has its targets beside its code.
 
 mod boards;
+mod course;
 mod floods;
 mod logins;
 mod memory;
@@ -33,6 +34,8 @@ pub enum Scenario {
     Runaway,
     /// Honest logins while 200 connections from the same address send wrong passwords, or register names
     Floods,
+    /// 2,000 students and 20 labs of 10 tasks: the gradebook, the staff page, and 200 of them at play
+    Course,
     /// 1,000 WebSocket players, each at ten moves a second against mindreader
     Websockets,
     /// Connection churn, resets and every kind of game
@@ -55,6 +58,7 @@ impl Scenario {
             Self::Boards => boards::run(rig),
             Self::Runaway => runaway::run(rig),
             Self::Floods => floods::run(rig),
+            Self::Course => course::run(rig),
             Self::Websockets => websockets::run(rig),
             Self::Soak => soak::run(rig),
         }
