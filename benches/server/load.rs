@@ -88,7 +88,11 @@ pub struct Load<P> {
 
 impl<P: Player> Load<P> {
     /// `join` is given each number below `count`, and returns a connection that is ready to play.
-    pub fn new(server: &Server, count: usize, join: impl Fn(usize) -> Result<(Client, P)>) -> Result<Self> {
+    pub fn new(
+        server: &Server,
+        count: usize,
+        mut join: impl FnMut(usize) -> Result<(Client, P)>,
+    ) -> Result<Self> {
         let poll = Poll::new()?;
         let mut connections = Vec::new();
         for index in 0..count {
@@ -113,6 +117,17 @@ impl<P: Player> Load<P> {
         self.drive(Duration::MAX, stop)
     }
 
+    /// Plays for `length`, and leaves the replies still owed to the next call: players who wait for each other
+    /// cannot all be answered once some have stopped.
+    pub fn resume(&mut self, length: Duration) -> Result<Run> {
+        let start = Instant::now();
+        self.drive(Duration::MAX, || start.elapsed() >= length)
+    }
+
+    pub fn players(&self) -> impl Iterator<Item = &P> {
+        self.connections.iter().map(|connection| &connection.player)
+    }
+
     fn drive(&mut self, length: Duration, stop: impl Fn() -> bool) -> Result<Run> {
         let mut run = Run::new();
         let mut events = Events::with_capacity(self.connections.len());
@@ -120,7 +135,10 @@ impl<P: Player> Load<P> {
         let cpu = CpuMeter::start(self.server_pid)?;
         let start = Instant::now();
         for connection in &mut self.connections {
-            connection.send(&mut commands, Instant::now())?;
+            match connection.owed {
+                0 => connection.send(&mut commands, Instant::now())?,
+                _ => connection.sent_at = start,
+            }
         }
         let mut playing = self.connections.len();
         while playing > 0 && !stop() {

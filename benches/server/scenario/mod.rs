@@ -3,6 +3,7 @@
 mod boards;
 mod course;
 mod floods;
+mod league;
 mod logins;
 mod memory;
 mod moves;
@@ -38,6 +39,8 @@ pub enum Scenario {
     Course,
     /// 1,000 WebSocket players, each at ten moves a second against mindreader
     Websockets,
+    /// 200 entrants in one league, one MOVE at a time, against 200 solo players
+    League,
     /// Connection churn, resets and every kind of game
     Soak,
 }
@@ -60,6 +63,7 @@ impl Scenario {
             Self::Floods => floods::run(rig),
             Self::Course => course::run(rig),
             Self::Websockets => websockets::run(rig),
+            Self::League => league::run(rig),
             Self::Soak => soak::run(rig),
         }
     }
