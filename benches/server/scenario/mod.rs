@@ -41,7 +41,7 @@ pub enum Scenario {
     Websockets,
     /// 200 entrants in one league, one MOVE at a time, against 200 solo players
     League,
-    /// Connection churn, resets and every kind of game
+    /// Connection churn, resets, WebSockets, edited labs, leagues and every kind of game
     Soak,
 }
 

@@ -8,39 +8,74 @@ use crate::client::{self, Client};
 
 /// The length of a rated duel and of a ranked forecast game, and more than any number game needs.
 pub const MOVES: usize = 100;
+const LEAGUE_MOVES: usize = 1_000;
 const ANSWERS: &[&str] = &["HIGHER", "LOWER", "CORRECT"];
 
 pub struct Seat {
     pub client: Client,
     pub logged_in: bool,
+    pub in_browser: bool,
 }
 
 impl Seat {
     /// Reads a reply, which must not report that a logged-in player's result was lost.
-    fn expect(&mut self, starts: &[&str]) -> Result<String> {
+    pub fn expect(&mut self, starts: &[&str]) -> Result<String> {
         let reply = self.client.expect(starts)?;
         ensure!(!(self.logged_in && reply.contains(" saved=no")), "a result was not saved: {reply}");
         Ok(reply)
     }
 
-    fn ask(&mut self, command: &str, starts: &[&str]) -> Result<String> {
+    pub fn ask(&mut self, command: &str, starts: &[&str]) -> Result<String> {
         self.client.send(command)?;
         self.expect(starts)
     }
 }
 
-pub fn guess(seat: &mut Seat, turns: usize) -> Result<()> {
-    seat.ask("NEW guess 100", &["OK"])?;
-    search(turns, |guess| seat.ask(&format!("GUESS {guess}"), ANSWERS))
+/// `game` is the words after `NEW`. Returns the last reply.
+pub fn guess(seat: &mut Seat, game: &str, turns: usize) -> Result<String> {
+    let opening = seat.ask(&format!("NEW {game}"), &["OK"])?;
+    search(opening, turns, |guess| seat.ask(&format!("GUESS {guess}"), ANSWERS))
 }
 
-pub fn feedback(seat: &mut Seat, turns: usize) -> Result<()> {
-    let secret = rand::random_range(1..=100);
-    let mut reply = seat.ask("NEW feedback 1 100", &["ASK"])?;
+/// The same, for the secret that a task deals, or else one up to 100.
+pub fn feedback(seat: &mut Seat, game: &str, turns: usize) -> Result<String> {
+    let mut reply = seat.ask(&format!("NEW {game}"), &["ASK"])?;
+    let secret = client::number(&reply, "secret").unwrap_or_else(|_| rand::random_range(1..=100));
     for _ in 0..turns {
         reply = answer(seat, &reply, secret).and_then(|()| seat.expect(&["ASK", "SOLVED"]))?;
         if reply.starts_with("SOLVED") {
             break;
+        }
+    }
+    Ok(reply)
+}
+
+/// Tries each number in turn, which no lie can mislead. So it ends a small round, and leaves the ranked one.
+pub fn guess_with_lies(seat: &mut Seat, lies: u8, turns: usize) -> Result<()> {
+    let max = if lies == 3 { 1_000_000 } else { 20 };
+    seat.ask(&format!("NEW guess {max} lies={lies}"), &["OK"])?;
+    for guess in 1..=turns.min(max) {
+        if seat.ask(&format!("GUESS {guess}"), ANSWERS)?.starts_with("CORRECT") {
+            return Ok(());
+        }
+    }
+    ensure!(turns < max, "no number up to {max} was correct");
+    Ok(())
+}
+
+pub fn practise(seat: &mut Seat, bot: &str, turns: usize) -> Result<()> {
+    seat.ask(&format!("NEW duel opponent={bot}"), &["OK"])?;
+    (0..turns).try_for_each(|_| seat.ask(random_move(), &["WON", "LOST"]).map(drop))
+}
+
+/// The opponent is the server's choice, and may leave first.
+pub fn league(seat: &mut Seat, league: &str, turns: usize) -> Result<()> {
+    // The server may not yet have seen this entrant's last connection end.
+    if seat.ask(&format!("NEW duel league={league}"), &["OK", "ERR code=busy"])?.starts_with("OK") {
+        for _ in 0..if turns == MOVES { LEAGUE_MOVES } else { turns } {
+            if seat.ask(random_move(), &["WON", "LOST", "OVER reason=left"])?.starts_with("OVER") {
+                break;
+            }
         }
     }
     Ok(())
@@ -53,9 +88,11 @@ pub fn forecast(seat: &mut Seat, opponent: &str, turns: usize) -> Result<()> {
 
 pub fn look_around(seat: &mut Seat) -> Result<()> {
     seat.ask("STATE", &["OK"])?;
-    seat.ask("PLAY", &["ERR code=unknown_command"])?;
+    seat.ask("XYZZY", &["ERR code=unknown_command"])?;
     seat.ask(&"x".repeat(2000), &["ERR code=line_too_long"])?;
-    ["TOP", "TOP duel", "TABLES", "HELP"].into_iter().try_for_each(|list| seat.client.list(list).map(drop))
+    ["TOP", "TOP duel", "TABLES", "HELP", "LAB"]
+        .into_iter()
+        .try_for_each(|list| seat.client.list(list).map(drop))
 }
 
 /// Leaves a move waiting at a table where no partner will come.
@@ -66,13 +103,13 @@ pub fn wait_for_nobody(seat: &mut Seat, table: &str) -> Result<()> {
 
 pub fn number_table(guesser: &mut Seat, holder: &mut Seat, table: &str, turns: usize) -> Result<()> {
     let secret = rand::random_range(1..=100);
-    guesser.ask(&format!("NEW guess {table}"), &["OK"])?;
+    let opening = guesser.ask(&format!("NEW guess {table}"), &["OK"])?;
     if turns == 0 {
         return Ok(());
     }
     holder.client.send(&format!("NEW feedback {table}"))?;
     let mut found = false;
-    search(turns, |guess| {
+    search(opening, turns, |guess| {
         guesser.client.send(&format!("GUESS {guess}"))?;
         let question = holder.expect(&["ASK"])?;
         answer(holder, &question, secret)?;
@@ -98,18 +135,20 @@ pub fn duel(first: &mut Seat, second: &mut Seat, table: &str, turns: usize) -> R
     Ok(())
 }
 
-/// Halves 1..100, getting the reply to each guess from `ask`.
-fn search(turns: usize, mut ask: impl FnMut(i64) -> Result<String>) -> Result<()> {
-    let (mut low, mut high) = (1, 100);
+/// Halves the range that `opening` gives, getting the reply to each guess from `ask`. Returns the last reply.
+fn search(opening: String, turns: usize, mut ask: impl FnMut(i64) -> Result<String>) -> Result<String> {
+    let (mut low, mut high) = (client::number(&opening, "min")?, client::number(&opening, "max")?);
+    let mut reply = opening;
     for _ in 0..turns {
         let guess = i64::midpoint(low, high);
-        match ask(guess)?.split(' ').next() {
+        reply = ask(guess)?;
+        match reply.split(' ').next() {
             Some("HIGHER") => low = guess + 1,
             Some("LOWER") => high = guess - 1,
             _ => break,
         }
     }
-    Ok(())
+    Ok(reply)
 }
 
 fn answer(holder: &mut Seat, question: &str, secret: i64) -> Result<()> {
