@@ -1,18 +1,30 @@
-//! What each opponent costs: the time of a move, and the memory of a game.
+//! What each opponent costs: the time of a move, and the memory of a game. Also the time of a house bot's move,
+//! and of a move with lies.
 //!
 //!     cargo bench --bench forecasters
 
 #[allow(dead_code, unused_imports, reason = "the library exports no game, so its sources are included whole")]
-#[path = "../src/games"]
+#[path = "../../src/games"]
 mod games {
     pub mod bit;
+    pub mod duel {
+        pub mod house;
+    }
     pub mod forecaster;
+    pub mod lies {
+        pub mod evidence;
+        pub mod strategy;
+    }
+    pub mod range;
+    pub mod search;
     pub mod seed;
 }
+mod house;
+mod lies;
 
 use std::alloc::System;
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -46,6 +58,21 @@ fn main() {
         println!("{:10}  {random:18.1}  {one_key:19.1}  {ratio:9.1}  {bytes:12}", opponent.name());
         assert!(bytes <= MAX_GAME_BYTES, "{} takes too much memory", opponent.name());
     }
+    // `cargo test --all-targets` runs this too, unoptimised and without `--bench`.
+    if std::env::args_os().any(|argument| argument == "--bench") {
+        house::report(&random, &one_key);
+        lies::report();
+    }
+}
+
+fn median_microseconds(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1e6
+}
+
+/// Judges the slowest of a row's figures.
+fn verdict(microseconds: &[f64], most: f64) -> String {
+    format!("<= {most}: {}", if microseconds.iter().all(|&time| time <= most) { "met" } else { "MISSED" })
 }
 
 /// The median nanoseconds a move, and the bytes of the game.
