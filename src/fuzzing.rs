@@ -77,7 +77,9 @@ fn assert_printable(message: &str) {
 
 #[test]
 fn the_seeds_and_past_findings_pass() {
-    for (target, check) in [("codec", codec as fn(&[u8])), ("command", command), ("roster", roster), ("lab", lab)] {
+    for (target, check) in
+        [("codec", codec as fn(&[u8])), ("command", command), ("roster", roster), ("lab", lab)]
+    {
         let seeds = std::fs::read_dir(format!("{}/tests/seeds/{target}", env!("CARGO_MANIFEST_DIR")));
         let seeds: Vec<_> = seeds.unwrap().map(|seed| std::fs::read(seed.unwrap().path()).unwrap()).collect();
         assert!(!seeds.is_empty());

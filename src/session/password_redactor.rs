@@ -14,6 +14,8 @@ pub struct PasswordRedactor {
     tail: Vec<u8>,
     /// Until a login succeeds or a round starts, its words may come on lines of their own.
     is_logging_in: bool,
+    /// The words that a `LOGIN` or a `PASSWORD` lacked. As many lines are hidden, even if they look like commands.
+    missing_words: usize,
     after_nul: bool,
 }
 
@@ -43,7 +45,7 @@ impl PasswordRedactor {
             if !rest.is_empty() {
                 self.tail = last(raw.trim_ascii_end(), TAIL_LENGTH).to_vec();
             }
-            self.is_logging_in = true;
+            (self.is_logging_in, self.missing_words) = (true, usize::from(rest.is_empty()));
             return Some(if verb == Some(Verb::Password) {
                 format!("{first} [hidden]")
             } else {
@@ -57,6 +59,8 @@ impl PasswordRedactor {
                 self.tail = last(line, TAIL_LENGTH).to_vec();
             }
             self.is_logging_in = true;
+            self.missing_words =
+                if is_login { 2_usize.saturating_sub(rest.split_ascii_whitespace().count()) } else { 0 };
             return Some(match split_word(rest) {
                 (name, password) if verb == Some(Verb::Login) && !password.is_empty() => {
                     format!("{first} {} [hidden]", escaped(name.as_bytes()))
@@ -66,6 +70,10 @@ impl PasswordRedactor {
                 }
                 _ => format!("[{} bytes hidden: they mention LOGIN]", raw.len()),
             });
+        }
+        if self.missing_words > 0 && (verb.is_none() || !rest.is_empty()) {
+            self.missing_words -= 1;
+            return Some(format!("[{} bytes hidden: they may be part of a password]", raw.len()));
         }
         self.is_logging_in &= verb != Some(Verb::New);
         // After a NUL come the stale end of an earlier line, or single letters of UTF-16.
@@ -80,8 +88,9 @@ impl PasswordRedactor {
             .then(|| format!("[{} bytes hidden: they may be part of a password]", raw.len()))
     }
 
+    /// `guessd check` accepts a `LOGIN` even without its password, which may then still come.
     pub fn note_success(&mut self) {
-        self.is_logging_in = false;
+        self.is_logging_in &= self.missing_words > 0;
     }
 }
 
@@ -181,6 +190,9 @@ mod tests {
         };
         assert!(!lines("LOGIN ada hunter2|HELP LOGIN|NEW|N ada hunter2").contains("hunter2"));
         assert!(!lines("LOGIN ada|HELP|hunter2").contains("hunter2"));
+        for sent in ["LOGIN ada| top hunter2", "LOGIN|ada|new hunter2", "PASSWORD|STATE|help hunter2"] {
+            assert!(!lines(sent).contains("hunter2"), "{sent}");
+        }
         assert!(lines("LOGIN ada tiger2500|NEW|2500|GUESS 2500").ends_with("|2500|GUESS 2500"));
     }
 
