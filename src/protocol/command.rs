@@ -42,6 +42,14 @@ impl<'a> Command<'a> {
         }
         let (word, rest) = split_word(line);
         match Verb::named(word) {
+            // A person may mean the game of that name. In capitals it is a program's move that lacks its number.
+            Some(_)
+                if rest.is_empty()
+                    && word.contains(char::is_lowercase)
+                    && Game::named(word).next().is_some() =>
+            {
+                Ok(Self::Bare(word))
+            }
             Some(verb) => Self::of(verb, rest),
             None if argument::looks_numeric(word) || argument::looks_like_answer(word) => {
                 Ok(Self::Bare(line))

@@ -2,7 +2,6 @@
 
 use super::handler::{Current, Handler};
 use super::output::Output;
-use crate::games::Game;
 use crate::protocol::argument::{self, split_word};
 use crate::protocol::command;
 use crate::protocol::refusal::{Code, Refusal};
@@ -11,11 +10,7 @@ use crate::protocol::verb::Verb;
 impl Handler {
     #[inline]
     pub fn play(&mut self, verb: Verb, words: &str, is_bare: bool, out: &mut Output) -> Result<(), Refusal> {
-        let Some(expected) = self.expected_verb() else {
-            // Some verbs are the names of games too.
-            let game = Game::named(verb.entry().name).next().filter(|_| words.is_empty());
-            return self.start(game.ok_or_else(|| self.no_game())?.name, out);
-        };
+        let expected = self.expected_verb().ok_or_else(|| self.no_game())?;
         match self.current {
             Current::Solo(_) if verb == expected => self.play_solo(words, is_bare, out),
             Current::Table(_) if verb == Verb::Move && argument::bit(words) == Ok(None) => {
@@ -36,7 +31,14 @@ impl Handler {
             Some(Verb::Move) if argument::looks_numeric(word) => Verb::Move,
             _ if argument::looks_numeric(word) => Verb::Guess,
             _ if argument::looks_like_answer(word) => Verb::Feedback,
-            expected => return Err(command::unknown(line, expected)),
+            expected => {
+                // A verb comes here only if it is a game's name too.
+                return match (Verb::named(word), expected) {
+                    (Some(_), None) => self.start(word, out),
+                    (Some(verb), Some(_)) => self.play(verb, "", true, out),
+                    (None, _) => Err(command::unknown(line, expected)),
+                };
+            }
         };
         self.play(verb, line, true, out)
     }

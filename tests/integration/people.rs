@@ -10,6 +10,7 @@ fn natural_words_are_taken_as_meant_and_the_replies_fit_a_terminal() {
         ("banana", "ERR code=unknown_command"),
         ("50", "ERR code=no_game"),
         ("stop", "ERR code=no_game"),
+        ("GUESS", "ERR code=no_game"),
         ("guess", "OK game=guess"),
         ("guess", "ERR code=bad_argument"),
         ("101", "ERR code=out_of_range"),
