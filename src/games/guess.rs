@@ -167,7 +167,7 @@ impl Round for GuessRound {
     fn add_hint(&self, reply: Reply, status: &RoundStatus) -> Reply {
         let reply = replies::add_numbers_left(reply, self.search.candidates());
         if status.is_ranked && self.search.attempts() == 1 {
-            reply.add_comment("Leaving costs points")
+            reply.add_comment("Leaving costs rank")
         } else {
             reply
         }

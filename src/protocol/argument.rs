@@ -9,6 +9,7 @@ use crate::games::bit::Bit;
 use crate::games::range::Range;
 use crate::games::search::Answer;
 
+pub const NO_COST: &str = " That cost you no attempt.";
 const MAX_WORD: usize = 64;
 /// Both sides' bits must fit one reply.
 const MAX_BITS: usize = 100;
@@ -111,7 +112,7 @@ pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
     let outside = || Code::OutOfRange.because(format!("{} is outside {range}.", Echo(word)));
     let guess =
         integer(word).and_then(|guess| guess.filter(|&guess| range.contains(guess)).ok_or_else(outside));
-    guess.map_err(|refusal| refusal.code.because(refusal.why + " That cost you no attempt."))
+    guess.map_err(|refusal| refusal.code.because(refusal.why + NO_COST))
 }
 
 /// `None` is -1, which stops the game.

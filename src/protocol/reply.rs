@@ -113,6 +113,11 @@ impl Reply {
         self
     }
 
+    pub fn comment_text(&self) -> String {
+        String::from_utf8_lossy(self.text.get(self.length_of_keys() + " # ".len()..).unwrap_or_default())
+            .into_owned()
+    }
+
     /// With its status.
     pub fn length_of_keys(&self) -> usize {
         self.text.len() - self.comment_length

@@ -14,11 +14,12 @@ use super::wire_log::WireLog;
 use super::wire_printer::Printer;
 use super::{Link, help};
 use crate::classroom::Attendance;
+use crate::course::lab::Lab;
 use crate::games::{self, Board, Setup};
 use crate::metrics::Limit;
 use crate::player::{CHECKED, Player};
 use crate::presence::ConnectionPermit;
-use crate::protocol::argument::split_word;
+use crate::protocol::argument::{NO_COST, split_word};
 use crate::protocol::closing::Closing;
 use crate::protocol::codec::{Item, MAX_LINE};
 use crate::protocol::command::Command;
@@ -151,14 +152,20 @@ impl Handler {
 
     #[cold]
     pub fn refuse(&mut self, refusal: &Refusal, out: &mut Output) {
-        out.refuse(refusal);
+        let why = refusal.why.trim_end_matches(NO_COST);
+        match &self.current {
+            Current::Solo(solo) if solo.is_strict && !solo.status.is_over => {
+                out.refuse(&refusal.code.because(format!("{why} That spoils this round.")))
+            }
+            _ => out.refuse(refusal),
+        }
         if let Some(wire_log) = out.wire_log.as_mut().filter(|_| self.shared.config.has_labs()) {
-            let why = (!wire_log.hides_last_line()).then_some(refusal.why.as_str());
+            let why = (!wire_log.hides_last_line()).then_some(why);
             self.note_refusal(&format!("ERR code={}", <&str>::from(refusal.code)), why);
         }
     }
 
-    /// Ready when the wait has ended.
+    /// Ready once the waiting command has its reply. It must be called only while `wait` is set.
     pub fn poll_reply(&mut self, context: &mut Context<'_>, out: &mut Output) -> Poll<()> {
         match &mut self.wait {
             None => return Poll::Pending,
@@ -234,11 +241,24 @@ impl Handler {
         Ok(None)
     }
 
+    fn is_task_name(&self, words: &str) -> bool {
+        let has_it = |lab: &Arc<Lab>| lab.tasks.iter().any(|task| task.name.eq_ignore_ascii_case(words));
+        self.shared.classroom.labs().iter().any(has_it)
+    }
+
     pub fn start(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
         let (request, seed) = match &self.last_request {
             Some(request) if words.is_empty() => (request.clone(), None),
             _ if names_task(words) => (Request::Task(words.into()), None),
-            _ => games::parse(words).map(|(setup, seed)| (Request::Game(setup), seed))?,
+            _ => match games::parse(words) {
+                Ok((setup, seed)) => (Request::Game(setup), seed),
+                Err(_) if self.is_task_name(words) => {
+                    return Err(
+                        Code::BadArgument.because(format!("To play that task, type NEW task={words}."))
+                    );
+                }
+                Err(refusal) => return Err(refusal),
+            },
         };
         match &request {
             Request::Game(Setup::Solo(game)) => self.start_solo(game, seed, None, out),

@@ -55,7 +55,14 @@ impl Handler {
                     self.shared.classroom.note_failed_login(account.id);
                     self.show_to_staff(account.id, out);
                 }
-                return self.refuse(&refusal(error), out);
+                let is_student = self.shared.accounts.named(&name).is_some_and(|account| account.on_roster);
+                let refusal = match error {
+                    LoginError::WrongPassword if is_student => {
+                        Code::BadLogin.because("Wrong password. Retry, or have your teacher reset it.")
+                    }
+                    _ => refusal(error),
+                };
+                return self.refuse(&refusal, out);
             }
         };
         self.end(out);
@@ -112,6 +119,11 @@ impl Handler {
             }
             Err(error) => self.refuse(&refusal(error), out),
         }
+    }
+
+    pub fn is_off_roster(&self) -> bool {
+        let accounts = &self.shared.accounts;
+        accounts.roster_size() > 0 && self.player.account().is_some_and(|id| !accounts.is_on_roster(id))
     }
 
     pub fn show_to_staff(&self, id: AccountId, out: &mut Output) {

@@ -33,6 +33,8 @@ pub struct Record {
     is_from_table: bool,
     completed: Vec<(LabTask, Verdict)>,
     report: Option<Report>,
+    /// There is a roster, and the player is not on it.
+    is_off_roster: bool,
     /// Nothing may be said of it before a commit.
     pub needs_commit: bool,
 }
@@ -48,10 +50,11 @@ impl Record {
         self.placing = later.placing.or(self.placing);
         self.completed.extend(later.completed);
         self.report = later.report.or(self.report.take());
+        self.is_off_roster |= later.is_off_roster;
         self.needs_commit |= later.needs_commit;
     }
 
-    /// Finishes the reply, once it is known whether the disk took the record.
+    /// Finishes the reply, once it is known whether the record is on disk. A guest's never is.
     pub fn add_keys(&self, mut reply: Reply, saved: bool) -> Reply {
         if let Some(Placing { best, points, rank }) = self.placing {
             reply = reply.key_if("best", best).key("points", points).key("rank", rank).key("saved", saved);
@@ -69,7 +72,8 @@ impl Record {
         match failure {
             // The game's own comment may be what such a player came for.
             Some(failure) if matches!(failure.why, Why::OtherGame | Why::Guest) => {
-                reply.add_comment(&failure.message)
+                let own = reply.comment_text();
+                reply.comment(&failure.message).add_comment(own)
             }
             Some(failure) => reply.comment(&failure.message),
             None if *run == Some(1) && self.completed.is_empty() => {
@@ -113,6 +117,8 @@ impl Record {
                 .key("credit", format_args!("{credit}"))
                 .comment(format_args!("You passed, but late, so it earns {credit}%. LAB shows your points."));
         }
+        let warning = "That is done, but this name is not on the class roster, so it earns no grade. Check its spelling.";
+        reply = reply.comment_if(self.is_off_roster.then_some(warning));
         reply.key_if("more", (more > 0).then_some(more))
     }
 }
@@ -121,7 +127,7 @@ impl Handler {
     /// Takes a move or the end of the solo round under way.
     pub fn record(&mut self, Outcome { points, end }: Outcome, out: &Output) -> Record {
         let mut record = Record::default();
-        // The verdict goes by the labs as they are now.
+        // This brings the judge's labs up to date, so that the verdict goes by the files as they are.
         self.judge();
         let Current::Solo(solo) = &mut self.current else { return record };
         solo.status.is_over = end.is_some();
@@ -141,6 +147,7 @@ impl Handler {
         if let Some(coursework) = self.coursework.as_mut().filter(|_| solo.is_judged) {
             record.report = coursework.judge.observe(&*solo.round, end, out.last_arrival.into_std());
             record.completed = self.file_notes();
+            record.is_off_roster = !record.completed.is_empty() && self.is_off_roster();
             let is_unsaved =
                 |(_, verdict): &(_, Verdict)| !matches!(verdict, Verdict::Passed { is_saved: true, .. });
             record.needs_commit |= record.completed.iter().any(is_unsaved);

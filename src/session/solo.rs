@@ -23,6 +23,7 @@ pub struct SoloRound {
     pub is_judged: bool,
     /// It came from `NEW task=`.
     pub is_named_task: bool,
+    pub is_strict: bool,
     /// The moves and hits that the metrics have had from it.
     counted: [u64; 2],
 }
@@ -92,6 +93,7 @@ impl Handler {
             claim,
             is_judged,
             is_named_task: named.is_some(),
+            is_strict: strict.is_some(),
             counted: [0; 2],
         });
     }

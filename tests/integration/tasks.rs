@@ -41,6 +41,7 @@ fn a_right_client_passes_and_new_alone_repeats_the_task() {
     ada.list("LAB")[0].is("ROW task=search passed=no progress=4/5");
     assert_eq!(ada.search("NEW").is("passed=search task=search run=5/5").get("why"), None);
     ada.ask("NEW task=serch").is("ERR code=bad_argument").says("search, framing");
+    ada.ask("NEW search").is("ERR code=bad_argument").says("NEW task=search");
     ada.ask("NEW task=search seed=1").is("ERR code=bad_argument");
     ada.ask("NEW task=search lab=other").is("ERR code=bad_argument");
 }
@@ -72,7 +73,7 @@ fn each_way_of_losing_a_run_has_its_cause() {
     let server = serve(LAB);
     let mut ada = server.player("ada");
     let low = ada.ask("NEW task=search").number("min");
-    ada.ask(&format!("{low}.0")).is("ERR code=not_integer");
+    ada.ask(&format!("{low}.0")).is("ERR code=not_integer").says("spoils");
     ada.ask("GIVEUP").is("why=refused").says("//");
     ada.script(&[("NEW", "OK"), ("GIVEUP", "OVER task=search run=0/5 why=left")]);
     ada.search("NEW guess 1 1000000").is("why=other_game").says("NEW task=search");
@@ -130,4 +131,14 @@ fn a_client_that_goes_on_before_a_drilled_reply_has_ended_is_told_so() {
     ada.read().is("OK task=framing");
     ada.read().is("ERR code=out_of_range");
     ada.ask("GIVEUP").is("why=refused").says("read up to the newline");
+}
+
+#[test]
+fn a_mistyped_login_is_not_told_that_it_has_passed() {
+    let folder = Folder::new();
+    folder.write("class.txt", "sam\n").run("roster import class.txt");
+    let server =
+        folder.write("lab.toml", "name = 'x'\n[[task]]\nname = 'one'\ngame = '7 7'").serve("--lab lab.toml");
+    server.player("sma").search("NEW task=one").is("passed=one").says("not on the class roster");
+    server.guest().ask("LOGIN sam wrong").is("ERR code=bad_login").says("teacher");
 }
