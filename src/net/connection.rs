@@ -62,10 +62,7 @@ impl<S: Stream> Connection<S> {
         let mut bytes_read = 0;
         loop {
             let status = self.session.poll(context);
-            if status == Status::Closed {
-                return Poll::Ready(Ok(Next::HangUp));
-            }
-            let has_sent = self.poll_send(context)?.is_ready();
+            let has_sent = status != Status::Closed && self.poll_send(context)?.is_ready();
             match status {
                 Status::Busy => return Poll::Ready(Ok(Next::Yield)),
                 Status::Reading { .. } if bytes_read >= READ_SIZE => return Poll::Ready(Ok(Next::Yield)),
@@ -78,9 +75,12 @@ impl<S: Stream> Connection<S> {
                         continue;
                     }
                 }
-                _ if has_sent => continue,
-                _ if self.session.timeout().is_none() => return Poll::Ready(Ok(Next::WaitWithoutReading)),
-                _ => {}
+                Status::Waiting if has_sent => continue,
+                Status::Waiting if self.session.timeout().is_none() => {
+                    return Poll::Ready(Ok(Next::WaitWithoutReading));
+                }
+                Status::Waiting => {}
+                Status::Closed => return Poll::Ready(Ok(Next::HangUp)),
             }
             ready!(self.poll_timeout(context));
             self.session.handle_timeout();

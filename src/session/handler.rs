@@ -1,4 +1,8 @@
-//! Carries out commands. The other `impl Handler` blocks of this module each take one kind.
+//! Carries out commands. Each kind has an `impl Handler` block in a file of its own:
+//!
+//! - `play`, `solo` and `seat`: moves, and rounds against the server or at a table
+//! - `record` and `coursework`: what a round earned on the boards and in the labs
+//! - `login`, `lists` and `lab_list`: `LOGIN` and `PASSWORD`; `TOP`, `ME` and `TABLES`; `LAB`
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -61,7 +65,8 @@ pub struct Handler {
     pub player: Player,
     pub current: Current,
     pub wait: Option<Wait>,
-    /// Of the cost of leaving a round. No reply reports it, but none goes out before it is saved.
+    /// Of the cost of leaving a round. No reply reports it, so unlike [`Wait::Disk`] it holds up no command, but
+    /// nothing is sent before it is saved.
     pub pending_commit: Option<Receipt>,
     /// What `NEW` alone repeats.
     pub last_request: Option<Request>,

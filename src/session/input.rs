@@ -71,7 +71,7 @@ impl Input {
         let start = self.cursor.position;
         let item = self.cursor.next(&self.bytes, self.end);
         if let Some(wire_log) = wire_log {
-            wire_log.heard(&self.bytes[start..], self.cursor.position - start);
+            wire_log.received(&self.bytes[start..], self.cursor.position - start);
         }
         item
     }

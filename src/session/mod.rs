@@ -62,8 +62,8 @@ pub struct Session {
     output: Output,
     idle_timer: IdleTimer,
     closing: Option<Closing>,
-    /// Only a client that asked to go is owed every reply, however slowly it reads.
-    owes_replies: bool,
+    /// The client asked to go, so the session closes only once all is sent, however slowly it reads.
+    drains_output: bool,
     has_said_goodbye: bool,
     /// In the latest input, which ended no line.
     got_only_nuls: bool,
@@ -105,7 +105,7 @@ impl Session {
             output,
             idle_timer,
             closing: None,
-            owes_replies: false,
+            drains_output: false,
             has_said_goodbye: false,
             got_only_nuls: false,
         }
@@ -130,6 +130,7 @@ impl Session {
         if self.handler.pending_commit.is_some() { &[] } else { self.output.due() }
     }
 
+    /// A pause that those bytes reach starts now, and one that is over ends.
     pub fn mark_sent(&mut self, count: usize) {
         self.idle_timer.last_active = Instant::now();
         self.output.mark_sent(count, self.idle_timer.last_active);
@@ -187,10 +188,10 @@ impl Session {
         }
     }
 
-    /// No more lines are answered. The first reason is the one that counts.
+    /// No more lines are answered. The goodbye gives the first reason, but a later one can cut the wait for it short.
     pub fn close(&mut self, reason: Closing) {
         self.closing.get_or_insert(reason);
-        self.owes_replies = matches!(reason, Closing::Quit | Closing::EndOfInput);
+        self.drains_output = matches!(reason, Closing::Quit | Closing::EndOfInput);
     }
 
     /// Returns whether the input so far does lack a line end.
@@ -284,7 +285,7 @@ impl Session {
             self.handler.end(&self.output);
             self.output.extend(reason.goodbye());
         }
-        if self.owes_replies && !self.output.is_empty() {
+        if self.drains_output && !self.output.is_empty() {
             return Status::Waiting;
         }
         self.output.skip_pauses();

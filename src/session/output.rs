@@ -58,7 +58,7 @@ impl Output {
     #[inline]
     pub fn push(&mut self, reply: Reply) {
         if let Some(wire_log) = &mut self.wire_log {
-            wire_log.said(&reply);
+            wire_log.sent(&reply);
         }
         self.write(&reply);
     }

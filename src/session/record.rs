@@ -133,7 +133,7 @@ impl Handler {
         solo.status.is_over = end.is_some();
         if points.is_some() || end.is_some() {
             solo.count_forecasts(&self.shared.metrics);
-            match (solo.claim.take(), points) {
+            match (solo.ranked_on.take(), points) {
                 (Some(board), Some(points)) => {
                     let found_in = (end == Some(End::Solved)).then_some(solo.round.tally().turns as i64);
                     record.placing =

@@ -18,7 +18,7 @@ pub struct SoloRound {
     pub round: Box<dyn Round>,
     pub status: RoundStatus,
     /// The board that the round has yet to give its result to.
-    pub claim: Option<Board>,
+    pub ranked_on: Option<Board>,
     /// It concerns a lab's task.
     pub is_judged: bool,
     /// It came from `NEW task=`.
@@ -36,7 +36,7 @@ impl SoloRound {
             let counters = &metrics.forecasts[opponent.index()];
             counters.moves.inc_by(turns.count() - moves);
             counters.hits.inc_by(turns.matches() - hits);
-            if self.claim.is_some() {
+            if self.ranked_on.is_some() {
                 counters.ranked_moves.inc_by(turns.count() - moves);
                 counters.ranked_hits.inc_by(turns.matches() - hits);
             }
@@ -66,17 +66,17 @@ impl Handler {
         let is_guest = self.player.account().is_none();
         let board = Board::of(&words).filter(|_| chosen_seed.is_none() && dealt.is_none());
         let is_kept_off_boards = self.shared.config.roster_only && is_guest;
-        let claim =
+        let ranked_on =
             board.filter(|&board| !is_kept_off_boards && self.shared.boards.claim(self.player, board));
         let is_judged = self.begin_judging(&words, &**game, named, chosen_seed.is_some(), out);
-        let caveat = match (board, claim) {
+        let caveat = match (board, ranked_on) {
             _ if is_judged && is_guest => Some("LOGIN first if this is to count for the lab."),
             (Some(_), None) if is_kept_off_boards => Some("LOGIN to get on the board."),
             (Some(_), None) => Some("Not ranked: your name has a round on this board under way elsewhere."),
             _ => None,
         };
         let seed = chosen_seed.unwrap_or_else(|| Seed::Drawn(rand::random()));
-        let status = RoundStatus { seed, is_ranked: claim.is_some(), is_over: false };
+        let status = RoundStatus { seed, is_ranked: ranked_on.is_some(), is_over: false };
         let (round, reply) = game.start(&status);
         let reply = reply.comment_if(cost.map(|cost| format!("Leaving the last cost you {cost}.")));
         let reply = caveat.into_iter().fold(reply, |reply, caveat| reply.add_comment(caveat));
@@ -90,7 +90,7 @@ impl Handler {
         self.current = Current::Solo(SoloRound {
             round,
             status,
-            claim,
+            ranked_on,
             is_judged,
             is_named_task: named.is_some(),
             is_strict: strict.is_some(),
@@ -152,7 +152,7 @@ impl Handler {
 
     /// The points that leaving the round now would take off a board.
     fn cost_of_leaving(&self) -> Option<i64> {
-        let Current::Solo(solo @ SoloRound { claim: Some(_), .. }) = &self.current else { return None };
+        let Current::Solo(solo @ SoloRound { ranked_on: Some(_), .. }) = &self.current else { return None };
         solo.round.points_for_leaving().map(|points| -points).filter(|&cost| cost > 0)
     }
 

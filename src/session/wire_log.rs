@@ -17,12 +17,12 @@ const LONGEST_ENDING: usize = 8;
 const BACKLOG: usize = 8;
 
 pub struct WireLog {
-    /// The line being heard, and what has come of its end.
+    /// The line being received, and what has come of its end.
     text: Vec<u8>,
     ending: Vec<u8>,
-    heard_ahead: usize,
+    received_ahead: usize,
     redactor: PasswordRedactor,
-    /// Of the last line heard.
+    /// Of the last line received.
     was_hidden: bool,
     /// The line being shown.
     shown: Vec<u8>,
@@ -42,7 +42,7 @@ impl WireLog {
         Self {
             text: Vec::new(),
             ending: Vec::new(),
-            heard_ahead: 0,
+            received_ahead: 0,
             redactor: PasswordRedactor::default(),
             was_hidden: false,
             shown: Vec::new(),
@@ -73,10 +73,10 @@ impl WireLog {
     }
 
     /// The codec has taken the first `decoded` of `bytes`. It stops at a CR, but the LF belongs in the same entry.
-    pub fn heard(&mut self, bytes: &[u8], decoded: usize) {
+    pub fn received(&mut self, bytes: &[u8], decoded: usize) {
         let is_ending = |byte: &u8| matches!(byte, b'\r' | b'\n' | 0);
         let ahead = bytes[decoded..].iter().take_while(|byte| is_ending(byte)).count();
-        let fresh = &bytes[std::mem::replace(&mut self.heard_ahead, ahead)..decoded + ahead];
+        let fresh = &bytes[std::mem::replace(&mut self.received_ahead, ahead)..decoded + ahead];
         for piece in fresh.chunk_by(|first, second| is_ending(first) == is_ending(second)) {
             let (buffer, room) = if is_ending(&piece[0]) {
                 (&mut self.ending, LONGEST_ENDING)
@@ -88,7 +88,7 @@ impl WireLog {
         }
     }
 
-    pub fn said(&mut self, reply: &Reply) {
+    pub fn sent(&mut self, reply: &Reply) {
         self.show_finished_line();
         reply.write_to(&mut self.shown);
         // A reply is printable but for its end.
@@ -100,7 +100,7 @@ impl WireLog {
     /// An error may repeat a word of a line that was hidden, so then its comment is hidden too.
     pub fn refused(&mut self, error: Reply) {
         let is_hidden = self.hides_last_line();
-        self.said(&if is_hidden { error.without_comment() } else { error });
+        self.sent(&if is_hidden { error.without_comment() } else { error });
     }
 
     pub fn hides_last_line(&mut self) -> bool {
