@@ -59,7 +59,7 @@ impl<S: Clone> Lobby<S> {
     }
 
     /// Leaves the seat `leaving` if, and only if, the new one is granted. An entrant of a league then waits, with no
-    /// reply, for [`Lobby::start_game`].
+    /// reply, for [`Lobby::give_role`] or [`Lobby::start_game`].
     pub fn sit(
         &mut self,
         occupant: Occupant<S>,
@@ -93,8 +93,9 @@ impl<S: Clone> Lobby<S> {
             Place::House | Place::League(_) => {}
         }
         self.occupy(id, side, occupant, now);
-        if !matches!(place, Place::League(_)) {
-            self.introduce(id, side);
+        match place {
+            Place::League(_) => self.table_mut(id).owes_role = true,
+            _ => self.introduce(id, side),
         }
         if let Place::Queue(length) = place {
             self.pair_in_queue(length, now);
@@ -102,20 +103,40 @@ impl<S: Clone> Lobby<S> {
         Ok(())
     }
 
-    /// Seats those who wait in a league before `referee`. It has a house bot on the side that has no seat.
+    /// Answers the `NEW` of an entrant who has no opponent yet.
+    pub fn give_role(&mut self, seat: SeatId, side: usize, now: Duration) {
+        let Some((id, old_side)) = self.place_in_play(seat) else { return };
+        let table = self.table_mut(id);
+        table.owes_role = false;
+        if let Some(occupant) = table.occupants[old_side].take() {
+            self.occupy(id, side, occupant, now);
+            self.introduce(id, side);
+        }
+    }
+
+    /// The seat's side, once its player has been told it.
+    pub fn role(&self, seat: SeatId) -> Option<usize> {
+        self.seats.get(&seat).filter(|(id, _)| !self.tables[id].owes_role).map(|&(_, side)| side)
+    }
+
+    /// Takes these seats from their tables to a fresh one, before any move of theirs has been answered. Whoever has
+    /// been told a role keeps it. `referee` has a house bot on a side that has no seat.
     pub fn start_game(&mut self, seats: [Option<SeatId>; 2], referee: Box<dyn Referee>, now: Duration) {
-        let old_places = seats.map(|seat| self.seats.get(&seat?).copied());
-        let Some(&(old_id, _)) = old_places.iter().flatten().next() else { return };
+        let places = seats.map(|seat| self.seats.get(&seat?).copied());
+        let Some(&(old_id, _)) = places.iter().flatten().next() else { return };
         let mut table = Table::new(Arc::clone(&self.tables[&old_id].request), referee, now);
         table.is_paired = true;
         let id = self.add_table(table);
-        for (side, old_place) in old_places.into_iter().enumerate() {
-            if let Some(occupant) =
-                old_place.and_then(|(id, side)| self.remove_table(id).occupants[side].take())
-            {
-                self.occupy(id, side, occupant, now);
-                self.introduce(id, side);
-            }
+        let first_moves = [0, 1].map(|side| {
+            let (old_id, old_side) = places[side]?;
+            let mut old = self.remove_table(old_id);
+            self.reseat(&mut old, old_side, (id, side), now);
+            self.set_aside(&mut old, 1 - old_side, now);
+            old.first_moves[old_side].take()
+        });
+        for (seat, words) in seats.into_iter().zip(first_moves).filter_map(|(seat, words)| seat.zip(words)) {
+            // A referee like this one has accepted them.
+            let _ = self.play(seat, &words, now);
         }
     }
 
@@ -126,6 +147,7 @@ impl<S: Clone> Lobby<S> {
         let is_first = table.referee.moves() == 0;
         let ruling = table.referee.play(side, words)?;
         table.stop_clock(side, now);
+        table.first_moves[side].get_or_insert_with(|| words.into());
         // The first bit of a duel's move buys the other side no more time.
         if !table.is_paired || ruling.replies != [None, None] {
             table.since = now;
@@ -136,7 +158,7 @@ impl<S: Clone> Lobby<S> {
             None
         };
         self.post(id, ruling);
-        queue.into_iter().for_each(|length| self.note_first_move(length, id, side, words, now));
+        queue.into_iter().for_each(|length| self.note_first_move(length, id, side, now));
         Ok(())
     }
 
@@ -241,6 +263,17 @@ impl<S: Clone> Lobby<S> {
         (table.occupants[side], table.since) = (Some(occupant), now);
         if table.taken() == [true; 2] && !std::mem::replace(&mut table.is_paired, true) {
             self.playing += 1;
+        }
+    }
+
+    /// Only an occupant whose `NEW` is still unanswered hears of it.
+    fn reseat(&mut self, from: &mut Table<S>, old_side: usize, (id, side): (TableId, usize), now: Duration) {
+        let Some(occupant) = from.occupants[old_side].take() else { return };
+        self.occupy(id, side, occupant, now);
+        let limits = self.limits;
+        let ruling = self.table_mut(id).introduce(side, &limits);
+        if from.owes_role {
+            self.post(id, ruling);
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Lobby, Occupant, Table, TableId};
+use super::{Lobby, Occupant, SeatId, Table, TableId};
 use crate::games::seed::Seed;
 use crate::games::table::{Place, Reason, SeatRequest};
 use crate::player::Player;
@@ -18,6 +18,8 @@ const LATELY: Duration = Duration::from_secs(10);
 /// After leaving so many partners in a row without a move, a player is paired only once they have moved.
 const STRIKES: u8 = 3;
 const MOST_NO_SHOWS: usize = 1024;
+/// A game between two players needs no chance.
+const UNUSED_SEED: Seed = Seed::Drawn([0; 16]);
 
 /// Tables are filed under their number of moves.
 #[derive(Default)]
@@ -35,6 +37,7 @@ pub struct Queue {
 #[derive(Clone, Copy)]
 struct Offer {
     table: TableId,
+    seat: SeatId,
     side: usize,
     player: Player,
     has_moved: bool,
@@ -89,16 +92,8 @@ impl<S: Clone> Lobby<S> {
         side.unwrap_or(0)
     }
 
-    pub(super) fn note_first_move(
-        &mut self,
-        length: u64,
-        id: TableId,
-        side: usize,
-        words: &str,
-        now: Duration,
-    ) {
-        let table = self.table_mut(id);
-        table.first_moves[side] = Some(words.into());
+    pub(super) fn note_first_move(&mut self, length: u64, id: TableId, side: usize, now: Duration) {
+        let table = &self.tables[&id];
         let (is_answered, is_paired) = (table.referee.moves() > 0, table.is_paired);
         if let Some(player) = table.occupants[side].as_ref().map(|occupant| occupant.player) {
             self.queue.clear_strikes(player);
@@ -138,7 +133,7 @@ impl<S: Clone> Lobby<S> {
                 other.player != first.player && (first.is_alone || other.is_alone || has_room)
             };
             if let Some(place) = offers.iter().position(|other| fits(other) && other.side != first.side) {
-                self.pair(length, [first, offers.remove(place)], now);
+                self.pair([first, offers.remove(place)], now);
             } else if let Some(place) =
                 offers.iter().position(|other| fits(other) && other.is_alone && other.has_moved)
                 && first.has_moved
@@ -178,8 +173,9 @@ impl<S: Clone> Lobby<S> {
         let table = &self.tables[&id];
         let side =
             usize::from(if table.is_paired { table.first_moves[1].is_some() } else { table.taken()[1] });
-        let (player, has_moved) = (table.occupants[side].as_ref()?.player, table.first_moves[side].is_some());
-        Some(Offer { table: id, side, player, has_moved, is_alone: !table.is_paired })
+        let &Occupant { seat, player, .. } = table.occupants[side].as_ref()?;
+        let has_moved = table.first_moves[side].is_some();
+        Some(Offer { table: id, seat, side, player, has_moved, is_alone: !table.is_paired })
     }
 
     fn place_in_queue(&self, player: Player) -> Option<TableId> {
@@ -195,40 +191,18 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// Seats the two at a fresh table, and each partner whom they leave behind at a table of their own.
-    fn pair(&mut self, length: u64, offers: [Offer; 2], now: Duration) {
-        let mut old = offers.map(|offer| self.remove_table(offer.table));
-        let id = self.add_empty_table(&old[0].request, now);
-        for (Offer { side, .. }, old) in offers.into_iter().zip(&mut old) {
-            self.move_occupant(old, side, id, now);
-            if let Some(idler) = &old.occupants[1 - side] {
-                self.queue.add_strikes(idler.player, STRIKES);
-                let aside = self.add_empty_table(&old.request, now);
-                self.move_occupant(old, 1 - side, aside, now);
-                self.queue.lone.insert((length, aside));
-            }
-        }
-        for (Offer { side, .. }, old) in offers.into_iter().zip(old) {
-            let (Some(words), Some(occupant)) = (&old.first_moves[side], &self.tables[&id].occupants[side])
-            else {
-                continue;
-            };
-            // A referee like this one has accepted them.
-            let _ = self.play(occupant.seat, words, now);
-        }
+    fn pair(&mut self, offers: [Offer; 2], now: Duration) {
+        let mut seats = offers.map(|offer| Some(offer.seat));
+        seats.swap(0, offers[0].side);
+        self.start_game(seats, self.tables[&offers[0].table].request.open(&UNUSED_SEED), now);
     }
 
-    fn add_empty_table(&mut self, request: &Arc<dyn SeatRequest>, now: Duration) -> TableId {
-        // Two players need no chance.
-        self.add_table(Table::new(Arc::clone(request), request.open(&Seed::Drawn([0; 16])), now))
-    }
-
-    /// The occupant has had the reply to their `NEW`, and is not told again.
-    fn move_occupant(&mut self, from: &mut Table<S>, side: usize, to: TableId, now: Duration) {
-        if let Some(occupant) = from.occupants[side].take() {
-            self.occupy(to, side, occupant, now);
-            let limits = self.limits;
-            self.table_mut(to).introduce(side, &limits);
-        }
+    /// Gives a table of their own to the occupant of that side, if any, whose partner has been seated elsewhere.
+    pub(super) fn set_aside(&mut self, old: &mut Table<S>, side: usize, now: Duration) {
+        let (Some(idler), Place::Queue(length)) = (&old.occupants[side], old.request.place()) else { return };
+        self.queue.add_strikes(idler.player, STRIKES);
+        let id = self.add_table(Table::new(Arc::clone(&old.request), old.request.open(&UNUSED_SEED), now));
+        self.reseat(old, side, (id, side), now);
+        self.queue.lone.insert((length, id));
     }
 }

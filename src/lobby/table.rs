@@ -24,7 +24,9 @@ pub struct Table<S> {
     /// With two players, or with one and a house bot.
     pub is_paired: bool,
     pub is_over: bool,
-    /// In a queue, until the first move is answered: the words of each side that has made it.
+    /// Its lone player is an entrant of a league, whose `NEW` has had no reply yet.
+    pub owes_role: bool,
+    /// The words of each side's first move, which is made again if the player is seated elsewhere.
     pub first_moves: [Option<Box<str>>; 2],
     /// When the move clock last started.
     pub since: Duration,
@@ -37,7 +39,17 @@ impl<S> Table<S> {
         let time_left = [referee.time_limit().unwrap_or(Duration::MAX); 2];
         let (is_paired, is_over) = (matches!(request.place(), Place::House), false);
         let (occupants, first_moves) = Default::default();
-        Self { request, referee, occupants, is_paired, is_over, first_moves, since: now, time_left }
+        Self {
+            request,
+            referee,
+            occupants,
+            is_paired,
+            is_over,
+            owes_role: false,
+            first_moves,
+            since: now,
+            time_left,
+        }
     }
 
     pub fn taken(&self) -> [bool; 2] {
@@ -55,8 +67,7 @@ impl<S> Table<S> {
 
     /// Whether a lone player is owed a reply.
     pub fn awaits_partner(&self) -> bool {
-        let is_entrant = || matches!(self.request.place(), Place::League(_));
-        !self.is_paired && (is_entrant() || self.referee.is_waiting(usize::from(self.taken()[1])))
+        !self.is_paired && (self.owes_role || self.referee.is_waiting(usize::from(self.taken()[1])))
     }
 
     /// Charges `side` for the move that it has made.

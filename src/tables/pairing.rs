@@ -55,12 +55,17 @@ impl LeaguePairing {
         self.leagues.enter(name, id);
         let matchmaker =
             self.matchmakers.entry(name.to_owned()).or_insert_with(|| Matchmaker::new(name != HOUSE));
-        matchmaker.arrive(id, seat, || self.leagues.games_of(name, id), now);
-        start_games(matchmaker, Some(id), &mut self.dice, lobby, now);
+        if matchmaker.arrive(id, seat, || self.leagues.games_of(name, id), now) {
+            start_games(matchmaker, Some(id), &mut self.dice, lobby, now);
+        } else {
+            lobby.give_role(seat, self.dice.coin() as usize, now);
+        }
     }
 
     pub fn pair_all<S: Clone>(&mut self, lobby: &mut Lobby<S>, now: Duration) {
         self.matchmakers.retain(|_, matchmaker| {
+            let has_moved = |seat| lobby.view(seat).is_some_and(|(referee, side)| referee.is_waiting(side));
+            matchmaker.notice_first_moves(has_moved, now);
             start_games(matchmaker, None, &mut self.dice, lobby, now);
             !matchmaker.is_idle(now)
         });
@@ -95,15 +100,18 @@ fn start_games<S: Clone>(
 ) {
     let moves_at = |seat| lobby.view(seat).map_or(0, |(referee, _)| referee.moves());
     for pairing in matchmaker.pair(only, moves_at, dice, now) {
-        // Drawn afresh, so that a role says nothing about the opponent.
-        let side = dice.coin() as usize;
-        let (mut seats, duel) = match pairing {
-            Pairing::Entrants(seat, other) => ([Some(seat), Some(other)], Duel::of_league()),
-            Pairing::House(seat, bot) => {
-                ([Some(seat), None], Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random())))
-            }
+        let mut seats = match pairing {
+            Pairing::Entrants(seat, other) => [Some(seat), Some(other)],
+            Pairing::House(seat, _) => [Some(seat), None],
         };
+        // The first seat's side. A free choice is drawn, so that a role says nothing about the opponent.
+        let [own, other] = seats.map(|seat| lobby.role(seat?));
+        let side = own.or(other.map(|side| 1 - side)).unwrap_or_else(|| dice.coin() as usize);
         seats.swap(0, side);
+        let duel = match pairing {
+            Pairing::Entrants(..) => Duel::of_league(),
+            Pairing::House(_, bot) => Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random())),
+        };
         lobby.start_game(seats, Box::new(duel), now);
     }
 }

@@ -14,11 +14,13 @@ fn duellist(tables: &Arc<Tables>, id: i64) -> SeatHandle {
     sit(tables, id, "duel")
 }
 
-fn sit(tables: &Arc<Tables>, id: i64, words: &str) -> SeatHandle {
+fn request(tables: &Arc<Tables>, id: i64, words: &str) -> SeatHandle {
     let Ok((Setup::Table(request), _)) = games::parse(words) else { panic!() };
-    let mut seat = tables
-        .sit(Player::Account(id), format!("p{id}").into(), &request, &Seed::Drawn([0; 16]), None)
-        .unwrap();
+    tables.sit(Player::Account(id), format!("p{id}").into(), &request, &Seed::Drawn([0; 16]), None).unwrap()
+}
+
+fn sit(tables: &Arc<Tables>, id: i64, words: &str) -> SeatHandle {
+    let mut seat = request(tables, id, words);
     assert!(seat.events.try_recv().unwrap().reply.to_string().starts_with("OK"));
     seat
 }
@@ -159,4 +161,22 @@ async fn whoever_keeps_leaving_without_a_move_must_move_to_be_paired() {
     no_show.play("1").unwrap();
     expect(&mut honest, "WON", 0).await;
     expect(&mut no_show, "LOST", 0).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_entrant_that_skipped_a_game_is_paired_once_it_has_moved_and_keeps_its_role() {
+    let tables = tables();
+    for skips in [false, true, false, true, false, true, false] {
+        let mut seat = request(&tables, 1, "duel league=x");
+        let opening = expect(&mut seat, "OK", 0).await;
+        if !skips {
+            seat.play("1").unwrap();
+            let reply = expect(&mut seat, "", 0).await;
+            assert_eq!(reply.starts_with("WON"), opening.contains("hider") == reply.contains("theirs=0"));
+        }
+    }
+    drop(sit(&tables, 1, "duel league=x"));
+    let _silent = sit(&tables, 1, "duel league=x");
+    pass(10).await;
+    assert_eq!(tables.overview(0).playing, 0);
 }

@@ -2,6 +2,9 @@
 //!
 //! Each pair has a count of meetings. An entrant plays somebody whom it has met least. If all of those are in other
 //! games it waits for them, unless they are too slow to be worth it, and never longer than [`LONGEST_WAIT`].
+//!
+//! An entrant that never moves holds up nobody: a first game is against a house bot, and after a game without a move,
+//! an entrant must move before it is paired.
 
 #[cfg(test)]
 mod tests;
@@ -30,6 +33,8 @@ const SLACK_FROM: u64 = 4;
 
 #[derive(Clone, Copy)]
 enum Activity {
+    /// It has been given a role, and gets an opponent once it has moved.
+    Seated,
     Waiting,
     Playing(Participant),
     Away,
@@ -41,8 +46,7 @@ struct Entrant<S> {
     activity: Activity,
     since: Duration,
     meetings: HashMap<Participant, u64>,
-    /// What its last game would have taken at its pace. It is `None` if that game had no move: the entrant then
-    /// meets only house bots, so one that never moves holds up nobody.
+    /// What its last game would have taken at its pace, or `None` if that game had no move.
     game_time: Option<Duration>,
 }
 
@@ -77,33 +81,48 @@ impl<S: Copy> Matchmaker<S> {
     }
 
     /// Starts a wait. `games` gives the entrant's games with each opponent, and is called only if it is unknown here.
+    /// Returns false if the entrant must move first.
     pub fn arrive(
         &mut self,
         id: AccountId,
         seat: S,
         games: impl FnOnce() -> HashMap<Participant, u64>,
         now: Duration,
-    ) {
+    ) -> bool {
         let entrant = self.entrants.entry(id).or_insert_with(|| {
             let meetings = games();
             self.most_meetings = meetings.values().copied().fold(self.most_meetings, u64::max);
-            let game_time = (!meetings.is_empty()).then_some(Duration::ZERO);
-            Entrant { seat, activity: Activity::Away, since: now, meetings, game_time }
+            Entrant { seat, activity: Activity::Away, since: now, meetings, game_time: Some(Duration::ZERO) }
         });
-        (entrant.seat, entrant.activity, entrant.since) = (seat, Activity::Waiting, now);
+        let is_ready = entrant.game_time.is_some() || entrant.meetings.is_empty();
+        let activity = if is_ready { Activity::Waiting } else { Activity::Seated };
+        (entrant.seat, entrant.activity, entrant.since) = (seat, activity, now);
+        is_ready
+    }
+
+    /// Starts the waits of those who had to move first, and have.
+    pub fn notice_first_moves(&mut self, has_moved: impl Fn(S) -> bool, now: Duration) {
+        for entrant in self.entrants.values_mut() {
+            if matches!(entrant.activity, Activity::Seated) && has_moved(entrant.seat) {
+                (entrant.activity, entrant.since) = (Activity::Waiting, now);
+            }
+        }
     }
 
     /// Ends the entrant's wait, or its game after so many moves. Returns the opponent, if it had one.
     pub fn finish(&mut self, id: AccountId, moves: u64, now: Duration) -> Option<Participant> {
-        let entrant = self.entrants.get_mut(&id)?;
+        let (entrant, made_up) =
+            (self.entrants.get_mut(&id)?, self.most_meetings.saturating_sub(MOST_MADE_UP));
         let opponent = if let Activity::Playing(opponent) = entrant.activity { Some(opponent) } else { None };
         if opponent.is_some() {
             entrant.game_time = (moves > 0).then(|| game_time(now - entrant.since, moves));
         }
         (entrant.activity, entrant.since) = (Activity::Away, now);
-        // Leaving without a move does not get an entrant past a house bot.
-        if let Some(bot @ Participant::House(_)) = opponent.filter(|_| moves > 0) {
-            self.count_meeting(id, bot);
+        // Leaving without a move does not get an entrant past an opponent.
+        if let Some(opponent) = opponent.filter(|_| moves > 0) {
+            let meetings = (entrant.met(opponent) + 1).max(made_up);
+            entrant.meetings.insert(opponent, meetings);
+            self.most_meetings = self.most_meetings.max(meetings);
         }
         if !self.pairs_entrants {
             self.entrants.remove(&id);
@@ -158,11 +177,15 @@ impl<S: Copy> Matchmaker<S> {
 
     fn prospects(&self, moves_at: impl Fn(S) -> u64, now: Duration) -> Vec<Prospect> {
         let prospect = |(&id, entrant): (&AccountId, &Entrant<S>)| {
-            let (last_game_time, elapsed) = (entrant.game_time?, now - entrant.since);
+            let elapsed = now - entrant.since;
             let (game_time, free_in) = match entrant.activity {
-                Activity::Waiting => (Duration::ZERO, Duration::ZERO),
+                Activity::Waiting if !entrant.meetings.is_empty() => (Duration::ZERO, Duration::ZERO),
+                Activity::Waiting | Activity::Seated => return None,
+                Activity::Playing(_) if entrant.game_time.is_none() && entrant.meetings.is_empty() => {
+                    return None;
+                }
                 Activity::Away if elapsed > LONGEST_PAUSE => return None,
-                Activity::Away => (last_game_time, Duration::ZERO),
+                Activity::Away => (entrant.game_time?, Duration::ZERO),
                 Activity::Playing(_) => {
                     let moves = moves_at(entrant.seat);
                     let game_time = game_time(elapsed, moves);
@@ -183,9 +206,11 @@ impl<S: Copy> Matchmaker<S> {
     ) -> Option<Participant> {
         let entrant = &self.entrants[&id];
         let bots = HouseBot::all().map(Participant::House);
+        let prospects = if entrant.meetings.is_empty() { &[] } else { prospects };
+        // Two who had to move first may have been given the same role.
+        let can_play = |other: &AccountId| entrant.game_time.or(self.entrants[other].game_time).is_some();
         let others = prospects.iter().map(|prospect| prospect.id);
-        let others =
-            others.filter(|&other| other != id && entrant.game_time.is_some() && self.is_waiting(other));
+        let others = others.filter(|&other| other != id && self.is_waiting(other)).filter(can_play);
         if now - entrant.since >= LONGEST_WAIT {
             let free: Vec<_> = others.map(Participant::Entrant).chain(bots).collect();
             let least = free.iter().map(|&opponent| entrant.met(opponent)).min()?;
@@ -213,7 +238,7 @@ impl<S: Copy> Matchmaker<S> {
         // Of two slow entrants, the one that waits is the one that has less to wait. That brings them into step.
         let is_worth_waiting = |other: &&Prospect| {
             let is_soon = |own: Duration| other.game_time <= BRIEF_GAME || other.free_in <= own / 2;
-            other.id != id && entrant.game_time.is_some_and(is_soon)
+            other.id != id && is_soon(entrant.game_time.unwrap_or_default())
         };
         let others = prospects.iter().filter(is_worth_waiting).map(|other| Participant::Entrant(other.id));
         let opponents = others.chain(HouseBot::all().map(Participant::House));
@@ -223,20 +248,9 @@ impl<S: Copy> Matchmaker<S> {
 
     /// Returns the entrant's seat.
     fn start(&mut self, id: AccountId, opponent: Participant, now: Duration) -> S {
-        if opponent.entrant().is_some() {
-            self.count_meeting(id, opponent);
-        }
         let entrant = self.entrants.get_mut(&id).expect("only an entrant is paired");
         (entrant.activity, entrant.since) = (Activity::Playing(opponent), now);
         entrant.seat
-    }
-
-    fn count_meeting(&mut self, id: AccountId, opponent: Participant) {
-        if let Some(entrant) = self.entrants.get_mut(&id) {
-            let meetings = (entrant.met(opponent) + 1).max(self.most_meetings.saturating_sub(MOST_MADE_UP));
-            entrant.meetings.insert(opponent, meetings);
-            self.most_meetings = self.most_meetings.max(meetings);
-        }
     }
 }
 

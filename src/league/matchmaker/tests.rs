@@ -59,7 +59,7 @@ impl World {
             for id in 0..self.bots.len() {
                 if self.arrivals[id].1 && self.arrivals[id].0 <= self.now {
                     self.arrivals[id] = (self.now, false);
-                    self.matchmaker.arrive(id as AccountId, id, HashMap::new, self.now);
+                    assert!(self.matchmaker.arrive(id as AccountId, id, HashMap::new, self.now));
                     self.pair(Some(id as AccountId));
                 }
             }
@@ -207,9 +207,27 @@ fn leaving_before_the_first_move_skips_no_house_bot() {
     while played.len() < 12 {
         let moves = dice.up_to(3).saturating_sub(2);
         matchmaker.arrive(1, (), HashMap::new, now);
+        matchmaker.notice_first_moves(|()| true, now);
         assert_eq!(matchmaker.pair(Some(1), |()| 0, &mut dice, now).len(), 1);
         played.extend(matchmaker.finish(1, moves, now).filter(|_| moves > 0));
     }
     played.sort();
     assert_eq!(played, HouseBot::all().map(Participant::House).collect::<Vec<_>>());
+}
+
+#[test]
+fn after_a_game_without_a_move_an_entrant_must_move_to_get_the_opponent_that_it_skipped() {
+    let (mut matchmaker, mut dice, now) =
+        (Matchmaker::new(true), Seed::Drawn([0; 16]).dice(), Duration::ZERO);
+    let house_games = || HouseBot::all().map(|bot| (Participant::House(bot), 1)).collect();
+    let mut pair = |matchmaker: &mut Matchmaker<()>| matchmaker.pair(None, |()| 0, &mut dice, now);
+    assert!([1, 2].iter().all(|&id| matchmaker.arrive(id, (), house_games, now)));
+    assert!(matches!(pair(&mut matchmaker)[..], [Pairing::Entrants(..)]));
+    [1, 2].iter().for_each(|&id| _ = matchmaker.finish(id, 0, now));
+
+    assert!(matchmaker.arrive(3, (), house_games, now));
+    assert!(!matchmaker.arrive(1, (), house_games, now));
+    matchmaker.notice_first_moves(|()| true, now);
+    assert!(matches!(pair(&mut matchmaker)[..], [Pairing::Entrants(..)]));
+    assert_eq!(matchmaker.entrants[&1].met(Participant::Entrant(2)), 0);
 }
