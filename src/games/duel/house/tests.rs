@@ -16,13 +16,15 @@ fn play(mut bot: HousePlayer, mut rival: impl FnMut(&[Turn]) -> Bit) -> (Vec<Bit
     (turns.iter().map(|turn| turn.theirs).collect(), score)
 }
 
-fn score_between(name: &str, other: &str, is_hider: bool) -> i64 {
-    let mut rival = start(other, "rival", !is_hider);
+/// The first bot hides in even games.
+fn score_between(name: &str, other: &str, game: i64) -> i64 {
+    let is_hider = game % 2 == 0;
+    let mut rival = start(other, format!("rival {game}"), !is_hider);
     let respond = |turns: &[Turn]| {
         turns.last().into_iter().for_each(|&turn| rival.learn(turn));
         rival.choose()
     };
-    play(start(name, "own", is_hider), respond).1
+    play(start(name, game, is_hider), respond).1
 }
 
 #[test]
@@ -53,8 +55,8 @@ fn the_learners_punish_a_pattern_in_both_roles() {
 fn the_ensemble_finds_every_flaw_in_both_roles() {
     for name in ["constant", "cycle", "biased", "echo", "switcher", "phases", "human", "shannon", "aaronson"]
     {
-        for is_hider in [false, true] {
-            let score = score_between("ensemble", name, is_hider);
+        for game in 0..2 {
+            let score = score_between("ensemble", name, game);
             assert!(score > 120, "{name}: {score}");
         }
     }
@@ -78,4 +80,35 @@ fn the_ensemble_hedges_against_a_copy_of_itself() {
 fn a_name_may_have_its_prefix_and_any_letter_case() {
     assert_eq!(HouseBot::named("House:Coin").unwrap().to_string(), "house:coin");
     assert_eq!(HouseBot::named("house:"), None);
+}
+
+/// Prints the manual's crosstable, and checks that the manual has it.
+#[test]
+#[ignore = "takes a minute unless optimised"]
+fn house_crosstable() {
+    const GAMES: i64 = 40;
+    let names: Vec<_> = HouseBot::all().map(HouseBot::name).collect();
+    let mut totals = vec![vec![0; names.len()]; names.len()];
+    for (row, column) in (0..names.len()).flat_map(|row| (0..row).map(move |column| (row, column))) {
+        for game in 0..GAMES {
+            let score = score_between(names[row], names[column], game);
+            totals[row][column] += score;
+            totals[column][row] -= score;
+        }
+    }
+    let mean = |total: i64| (total as f64 / GAMES as f64).round() as i64;
+    let mut order: Vec<_> = (0..names.len()).collect();
+    order.sort_by_key(|&row| -totals[row].iter().sum::<i64>());
+    let mut table = String::new();
+    for (place, &row) in (1..).zip(&order) {
+        let cells: Vec<_> = order.iter().map(|&column| mean(totals[row][column]).to_string()).collect();
+        table += &format!(
+            "| {place} `{}` | **{}** | {} |\n",
+            names[row],
+            mean(totals[row].iter().sum()),
+            cells.join(" | ")
+        );
+    }
+    print!("{table}");
+    assert!(include_str!("../../../../docs/leagues.md").contains(&table));
 }
