@@ -8,7 +8,7 @@ use super::range::Range;
 use super::search::{Answer, Search};
 use super::seed::Seed;
 use super::table::{Arrival, Place, Reason, Referee, Ruling, SeatRequest, free_seat};
-use super::{Game, Setup, guess, number_replies as replies};
+use super::{AGAIN, Game, Setup, guess, number_replies as replies};
 use crate::protocol::argument;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
@@ -99,7 +99,7 @@ impl Referee for NumberTable {
         let range = self.search.range();
         let reply = replies::with_range(Reply::new("OK").key("game", "guess"), range, range.par())
             .key("ranked", false);
-        Ruling::to(side, reply.comment("Type your guess; the reply comes when your partner has answered."))
+        Ruling::to(side, reply.comment("Guess; your partner answers."))
     }
 
     fn play(&mut self, side: usize, words: &str) -> Result<Ruling, Refusal> {
@@ -116,7 +116,7 @@ impl Referee for NumberTable {
             Ok(()) => Ruling::to(GUESSES, answered),
             Err(conflict) => {
                 let over = Reply::new("OVER").key("reason", "impossible");
-                let over = over.comment("Your partner's answers leave no number. NEW takes a seat again.");
+                let over = over.comment("Their answers leave no number. NEW plays again.");
                 Ruling::last([over, replies::impossible(attempts, conflict)])
             }
         })
@@ -131,7 +131,11 @@ impl Referee for NumberTable {
     }
 
     fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling {
-        Ruling::last(at_fault.map(|is_at_fault| reason.reply(is_at_fault)))
+        let reply = |is_at_fault| match reason {
+            Reason::NoPartner => reason.reply(is_at_fault),
+            _ => reason.reply(is_at_fault).add_comment(AGAIN),
+        };
+        Ruling::last(at_fault.map(reply))
     }
 
     fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {

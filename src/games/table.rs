@@ -135,10 +135,10 @@ pub enum Reason {
 impl Reason {
     pub fn reply(self, is_at_fault: bool) -> Reply {
         let (reason, comment) = match self {
-            Self::Left if is_at_fault => ("left", "You left. NEW plays again."),
-            Self::Left => ("left", "They left. NEW plays again."),
-            Self::Timeout if is_at_fault => ("timeout", "Your time ran out."),
-            Self::Timeout => ("timeout", "Their time ran out."),
+            Self::Left if is_at_fault => ("left", "You left."),
+            Self::Left => ("left", "They left."),
+            Self::Timeout if is_at_fault => ("timeout", "You were late."),
+            Self::Timeout => ("timeout", "They were late."),
             Self::NoPartner => ("no_partner", "It cost nothing. NEW retries."),
         };
         Reply::new("OVER").key("reason", reason).comment(comment)

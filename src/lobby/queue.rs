@@ -84,7 +84,7 @@ impl<S: Clone> Lobby<S> {
     /// Files the player's new, empty table in place of any older one. Returns the side that they should take.
     pub(super) fn join_queue(&mut self, length: u64, id: TableId, player: Player, now: Duration) -> usize {
         if let Some(older) = self.place_in_queue(player) {
-            self.end_wait(older, "Your name has taken a newer place in the queue.", now);
+            self.end_wait(older, "Your name took a newer place.", now);
         }
         let others = self.offers(length, now).into_iter().chain(self.lone_players(length));
         let side = others.filter(|other| other.player != player).map(|other| 1 - other.side).next();
@@ -139,11 +139,7 @@ impl<S: Clone> Lobby<S> {
                 && first.has_moved
             {
                 // Both have been told the same role, so only another NEW can bring them together.
-                self.end_wait(
-                    offers.remove(place).table,
-                    "Somebody waits for the other role. Type NEW.",
-                    now,
-                );
+                self.end_wait(offers.remove(place).table, "Somebody is waiting. Type NEW.", now);
                 return;
             }
         }

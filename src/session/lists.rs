@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::handler::{Current, Handler};
-use crate::games::Board;
+use crate::games::{self, Board, Game, Setup};
 use crate::league::{BOARD_PREFIX, league_of_board};
 use crate::leagues::League;
 use crate::player::Player;
@@ -101,7 +101,7 @@ impl Handler {
     }
 
     fn top_of_board(&self, name: &str, count: usize) -> Result<Top, Refusal> {
-        let board = Board::named(name).ok_or_else(|| {
+        let board = board_meant_by(name).ok_or_else(|| {
             let (echo, names) = (Echo(name), Board::names());
             Code::BadArgument
                 .because(format!("{echo} is not a board. Pick one of: {names}, {BOARD_PREFIX}WORD."))
@@ -136,4 +136,16 @@ impl Handler {
                 .because(format!("There is no league {}. NEW duel league=WORD starts one.", Echo(name)))
         })
     }
+}
+
+/// A board by its name, by the end of that (`mindreader`), or by the game whose usual board it is (`forecast`).
+fn board_meant_by(word: &str) -> Option<Board> {
+    let ends_so =
+        |board: &Board| board.name.rsplit_once('-').is_some_and(|(_, end)| end.eq_ignore_ascii_case(word));
+    Board::named(word).or_else(|| Board::all().find(ends_so)).or_else(|| {
+        match games::parse(Game::named(word).next()?.name) {
+            Ok((Setup::Solo(solo), _)) => Board::of(&solo.to_string()),
+            _ => None,
+        }
+    })
 }

@@ -121,6 +121,7 @@ fn effect(item: &Item<'_>, verb: Verb) -> Effect {
     match (given, argument::bit(words)) {
         (Verb::Move, Ok(None)) => Effect::Stops,
         (Verb::Move, Err(_)) => Effect::Nothing,
+        (Verb::Move, _) if argument::looks_like_bits(words) => Effect::Nothing,
         _ if given == verb => Effect::Moves,
         _ => Effect::Nothing,
     }

@@ -162,9 +162,23 @@ fn input_that_holds_the_whole_duel_keeps_its_place() {
 }
 
 #[test]
-fn the_first_reply_says_what_is_at_stake() {
+fn the_replies_say_what_is_at_stake_in_80_columns() {
     let server = serve("--move-timeout 45");
-    server.guest().ask("NEW duel").says("Unrated; 45 s a move");
-    server.player("ada").ask("NEW duel").says("45 s a move. Rated").says("leaving loses");
-    server.player("bob").ask("NEW duel moves=7").says("Unrated");
+    let (mut guest, mut ada) = (server.guest(), server.player("ada"));
+    let replies = [
+        guest.ask("NEW duel"),
+        ada.ask("NEW duel\n1"),
+        guest.ask("1"),
+        ada.read(),
+        ada.ask("-1"),
+        guest.ask("1"),
+    ];
+    replies[0].says("Unrated; 45 s a move");
+    replies[1].says("45 s. Rated: leaving loses");
+    replies[3].is("opponent=guest-1").says("Unrated");
+    let unrated = ada.ask("NEW duel moves=7");
+    unrated.says("Unrated");
+    for reply in replies.iter().chain([&unrated, &ada.ask("1\n-1")]) {
+        assert!(reply.0.len() <= 80, "{reply:?}");
+    }
 }

@@ -36,6 +36,7 @@ pub struct Duel {
     /// With its side.
     bot: Option<(usize, HousePlayer)>,
     names: [Option<Arc<str>>; 2],
+    is_guest: [bool; 2],
     is_over: bool,
     /// Of the move under way. A house bot has always moved.
     bits: [Option<Bit>; 2],
@@ -46,7 +47,7 @@ pub struct Duel {
 impl Duel {
     pub(super) fn new(length: u64, kind: Kind) -> Self {
         let (names, turns) = Default::default();
-        Self { length, kind, bot: None, names, is_over: false, bits: [None; 2], turns }
+        Self { length, kind, bot: None, names, is_guest: [false; 2], is_over: false, bits: [None; 2], turns }
     }
 
     pub fn of_league() -> Self {
@@ -80,6 +81,10 @@ impl Duel {
         reply.key("left", self.length - self.moves()).key_if("opponent", self.opponent(side))
     }
 
+    fn expected_a_rating_in_vain(&self, side: usize) -> bool {
+        matches!(self.kind, Kind::Rated) && !self.is_guest[side] && self.is_guest[1 - side]
+    }
+
     /// What the ending is worth. `margin` is above zero if the hider has won.
     fn stake(&mut self, margin: Option<i64>, at_fault: [bool; 2]) -> Option<Stake> {
         let unplayed = (self.length - self.moves()) as i64;
@@ -102,22 +107,20 @@ impl Referee for Duel {
     }
 
     fn seat(&mut self, side: usize, arrival: Arrival) -> Ruling {
-        self.names[side] = Some(arrival.name);
+        (self.names[side], self.is_guest[side]) = (Some(arrival.name), arrival.is_guest);
         let reply = Reply::new("OK").key("game", "duel").key("role", ROLES[side]).key("moves", self.length);
-        let reply = reply.comment(["Type 0/1 to differ.", "Type 0/1 to match."][side]);
-        let (move_time, game_time) = (arrival.move_timeout.as_secs_f64(), LEAGUE_TIME.as_secs());
-        Ruling::to(
-            side,
-            match self.kind {
-                Kind::League(_) => reply.add_comment(format_args!(
-                    "{move_time} s a move, {game_time} s in all. If you leave, the rest count as lost."
-                )),
-                Kind::Rated if !arrival.is_guest => reply.add_comment(format_args!(
-                    "{move_time} s a move. Rated unless you meet a guest, and leaving loses."
-                )),
-                _ => reply.add_comment(format_args!("Unrated; {move_time} s a move")),
-            },
-        )
+        let (goal, move_time) = (["differ", "match"][side], arrival.move_timeout.as_secs_f64());
+        let comment = match self.kind {
+            Kind::League(_) => format!(
+                "{move_time} s a move, {} s in all. If you leave, the rest count as lost.",
+                LEAGUE_TIME.as_secs()
+            ),
+            Kind::Rated if !arrival.is_guest => {
+                format!("{} 0/1 in {move_time} s. Rated: leaving loses", ["Hide", "Match"][side])
+            }
+            _ => format!("Type 0/1 to {goal}. Unrated; {move_time} s a move"),
+        };
+        Ruling::to(side, reply.comment(comment))
     }
 
     fn play(&mut self, side: usize, words: &str) -> Result<Ruling, Refusal> {
@@ -138,9 +141,13 @@ impl Referee for Duel {
         self.is_over = self.moves() == self.length;
         let replies = [0, 1].map(|side| {
             let Turn { yours, theirs } = turns[side];
-            let reply = || Reply::new(if (yours == theirs) == (side == HIDER) { "LOST" } else { "WON" });
-            let reply = || self.with_progress(side, reply().key("yours", yours).key("theirs", theirs));
-            (self.bot_side() != Some(side)).then(reply)
+            (self.bot_side() != Some(side)).then(|| {
+                let reply = Reply::new(if (yours == theirs) == (side == HIDER) { "LOST" } else { "WON" });
+                let reply = self.with_progress(side, reply.key("yours", yours).key("theirs", theirs));
+                reply.comment_if(
+                    (self.moves() == 1 && self.expected_a_rating_in_vain(side)).then_some("Unrated."),
+                )
+            })
         });
         if !self.is_over {
             return Ok(Ruling { replies, ..Ruling::default() });
@@ -175,6 +182,8 @@ impl Referee for Duel {
         let replies = [0, 1].map(|side| {
             let own_margin = margin.map(|margin| if side == HIDER { margin } else { -margin });
             let reply = reason.reply(at_fault[side]).key_if("result", own_margin.map(result));
+            // With a result, the keys fill a terminal's line.
+            let reply = if margin.is_some() { reply.without_comment() } else { reply };
             match self.kind {
                 Kind::League(_) if self.moves() > 0 && at_fault[side] => {
                     self.with_progress(side, reply).comment("The moves that were left count as lost.")

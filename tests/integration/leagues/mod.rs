@@ -162,3 +162,26 @@ fn each_refusal_says_why_and_leaves_the_round_alone() {
     ada.ask("NEW").is("OK league=x");
     assert_eq!((server.limit_hits("leagues"), server.limit_hits("league_entrants")), (1, 1));
 }
+
+#[test]
+fn me_lists_boards_and_leagues_and_top_takes_short_names() {
+    let server = serve("");
+    let mut ada = server.player("ada");
+    ada.ask("ME").is("END boards=0");
+    let (found, played) = (ada.search("NEW guess 10"), game(&mut ada, "x", 1));
+    let rows = ada.list("ME");
+    rows[0].is(&format!(
+        "ROW board=guess-10 rank=1 score={} players=1 best={}",
+        found.number("points"),
+        found.number("best")
+    ));
+    rows[1].is(&format!("ROW board=league-x rank=1 score={} players=1", played.number("league_score")));
+    for (word, board) in [
+        ("Mindreader", "forecast-mindreader"),
+        ("lies", "guess-lies"),
+        ("guess", "guess-100"),
+        ("forecast", "forecast-lab"),
+    ] {
+        ada.ask(&format!("top {word}")).is(&format!("END board={board}"));
+    }
+}
