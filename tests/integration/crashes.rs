@@ -102,6 +102,8 @@ fn kill_repeatedly(lives: &[Duration]) -> [i64; 3] {
     let folder = folder_for(&bots);
     for &life in lives {
         let (server, clients) = restart_and_check(&folder, &bots);
+        let results = || bots.iter().map(|bot| bot.announced.load(SeqCst)).sum::<i64>();
+        let at_start = results();
         thread::scope(|scope| {
             for (bot, client) in bots.iter().zip(clients) {
                 scope.spawn(|| bot.play(client));
@@ -109,6 +111,8 @@ fn kill_repeatedly(lives: &[Duration]) -> [i64; 3] {
             eventually("all have results", || {
                 bots.iter().all(|bot| if bot.is_solo { &bot.passes } else { &bot.announced }.load(SeqCst) > 0)
             });
+            // On a loaded machine, the kill could otherwise come before any saving.
+            eventually("results are being saved", || results() > at_start);
             thread::sleep(life);
             server.kill();
         });
