@@ -11,6 +11,7 @@ use super::credit::Assessment;
 use super::gradebook::Gradebook;
 use super::lab::{Lab, Partners};
 use super::recording::Verdict;
+use super::task::Why;
 use super::{roster, warnings};
 use crate::player::AccountId;
 
@@ -205,6 +206,26 @@ fn each_slip_draws_a_warning_and_a_sound_file_none() {
     assert!(warned("", &class).starts_with("passes of {\"find\"} earn nothing"));
     assert!(warnings::of_other_labs(&[Arc::new(lab(""))], true, &class).unwrap().contains("[\"Old\"]"));
     assert_eq!(warnings::of_other_labs(&[Arc::new(lab(""))], false, &class), None);
+}
+
+#[test]
+fn rounds_that_passed_one_task_leave_nobody_stuck_on_another() {
+    let (mut class, mut lab) = (class(), lab(""));
+    let framing = b"name = 'Lab'\n[[task]]\nname = 'framing'\ngame = 'guess'\ndrill = true";
+    lab.tasks.extend(Lab::parse(framing, &TimeZone::UTC).unwrap().tasks);
+    complete(&mut class, CY, &lab, 5);
+    let mut stuck_since = |why: Why, at| {
+        let attempts = &mut class.get_mut(CY).unwrap().work_mut("Lab", "framing").attempts;
+        attempts.see(hour(1));
+        attempts.see(hour(at));
+        attempts.failure = Some(why.because("").into());
+        Assessment::new(&lab, &class, class.get(CY).unwrap())
+            .progress()
+            .obstacle
+            .map(|obstacle| obstacle.since)
+    };
+    assert_eq!(stuck_since(Why::NoDrill, 5), None);
+    assert_eq!([stuck_since(Why::OverPar, 5), stuck_since(Why::NoDrill, 6)], [Some(hour(5)); 2]);
 }
 
 /// Hours for the lab and for cy, and a late policy.
