@@ -57,7 +57,7 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
 }
 
 fn describe(lab: &Lab, class: &Class, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "lab {}: {:?}, out of {}", lab.id, lab.name, points::text(lab.possible()))?;
+    writeln!(out, "lab {}: {}, out of {}", lab.id, lab.name, points::text(lab.possible()))?;
     for task in &lab.tasks {
         let extra = if task.extra_credit { " extra" } else { "" };
         writeln!(out, "  task {} ({}{extra}): {task}", task.name, points::text(task.points))?;

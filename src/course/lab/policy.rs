@@ -6,6 +6,7 @@ use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use toml::{Spanned, Value};
+use unicode_normalization::UnicodeNormalization;
 
 use super::file::{LabEntry, line_at};
 use super::{Exceptions, Late, PairSheet, Partners, Policy, Times, shown, time};
@@ -62,11 +63,18 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
 
     let mut sections = BTreeMap::<String, Times>::new();
     for (heading, entry) in &lab.section {
-        let name = heading.get_ref().trim();
+        // Accents are composed and spaces single, as on the roster.
+        let name: String = heading.get_ref().split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
         if sections.keys().any(|other| other.to_lowercase() == name.to_lowercase()) {
             return Err(at(heading, format!("the section {name:?} has two tables; join them")));
         }
-        sections.insert(name.to_owned(), reader.times(&entry.opens, &entry.closes, &entry.late)?);
+        let own = reader.times(&entry.opens, &entry.closes, &entry.late)?;
+        let [opens, closes] =
+            [own.opens.as_ref().or(times.opens.as_ref()), own.closes.as_ref().or(times.closes.as_ref())];
+        if closes.is_some() && closes <= opens {
+            return Err(at(heading, "with the lab's own times, this section would close before it opens"));
+        }
+        sections.insert(name, own);
     }
     let mut students = BTreeMap::new();
     for (heading, entry) in &lab.student {
@@ -94,13 +102,7 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
         doubts.push("the TZ variable names no known time zone, so times are shown in UTC".into());
         zone = TimeZone::UTC;
     }
-    let policy = Policy { zone, times, sections, students, partners, doubts };
-    match lab.section.keys().find(|name| policy.section_terms(Some(name.get_ref().trim())).is_never_open()) {
-        Some(heading) => {
-            Err(at(heading, "with the lab's own times, this section would close before it opens"))
-        }
-        None => Ok(policy),
-    }
+    Ok(Policy { zone, times, sections, students, partners, doubts })
 }
 
 impl Reader<'_> {

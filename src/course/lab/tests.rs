@@ -138,6 +138,11 @@ fn a_mistake_in_a_task_is_reported_with_its_line() {
 }
 
 #[test]
+fn a_sections_name_is_spelled_as_the_roster_would() {
+    assert!(with("[section.' Mo\u{308}n  9']").unwrap().policy.sections.contains_key("Mön 9"));
+}
+
+#[test]
 fn a_lab_has_up_to_100_tasks() {
     let lab = |tasks| {
         (0..tasks).fold("name = 'L'\n".to_owned(), |text, n| {
