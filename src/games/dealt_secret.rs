@@ -14,7 +14,7 @@ pub struct DealtSecret {
 
 impl DealtSecret {
     /// `lies` of the higher and lower answers may be false.
-    pub fn new(Deal { range, secret }: Deal, seed: &Seed, lies: u8) -> Self {
+    pub fn new(Deal { range, secret, .. }: Deal, seed: &Seed, lies: u8) -> Self {
         Self {
             secret: secret.unwrap_or_else(|| seed.dice().pick(range.min(), range.max())),
             lies_left: lies,

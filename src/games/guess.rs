@@ -114,12 +114,7 @@ impl GuessRound {
         let mut dice = seed.dice();
         let secret = match deal {
             Some(Deal { secret: Some(secret), .. }) => Secret::Fixed(secret),
-            Some(_) => {
-                let mut draws = std::iter::repeat_with(|| dice.up_to(u64::MAX));
-                Secret::Adaptive {
-                    tie_breaks: draws.find(|&draw| has_both_changes(draw)).unwrap_or_default(),
-                }
-            }
+            Some(Deal { tie_breaks, .. }) => Secret::Adaptive { tie_breaks },
             None if adaptive => Secret::Adaptive { tie_breaks: dice.up_to(u64::MAX) },
             None => Secret::Fixed(dice.pick(range.min(), range.max())),
         };
@@ -189,12 +184,6 @@ impl Round for GuessRound {
     fn history(&self) -> Vec<Reply> {
         replies::history(self.search.recent(), self.search.attempts())
     }
-}
-
-/// A dealt round must show how a search takes each answer after the other, so its first even splits go both ways.
-fn has_both_changes(tie_breaks: u64) -> bool {
-    let changes = (tie_breaks ^ tie_breaks >> 1) & 0b111;
-    changes.count_ones() >= 2
 }
 
 fn keep_larger_side(candidates: Range, guess: i64, tie_breaks: &mut u64) -> Answer {

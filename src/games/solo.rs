@@ -83,6 +83,8 @@ pub struct Deal {
     pub range: Range,
     /// Without one, the game is as hard as it can be.
     pub secret: Option<i64>,
+    /// Where two answers are then equally hard, these choose in turn from the lowest bit up. A 1 says higher.
+    pub tie_breaks: u64,
 }
 
 /// What the session knows of a round.

@@ -29,28 +29,32 @@ enum Size {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Secret {
     Adaptive,
+    /// These two break ties so as to end beside the first guess, where a search that steps too far never returns.
+    /// Between them they try both halves, since a search may waste an attempt in only one.
+    AdaptiveBelowMiddle,
+    AdaptiveAboveMiddle,
     Lowest,
     /// In a range that starts low, so that it has fewer digits than the first guesses.
     LowestAndShort,
     Highest,
-    /// This far from the first guess. Next to it, the secret is lost to a search that steps too far.
-    Middle(i64),
+    /// The first guess is right.
+    Middle,
     Any,
 }
 
-/// The most telling first: six are enough for every off-by-one in `tests::halving`. A longer run starts again.
+/// The most telling first: five are enough for every off-by-one in `tests::halving`. A longer run starts again.
 const KINDS: [(Size, Secret); 12] = [
-    (Size::Tight, Secret::Adaptive),
+    (Size::Tight, Secret::AdaptiveBelowMiddle),
+    (Size::Tight, Secret::AdaptiveAboveMiddle),
     (Size::Tight, Secret::LowestAndShort),
     (Size::Tight, Secret::Highest),
     (Size::TightPlusOne, Secret::Adaptive),
-    (Size::Tight, Secret::Middle(-1)),
-    (Size::Tight, Secret::Middle(1)),
-    (Size::Tight, Secret::Middle(0)),
+    (Size::Tight, Secret::Middle),
+    (Size::Any, Secret::Adaptive),
     (Size::Any, Secret::Lowest),
     (Size::TightPlusOne, Secret::Highest),
     (Size::TightLessOne, Secret::Adaptive),
-    (Size::Any, Secret::Adaptive),
+    (Size::Tight, Secret::Adaptive),
     (Size::Any, Secret::Any),
 ];
 
@@ -111,14 +115,19 @@ fn deal(game: &dyn Solo, whole: Range, (size, secret): (Size, Secret), dice: &mu
     let latest_start =
         if secret == Secret::LowestAndShort { NEAR_START.min(room - width) } else { room - width };
     let range = span(whole.min().wrapping_add_unsigned(margin + dice.up_to(latest_start)), width);
+    let tie_breaks = match secret {
+        Secret::AdaptiveBelowMiddle => !1,
+        Secret::AdaptiveAboveMiddle => 1,
+        _ => dice.up_to(u64::MAX),
+    };
     let secret = match secret {
-        Secret::Adaptive => None,
+        Secret::Adaptive | Secret::AdaptiveBelowMiddle | Secret::AdaptiveAboveMiddle => None,
         Secret::Lowest | Secret::LowestAndShort => Some(range.min()),
         Secret::Highest => Some(range.max()),
-        Secret::Middle(offset) => Some(range.middle().saturating_add(offset).clamp(range.min(), range.max())),
+        Secret::Middle => Some(range.middle()),
         Secret::Any => Some(dice.pick(range.min(), range.max())),
     };
-    Deal { range, secret }
+    Deal { range, secret, tie_breaks }
 }
 
 fn span(min: i64, width: u64) -> Range {
@@ -128,7 +137,7 @@ fn span(min: i64, width: u64) -> Range {
 /// The greatest width, up to `most`, at which one number more would raise par.
 fn tight_width(game: &dyn Solo, whole: Range, most: u64) -> u64 {
     let par = |width| match game
-        .dealt(Deal { range: span(whole.min(), width), secret: None })
+        .dealt(Deal { range: span(whole.min(), width), secret: None, tie_breaks: 0 })
         .map(|game| game.measure())
     {
         Some(Measure::Attempts { par, .. }) => par,

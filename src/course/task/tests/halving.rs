@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{dice, strict};
-use crate::course::task::deck::Deck;
+use crate::course::task::deck::{Deck, FEWEST_ROUNDS};
 use crate::games::range::Range;
 use crate::games::seed::{Dice, Seed};
 use crate::games::solo::{Measure, RoundStatus};
@@ -81,8 +81,8 @@ impl Halving {
 }
 
 #[test]
-fn six_rounds_pass_exactly_the_right_searches() {
-    let ((_, task), mut dice) = (strict("guess 1 1000", 6), dice("halving"));
+fn the_shortest_run_passes_exactly_the_right_searches() {
+    let ((_, task), mut dice) = (strict("guess 1 1000", FEWEST_ROUNDS), dice("halving"));
     let (right, wrong): (Vec<_>, Vec<_>) = Halving::all().into_iter().partition(|search| search.is_right());
     assert!(right.len() > 50 && wrong.len() > 1000);
     for _ in 0..3 {
