@@ -195,11 +195,11 @@ impl Handler {
         self.note_fault(&failure, is_last, true);
     }
 
-    fn note_fault(&mut self, failure: &Failure, only_if_first: bool, concerns_all: bool) {
+    fn note_fault(&mut self, failure: &Failure, is_last_input: bool, concerns_all: bool) {
         let (shared, id) = (self.shared.clone(), self.player.account());
         let otherwise =
             || if concerns_all && id.is_some() { wanted_tasks(&shared.classroom, id) } else { Vec::new() };
-        self.judge().map(|judge| judge.note_fault(failure, only_if_first, otherwise));
+        self.judge().map(|judge| judge.note_fault(failure, is_last_input, otherwise));
         self.file_notes();
     }
 

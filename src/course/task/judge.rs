@@ -25,6 +25,8 @@ pub struct Judge {
     next_check: u64,
     went_on_mid_reply: bool,
     is_disconnected: bool,
+    /// The input ended without a line end, which is the cause if its last line then draws an `ERR`.
+    cut_off: Option<Failure>,
     pub notes: Vec<(LabTask, Note)>,
 }
 
@@ -59,6 +61,7 @@ impl Judge {
             next_check: u64::MAX,
             went_on_mid_reply: false,
             is_disconnected: false,
+            cut_off: None,
             notes: Vec::new(),
         }
     }
@@ -229,13 +232,18 @@ impl Judge {
         self.went_on_mid_reply = true;
     }
 
-    /// A fault of the client's that is no move. It spoils a strict round. Before any round it goes to `otherwise`.
+    /// A fault of the client's that is no move. It spoils a strict round, except at the end of input, where a line
+    /// needs no line end. Before any round it goes to `otherwise`.
     pub fn note_fault(
         &mut self,
         failure: &Failure,
-        only_if_first: bool,
+        is_last_input: bool,
         otherwise: impl FnOnce() -> Vec<LabTask>,
     ) {
+        let failure = self.cut_off.clone().unwrap_or_else(|| failure.clone());
+        if is_last_input {
+            self.cut_off = Some(failure.clone());
+        }
         let mut concerned: Vec<_> =
             (0..self.runs.len()).filter(|&index| self.runs[index].is_concerned).collect();
         if concerned.is_empty() {
@@ -244,8 +252,8 @@ impl Judge {
         for index in concerned {
             // After a failed round, a lost client's errors say less than the failure did.
             let run = &self.runs[index];
-            if !(run.has_failed && (only_if_first || run.round.is_none())) {
-                self.fail(index, self.with_hint(failure.clone()), run.task.strict);
+            if !(run.has_failed && (is_last_input || run.round.is_none())) {
+                self.fail(index, self.with_hint(failure.clone()), run.task.strict && !is_last_input);
             }
         }
     }

@@ -129,6 +129,14 @@ fn a_program_that_ends_without_reading_is_still_judged() {
 }
 
 #[test]
+fn the_last_line_of_a_strict_task_needs_no_line_end() {
+    let folder =
+        with_lab("name = 'x'\n[[task]]\nname = 'one'\ngame = 'forecast constant'\nstrict = true\nmoves = 2");
+    let script = format!("{CONNECT} ask NEW task=one; ask 0; printf 0 >&3");
+    assert_eq!(verdict(&folder, "", &script)["passed"], true);
+}
+
+#[test]
 fn the_way_a_program_ends_is_the_cause_when_the_server_knows_no_better() {
     let cases = [
         ("true".to_owned(), "never_connected"),
