@@ -7,9 +7,11 @@ use crate::games::solo::Measure;
 const FEWEST_NUMBERS: u64 = 32;
 /// A coin reaches six standard deviations once in a thousand million runs, and a program can try millions.
 const SAFE_DEVIATIONS: f64 = 6.0;
+/// About as many replies to moves as fit the 32 KiB that a session holds back. The next lines wait for them to leave.
+const DELAYED_REPLIES: f64 = 650.0;
 
 impl Task {
-    /// How it can be passed blind or by luck. Each continues a sentence that starts with the task's name.
+    /// How it can be passed blind or by luck, or not at all. Each continues a sentence that starts with the task's name.
     pub fn warnings(&self) -> Vec<String> {
         let (game, mut warnings) = (&self.game.setup, Vec::new());
         let (is_dealt, turns) = match (game.measure(), self.goal) {
@@ -30,6 +32,13 @@ impl Task {
             }
             // It is about time, so fixed text is a fair answer.
             if matches!(self.goal, Goal::Score { .. }) {
+                let batches = (turns as f64 * self.rounds as f64 / DELAYED_REPLIES).ceil();
+                if delay.as_secs_f64() * batches >= limit.as_secs_f64() {
+                    warnings.push(format!(
+                        "may be too fast for any program, since only about {DELAYED_REPLIES} replies are delayed at \
+                         once; raise within_seconds, or lower moves or delay_ms"
+                    ));
+                }
                 return warnings;
             }
         }

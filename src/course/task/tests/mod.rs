@@ -165,6 +165,7 @@ fn a_task_that_can_be_passed_blind_or_by_luck_is_warned_of() {
         ("game = 'guess 1000 adaptive'\nwithin_par = true\nrounds = 20", "lowest"),
         ("game = 'guess 9'\nwithin_par = true\nrounds = 5\nstrict = true", "small"),
         ("game = 'forecast lab'\nmin_score = 80", "fixed moves"),
+        ("game = 'forecast constant'\nmoves = 5000\ndelay_ms = 500\nwithin_seconds = 2", "too fast"),
         ("game = 'forecast mindreader'\nmin_score = 10", "coin"),
         ("game = 'forecast constant'\ndelay_ms = 10\nwithin_seconds = 5", "without pipelining"),
     ];
