@@ -23,6 +23,16 @@ impl Orphans {
 }
 
 fn children() -> Vec<u32> {
+    // Usually there are none, and that can be told without reading about every process.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{WaitId, WaitIdOptions as Wait, waitid};
+        if waitid(WaitId::All, Wait::EXITED | Wait::NOHANG | Wait::NOWAIT).err()
+            == Some(rustix::io::Errno::CHILD)
+        {
+            return Vec::new();
+        }
+    }
     let parent_of = |id: u32| -> Option<u32> {
         // "ID (NAME) STATE PARENT …", where NAME may hold any bytes.
         let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;

@@ -13,7 +13,7 @@ use super::verdict::{Ending, Verdict};
 use crate::course::lab::Lab;
 use crate::course::task::Task;
 
-const TICK: Duration = Duration::from_millis(5);
+const TICK: Duration = Duration::from_millis(20);
 /// For a program that has passed to end by itself, and for the children of one that has ended to connect.
 const GRACE: Duration = Duration::from_secs(1);
 /// For the server to reach the end of what a program sent. It outlasts the drill's longest pause.
