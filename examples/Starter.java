@@ -45,7 +45,9 @@ public class Starter {
                 fields.put(pair[0], pair[1]);
             }
         }
-        if (words[0].equals("ERR") || words[0].equals("BYE") || fields.containsKey("why")) {
+        // why= says that the round did not count. Without a task, other_game is to be expected.
+        boolean hasFailed = fields.containsKey("why") && !fields.get("why").equals("other_game");
+        if (words[0].equals("ERR") || words[0].equals("BYE") || hasFailed) {
             fail("Stopped by the server: " + line);
         }
         return words[0];
@@ -144,6 +146,9 @@ public class Starter {
                 client.ask("LOGIN " + args[args.length - 2] + " " + args[args.length - 1]);
             }
             if (args.length % 2 == 1) {
+                if ("no".equals(client.fields.get("roster"))) {
+                    fail("Your login is not on the class list. Check its spelling.");
+                }
                 client.playTask(args[2]);
             } else {
                 client.ask("DRILL on"); // Replies now come in pieces, as they may on a real network.

@@ -53,7 +53,9 @@ static const char *read_reply(void) {
     puts(line);
     strcpy(status, line);
     status[strcspn(status, " ")] = '\0';
-    if (strcmp(status, "ERR") == 0 || strcmp(status, "BYE") == 0 || field("why"))
+    /* why= says that the round did not count. Without a task, other_game is to be expected. */
+    int has_failed = field("why") && !strstr(line, " why=other_game");
+    if (strcmp(status, "ERR") == 0 || strcmp(status, "BYE") == 0 || has_failed)
         fail("Stopped by the server", line);
     return status;
 }
@@ -174,6 +176,8 @@ int main(int argc, char **argv) {
     if (argc >= 5)
         ask("LOGIN %s %s", argv[argc - 2], argv[argc - 1]);
     if (argc % 2 == 0) {
+        if (strstr(line, " roster=no"))
+            fail(argv[4], "this login is not on the class list; check its spelling");
         play_task(argv[3]);
     } else {
         ask("DRILL on"); /* Replies now come in pieces, as they may on a real network. */

@@ -29,7 +29,8 @@ class Server:
         print(line.strip())
         status, *words = line.partition("#")[0].split() or ["#"]
         self.fields = dict(word.split("=", 1) for word in words if "=" in word)
-        if status in ("ERR", "BYE") or "why" in self.fields:
+        # why= says that the round did not count. Without a task, other_game is to be expected.
+        if status in ("ERR", "BYE") or self.fields.get("why") not in (None, "other_game"):
             sys.exit(f"Stopped by the server: {line.strip()}")
         return status
 
@@ -117,6 +118,8 @@ def main() -> None:
             server.read_reply()  # The greeting comes unasked.
             if login:
                 server.ask(f"LOGIN {login[0]} {login[1]}")
+            if task and server.fields.get("roster") == "no":
+                sys.exit("Your login is not on the class list. Check its spelling.")
             if task:
                 play_task(server, task)
             else:

@@ -5,7 +5,6 @@ use super::search::{Answer, Search};
 
 /// Within this of the secret, a search that never tries it has a bug at that end.
 const NEAR: u64 = 2;
-const TAKE_OUT: &str = "Take a guess out of your interval: low = guess + 1, high = guess - 1.";
 
 /// `secret` is given only if the player may learn it.
 pub fn advice(search: &Search, secret: Option<i64>) -> Option<String> {
@@ -36,7 +35,9 @@ fn first_slip(search: &Search) -> Option<String> {
     for (attempt, (guess, answer)) in turns {
         match previous {
             Some((last, _)) if last == guess => {
-                return Some(format!("Attempt {attempt} was {guess} again. {TAKE_OUT}"));
+                return Some(format!(
+                    "Attempt {attempt} was {guess} again. Take a guess out of your interval: low = guess + 1, high = guess - 1."
+                ));
             }
             Some((last, said)) if !left.contains(guess) => {
                 let fix = if Answer::about(guess, last) == said {
@@ -60,7 +61,9 @@ fn first_slip(search: &Search) -> Option<String> {
             let is_near = guess.abs_diff(left.middle()) <= NEAR;
             let fix = match (attempt, is_near) {
                 (1, _) => "Start from this round's min= and max=, and guess (low + high) // 2.",
-                (_, true) => TAKE_OUT,
+                (_, true) => {
+                    "Keep exactly that interval: from min= and max=, then low = guess + 1, high = guess - 1."
+                }
                 (_, false) => "Guess (low + high) // 2.",
             };
             off_middle = Some(format!(
@@ -96,7 +99,7 @@ mod tests {
     #[test]
     fn each_kind_of_slip_is_named() {
         let cases: [(i64, &[i64], &str); 7] = [
-            (25, &[18, 21], "Attempt 2 was 21, but the middle of 19 to 25 is 22. Take a guess out"),
+            (25, &[18, 21], "Attempt 2 was 21, but the middle of 19 to 25 is 22. Keep exactly"),
             (
                 11,
                 &[18, 14, 12, 12],

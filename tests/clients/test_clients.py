@@ -208,6 +208,8 @@ class StarterChecks(ClientTest):
             self.assert_fails(run(*self.command, HOST, port), f"port {port}")
         with scripted_server(b"HELLO\r\n", b"") as port:
             self.assert_fails(run(*self.command, HOST, port), "closed the connection")
+        with scripted_server(b"HELLO\r\n", b"OK name=adda new=yes roster=no\r\n") as port:
+            self.assert_fails(run(*self.command, HOST, port, "search", "adda", "secret"), "class list")
         with scripted_server(b"BYE reason=full\r\n") as port:
             self.assert_fails(run(*self.command, HOST, port), "reason=full")
 

@@ -24,7 +24,7 @@ pub fn text(verdict: &Verdict) -> String {
 
 pub fn text_total(verdicts: &[Verdict]) -> String {
     let (points, of) = totals(verdicts);
-    format!("Points: {points} of {of}\n")
+    if of == 0 { format!("Extra points: {points}\n") } else { format!("Points: {points} of {of}\n") }
 }
 
 pub fn json(verdicts: &[Verdict]) -> Value {
@@ -77,8 +77,12 @@ fn message(verdict: &Verdict) -> String {
 
 fn details(verdict: &Verdict) -> String {
     let mut text = message(verdict) + "\n";
+    let wire_heading = match verdict.task.rounds {
+        1 => "The last lines on the wire (> from your program, < to it):",
+        _ => "The last lines on the wire, which may be of a later round (> from your program, < to it):",
+    };
     let sections = [
-        ("The last lines on the wire (> from your program, < to it):", last(&verdict.wire, WIRE_LINES_SHOWN)),
+        (wire_heading, last(&verdict.wire, WIRE_LINES_SHOWN)),
         ("The end of your program's output:", last(verdict.output.lines(), OUTPUT_LINES_SHOWN)),
     ];
     for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {

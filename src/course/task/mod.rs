@@ -18,7 +18,7 @@ pub use self::failure::{Failure, Why};
 pub use self::judge::{Judge, RoundStart};
 pub use self::run::{Note, Report};
 use super::lab::Lab;
-use crate::games::solo::Solo;
+use crate::games::solo::{Measure, Solo};
 use crate::protocol::argument::split_word;
 
 /// A task, and the lab by which it is known.
@@ -88,6 +88,12 @@ impl Task {
 }
 
 impl Game {
+    /// Its words without the range, which is not that of any round that is dealt.
+    fn dealt_words(&self) -> String {
+        let Measure::Attempts { range, .. } = self.setup.measure() else { return self.words.clone() };
+        self.words.replacen(&format!("{} {}", range.min(), range.max()), "from min= to max=", 1)
+    }
+
     /// The first of its words.
     fn kind(&self) -> &str {
         split_word(&self.words).0
@@ -102,7 +108,7 @@ impl fmt::Display for Task {
                 f,
                 "NEW task={} ({}{}): ",
                 self.name,
-                self.game.words,
+                if self.strict { self.game.dealt_words() } else { self.game.words.clone() },
                 if self.drill { ", drilled" } else { "" }
             )?;
         } else {

@@ -147,18 +147,19 @@ impl Run {
             }
             _ => {}
         }
-        if let Some((limit, began)) =
+        if let Some((limit, _)) =
             self.task.time_limit.zip(self.began).filter(|&(limit, began)| seen.now > began + limit)
         {
-            let (taken, limit) = ((seen.now - began).as_secs_f64(), limit.as_secs_f64());
+            let (limit, round, turns) = (limit.as_secs_f64(), self.length + 1, tally.turns);
             let fix = if self.task.delay.is_some() {
                 "Send many lines before you read their replies."
             } else {
                 "Do not sleep between lines."
             };
             return Some(
-                Why::TooSlow
-                    .because(format!("The run had taken {taken:.1} s, and {limit} s are allowed. {fix}")),
+                Why::TooSlow.because(format!(
+                    "The run's {limit} s were over by turn {turns} of round {round}. {fix}"
+                )),
             );
         }
         if end != Some(End::Left) {
@@ -166,7 +167,12 @@ impl Run {
         }
         let how = if seen.is_disconnection { "The connection ended" } else { "You left" };
         let rest = match self.task.goal {
-            Goal::Score { at_move, .. } => format!("Play all {at_move} moves, and read their replies."),
+            _ if tally.turns == 0 => {
+                "If your program is one reply behind, it did not read the greeting line.".to_owned()
+            }
+            Goal::Score { at_move, .. } => {
+                format!("Play all {at_move} moves. Closing before their replies have come can lose some.")
+            }
             Goal::Solve { .. } => "Play each round until a reply has run=.".to_owned(),
         };
         let failure = advised(Why::Left, &format!("{how} in mid-round, after turn {}. {rest}", tally.turns));

@@ -125,7 +125,9 @@ impl Round for GuessRound {
     }
 
     fn advice(&self) -> Option<String> {
-        Some("An answer may be a lie. Keep each number's lies left, weigh those with lies left more, and halve the weight.".into())
+        let advice = "An answer may be false, so halving can lose the secret, and asking twice is too slow. \
+            /lies.md on the web port explains a search that meets par.";
+        Some(advice.into())
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
