@@ -41,6 +41,7 @@ fn the_transcripts_are_what_the_server_says() {
         include_str!("../../protocol.md"),
         include_str!("../../README.md"),
         include_str!("../../docs/lies.md"),
+        include_str!("../../docs/leagues.md"),
         include_str!("../../docs/handout.md"),
         include_str!("../../docs/classroom.md"),
     ] {
