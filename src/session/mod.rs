@@ -145,9 +145,7 @@ impl Session {
     }
 
     pub fn receive_end(&mut self, end: InputEnd) {
-        if !matches!(Command::parse(&self.input.codec().partial_line()), Ok(Command::Quit)) {
-            self.note_missing_line_end(true);
-        }
+        self.note_last_line();
         self.input.end(end);
     }
 
@@ -190,8 +188,18 @@ impl Session {
 
     /// No more lines are answered. The goodbye gives the first reason, but a later one can cut the wait for it short.
     pub fn close(&mut self, reason: Closing) {
+        if reason == Closing::Lost && self.closing.is_none() && !self.input.has_ended() {
+            self.note_last_line();
+        }
         self.closing.get_or_insert(reason);
         self.drains_output = matches!(reason, Closing::Quit | Closing::EndOfInput);
+    }
+
+    /// No more input will come, so an unfinished line stays so.
+    fn note_last_line(&mut self) {
+        if !matches!(Command::parse(&self.input.codec().partial_line()), Ok(Command::Quit)) {
+            self.note_missing_line_end(true);
+        }
     }
 
     /// Returns whether the input so far does lack a line end.

@@ -87,7 +87,10 @@ fn each_way_of_losing_a_run_has_its_cause() {
 
     server.player("ada").search("NEW task=search").is("run=1/5");
     wait_for_cause(&server, "search", "new_connection").says("one connection");
-    server.player("ada").write(b"NEW task=search\nGUESS");
+    let mut client = server.player("ada");
+    client.write(b"NEW task=search\nGUESS");
+    client.read();
+    client.reset();
     wait_for_cause(&server, "search", "no_line_end");
 
     let mut guest = server.guest();
