@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -40,7 +41,7 @@ struct Ring {
 
 struct Entry {
     number: u64,
-    at: Timestamp,
+    at: SystemTime,
     length: usize,
 }
 
@@ -52,21 +53,21 @@ pub struct RecentLine {
 
 impl RecentLines {
     /// `line` is already escaped, with any password hidden. Once the rings have filled, this does not allocate.
-    pub fn push(&mut self, direction: Direction, line: &[u8]) {
+    pub fn push(&mut self, direction: Direction, line: &[u8], at: SystemTime) {
         let Ring { text, entries } = &mut self.rings[direction as usize];
         if entries.len() == LINES_EACH_WAY {
             text.drain(..entries.pop_front().map_or(0, |oldest| oldest.length));
         }
-        let parts = match line.len() {
-            ..=MAX_LINE_BYTES => [line, &[]],
-            _ => [&line[..MAX_LINE_BYTES - CUT_MARK.len()], CUT_MARK],
-        };
         let length = line.len().min(MAX_LINE_BYTES);
         if text.len() + length > text.capacity() {
             text.reserve_exact((text.len() + length).next_power_of_two() - text.len());
         }
-        parts.into_iter().for_each(|part| text.extend(part));
-        entries.push_back(Entry { number: self.pushed, at: Timestamp::now(), length });
+        if length == line.len() {
+            text.extend(line);
+        } else {
+            text.extend(line[..length - CUT_MARK.len()].iter().chain(CUT_MARK));
+        }
+        entries.push_back(Entry { number: self.pushed, at, length });
         self.pushed += 1;
     }
 
@@ -78,7 +79,7 @@ impl RecentLines {
             for &Entry { number, at, length } in &ring.entries {
                 let text =
                     String::from_utf8_lossy(&text.by_ref().take(length).collect::<Vec<_>>()).into_owned();
-                lines.push((number, RecentLine { direction, at, text }));
+                lines.push((number, RecentLine { direction, at: at.try_into().unwrap_or_default(), text }));
             }
         }
         lines.sort_by_key(|&(number, _)| number);
@@ -134,9 +135,10 @@ mod tests {
     #[test]
     fn a_flood_one_way_leaves_the_other_ways_lines() {
         let mut recent = RecentLines::default();
-        recent.push(Direction::In, b"TOP");
-        (0..200).for_each(|row| recent.push(Direction::Out, format!("ROW {row}").as_bytes()));
-        recent.push(Direction::In, b"QUIT");
+        recent.push(Direction::In, b"TOP", SystemTime::now());
+        (0..200)
+            .for_each(|row| recent.push(Direction::Out, format!("ROW {row}").as_bytes(), SystemTime::now()));
+        recent.push(Direction::In, b"QUIT", SystemTime::now());
         let texts: Vec<_> = recent.lines().into_iter().map(|line| line.text).collect();
         assert_eq!(texts.len(), 52);
         assert_eq!([&texts[0], &texts[1], &texts[50], &texts[51]], ["TOP", "ROW 150", "ROW 199", "QUIT"]);
@@ -145,7 +147,7 @@ mod tests {
     #[test]
     fn long_lines_are_cut_and_the_memory_is_bounded() {
         let mut recent = RecentLines::default();
-        (0..1000).for_each(|length| recent.push(Direction::In, &vec![b'x'; length * 7]));
+        (0..1000).for_each(|length| recent.push(Direction::In, &vec![b'x'; length * 7], SystemTime::now()));
         assert!(
             recent
                 .lines()

@@ -53,16 +53,17 @@ impl<S: Stream> Connection<S> {
                 _ => return self.session.close(Closing::Lost),
             }
         }
-        self.session.mark_sent(self.written);
+        self.session.mark_sent(self.written, Instant::now());
         Box::pin(stream::hang_up(&mut self.stream, self.session.unsent(), LINGER)).await;
     }
 
     /// Answers every line that has come, writes once, and reads again, until it has to wait.
     fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Next>> {
-        let mut bytes_read = 0;
+        // Once a wake-up, since reading the clock is a large part of a move.
+        let (mut bytes_read, mut now) = (0, Instant::now());
         loop {
             let status = self.session.poll(context);
-            let has_sent = status != Status::Closed && self.poll_send(context)?.is_ready();
+            let has_sent = status != Status::Closed && self.poll_send(context, now)?.is_ready();
             match status {
                 Status::Busy => return Poll::Ready(Ok(Next::Yield)),
                 Status::Reading { .. } if bytes_read >= READ_SIZE => return Poll::Ready(Ok(Next::Yield)),
@@ -70,7 +71,7 @@ impl<S: Stream> Connection<S> {
                     if is_mid_line && bytes_read > 0 {
                         self.stream.socket().map(stream::acknowledge_now);
                     }
-                    if let Poll::Ready(count) = self.poll_receive(context)? {
+                    if let Poll::Ready(count) = self.poll_receive(context, now)? {
                         bytes_read += count;
                         continue;
                     }
@@ -82,13 +83,14 @@ impl<S: Stream> Connection<S> {
                 Status::Waiting => {}
                 Status::Closed => return Poll::Ready(Ok(Next::HangUp)),
             }
-            ready!(self.poll_timeout(context));
+            ready!(self.poll_timeout(context, now));
+            now = Instant::now();
             self.session.handle_timeout();
         }
     }
 
     /// Ready once it has sent all that was due, unless that was nothing.
-    fn poll_send(&mut self, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+    fn poll_send(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<io::Result<()>> {
         let mut outcome = Poll::Pending;
         while self.written > 0 || !self.session.unsent().is_empty() {
             if self.written == 0 {
@@ -100,19 +102,19 @@ impl<S: Stream> Connection<S> {
             if Pin::new(&mut self.stream).poll_flush(context)?.is_pending() {
                 break;
             }
-            self.session.mark_sent(std::mem::take(&mut self.written));
+            self.session.mark_sent(std::mem::take(&mut self.written), now);
             outcome = Poll::Ready(Ok(()));
         }
         outcome
     }
 
     /// Reads onto the stack, so that a quiet connection holds no buffer.
-    fn poll_receive(&mut self, context: &mut Context<'_>) -> Poll<io::Result<usize>> {
+    fn poll_receive(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<io::Result<usize>> {
         let mut space = [MaybeUninit::uninit(); READ_SIZE];
         let mut read = ReadBuf::uninit(&mut space);
         match ready!(Pin::new(&mut self.stream).poll_read(context, &mut read)) {
             Ok(()) if read.filled().is_empty() => self.session.receive_end(InputEnd::Closed),
-            Ok(()) => self.session.receive(read.filled()),
+            Ok(()) => self.session.receive(read.filled(), now),
             // Many TLS clients close without saying so.
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 self.session.receive_end(InputEnd::CutOff)
@@ -123,8 +125,8 @@ impl<S: Stream> Connection<S> {
     }
 
     /// Each move puts the session's timeout off. The timer is left to fire early then, which costs less than a reset.
-    fn poll_timeout(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        let (Some(timeout), now) = (self.session.timeout(), Instant::now()) else { return Poll::Pending };
+    fn poll_timeout(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<()> {
+        let Some(timeout) = self.session.timeout() else { return Poll::Pending };
         if timeout <= now {
             return Poll::Ready(());
         } else if self.armed_for.is_some_and(|armed| now < armed && armed <= timeout) {

@@ -9,6 +9,7 @@ const LINE_END: &[u8] = b"\r\n";
 /// Lets a client in C read into a buffer of fixed size.
 pub const MAX_REPLY: usize = 512;
 
+const LONGEST_KEY: usize = 14;
 const COLUMNS: usize = 80;
 
 thread_local!(static POOL: BufferPool = const { BufferPool::new() });
@@ -37,13 +38,14 @@ impl Reply {
         Self::new("#").add_text(text)
     }
 
-    /// Inlined so that the key is copied as a constant, without a call.
+    /// Inlined so that the key is copied as one constant, without a call.
     #[inline(always)]
     pub fn key(mut self, key: &str, value: impl Value) -> Self {
         let place = self.text.len() - self.tail_length;
-        self.text.push(b' ');
-        self.text.extend_from_slice(key.as_bytes());
-        self.text.push(b'=');
+        let mut label = [b' '; LONGEST_KEY + 2];
+        label[1..=key.len()].copy_from_slice(key.as_bytes());
+        label[key.len() + 1] = b'=';
+        self.text.extend_from_slice(&label[..key.len() + 2]);
         value.write(&mut self.text);
         if self.tail_length > 0 {
             self.text[place..].rotate_left(self.tail_length);
@@ -222,7 +224,8 @@ impl Value for u64 {
 
 impl Value for fmt::Arguments<'_> {
     fn write(self, bytes: &mut Vec<u8>) {
-        self.to_string().as_str().write(bytes);
+        // Writing to memory cannot fail.
+        let _ = std::io::Write::write_fmt(bytes, self);
     }
 }
 

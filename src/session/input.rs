@@ -69,6 +69,9 @@ impl Input {
     pub fn next(&mut self, wire_log: Option<&mut WireLog>) -> Option<Item<'_>> {
         self.preview = None;
         let start = self.cursor.position;
+        if start == self.bytes.len() && self.end.is_none() {
+            return None;
+        }
         let item = self.cursor.next(&self.bytes, self.end);
         if let Some(wire_log) = wire_log {
             wire_log.received(&self.bytes[start..], self.cursor.position - start);

@@ -115,6 +115,7 @@ impl Session {
         if let Poll::Ready(reason) = self.handler.permit.poll_close_order(context) {
             self.close(reason);
         }
+        self.output.wire_log.iter_mut().for_each(|log| log.begin_batch());
         let mut status = Status::Waiting;
         if self.closing.is_none() && self.is_committed(context) && !self.output.is_full() {
             status = self.answer_lines(context);
@@ -131,14 +132,14 @@ impl Session {
     }
 
     /// A pause that those bytes reach starts now, and one that is over ends.
-    pub fn mark_sent(&mut self, count: usize) {
-        self.idle_timer.last_active = Instant::now();
-        self.output.mark_sent(count, self.idle_timer.last_active);
+    pub fn mark_sent(&mut self, count: usize, now: Instant) {
+        self.idle_timer.last_active = now;
+        self.output.mark_sent(count, now);
     }
 
-    pub fn receive(&mut self, bytes: &[u8]) {
-        self.output.last_arrival = Instant::now();
-        self.idle_timer.note_input(self.output.last_arrival);
+    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
+        self.output.last_arrival = now;
+        self.idle_timer.note_input(now);
         self.got_only_nuls = bytes.iter().all(|&byte| byte == 0);
         self.telnet.answer_requests(bytes, |answer| self.output.push_bytes(answer));
         self.input.append(bytes);
@@ -166,7 +167,7 @@ impl Session {
 
     pub fn handle_timeout(&mut self) {
         if self.output.paused_until().is_some() {
-            return self.mark_sent(0);
+            return self.mark_sent(0, Instant::now());
         } else if !self.output.is_empty() {
             return self.close(Closing::NotReading);
         }

@@ -1,5 +1,7 @@
 //! Knows the ways in which a beginner's client puts a password on the wire, and keeps it out of the wire log.
 
+use std::borrow::Cow;
+
 use crate::password;
 use crate::protocol::argument::split_word;
 use crate::protocol::codec::{Codec, Item};
@@ -84,7 +86,7 @@ impl PasswordRedactor {
         let repeats_tail =
             raw.windows(TAIL_LENGTH).any(|bytes| bytes == self.tail) || self.tail.ends_with(raw);
         let is_suspect = repeats_tail && !may_be_a_move || verb.is_none() && (self.is_logging_in || is_stale);
-        (is_suspect || password::has_invented(raw))
+        (is_suspect || raw.contains(&b'-') && password::has_invented(raw))
             .then(|| format!("[{} bytes hidden: they may be part of a password]", raw.len()))
     }
 
@@ -99,12 +101,15 @@ fn last(bytes: &[u8], count: usize) -> &[u8] {
 }
 
 /// The line as the server reads it, after backspaces and telnet's commands.
-fn as_edited(mut raw: &[u8]) -> String {
+fn as_edited(mut raw: &[u8]) -> Cow<'_, str> {
     let (mut codec, lossy) = (Codec::default(), String::from_utf8_lossy(raw));
+    if is_plain(raw) {
+        return lossy;
+    }
     while codec.decode(&mut raw).is_some() {}
     match codec.finish() {
-        Some(Item::Line { text, .. }) => text.into_owned(),
-        _ => lossy.into_owned(),
+        Some(Item::Line { text, .. }) => text,
+        _ => lossy,
     }
 }
 
@@ -115,12 +120,20 @@ fn escaped(bytes: &[u8]) -> String {
 }
 
 pub fn escape_into(text: &mut Vec<u8>, bytes: &[u8]) {
+    if is_plain(bytes) {
+        return text.extend_from_slice(bytes);
+    }
     for &byte in bytes {
         match byte {
-            b' '..=b'~' if byte != b'\\' => text.push(byte),
+            b'\n' => text.extend_from_slice(br"\n"),
+            _ if is_plain(&[byte]) => text.push(byte),
             _ => text.extend(byte.escape_ascii()),
         }
     }
+}
+
+fn is_plain(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| matches!(byte, b' '..=b'~') && byte != b'\\')
 }
 
 /// Nearly every line is one, and none can hold a password.

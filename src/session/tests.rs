@@ -15,18 +15,18 @@ pub fn shared() -> Arc<Shared> {
 pub fn session(shared: &Arc<Shared>) -> Session {
     let permit = shared.presence.admit([127, 0, 0, 1].into()).unwrap();
     let mut session = Session::new(Arc::clone(shared), permit, Link::Plain);
-    session.mark_sent(session.unsent().len());
+    session.mark_sent(session.unsent().len(), Instant::now());
     session
 }
 
 /// Returns what is sent before the session has to wait.
 pub async fn exchange(session: &mut Session, input: &str) -> String {
-    session.receive(input.as_bytes());
+    session.receive(input.as_bytes(), Instant::now());
     let mut sent = String::new();
     loop {
         let status = poll_fn(|context| Poll::Ready(session.poll(context))).await;
         sent += str::from_utf8(session.unsent()).unwrap();
-        session.mark_sent(session.unsent().len());
+        session.mark_sent(session.unsent().len(), Instant::now());
         if status != Status::Busy {
             return sent;
         }
@@ -82,7 +82,7 @@ async fn nothing_is_sent_after_a_result_or_a_walk_away_until_it_is_on_disk() {
 #[tokio::test(start_paused = true)]
 async fn a_client_that_does_not_read_is_held_back_and_then_closed() {
     let (mut session, started) = (session(&shared()), Instant::now());
-    session.receive("HELP\n".repeat(800).as_bytes());
+    session.receive("HELP\n".repeat(800).as_bytes(), Instant::now());
     let statuses = poll_fn(|context| Poll::Ready([session.poll(context), session.poll(context)])).await;
     assert!(statuses == [Status::Busy, Status::Waiting] && session.unsent().len() < 36 * 1024);
     assert!(time_out(&mut session).await.lines().last().unwrap().starts_with("BYE reason=idle"));
@@ -93,7 +93,7 @@ async fn a_client_that_does_not_read_is_held_back_and_then_closed() {
 async fn a_line_that_was_cut_off_does_not_run() {
     for (end, replies) in [(InputEnd::Closed, 2), (InputEnd::CutOff, 1)] {
         let mut session = session(&shared());
-        session.receive(b"PING\nPING");
+        session.receive(b"PING\nPING", Instant::now());
         session.receive_end(end);
         assert_eq!(exchange(&mut session, "").await.lines().count(), replies);
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
@@ -26,6 +27,7 @@ pub struct WireLog {
     was_hidden: bool,
     /// The line being shown.
     shown: Vec<u8>,
+    batch_time: Option<SystemTime>,
     printer: Option<Printer>,
     staff: StaffView,
 }
@@ -46,6 +48,7 @@ impl WireLog {
             redactor: PasswordRedactor::default(),
             was_hidden: false,
             shown: Vec::new(),
+            batch_time: None,
             printer,
             staff,
         }
@@ -62,7 +65,9 @@ impl WireLog {
         self.show_finished_line();
         match (&mut self.staff, lines) {
             (StaffView::Backlog(backlog), Some(lines)) => {
-                backlog.iter().for_each(|(direction, line)| lines.lock().push(*direction, line));
+                backlog
+                    .iter()
+                    .for_each(|(direction, line)| lines.lock().push(*direction, line, SystemTime::now()));
                 self.staff = StaffView::Student(lines);
             }
             (StaffView::Student(_), lines) => {
@@ -76,9 +81,13 @@ impl WireLog {
     pub fn received(&mut self, bytes: &[u8], decoded: usize) {
         let is_ending = |byte: &u8| matches!(byte, b'\r' | b'\n' | 0);
         let ahead = bytes[decoded..].iter().take_while(|byte| is_ending(byte)).count();
-        let fresh = &bytes[std::mem::replace(&mut self.received_ahead, ahead)..decoded + ahead];
-        for piece in fresh.chunk_by(|first, second| is_ending(first) == is_ending(second)) {
-            let (buffer, room) = if is_ending(&piece[0]) {
+        let mut fresh = &bytes[std::mem::replace(&mut self.received_ahead, ahead)..decoded + ahead];
+        while let Some(first) = fresh.first() {
+            let piece;
+            (piece, fresh) = fresh.split_at(
+                fresh.iter().position(|byte| is_ending(byte) != is_ending(first)).unwrap_or(fresh.len()),
+            );
+            let (buffer, room) = if is_ending(first) {
                 (&mut self.ending, LONGEST_ENDING)
             } else {
                 self.show_finished_line();
@@ -86,6 +95,11 @@ impl WireLog {
             };
             buffer.extend_from_slice(&piece[..piece.len().min(room - buffer.len())]);
         }
+    }
+
+    /// The lines up to the next call are handled together, and share one reading of the clock.
+    pub fn begin_batch(&mut self) {
+        self.batch_time = None;
     }
 
     pub fn sent(&mut self, reply: &Reply) {
@@ -148,7 +162,11 @@ impl WireLog {
         self.printer.iter_mut().for_each(|printer| printer.print(direction, &self.shown));
         match &mut self.staff {
             StaffView::None => {}
-            StaffView::Student(lines) => lines.lock().push(direction, &self.shown),
+            StaffView::Student(lines) => lines.lock().push(
+                direction,
+                &self.shown,
+                *self.batch_time.get_or_insert_with(SystemTime::now),
+            ),
             StaffView::Backlog(backlog) => {
                 let oldest = (backlog.len() == BACKLOG).then(|| backlog.pop_front()).flatten();
                 backlog.push_back((

@@ -115,12 +115,21 @@ impl Codec {
         if !between_lines || !past_start || self.dropping {
             return None;
         }
-        let length = input.iter().take(MAX_LINE + 1).position(|byte| !matches!(byte, b' '..=b'~'))?;
-        let ([b'!'..=b'~', ..], [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) = input.split_at(length)
-        else {
-            return None;
+        let (text, rest) = match *input {
+            // Bots send these millions of times.
+            [b'M', b'O', b'V', b'E', b' ', bit @ (b'0' | b'1'), b'\n', rest @ ..] => {
+                (if *bit == b'1' { "MOVE 1" } else { "MOVE 0" }, rest)
+            }
+            _ => {
+                let length = input.iter().take(MAX_LINE + 1).position(|byte| !matches!(byte, b' '..=b'~'))?;
+                let (text @ [b'!'..=b'~', ..], [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) =
+                    input.split_at(length)
+                else {
+                    return None;
+                };
+                (str::from_utf8(text).ok()?, rest)
+            }
         };
-        let text = str::from_utf8(&input[..length]).ok()?;
         *input = rest;
         self.after_cr = false;
         Some(Item::Line { text: text.into(), after_nul: std::mem::take(&mut self.after_nul) })

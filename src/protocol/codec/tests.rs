@@ -74,7 +74,7 @@ fn other_protocols_are_known_by_their_first_bytes() {
 
 fn fragments() -> impl Strategy<Value = Vec<u8>> {
     let known: &[&[u8]] =
-        &[b"PING", b" ", b"\r", b"\n", b"\r\n", b"\0", b"\xff", b"\xfd\x06", b"\x1b[", b"\x7f"];
+        &[b"PING", b"MOVE 1\n", b" ", b"\r", b"\n", b"\r\n", b"\0", b"\xff", b"\xfd\x06", b"\x1b[", b"\x7f"];
     prop_oneof![
         12 => prop::sample::select(known).prop_map(<[u8]>::to_vec),
         3 => any::<u8>().prop_map(|byte| vec![byte]),
