@@ -18,11 +18,14 @@ const MAX_ROWS: u64 = 100;
 /// One long name should not push everybody's score off the screen.
 const WIDEST_NAME_COLUMN: usize = 24;
 
+/// Those of a row, from the score on.
+type Keys = Vec<(&'static str, i64)>;
+
 /// The top of a board or of a league.
 struct Top {
     board: String,
-    /// Each with its rank, and its keys from the score on.
-    rows: Vec<(u64, Player, Vec<(&'static str, i64)>)>,
+    /// Each with its rank.
+    rows: Vec<(u64, Player, Keys)>,
     players: u64,
     you: Option<u64>,
 }
