@@ -75,6 +75,8 @@ pub struct Handler {
     pub attendance: Option<Attendance>,
     /// By `DRILL on`. A task may turn the drill on too.
     pub wants_drill: bool,
+    /// Of the password that this connection logged in with.
+    pub password_hash: Option<Arc<str>>,
     pub has_tried_login: bool,
     pub failed_logins: u8,
 }
@@ -109,6 +111,7 @@ impl Handler {
             coursework: None,
             attendance: None,
             wants_drill: false,
+            password_hash: None,
             has_tried_login: false,
             failed_logins: 0,
         }

@@ -68,6 +68,7 @@ impl Handler {
         self.end(out);
         (out.is_drilling, out.delay) = (self.wants_drill, None);
         self.player = Player::Account(account.id);
+        self.password_hash = Some(Arc::clone(&account.password_hash));
         self.permit.set_account(account.id);
         // A removal during the password check has missed this connection.
         if !self.shared.accounts.exists(account.id) {
@@ -99,6 +100,9 @@ impl Handler {
         let (accounts, password) = (Arc::clone(&self.shared.accounts), password.to_owned());
         if self.shared.config.grades_one_program {
             self.finish_password_change(Ok(()), out);
+        } else if self.password_hash != self.stored_password_hash() {
+            // Or a reset would not shut out somebody who had stolen the password.
+            return Err(Code::NotAllowed.because("It has changed since your LOGIN. Log in again first."));
         } else {
             self.wait = Some(Wait::PasswordChange(Box::pin(async move {
                 accounts.change_password(id, password, address).await
@@ -110,6 +114,7 @@ impl Handler {
     pub fn finish_password_change(&mut self, verdict: Result<(), LoginError>, out: &mut Output) {
         match verdict {
             Ok(()) => {
+                self.password_hash = self.stored_password_hash();
                 out.wire_log.iter_mut().for_each(|log| log.logged_in(self.name()));
                 out.push(
                     Reply::new("OK")
@@ -119,6 +124,10 @@ impl Handler {
             }
             Err(error) => self.refuse(&refusal(error), out),
         }
+    }
+
+    fn stored_password_hash(&self) -> Option<Arc<str>> {
+        Some(self.shared.accounts.named(&self.name().parse().ok()?)?.password_hash)
     }
 
     pub fn is_off_roster(&self) -> bool {

@@ -114,9 +114,12 @@ fn a_run_of_bits_is_the_same_moves_in_one_reply() {
 fn a_changed_password_holds_at_once_and_stays_out_of_the_log() {
     let server = serve("--log-wire");
     server.guest().ask("PASSWORD hunter2").is("ERR code=not_allowed");
-    server
-        .player("ada")
-        .script(&[("PASSWORD", "ERR code=bad_argument"), ("PASSWORD my hunter2", "OK name=ada")]);
+    let mut earlier = server.player("ada");
+    server.player("ada").script(&[
+        ("PASSWORD", "ERR code=bad_argument"),
+        ("PASSWORD first", "OK"),
+        ("PASSWORD my hunter2", "OK name=ada"),
+    ]);
     server
         .guest()
         .script(&[("LOGIN ada secret", "ERR code=bad_login"), ("LOGIN ada my hunter2", "OK new=no")]);
@@ -126,6 +129,7 @@ fn a_changed_password_holds_at_once_and_stays_out_of_the_log() {
         ("hunter2", "ERR"),
         ("PING last", "PONG"),
     ]);
+    earlier.ask("PASSWORD stolen").is("ERR code=not_allowed");
     server.wait_for_log("PONG token=last");
     assert!(!server.log().contains("hunter2"), "{}", server.log());
     server.kill().serve("").guest().ask("LOGIN ada my hunter2").is("OK new=no");
