@@ -199,7 +199,9 @@ impl Handler {
         let (shared, id) = (self.shared.clone(), self.player.account());
         let otherwise =
             || if concerns_all && id.is_some() { wanted_tasks(&shared.classroom, id) } else { Vec::new() };
-        self.judge().map(|judge| judge.note_fault(failure, is_last_input, otherwise));
+        if let Some(judge) = self.judge() {
+            judge.note_fault(failure, is_last_input, otherwise);
+        }
         self.file_notes();
     }
 
