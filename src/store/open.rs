@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, OpenFlags};
 use tracing::{info, warn};
@@ -59,9 +60,11 @@ fn snapshot(path: &Path) -> Result<Store, Cause> {
     let copy = read_only::read(&file::find(path)?, |source| {
         format::of(source)?;
         format::verify(source)?;
-        let name = format!("file:/{:x}?vfs=memdb", rand::random::<u128>());
-        let copy = Connection::open_with_flags(&name, FLAGS | OpenFlags::SQLITE_OPEN_CREATE)?;
-        source.execute("VACUUM INTO ?1", [name])?;
+        let mut copy = Connection::open_in_memory()?;
+        // All pages in one step, so that it is one moment's data.
+        if Backup::new(source, &mut copy)?.step(-1)? != StepResult::Done {
+            return Err(Cause::Busy);
+        }
         Ok(copy)
     })?;
     let store = without_file(copy)?;

@@ -70,5 +70,7 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         (None, _) => gradebook.write_term(out)?,
     });
     remarks.iter().for_each(|warning| tell(format_args!("Warning: {warning}")));
+    // The process is about to end, and freeing a term piece by piece takes a tenth of its time.
+    std::mem::forget(class);
     Ok(())
 }

@@ -45,6 +45,14 @@ impl Details {
     /// In any letter case. Canvas writes several sections as "A, B, and C", which cannot be split unaided, since
     /// a section's own name may hold a comma or an "and". So this also looks for `section` inside such a list.
     pub fn is_in(&self, section: &str) -> bool {
+        // A term asks this millions of times, and nearly always the name does not occur at all.
+        let (all, wanted) = (self.section.as_deref().unwrap_or("").as_bytes(), section.trim().as_bytes());
+        if all.is_ascii()
+            && wanted.is_ascii()
+            && !all.windows(wanted.len().max(1)).any(|part| part.eq_ignore_ascii_case(wanted))
+        {
+            return false;
+        }
         let (all, wanted) =
             (self.section.as_deref().unwrap_or("").to_lowercase(), section.trim().to_lowercase());
         let stands_alone = |(start, _)| {
