@@ -19,6 +19,9 @@ use super::{Store, format};
 
 /// Outlasts the import of a large roster.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+/// Together, many times the interval at which a server checks its files.
+const NOTICE_STEP: Duration = Duration::from_millis(50);
+const NOTICE_STEPS: u32 = 40;
 /// The names that SQLite is given are absolute paths or URIs, so none is mistaken for the other.
 const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
     .union(OpenFlags::SQLITE_OPEN_URI)
@@ -39,6 +42,9 @@ pub enum Opening {
 impl Store {
     /// A process must not open a file while it has it open for writing, which would drop SQLite's locks.
     pub fn open(path: &Path, opening: Opening) -> Result<Self, OpenError> {
+        if opening != Opening::Server {
+            await_deleted_log(path);
+        }
         let opened = if opening == Opening::Read { snapshot(path) } else { open(path, opening) };
         opened.map_err(|cause| cause.of(path))
     }
@@ -47,6 +53,19 @@ impl Store {
     pub fn in_memory() -> Result<Self, OpenError> {
         let opened = Connection::open_in_memory().map_err(Cause::from).and_then(without_file);
         opened.map_err(|cause| cause.of(Path::new("in memory")))
+    }
+}
+
+/// If a running server's log has just been deleted, the file lacks commits until the server has noticed and folded
+/// them in. Reading before that would miss them, and writing would start a rival log.
+fn await_deleted_log(path: &Path) {
+    let Ok(path) = file::find(path) else { return };
+    let lacks_log = || [WAL, SHM].iter().any(|suffix| !file::beside(&path, suffix).exists());
+    for _ in 0..NOTICE_STEPS {
+        if !lacks_log() || lock::other_user(&path).is_none() {
+            return;
+        }
+        std::thread::sleep(NOTICE_STEP);
     }
 }
 

@@ -236,3 +236,11 @@ impl Guessd {
         });
     }
 }
+
+#[test]
+fn a_subcommand_straight_after_the_log_is_deleted_misses_nothing() {
+    let server = crate::server::serve("");
+    server.player("ada");
+    remove(&server.folder, &["guessd.db-wal", "guessd.db-shm"]);
+    assert!(server.folder.run("player list").contains("ada"));
+}
