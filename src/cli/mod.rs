@@ -102,6 +102,7 @@ fn run(Cli { data, output, flags, command }: Cli, matches: &ArgMatches) -> anyho
         Cli::command().error(ErrorKind::MissingSubcommand, message).exit();
     }
     let mut out = Output::open(output.as_deref(), &data, &values(matches))?;
+    out.is_secret = matches.subcommand_name() == Some("staff-link");
     let mut code = ExitCode::SUCCESS;
     match command {
         // Finishing `out` would wait for standard output, which may be blocked.

@@ -27,6 +27,8 @@ pub struct Output {
     stdout: BufWriter<Stdout>,
     /// The file, and what [`Self::finish`] will put in it.
     file: Option<(PathBuf, Vec<u8>)>,
+    /// Only its owner may read the file.
+    pub is_secret: bool,
 }
 
 impl Output {
@@ -35,7 +37,11 @@ impl Output {
     pub fn open(file: Option<&Path>, data: &Path, arguments: &[&OsStr]) -> anyhow::Result<Self> {
         let checked = |file| check(file, data, arguments).map_err(|error| cannot_write(file, error));
         let file = file.filter(|&file| file != "-").map(checked).transpose()?;
-        Ok(Self { stdout: BufWriter::new(io::stdout()), file: file.map(|file| (file, Vec::new())) })
+        Ok(Self {
+            stdout: BufWriter::new(io::stdout()),
+            file: file.map(|file| (file, Vec::new())),
+            is_secret: false,
+        })
     }
 
     /// Whether a person is reading, rather than a program or a file.
@@ -55,7 +61,9 @@ impl Output {
             Some((file, bytes)) if bytes.is_empty() => {
                 tell(format_args!("Nothing was printed, so {} was not written.", file.display()));
             }
-            Some((file, bytes)) => replace(&file, &bytes).map_err(|error| cannot_write(&file, error))?,
+            Some((file, bytes)) => {
+                replace(&file, &bytes, self.is_secret).map_err(|error| cannot_write(&file, error))?
+            }
         }
         Ok(())
     }
@@ -142,13 +150,18 @@ pub fn folder(file: &Path) -> &Path {
 }
 
 /// Keeps the old file's permissions, as `>` does.
-fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(file: &Path, bytes: &[u8], is_secret: bool) -> io::Result<()> {
     if is_device(file) {
         return fs::write(file, bytes);
     }
-    let create = |path: &Path| File::create_new(path);
-    let mut staged = tempfile::Builder::new().prefix(".guessd").make_in(folder(file), create)?;
-    if let Ok(old) = fs::metadata(file) {
+    let mut builder = tempfile::Builder::new();
+    let builder = builder.prefix(".guessd");
+    let mut staged = if is_secret {
+        builder.tempfile_in(folder(file))
+    } else {
+        builder.make_in(folder(file), |path| File::create_new(path))
+    }?;
+    if let (Ok(old), false) = (fs::metadata(file), is_secret) {
         staged.as_file().set_permissions(old.permissions())?;
     }
     staged.write_all(bytes)?;

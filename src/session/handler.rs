@@ -229,7 +229,7 @@ impl Handler {
             Command::Password(password) => self.start_password_change(password, out)?,
             Command::Bare(line) => self.play_bare(line, out)?,
             Command::New(words) => self.start(words, out)?,
-            Command::Login(name, password) => self.start_login(name, password),
+            Command::Login(name, password) => self.start_login(name, password)?,
             Command::Top(words) => out.extend(self.top(words)?),
             Command::State => out.push(self.state()),
             Command::History => out.extend(self.history()?),
@@ -241,7 +241,7 @@ impl Handler {
             Command::Ping(token) => {
                 // Lets the tests prove that a panic stays within its connection.
                 debug_assert!(token.is_none() || token != std::env::var("GUESSD_TEST_PANIC").ok().as_deref());
-                out.push(Reply::new("PONG").key_if("token", token));
+                out.push_echo(Reply::new("PONG").key_if("token", token), Reply::new("PONG"));
             }
             Command::Help(topic) => out.extend(help::page(topic)?),
             Command::Quit => return Ok(Some(Closing::Quit)),

@@ -8,6 +8,7 @@ use super::handler::{Handler, Wait};
 use super::output::Output;
 use crate::accounts::{Admission, Attempt, LoginError};
 use crate::name::Name;
+use crate::password::has_invented;
 use crate::player::{AccountId, Player};
 use crate::protocol::argument::split_word;
 use crate::protocol::refusal::{Code, Refusal};
@@ -22,7 +23,15 @@ pub type PendingLogin = Pin<Box<dyn Future<Output = (Name, Result<Admission, Log
 pub type PendingChange = Pin<Box<dyn Future<Output = Result<(), LoginError>> + Send>>;
 
 impl Handler {
-    pub fn start_login(&mut self, name: Name, password: &str) {
+    pub fn start_login(&mut self, name: Name, password: &str) -> Result<(), Refusal> {
+        let is_known = |name: &Name| self.shared.accounts.named(name).is_some();
+        // Registering it would show a student's password on the boards.
+        if has_invented(name.as_str().as_bytes())
+            && !is_known(&name)
+            && password.parse().is_ok_and(|name| is_known(&name))
+        {
+            return Err(Code::BadLogin.because("The name comes first: LOGIN NAME PASSWORD."));
+        }
         let attempt = Attempt {
             name,
             password: password.to_owned(),
@@ -42,6 +51,7 @@ impl Handler {
             }
             (attempt.name, verdict)
         })));
+        Ok(())
     }
 
     pub fn finish_login(&mut self, (name, verdict): (Name, Result<Admission, LoginError>), out: &mut Output) {

@@ -81,10 +81,16 @@ impl Output {
     }
 
     pub fn refuse(&mut self, refusal: &Refusal) {
+        self.push_echo(refusal.reply(), refusal.reply().without_comment());
+    }
+
+    /// For a reply that may repeat a word of its line. If that line was hidden, the log gets `stand_in`.
+    pub fn push_echo(&mut self, reply: Reply, stand_in: Reply) {
         if let Some(wire_log) = &mut self.wire_log {
-            wire_log.refused(refusal.reply());
+            let is_hidden = wire_log.hides_last_line();
+            wire_log.sent(if is_hidden { &stand_in } else { &reply });
         }
-        self.write(&refusal.reply());
+        self.write(&reply);
     }
 
     /// For telnet's commands, which are no reply.

@@ -64,7 +64,11 @@ impl PasswordRedactor {
             self.missing_words =
                 if is_login { 2_usize.saturating_sub(rest.split_ascii_whitespace().count()) } else { 0 };
             return Some(match split_word(rest) {
-                (name, password) if verb == Some(Verb::Login) && !password.is_empty() => {
+                (name, password)
+                    if verb == Some(Verb::Login)
+                        && !password.is_empty()
+                        && !password::has_invented(name.as_bytes()) =>
+                {
                     format!("{first} {} [hidden]", escaped(name.as_bytes()))
                 }
                 _ if is_login && first.len() <= "register".len() => {

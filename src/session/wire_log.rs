@@ -111,12 +111,6 @@ impl WireLog {
         self.show(Direction::Out);
     }
 
-    /// An error may repeat a word of a line that was hidden, so then its comment is hidden too.
-    pub fn refused(&mut self, error: Reply) {
-        let is_hidden = self.hides_last_line();
-        self.sent(&if is_hidden { error.without_comment() } else { error });
-    }
-
     pub fn hides_last_line(&mut self) -> bool {
         self.show_finished_line();
         // The end of input runs a line that has no line end.

@@ -150,3 +150,29 @@ fn the_wire_log_skips_a_looping_clients_lines_and_nobody_elses() {
     assert!(log.matches("token=other").count() == 20 && log.matches("token=loop").count() < 10_000);
     assert!(server.limit_hits("wire_log") > 0);
 }
+
+#[test]
+fn an_issued_password_in_the_wrong_place_is_neither_registered_nor_logged() {
+    let server = serve("--log-wire");
+    server.player("ada");
+    server.guest().script(&[
+        ("LOGIN bako-rimu-teza ada", "ERR code=bad_login"),
+        ("NEW", "OK"),
+        ("PING bako-rimu-teza", "PONG"),
+        ("QUIT", "BYE"),
+    ]);
+    server.wait_for_log("BYE reason=quit");
+    assert!(!server.log().contains("bako"), "{}", server.log());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_staff_link_goes_into_a_private_file() {
+    let server =
+        crate::server::Folder::new().write("lab.toml", crate::server::RELEASED_LAB).serve("--lab lab.toml");
+    server.folder.run("staff-link --output link");
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&server.folder.path("link").metadata().unwrap()) & 0o777,
+        0o600
+    );
+}
