@@ -58,7 +58,10 @@ pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()
             }
             transaction.rename(&account, &new)?;
             transaction.commit()?;
-            tell(format_args!("Renamed {} to {new}.", account.name));
+            tell(format_args!(
+                "Renamed {} to {new}. Change it in any lab file or pair sheet that names it, too.",
+                account.name
+            ));
             Ok(())
         }
         Command::Remove { names } => {

@@ -122,7 +122,15 @@ pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
         return Ok(Some(Bit::from(rest == "1")));
     }
     let word = required(Verb::Move, rest)?;
-    match integer(word)? {
+    let is_typo = programming_slip(word).is_none();
+    let retold = |refusal: Refusal| {
+        if is_typo {
+            refusal.code.because(format!("{} is not a move. Type 0 or 1, or -1 to stop.", Echo(word)))
+        } else {
+            refusal
+        }
+    };
+    match integer(word).map_err(retold)? {
         Some(number @ (0 | 1)) => Ok(Some(Bit::from(number == 1))),
         Some(-1) => Ok(None),
         _ => {

@@ -101,7 +101,7 @@ impl<'a> Command<'a> {
 fn login(rest: &str) -> Result<Command<'_>, Refusal> {
     let (name, password) = split_word(rest);
     if password.is_empty() {
-        return Err(misuse(Verb::Login, "A name and a password must follow on the same line."));
+        return Err(misuse(Verb::Login, "Two words must follow."));
     }
     let name = name.parse().map_err(|rule| Code::BadName.because(format!("Pick another name: {rule}.")))?;
     Ok(Command::Login(name, password))

@@ -15,13 +15,7 @@ A solo score is the sum of your last 20 results. A duel score is your rating
 minus twice its uncertainty. The boards:";
 
 pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
-    let lines = match topic.map(|word| {
-        (
-            word,
-            Game::named(word).next().or_else(|| Game::offering(word).filter(|_| Verb::named(word).is_none())),
-            Verb::named(word),
-        )
-    }) {
+    let lines = match topic.map(|word| (word, game_about(word), Verb::named(word))) {
         None => {
             let (common, rare) = VERBS.split_at(Verb::Quit as usize + 1);
             let rare =
@@ -36,12 +30,21 @@ pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
             .collect(),
         Some((_, _, Some(verb))) => [vec![summary(verb)], details(verb)].concat(),
         Some((word, ..)) => {
-            let (games, verbs) = (Game::names(), VERBS.map(|entry| entry.name).join(", "));
-            return Err(Code::BadArgument
-                .because(format!("There is no help on {}. Try {games}, {verbs}.", Echo(word))));
+            return Err(
+                Code::BadArgument.because(format!("No help on {}. HELP lists the topics.", Echo(word)))
+            );
         }
     };
     Ok(lines.join("\n").lines().map(Reply::remark).chain([Reply::new("END")]).collect())
+}
+
+/// By its name, a variant's key, or an opponent.
+fn game_about(word: &str) -> Option<&'static Game> {
+    let is_it = |key: &str| key.trim_end_matches('s').eq_ignore_ascii_case(word.trim_end_matches(['s', 'S']));
+    let by_option = || {
+        GAMES.iter().copied().find(|game| game.variant.is_some_and(is_it)).or_else(|| Game::offering(word))
+    };
+    Game::named(word).next().or_else(|| by_option().filter(|_| Verb::named(word).is_none()))
 }
 
 fn games() -> impl Iterator<Item = String> {
@@ -70,7 +73,11 @@ mod tests {
 
     #[test]
     fn every_page_fits_a_terminal() {
-        let words = VERBS.iter().map(|entry| entry.name).chain(GAMES.iter().map(|game| game.name));
+        let words = VERBS
+            .iter()
+            .map(|entry| entry.name)
+            .chain(GAMES.iter().map(|game| game.variant.unwrap_or(game.name)))
+            .chain(GAMES.iter().map(|game| game.name));
         for topic in words.map(Some).chain([None]) {
             let lines: Vec<_> = page(topic).unwrap().iter().map(Reply::to_string).collect();
             assert!(lines.len() <= 22 && lines.iter().all(|line| line.len() < 80), "{lines:#?}");

@@ -117,7 +117,7 @@ impl Record {
                 .key("credit", format_args!("{credit}"))
                 .comment(format_args!("You passed, but late, so it earns {credit}%. LAB shows your points."));
         }
-        let warning = "That is done, but this name is not on the class roster, so it earns no grade. Check its spelling.";
+        let warning = "That is done, but this name is not on the class roster, so it earns no grade. Check its spelling, or ask your teacher.";
         reply = reply.comment_if(self.is_off_roster.then_some(warning));
         reply.key_if("more", (more > 0).then_some(more))
     }

@@ -122,6 +122,7 @@ impl Round for GuessRound {
     fn give_up(&self) -> Reply {
         let evidence = &self.search.evidence;
         replies::gave_up(evidence.bounds().unwrap_or(evidence.range()).min())
+            .comment("Any answer that says otherwise was a lie.")
     }
 
     fn advice(&self) -> Option<String> {
