@@ -41,6 +41,8 @@ impl Folder {
 
     /// Any program, in this folder and without the developer's own settings, which may name real files.
     pub fn program(&self, program: &str) -> Command {
+        #[cfg(unix)]
+        catch_hang_ups();
         let (mut command, names) = (Command::new(program), std::env::vars_os().map(|(name, _)| name));
         for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"GUESSD_")) {
             command.env_remove(name);
@@ -90,6 +92,17 @@ impl Folder {
                 .unwrap();
         Guessd { child, banner, log, folder: self.clone() }
     }
+}
+
+/// Under `nohup` a child would inherit that the signal is ignored. One that is caught here starts at its default.
+#[cfg(unix)]
+fn catch_hang_ups() {
+    use tokio::signal::unix::{SignalKind, signal};
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
+        runtime.block_on(async { drop(signal(SignalKind::hangup()).unwrap()) });
+    });
 }
 
 pub struct Guessd {
