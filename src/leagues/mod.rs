@@ -23,6 +23,13 @@ pub struct League {
     is_stored: bool,
 }
 
+impl League {
+    /// Otherwise it is not saved, and lasts only while somebody is in it.
+    fn is_worth_keeping(&self, name: &str) -> bool {
+        name == HOUSE || self.is_closed || self.results.row_count() > 0
+    }
+}
+
 #[derive(Default)]
 struct State {
     /// By name, in lower case.
@@ -74,13 +81,20 @@ impl Leagues {
     /// Makes the account an entrant, and creates the league if need be.
     pub fn enter(&self, name: &str, id: AccountId) {
         let State { leagues, removed, .. } = &mut *self.state.lock();
-        let league = leagues.entry(name.to_owned()).or_insert_with(|| {
-            self.saves.wake_writer();
-            League::default()
-        });
+        let league = leagues.entry(name.to_owned()).or_default();
         if !removed.contains(&id) {
             league.results.enter(id);
         }
+    }
+
+    /// For a league that everybody has left. Returns whether it is gone.
+    pub fn forget_if_unplayed(&self, name: &str) -> bool {
+        let leagues = &mut self.state.lock().leagues;
+        let is_kept = leagues.get(name).is_some_and(|league| league.is_worth_keeping(name));
+        if !is_kept {
+            leagues.remove(name);
+        }
+        !is_kept
     }
 
     /// The entrant's games with each opponent.
@@ -100,8 +114,11 @@ impl Leagues {
         game: LeagueGame,
     ) -> Option<[Option<Row>; 2]> {
         let State { leagues, unsaved, .. } = &mut *self.state.lock();
-        let results = &mut leagues.get_mut(name).filter(|league| !league.is_closed)?.results;
+        let League { results, is_stored, .. } = leagues.get_mut(name).filter(|league| !league.is_closed)?;
         unsaved.insert((name.to_owned(), results.add_game(seated, game)?));
+        if !*is_stored {
+            self.saves.wake_writer();
+        }
         Some(seated.map(|side| results.row(side.entrant()?)))
     }
 
@@ -138,6 +155,7 @@ struct Unsaved<'a> {
 impl Persistent for Leagues {
     fn reload(&self, transaction: &Transaction<'_>) -> store::Result<()> {
         let mut leagues = transaction.leagues()?;
+        leagues.retain(|name, league| league.is_worth_keeping(name));
         leagues.entry(HOUSE.to_owned()).or_default();
         self.state.lock().leagues = leagues;
         Ok(())
@@ -162,8 +180,11 @@ impl Persistent for Leagues {
             Some((name, pair))
         };
         let pairs: Vec<_> = std::mem::take(unsaved).into_iter().filter_map(current).collect();
-        let leagues: Vec<_> =
-            leagues.iter().filter(|(_, league)| !league.is_stored).map(|(name, _)| name.clone()).collect();
+        let leagues: Vec<_> = leagues
+            .iter()
+            .filter(|(name, league)| !league.is_stored && league.is_worth_keeping(name))
+            .map(|(name, _)| name.clone())
+            .collect();
         (pairs.len() + leagues.len() > 0).then(|| Box::new(Unsaved { owner: self, leagues, pairs }) as _)
     }
 }

@@ -34,6 +34,8 @@ pub struct Delivery<S> {
     pub ruling: Ruling,
     /// If it ends a game or a wait in a league: the league's name, and the moves that were played.
     pub league: Option<(String, u64)>,
+    /// The sides that ended the game early.
+    pub at_fault: [bool; 2],
 }
 
 pub struct Lobby<S> {
@@ -287,6 +289,7 @@ impl<S: Clone> Lobby<S> {
         self.note_no_shows(id, reason, at_fault, now);
         let ruling = self.table_mut(id).referee.abandon(reason, at_fault);
         self.post(id, ruling);
+        self.deliveries.last_mut().into_iter().for_each(|last| last.at_fault = at_fault);
     }
 
     /// Queues the ruling, and frees the table if it ends the game.
@@ -303,6 +306,6 @@ impl<S: Clone> Lobby<S> {
         if ruling.ends_game {
             self.take_out_of_use(id);
         }
-        self.deliveries.push(Delivery { occupants, ruling, league });
+        self.deliveries.push(Delivery { occupants, ruling, league, at_fault: [false; 2] });
     }
 }

@@ -147,15 +147,19 @@ impl Tables {
 
     /// Records what the rulings have at stake, and sends their replies.
     fn deliver(&self, State { lobby, pairing, .. }: &mut State, now: Duration) {
-        for Delivery { occupants, ruling: Ruling { replies, ends_game, stake }, league } in
+        for Delivery { occupants, ruling: Ruling { mut replies, ends_game, stake }, league, at_fault } in
             lobby.take_deliveries()
         {
             let accounts = occupants.each_ref().map(|occupant| occupant.as_ref()?.player.account());
             // The key of each side's new score, that score, and its rank.
             let placings = match (league, stake, accounts) {
                 (Some(league), stake, _) => {
-                    let rows = pairing.finish(&league, accounts, stake, now).unwrap_or_default();
-                    rows.map(|row| row.map(|row| ("league_score", row.score, row.rank)))
+                    let had_stake = stake.is_some();
+                    let rows = pairing.finish(&league, accounts, at_fault, stake, now);
+                    if had_stake && rows.is_none() {
+                        replies = replies.map(|reply| Some(reply?.comment("This game does not count.")));
+                    }
+                    rows.unwrap_or_default().map(|row| row.map(|row| ("league_score", row.score, row.rank)))
                 }
                 (_, Some(Stake::Rating(outcome)), [Some(first), Some(second)]) => {
                     let ratings = self.boards.add_duel([first, second].map(Player::Account), outcome);

@@ -69,7 +69,7 @@ league=WORD  1000 moves in 120 s against whoever the server picks, once you
              are logged in. TOP league-WORD ranks what you take from the
              whole field. league=house has only house bots",
     options: &[Accepts::Word("league", "league's name")],
-    setup: |options| Ok(request(Wanted::League(options.value("league").unwrap_or_default().into()), options)),
+    setup: league,
     ..PRACTICE
 };
 
@@ -109,6 +109,15 @@ fn practice(options: &Options<'_>) -> Result<Setup, Refusal> {
         ROLES.iter().position(|role| role.eq_ignore_ascii_case(word)).ok_or_else(unknown)
     });
     Ok(request(Wanted::House(bot, side.transpose()?), options))
+}
+
+fn league(options: &Options<'_>) -> Result<Setup, Refusal> {
+    let name = options.value("league").unwrap_or_default();
+    // In a URL's path, such a name would mean a folder.
+    if name.bytes().all(|byte| byte == b'.') {
+        return Err(Code::BadArgument.because("A league's name needs more than dots."));
+    }
+    Ok(request(Wanted::League(name.into()), options))
 }
 
 impl Request {

@@ -3,8 +3,8 @@
 //! Each pair has a count of meetings. An entrant plays somebody whom it has met least. If all of those are in other
 //! games it waits for them, unless they are too slow to be worth it, and never longer than [`LONGEST_WAIT`].
 //!
-//! An entrant that never moves holds up nobody: a first game is against a house bot, and after a game without a move,
-//! an entrant must move before it is paired.
+//! An entrant that never moves holds up nobody: a first game is against a house bot, and whoever skips a game, by leaving
+//! it without a move, must move before it is paired. Skipping gains nothing, since the opponent and the role stay.
 
 #[cfg(test)]
 mod tests;
@@ -46,8 +46,10 @@ struct Entrant<S> {
     activity: Activity,
     since: Duration,
     meetings: HashMap<Participant, u64>,
-    /// What its last game would have taken at its pace, or `None` if that game had no move.
+    /// What its last game would have taken at its pace, or `None` if it skipped that game.
     game_time: Option<Duration>,
+    /// The opponent and its own side in the game that it skipped, until it has played one.
+    skipped: Option<(Participant, usize)>,
 }
 
 /// An entrant who could be somebody's next opponent.
@@ -92,7 +94,8 @@ impl<S: Copy> Matchmaker<S> {
         let entrant = self.entrants.entry(id).or_insert_with(|| {
             let meetings = games();
             self.most_meetings = meetings.values().copied().fold(self.most_meetings, u64::max);
-            Entrant { seat, activity: Activity::Away, since: now, meetings, game_time: Some(Duration::ZERO) }
+            let game_time = Some(Duration::ZERO);
+            Entrant { seat, activity: Activity::Away, since: now, meetings, game_time, skipped: None }
         });
         let is_ready = entrant.game_time.is_some() || entrant.meetings.is_empty();
         let activity = if is_ready { Activity::Waiting } else { Activity::Seated };
@@ -109,13 +112,29 @@ impl<S: Copy> Matchmaker<S> {
         }
     }
 
-    /// Ends the entrant's wait, or its game after so many moves. Returns the opponent, if it had one.
-    pub fn finish(&mut self, id: AccountId, moves: u64, now: Duration) -> Option<Participant> {
+    /// The side that the entrant takes if the choice is its own. `draw` is given a number that changes only when it
+    /// has played.
+    pub fn side_of(&self, id: AccountId, draw: impl FnOnce(u64) -> usize) -> usize {
+        let entrant = &self.entrants[&id];
+        entrant.skipped.map_or_else(|| draw(entrant.meetings.values().sum()), |(_, side)| side)
+    }
+
+    /// Ends the entrant's wait, or its game after so many moves. `left_side` is its side, if it ended the game early.
+    /// Returns the opponent, if it had one.
+    pub fn finish(
+        &mut self,
+        id: AccountId,
+        moves: u64,
+        left_side: Option<usize>,
+        now: Duration,
+    ) -> Option<Participant> {
         let (entrant, made_up) =
             (self.entrants.get_mut(&id)?, self.most_meetings.saturating_sub(MOST_MADE_UP));
         let opponent = if let Activity::Playing(opponent) = entrant.activity { Some(opponent) } else { None };
-        if opponent.is_some() {
-            entrant.game_time = (moves > 0).then(|| game_time(now - entrant.since, moves));
+        if opponent.is_some() && moves > 0 {
+            (entrant.game_time, entrant.skipped) = (Some(game_time(now - entrant.since, moves)), None);
+        } else if let Some(skipped) = opponent.zip(left_side) {
+            (entrant.game_time, entrant.skipped) = (None, Some(skipped));
         }
         (entrant.activity, entrant.since) = (Activity::Away, now);
         // Leaving without a move does not get an entrant past an opponent.
@@ -130,6 +149,11 @@ impl<S: Copy> Matchmaker<S> {
         opponent
     }
 
+    /// Whether nobody is waiting or playing.
+    pub fn is_empty(&self) -> bool {
+        self.entrants.values().all(|entrant| matches!(entrant.activity, Activity::Away))
+    }
+
     /// Whether it may be dropped: nobody is here or expected back.
     pub fn is_idle(&self, now: Duration) -> bool {
         let is_gone = |entrant: &Entrant<S>| now - entrant.since > LONGEST_PAUSE;
@@ -137,14 +161,14 @@ impl<S: Copy> Matchmaker<S> {
     }
 
     /// Finds games for those who wait, or for one of them. Call it for each arrival, and for everybody a few times a
-    /// second. `moves_at` gives the moves so far in a seat's game.
+    /// second. `moves_at` gives the moves so far in a seat's game. Each game comes with its first seat's entrant.
     pub fn pair(
         &mut self,
         only: Option<AccountId>,
         moves_at: impl Fn(S) -> u64,
         dice: &mut Dice,
         now: Duration,
-    ) -> Vec<Pairing<S>> {
+    ) -> Vec<(AccountId, Pairing<S>)> {
         let waiting: Vec<_> = match only {
             Some(id) => vec![id],
             None => self.entrants.keys().copied().filter(|&id| self.is_waiting(id)).collect(),
@@ -160,12 +184,13 @@ impl<S: Copy> Matchmaker<S> {
                 && let Some(opponent) = self.choose(id, &prospects, dice, now)
             {
                 let seat = self.start(id, opponent, now);
-                pairings.push(match opponent {
+                let pairing = match opponent {
                     Participant::House(bot) => Pairing::House(seat, bot),
                     Participant::Entrant(other) => {
                         Pairing::Entrants(seat, self.start(other, Participant::Entrant(id), now))
                     }
-                });
+                };
+                pairings.push((id, pairing));
             }
         }
         pairings
@@ -175,10 +200,21 @@ impl<S: Copy> Matchmaker<S> {
         self.entrants.get(&id).is_some_and(|entrant| matches!(entrant.activity, Activity::Waiting))
     }
 
+    /// The opponent that the entrant skipped, unless that one has gone or has skipped a game too.
+    fn due(&self, entrant: &Entrant<S>, now: Duration) -> Option<Participant> {
+        let is_around = |other: &Entrant<S>| {
+            let has_gone = matches!(other.activity, Activity::Away) && now - other.since > LONGEST_PAUSE;
+            other.skipped.is_none() && !has_gone
+        };
+        let (opponent, _) = entrant.skipped?;
+        opponent.entrant().is_none_or(|id| self.entrants.get(&id).is_some_and(is_around)).then_some(opponent)
+    }
+
     fn prospects(&self, moves_at: impl Fn(S) -> u64, now: Duration) -> Vec<Prospect> {
         let prospect = |(&id, entrant): (&AccountId, &Entrant<S>)| {
             let elapsed = now - entrant.since;
             let (game_time, free_in) = match entrant.activity {
+                Activity::Waiting if self.due(entrant, now).is_some() => return None,
                 Activity::Waiting if !entrant.meetings.is_empty() => (Duration::ZERO, Duration::ZERO),
                 Activity::Waiting | Activity::Seated => return None,
                 Activity::Playing(_) if entrant.game_time.is_none() && entrant.meetings.is_empty() => {
@@ -205,6 +241,17 @@ impl<S: Copy> Matchmaker<S> {
         now: Duration,
     ) -> Option<Participant> {
         let entrant = &self.entrants[&id];
+        // It has had its `OK`, so it can wait for longer than others.
+        if let Some(due) = self.due(entrant, now) {
+            return due.entrant().is_none_or(|other| self.is_waiting(other)).then_some(due);
+        }
+        let waits_for_it = |other: &Entrant<S>| {
+            matches!(other.activity, Activity::Waiting)
+                && self.due(other, now) == Some(Participant::Entrant(id))
+        };
+        if let Some((&other, _)) = self.entrants.iter().find(|(_, other)| waits_for_it(other)) {
+            return Some(Participant::Entrant(other));
+        }
         let bots = HouseBot::all().map(Participant::House);
         let prospects = if entrant.meetings.is_empty() { &[] } else { prospects };
         // Two who had to move first may have been given the same role.

@@ -78,7 +78,7 @@ impl World {
             let game = self.games.iter().find(|game| game.sides.contains(&entrant(seat))).unwrap();
             game.moves.min((now - game.started).div_duration_f64(game.move_time) as u64)
         };
-        for pairing in self.matchmaker.pair(only, moves_at, &mut self.dice, now) {
+        for (_, pairing) in self.matchmaker.pair(only, moves_at, &mut self.dice, now) {
             let sides = match pairing {
                 Pairing::Entrants(seat, other) => [entrant(seat), entrant(other)],
                 Pairing::House(seat, bot) => [entrant(seat), Participant::House(bot)],
@@ -101,7 +101,8 @@ impl World {
 
     fn finish(&mut self, Game { sides, moves, .. }: Game) {
         for id in sides.iter().filter_map(|side| side.entrant()) {
-            self.matchmaker.finish(id, moves, self.now);
+            let has_left = self.bots[id as usize].leaves_after.is_some();
+            self.matchmaker.finish(id, moves, has_left.then_some(0), self.now);
             self.arrivals[id as usize] = (self.now, true);
         }
         let bots = sides.map(|side| self.bot(side));
@@ -209,25 +210,46 @@ fn leaving_before_the_first_move_skips_no_house_bot() {
         matchmaker.arrive(1, (), HashMap::new, now);
         matchmaker.notice_first_moves(|()| true, now);
         assert_eq!(matchmaker.pair(Some(1), |()| 0, &mut dice, now).len(), 1);
-        played.extend(matchmaker.finish(1, moves, now).filter(|_| moves > 0));
+        played.extend(matchmaker.finish(1, moves, Some(0), now).filter(|_| moves > 0));
     }
     played.sort();
     assert_eq!(played, HouseBot::all().map(Participant::House).collect::<Vec<_>>());
 }
 
 #[test]
-fn after_a_game_without_a_move_an_entrant_must_move_to_get_the_opponent_that_it_skipped() {
+fn of_two_who_both_skipped_a_game_neither_waits_for_the_other() {
     let (mut matchmaker, mut dice, now) =
         (Matchmaker::new(true), Seed::Drawn([0; 16]).dice(), Duration::ZERO);
     let house_games = || HouseBot::all().map(|bot| (Participant::House(bot), 1)).collect();
     let mut pair = |matchmaker: &mut Matchmaker<()>| matchmaker.pair(None, |()| 0, &mut dice, now);
     assert!([1, 2].iter().all(|&id| matchmaker.arrive(id, (), house_games, now)));
-    assert!(matches!(pair(&mut matchmaker)[..], [Pairing::Entrants(..)]));
-    [1, 2].iter().for_each(|&id| _ = matchmaker.finish(id, 0, now));
+    assert!(matches!(pair(&mut matchmaker)[..], [(_, Pairing::Entrants(..))]));
+    [1, 2].iter().for_each(|&id| _ = matchmaker.finish(id, 0, Some(0), now));
 
     assert!(matchmaker.arrive(3, (), house_games, now));
     assert!(!matchmaker.arrive(1, (), house_games, now));
     matchmaker.notice_first_moves(|()| true, now);
-    assert!(matches!(pair(&mut matchmaker)[..], [Pairing::Entrants(..)]));
+    assert!(matches!(pair(&mut matchmaker)[..], [(_, Pairing::Entrants(..))]));
     assert_eq!(matchmaker.entrants[&1].met(Participant::Entrant(2)), 0);
+}
+
+#[test]
+fn a_skipped_rival_plays_on_and_stays_due_however_slow_it_is() {
+    let (mut matchmaker, mut dice) = (Matchmaker::new(true), Seed::Drawn([0; 16]).dice());
+    let house_games = || HouseBot::all().map(|bot| (Participant::House(bot), 1)).collect();
+    let mut pair = |matchmaker: &mut Matchmaker<u8>, now| matchmaker.pair(None, |_| 1, &mut dice, now);
+    let [start, later] = [0, 30].map(Duration::from_secs);
+    assert!(matchmaker.arrive(1, 1, house_games, start) && matchmaker.arrive(2, 2, house_games, start));
+    assert!(matches!(pair(&mut matchmaker, start)[..], [(_, Pairing::Entrants(..))]));
+    matchmaker.finish(1, 0, Some(1), start);
+    matchmaker.finish(2, 0, None, start);
+
+    assert!(!matchmaker.arrive(1, 1, house_games, start) && matchmaker.arrive(2, 2, house_games, start));
+    assert_eq!(matchmaker.side_of(1, |_| 0), 1);
+    assert!(matches!(pair(&mut matchmaker, start)[..], [(_, Pairing::House(2, _))]));
+    matchmaker.notice_first_moves(|_| true, start);
+    assert!(pair(&mut matchmaker, later).is_empty());
+    matchmaker.finish(2, LEAGUE_MOVES, None, later);
+    assert!(matchmaker.arrive(2, 2, house_games, later));
+    assert!(matches!(pair(&mut matchmaker, later)[..], [(_, Pairing::Entrants(..))]));
 }

@@ -120,8 +120,34 @@ fn a_game_without_a_move_counts_for_nobody() {
     let server = serve("");
     let mut ada = server.player("ada");
     assert_eq!(game(&mut ada, "x", 0).is("OVER reason=left moves=0").get("league_score"), None);
-    ada.ask("TOP league-x").is("END players=0");
+    ada.script(&[("NEW", "OK"), ("TOP league-x", "END players=0")]);
     assert_eq!(api(&server, "/x"), serde_json::json!({"rows": [], "pairs": []}));
+}
+
+#[test]
+fn a_league_with_no_game_and_nobody_in_it_holds_no_slot_and_is_not_saved() {
+    let server = serve("--max-leagues 2");
+    let mut ada = server.player("ada");
+    for number in 0..5 {
+        ada.ask(&format!("NEW duel league=s{number}")).is("OK");
+    }
+    ada.ask("TOP league-s0").is("ERR code=bad_argument");
+    game(&mut server.player("bob"), "x", 1).is("saved=yes");
+    let leagues = api(&server.kill().serve(""), "");
+    let names: Vec<_> = leagues["leagues"].as_array().unwrap().iter().map(|entry| &entry["league"]).collect();
+    assert_eq!(names, ["house", "x"]);
+}
+
+#[test]
+fn a_role_stays_until_a_game_is_played_in_it() {
+    let server = serve("");
+    let mut ada = server.player("ada");
+    for league in ["house", "x", "x"] {
+        let mut role = || ada.ask(&format!("NEW duel league={league}")).get("role").unwrap().to_owned();
+        let first = role();
+        assert!((0..20).all(|_| role() == first), "{league}");
+        play_ones(&mut ada, 1).is("saved=yes");
+    }
 }
 
 #[test]
@@ -154,6 +180,7 @@ fn each_refusal_says_why_and_leaves_the_round_alone() {
         "NEW duel league=x seed=a",
         "NEW duel league=x table=t",
         "NEW duel league=",
+        "NEW duel league=..",
         "TOP league-y",
     ] {
         bob.ask(line).is("ERR code=bad_argument");

@@ -15,7 +15,7 @@ fn closing_and_removing_reach_a_running_server() {
     ada.script(&[("NEW", "OK"), ("1", "moves=1")]);
     folder.remarks("league close X");
     eventually("the league closes", || api(&server, "")["leagues"][1]["closed"] == true);
-    assert_eq!(ada.ask("-1").is("OVER").get("league_score"), None);
+    assert_eq!(ada.ask("-1").is("OVER").says("does not count").get("league_score"), None);
     ada.ask("NEW").is("ERR code=not_allowed").says("closed");
     ada.list("TOP")[0].is(&format!("score={score} rounds=1"));
     assert_eq!(
