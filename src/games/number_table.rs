@@ -130,6 +130,13 @@ impl Referee for NumberTable {
         self.search.attempts()
     }
 
+    fn is_sure_to_end(&self, side: usize, count: u64, words: &str) -> bool {
+        match side {
+            GUESSES => count > self.search.range().width(),
+            _ => argument::answer(words) == Ok(Answer::Correct),
+        }
+    }
+
     fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling {
         let reply = |is_at_fault| match reason {
             Reason::NoPartner => reason.reply(is_at_fault),

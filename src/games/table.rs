@@ -83,6 +83,11 @@ pub trait Referee: Any + Send {
         None
     }
 
+    /// Whether a game of no fixed length is sure to be over once a side has made `count` moves, the last with these words.
+    fn is_sure_to_end(&self, _side: usize, _count: u64, _words: &str) -> bool {
+        false
+    }
+
     /// Each side's time for the whole game, if that is limited.
     fn time_limit(&self) -> Option<Duration> {
         None

@@ -13,7 +13,7 @@ use self::queue::Queue;
 pub use self::table::Occupant;
 use self::table::Table;
 use crate::games::seed::Seed;
-use crate::games::table::{Place, Reason, Referee, Ruling, SeatRequest};
+use crate::games::table::{Place, Reason, Referee, Ruling, SeatRequest, Stake};
 use crate::protocol::refusal::{Code, Refusal};
 
 /// Chosen by the caller, and never used twice. Before its first move, a seat may be taken to another table.
@@ -188,6 +188,14 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
+    /// From a player who has no partner yet, that may be a half-close or a close. Only a reset can tell, and it then
+    /// costs no rating.
+    pub fn note_end_of_input(&mut self, seat: SeatId) {
+        if let Some((id, side)) = self.place_in_play(seat).filter(|(id, _)| !self.tables[id].is_paired) {
+            self.table_mut(id).occupants[side].iter_mut().for_each(|occupant| occupant.may_be_gone = true);
+        }
+    }
+
     /// Ends the games whose time is up. Call it several times a second while any table is in use.
     pub fn expire(&mut self, now: Duration) {
         let ending = |(&id, table): (&TableId, &Table<S>)| match table.is_over {
@@ -287,7 +295,13 @@ impl<S: Clone> Lobby<S> {
 
     fn abandon(&mut self, id: TableId, reason: Reason, at_fault: [bool; 2], now: Duration) {
         self.note_no_shows(id, reason, at_fault, now);
-        let ruling = self.table_mut(id).referee.abandon(reason, at_fault);
+        let table = self.table_mut(id);
+        let mut ruling = table.referee.abandon(reason, at_fault);
+        let was_gone =
+            |side: usize| table.occupants[side].as_ref().is_some_and(|occupant| occupant.may_be_gone);
+        if reason == Reason::Left && (0..2).any(|side| at_fault[side] && was_gone(side)) {
+            ruling.stake.take_if(|stake| matches!(stake, Stake::Rating(_)));
+        }
         self.post(id, ruling);
         self.deliveries.last_mut().into_iter().for_each(|last| last.at_fault = at_fault);
     }

@@ -14,6 +14,8 @@ pub struct Occupant<S> {
     pub player: Player,
     pub shown_name: Arc<str>,
     pub sender: S,
+    /// Their input ended before they had a partner, so they may have gone long ago.
+    pub may_be_gone: bool,
 }
 
 pub struct Table<S> {

@@ -69,7 +69,13 @@ impl World {
         let Ok((Setup::Table(request), _)) = games::parse(words) else { panic!("{words}") };
         // Two connections share each account.
         let (player, sender) = (Player::Account(connection as i64 / 2), self.clients.len());
-        let occupant = Occupant { seat: sender as SeatId, player, shown_name: "name".into(), sender };
+        let occupant = Occupant {
+            seat: sender as SeatId,
+            player,
+            shown_name: "name".into(),
+            sender,
+            may_be_gone: false,
+        };
         let leaving = self.connections[connection].map(|at| at as SeatId);
         match self.lobby.sit(occupant, &request, &Seed::Drawn([0; 16]), leaving, self.now) {
             Ok(()) => {

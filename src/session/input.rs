@@ -6,6 +6,8 @@ use crate::protocol::codec::{Codec, Item};
 
 /// How far to read on while a command waits. Beyond it, TCP holds the client back.
 const READ_AHEAD: usize = 16 * 1024;
+/// The same while it waits for a partner. The longest duel fits, so that a departure behind any moves is seen.
+const PREVIEW_AHEAD: usize = 96 * 1024;
 
 thread_local!(static POOL: BufferPool = const { BufferPool::new() });
 
@@ -58,7 +60,8 @@ impl Input {
     }
 
     pub fn has_room(&self) -> bool {
-        !self.has_ended() && self.bytes.len() - self.cursor.position < READ_AHEAD
+        let most = if self.preview.is_some() { PREVIEW_AHEAD } else { READ_AHEAD };
+        !self.has_ended() && self.bytes.len() - self.cursor.position < most
     }
 
     pub fn codec(&self) -> &Codec {
@@ -80,8 +83,15 @@ impl Input {
     }
 
     /// Each item that [`Input::next`] will give, once, without taking it. After a `next` it starts again.
+    /// A Ctrl-C with no line after it is shown as [`Item::Quit`], since it too gives up the wait.
     pub fn preview(&mut self) -> Option<Item<'_>> {
-        self.preview.get_or_insert_with(|| Box::new(self.cursor.clone())).next(&self.bytes, self.end)
+        let preview = self.preview.get_or_insert_with(|| {
+            self.cursor.codec.take_interrupt();
+            Box::new(self.cursor.clone())
+        });
+        let item = preview.next(&self.bytes, self.end);
+        let was_interrupted = preview.codec.take_interrupt();
+        item.or(was_interrupted.then_some(Item::Quit))
     }
 
     /// Gives the memory back if all is decoded, so that a quiet connection holds none.

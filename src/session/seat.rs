@@ -32,15 +32,16 @@ pub struct TableRound {
 struct Preview {
     items: u64,
     moves: u64,
+    /// The game is sure to end within those moves.
+    ends_game: bool,
     has_left: bool,
 }
 
 /// What an item will do to the round, when its turn comes.
-#[derive(PartialEq)]
-enum Effect {
-    Moves,
-    Stops,
-    /// It starts another round, logs in, or ends the connection.
+enum Effect<'a> {
+    /// With the words after the verb.
+    Moves(&'a str),
+    /// It stops the round, starts another round, logs in, or ends the connection.
     Leaves,
     Nothing,
 }
@@ -74,26 +75,41 @@ impl TableRound {
 
     /// Whether the other seat may still be empty.
     pub fn may_be_alone(&self) -> bool {
-        self.replies_sent <= 1 && !self.preview.has_left
+        self.replies_sent <= 1
     }
 
     /// Is shown, in order, each item after the waiting command, and then perhaps the end of input (`None`). Somebody
-    /// who leaves next, or before the game can have ended, wants no partner any more.
+    /// who leaves next, or before the game is sure to have ended, wants no partner any more.
     pub fn cancel_wait_if_leaving(&mut self, item: Option<&Item<'_>>) {
-        let (effect, preview) =
-            (item.map_or(Effect::Leaves, |item| effect(item, self.verb)), &mut self.preview);
+        let (handle, preview) = (&self.handle, &mut self.preview);
+        if item.is_none() {
+            handle.note_end_of_input();
+        }
+        if preview.has_left {
+            return;
+        }
         preview.items += 1;
-        preview.moves += u64::from(effect == Effect::Moves);
-        if matches!(effect, Effect::Stops | Effect::Leaves) && !std::mem::replace(&mut preview.has_left, true)
-        {
-            // The waiting command is the first move, unless it is the NEW.
-            let is_early = match self.handle.view(|referee, _| referee.length()).flatten() {
-                Some(length) => self.replies_sent + preview.moves < length,
-                None => preview.moves == 0 || effect == Effect::Stops,
-            };
-            if is_early || preview.items == 1 {
-                self.handle.cancel_wait();
+        match item.map_or(Effect::Leaves, |item| effect(item, self.verb)) {
+            Effect::Moves(words) => {
+                preview.moves += 1;
+                // The waiting command is the first move, unless it is the NEW.
+                let count = self.replies_sent + preview.moves;
+                preview.ends_game |=
+                    handle.view(|referee, side| referee.is_sure_to_end(side, count, words)) == Some(true);
             }
+            Effect::Leaves => {
+                preview.has_left = true;
+                // A script cannot know how many moves an open-ended game takes, so input that merely ends may do.
+                let length = handle.view(|referee, _| referee.length()).flatten();
+                let may_do = match length {
+                    Some(length) => self.replies_sent + preview.moves >= length,
+                    None => item.is_none() && preview.moves > 0,
+                };
+                if !(preview.ends_game || may_do) || preview.items == 1 {
+                    handle.cancel_wait();
+                }
+            }
+            Effect::Nothing => {}
         }
     }
 
@@ -104,7 +120,7 @@ impl TableRound {
 }
 
 /// `verb` is that of the round's moves.
-fn effect(item: &Item<'_>, verb: Verb) -> Effect {
+fn effect<'a>(item: &'a Item<'_>, verb: Verb) -> Effect<'a> {
     let Item::Line { text, .. } = item else {
         return if *item == Item::Quit { Effect::Leaves } else { Effect::Nothing };
     };
@@ -114,15 +130,14 @@ fn effect(item: &Item<'_>, verb: Verb) -> Effect {
         Ok(Command::New(words)) if names_task(words) || crate::games::parse(words).is_ok() => {
             return Effect::Leaves;
         }
-        Ok(Command::GiveUp) => return Effect::Stops,
-        Ok(Command::Login(..) | Command::Quit) => return Effect::Leaves,
+        Ok(Command::GiveUp | Command::Login(..) | Command::Quit) => return Effect::Leaves,
         _ => return Effect::Nothing,
     };
     match (given, argument::bit(words)) {
-        (Verb::Move, Ok(None)) => Effect::Stops,
+        (Verb::Move | Verb::Feedback, Ok(None)) => Effect::Leaves,
         (Verb::Move, Err(_)) => Effect::Nothing,
         (Verb::Move, _) if argument::looks_like_bits(words) => Effect::Nothing,
-        _ if given == verb => Effect::Moves,
+        _ if given == verb => Effect::Moves(words),
         _ => Effect::Nothing,
     }
 }

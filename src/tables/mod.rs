@@ -95,7 +95,7 @@ impl Tables {
             let entrant =
                 league.as_ref().map(|name| state.pairing.check_entry(name, player, leaving)).transpose()?;
             state.last_seat += 1;
-            let occupant = Occupant { seat: state.last_seat, player, shown_name, sender };
+            let occupant = Occupant { seat: state.last_seat, player, shown_name, sender, may_be_gone: false };
             state.lobby.sit(occupant, request, seed, leaving, now).inspect_err(|refusal| {
                 if refusal.code == Code::Busy {
                     self.metrics.count_limit(Limit::Tables);
@@ -191,6 +191,10 @@ impl SeatHandle {
     /// Answers the waiting command now, if there is no partner to wait for.
     pub fn cancel_wait(&self) {
         self.tables.step(|state, now| state.lobby.cancel_wait(self.seat, now));
+    }
+
+    pub fn note_end_of_input(&self) {
+        self.tables.state.lock().lobby.note_end_of_input(self.seat);
     }
 
     /// Shows `look` the referee and the seat's side, also after the game. It is `None` once the lobby has closed.

@@ -85,6 +85,25 @@ async fn nothing_is_rated_if_both_time_out() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_reset_is_not_rated_if_the_input_had_ended_before_the_pairing() {
+    for ends_before in [true, false] {
+        let tables = tables();
+        let early = duellist(&tables, 1);
+        early.play("1").unwrap();
+        if ends_before {
+            early.note_end_of_input();
+        }
+        let mut late = duellist(&tables, 2);
+        early.note_end_of_input();
+        late.play("1").unwrap();
+        expect(&mut late, "WON", 0).await;
+        drop(early);
+        let last = expect(&mut late, "OVER reason=left result=win", 0).await;
+        assert_eq!(last.contains("rating="), !ends_before);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_shutdown_rates_nothing() {
     let tables = tables();
     let seats = duel_under_way(&tables).await;

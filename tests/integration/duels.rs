@@ -151,6 +151,30 @@ fn a_wait_for_a_partner_ends_when_later_input_leaves() {
 }
 
 #[test]
+fn ctrl_c_ends_a_wait_for_a_partner_and_is_otherwise_silent() {
+    let server = serve("");
+    let mut client = server.guest();
+    for ctrl_c in [&b"\x03"[..], b"\xff\xf4\xff\xfd\x06"] {
+        client.write(ctrl_c);
+        client.ask("NEW duel\n1").is("OK");
+        client.write(ctrl_c);
+        client.read().is("OVER reason=no_partner");
+        client.ask("PING").is("PONG");
+    }
+    client.ask("\u{3}NEW duel\n1").is("OK");
+    server.guest().script(&[("NEW duel", "OK"), ("1", "WON")]);
+}
+
+#[test]
+fn a_departure_is_seen_behind_all_but_one_move_of_the_longest_duel() {
+    let server = serve("");
+    let mut client = server.guest();
+    client.ask("NEW duel moves=10000").is("OK");
+    client.write(format!("{}QUIT\r\n", "MOVE 1\r\n".repeat(9999)).as_bytes());
+    client.read().is("OVER reason=no_partner");
+}
+
+#[test]
 fn input_that_holds_the_whole_duel_keeps_its_place() {
     let server = serve("");
     let (mut early, mut late) = (server.guest(), server.guest());

@@ -72,6 +72,37 @@ fn a_wait_for_nobody_ends_when_the_player_moves_on() {
 }
 
 #[test]
+fn leaving_behind_too_few_moves_ends_the_wait_and_frees_the_seat() {
+    let server = serve("");
+    for way in ["50\n50\nQUIT", "50\n50\n\u{4}", "50\n50\nNEW guess"] {
+        let mut guesser = server.guest();
+        guesser.ask(&format!("NEW guess table=t\n{way}")).is("OK");
+        guesser.read().is("OVER reason=no_partner");
+    }
+    for way in ["h\nQUIT", "-1", "h\n-1"] {
+        server.guest().ask(&format!("NEW feedback table=t\n{way}")).is("OVER reason=no_partner");
+    }
+}
+
+#[test]
+fn a_script_that_merely_ends_or_is_sure_to_finish_waits_for_its_partner() {
+    let server = serve("");
+    for (script, partner, last) in [
+        ("NEW guess table=t\n1\n2\n", "NEW feedback table=t\nh\nc", "SOLVED"),
+        ("NEW guess 2 table=t\n1\n2\nQUIT\n", "NEW feedback table=t\nh\nc", "SOLVED"),
+        ("NEW feedback table=t\nh\nc\nQUIT\n", "NEW guess table=t\n1\n2", "CORRECT"),
+    ] {
+        let (mut early, mut late) = (server.guest(), server.guest());
+        early.write(script.as_bytes());
+        early.half_close();
+        eventually("the table opens", || server.metric("tables") == 1);
+        late.ask(partner);
+        late.read();
+        late.read().is(last);
+    }
+}
+
+#[test]
 fn the_clocks_are_set_by_flags() {
     let server = serve("--seat-timeout 0.05");
     server.guest().ask("NEW feedback table=t").is("OVER reason=no_partner");

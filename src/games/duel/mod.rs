@@ -32,7 +32,7 @@ differ, the forecaster when they match. Each reply waits for both moves.
     MOVE 1                   MOVE 0
 TABLES shows who is waiting; table=WORD meets a friend in private.
 Public duels of 100 or 1000 moves between logged-in players are rated.
-Once both have moved, leaving or running out of time loses.",
+-1 or Ctrl-C ends a wait. Once both have moved, leaving or being late loses.",
     explains: Some(Verb::Tables),
     options: &[TABLE, MOVES],
     setup: |options| {

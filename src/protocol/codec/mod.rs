@@ -18,6 +18,8 @@ const CTRL_Z: u8 = 0x1A;
 const ESCAPE: u8 = 0x1B;
 const CTRL_BACKSLASH: u8 = 0x1C;
 const DELETE: u8 = 0x7F;
+/// What telnet sends for Ctrl-C, after its IAC.
+const TELNET_INTERRUPT: u8 = 244;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A bad line is an item like any other, so that the stream goes on after it.
@@ -58,6 +60,7 @@ pub struct Codec {
     dropping: bool,
     after_cr: bool,
     after_nul: bool,
+    was_interrupted: bool,
 }
 
 impl Codec {
@@ -83,6 +86,11 @@ impl Codec {
     /// At the end of input, the text that never got its line end.
     pub fn finish(&mut self) -> Option<Item<'static>> {
         self.end_line(b'\n')
+    }
+
+    /// Whether a Ctrl-C has been decoded since the last call. It is no item, since it gets no reply.
+    pub fn take_interrupt(&mut self) -> bool {
+        std::mem::take(&mut self.was_interrupted)
     }
 
     pub fn has_partial_line(&self) -> bool {
@@ -150,6 +158,7 @@ impl Codec {
                 self.edit(byte).or(too_long)
             }
             Signal::EraseCharacter => self.edit(BACKSPACE),
+            Signal::EraseLine if byte == TELNET_INTERRUPT => self.edit(CTRL_C),
             Signal::EraseLine => self.edit(CTRL_U),
             Signal::Eof => Some(Item::Quit),
             Signal::Request(_) => None,
@@ -165,6 +174,7 @@ impl Codec {
             (_, CTRL_C | CTRL_U | CTRL_Z | CTRL_BACKSLASH) => {
                 self.text.clear();
                 self.dropping = false;
+                self.was_interrupted |= byte == CTRL_C;
             }
             _ if self.dropping => {}
             (_, CTRL_D) => return self.text.is_empty().then_some(Item::Quit),
