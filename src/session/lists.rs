@@ -54,7 +54,7 @@ impl Handler {
             keys.into_iter().fold(reply, |reply, (key, value)| reply.key(key, value))
         });
         let comment = match (top.you, self.player.account()) {
-            _ if top.players == 0 => Some("Nobody yet. HELP TOP lists the other boards."),
+            _ if top.players == 0 => Some("Nobody yet. HELP TOP lists the boards."),
             (Some(_), None) => Some("LOGIN keeps your next scores."),
             _ => None,
         };

@@ -90,3 +90,16 @@ def test_the_example_bot_wins(server: Server, option: str, games: int) -> None:
         bot.kill()
     scores = [int(dict(word.split("=") for word in line.split())["score"]) for line in lines]
     assert sum(scores) > 100 * games
+
+
+def test_the_spoken_count_is_of_the_outcome_that_it_names(page: Page, server: Server) -> None:
+    server.start()
+    page.goto(f"{server.url}play")
+    spoken = page.evaluate("""async () => {
+        const url = performance.getEntriesByType("resource").find((it) => it.name.includes("bits.js")).name;
+        const view = new (await import(url)).BitsView({ won: "Won", lost: "Lost" }, () => {});
+        for (const isWon of [true, false, true]) view.add({ yours: "0", theirs: "1", isWon });
+        await new Promise(requestAnimationFrame);
+        return document.querySelector("#announcement").textContent;
+    }""")
+    assert spoken == "Won, 2 of 3"

@@ -209,6 +209,7 @@ fn me_lists_boards_and_leagues_and_top_takes_short_names() {
         ("guess", "guess-100"),
         ("forecast", "forecast-lab"),
     ] {
-        ada.ask(&format!("top {word}")).is(&format!("END board={board}"));
+        let end = ada.ask(&format!("top {word}"));
+        assert!(end.is(&format!("END board={board}")).0.len() <= 80, "{end:?}");
     }
 }

@@ -89,7 +89,9 @@ export class BitsView {
       setText(item.children[1], theirs);
     };
     showEach(find("ol", element), "#turn-template", turns.slice(first), show, (_, index) => first + index);
-    if (last) announce(`${last.isWon ? wording.won : wording.lost}, ${this.lost} of ${turns.length}`);
+    if (!last) return;
+    const [word, count] = last.isWon ? [wording.won, turns.length - this.lost] : [wording.lost, this.lost];
+    announce(`${word}, ${count} of ${turns.length}`);
   }
 
   #drawChart() {
