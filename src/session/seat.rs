@@ -41,7 +41,9 @@ struct Preview {
 enum Effect<'a> {
     /// With the words after the verb.
     Moves(&'a str),
-    /// It stops the round, starts another round, logs in, or ends the connection.
+    /// It stops the round, or is a terminal's key for giving up.
+    Stops,
+    /// It starts another round, logs in, or ends the connection, as the end of a script does.
     Leaves,
     Nothing,
 }
@@ -85,7 +87,7 @@ impl TableRound {
         if item.is_none() {
             handle.note_end_of_input();
         }
-        if preview.has_left {
+        if preview.has_left && item != Some(&Item::Quit) {
             return;
         }
         preview.items += 1;
@@ -97,13 +99,13 @@ impl TableRound {
                 preview.ends_game |=
                     handle.view(|referee, side| referee.is_sure_to_end(side, count, words)) == Some(true);
             }
-            Effect::Leaves => {
+            leaving @ (Effect::Stops | Effect::Leaves) => {
                 preview.has_left = true;
-                // A script cannot know how many moves an open-ended game takes, so input that merely ends may do.
+                // A script cannot know how many moves an open-ended game takes, so any number may do.
                 let length = handle.view(|referee, _| referee.length()).flatten();
                 let may_do = match length {
                     Some(length) => self.replies_sent + preview.moves >= length,
-                    None => item.is_none() && preview.moves > 0,
+                    None => matches!(leaving, Effect::Leaves) && preview.moves > 0,
                 };
                 if !(preview.ends_game || may_do) || preview.items == 1 {
                     handle.cancel_wait();
@@ -122,7 +124,7 @@ impl TableRound {
 /// `verb` is that of the round's moves.
 fn effect<'a>(item: &'a Item<'_>, verb: Verb) -> Effect<'a> {
     let Item::Line { text, .. } = item else {
-        return if *item == Item::Quit { Effect::Leaves } else { Effect::Nothing };
+        return if *item == Item::Quit { Effect::Stops } else { Effect::Nothing };
     };
     let (given, words) = match Command::parse(text) {
         Ok(Command::Play(given, words)) => (given, words),
@@ -130,11 +132,12 @@ fn effect<'a>(item: &'a Item<'_>, verb: Verb) -> Effect<'a> {
         Ok(Command::New(words)) if names_task(words) || crate::games::parse(words).is_ok() => {
             return Effect::Leaves;
         }
-        Ok(Command::GiveUp | Command::Login(..) | Command::Quit) => return Effect::Leaves,
+        Ok(Command::GiveUp) => return Effect::Stops,
+        Ok(Command::Login(..) | Command::Quit) => return Effect::Leaves,
         _ => return Effect::Nothing,
     };
     match (given, argument::bit(words)) {
-        (Verb::Move | Verb::Feedback, Ok(None)) => Effect::Leaves,
+        (Verb::Move | Verb::Feedback, Ok(None)) => Effect::Stops,
         (Verb::Move, Err(_)) => Effect::Nothing,
         (Verb::Move, _) if argument::looks_like_bits(words) => Effect::Nothing,
         _ if given == verb => Effect::Moves(words),

@@ -74,12 +74,12 @@ fn a_wait_for_nobody_ends_when_the_player_moves_on() {
 #[test]
 fn leaving_behind_too_few_moves_ends_the_wait_and_frees_the_seat() {
     let server = serve("");
-    for way in ["50\n50\nQUIT", "50\n50\n\u{4}", "50\n50\nNEW guess"] {
+    for way in ["50\nQUIT", "50\n50\n\u{4}", "50\n50\nGIVEUP", "50\n50\nQUIT\n\u{4}"] {
         let mut guesser = server.guest();
         guesser.ask(&format!("NEW guess table=t\n{way}")).is("OK");
         guesser.read().is("OVER reason=no_partner");
     }
-    for way in ["h\nQUIT", "-1", "h\n-1"] {
+    for way in ["QUIT", "-1", "h\n-1"] {
         server.guest().ask(&format!("NEW feedback table=t\n{way}")).is("OVER reason=no_partner");
     }
 }
@@ -89,6 +89,7 @@ fn a_script_that_merely_ends_or_is_sure_to_finish_waits_for_its_partner() {
     let server = serve("");
     for (script, partner, last) in [
         ("NEW guess table=t\n1\n2\n", "NEW feedback table=t\nh\nc", "SOLVED"),
+        ("NEW guess table=t\n1\n2\nQUIT\n", "NEW feedback table=t\nh\nc", "SOLVED"),
         ("NEW guess 2 table=t\n1\n2\nQUIT\n", "NEW feedback table=t\nh\nc", "SOLVED"),
         ("NEW feedback table=t\nh\nc\nQUIT\n", "NEW guess table=t\n1\n2", "CORRECT"),
     ] {
