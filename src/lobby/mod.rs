@@ -21,6 +21,9 @@ pub type SeatId = u64;
 /// Tables are numbered in order of arrival, and no number is used twice.
 type TableId = u64;
 
+/// The first replies to a closed socket bring its reset. One that comes after more moves than this was chosen.
+const MOVES_TO_FIND_A_CLOSE: u64 = 5;
+
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub tables: usize,
@@ -188,8 +191,8 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// From a player who has no partner yet, that may be a half-close or a close. Only a reset can tell, and it then
-    /// costs no rating.
+    /// From a player who has no partner yet, that may be a half-close or a close. Only a reset can tell, and an
+    /// early one then costs no rating.
     pub fn note_end_of_input(&mut self, seat: SeatId) {
         if let Some((id, side)) = self.place_in_play(seat).filter(|(id, _)| !self.tables[id].is_paired) {
             self.table_mut(id).occupants[side].iter_mut().for_each(|occupant| occupant.may_be_gone = true);
@@ -299,7 +302,8 @@ impl<S: Clone> Lobby<S> {
         let mut ruling = table.referee.abandon(reason, at_fault);
         let was_gone =
             |side: usize| table.occupants[side].as_ref().is_some_and(|occupant| occupant.may_be_gone);
-        if reason == Reason::Left && (0..2).any(|side| at_fault[side] && was_gone(side)) {
+        let is_early = table.referee.moves() <= MOVES_TO_FIND_A_CLOSE;
+        if reason == Reason::Left && is_early && (0..2).any(|side| at_fault[side] && was_gone(side)) {
             ruling.stake.take_if(|stake| matches!(stake, Stake::Rating(_)));
         }
         self.post(id, ruling);

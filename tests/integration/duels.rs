@@ -49,6 +49,22 @@ fn no_way_of_leaving_dodges_the_loss() {
 }
 
 #[test]
+fn a_script_that_half_closed_in_the_queue_cannot_reset_its_way_out_of_a_loss() {
+    let server = serve("");
+    let (mut ada, mut bob) = (server.player("ada"), server.player("bob"));
+    ada.write(format!("NEW duel\n{}", "1\n".repeat(100)).as_bytes());
+    ada.half_close();
+    ada.read().is("OK");
+    bob.ask("NEW duel").is("OK role=forecaster");
+    bob.repeat("1", 10).is("WON");
+    ada.reset();
+    let last = (10..100)
+        .map(|_| bob.ask("1"))
+        .find(|reply| reply.get("result").is_some() || reply.get("reason").is_some());
+    last.expect("the duel ends").is("result=win rating=1662");
+}
+
+#[test]
 fn leaving_before_both_have_moved_costs_nothing() {
     let server = serve("");
     let (mut ada, mut bob) = (server.player("ada"), server.player("bob"));
