@@ -18,7 +18,10 @@ pub struct Boards {
 
 impl Boards {
     pub fn new(leaderboard: Leaderboard, metrics: Arc<Metrics>) -> Self {
-        Self { leaderboard: Mutex::new(leaderboard), metrics }
+        Self {
+            leaderboard: Mutex::new(leaderboard),
+            metrics,
+        }
     }
 
     /// Takes the player's one ranked round on `board`, unless it is under way elsewhere.
@@ -31,9 +34,17 @@ impl Boards {
     }
 
     /// Ends the claimed round.
-    pub fn add_result(&self, player: Player, board: Board, points: i64, found_in: Option<i64>) -> Placing {
+    pub fn add_result(
+        &self,
+        player: Player,
+        board: Board,
+        points: i64,
+        found_in: Option<i64>,
+    ) -> Placing {
         self.metrics.count_result(board);
-        self.leaderboard.lock().add_result(player, board, points, found_in)
+        self.leaderboard
+            .lock()
+            .add_result(player, board, points, found_in)
     }
 
     /// `outcome` is the first player's.

@@ -39,10 +39,14 @@ mod tests {
 
     #[test]
     fn the_next_connection_gets_the_memory_but_not_the_bytes() {
-        let (spare, mut first, mut second) = (BufferPool::new(), b"LOGIN ada secret".to_vec(), Vec::new());
+        let (spare, mut first, mut second) =
+            (BufferPool::new(), b"LOGIN ada secret".to_vec(), Vec::new());
         let memory = first.as_ptr();
         spare.give_back(&mut first);
         spare.lend_to(&mut second);
-        assert_eq!((first.capacity(), second.len(), second.as_ptr()), (0, 0, memory));
+        assert_eq!(
+            (first.capacity(), second.len(), second.as_ptr()),
+            (0, 0, memory)
+        );
     }
 }

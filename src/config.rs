@@ -104,7 +104,10 @@ impl Config {
     }
 
     pub(crate) fn certificate_files(&self) -> Option<(PathBuf, PathBuf)> {
-        self.tls.as_ref().map(|tls| (tls.cert.clone(), tls.key.clone())).or_else(|| self.certificate.clone())
+        self.tls
+            .as_ref()
+            .map(|tls| (tls.cert.clone(), tls.key.clone()))
+            .or_else(|| self.certificate.clone())
     }
 
     /// Names the first field that is outside its bounds.
@@ -126,21 +129,33 @@ impl Config {
             ("move_timeout", self.move_timeout),
             ("seat_timeout", self.seat_timeout),
         ];
-        if let Some((name, count)) = counts.iter().find(|(_, count)| !COUNTS.contains(&(*count as u64))) {
+        if let Some((name, count)) = counts
+            .iter()
+            .find(|(_, count)| !COUNTS.contains(&(*count as u64)))
+        {
             return Err(format!("{name} must be in {COUNTS:?}, not {count}"));
         }
         if let Some(url) = &self.public_url {
-            let uri =
-                url.parse::<axum::http::Uri>().ok().filter(|uri| uri.query().is_none() && !url.contains('#'));
+            let uri = url
+                .parse::<axum::http::Uri>()
+                .ok()
+                .filter(|uri| uri.query().is_none() && !url.contains('#'));
             if !uri.is_some_and(|uri| matches!(uri.scheme_str(), Some("http" | "https"))) {
-                return Err(format!("the public URL must be like https://example.org/guessd, not {url:?}"));
+                return Err(format!(
+                    "the public URL must be like https://example.org/guessd, not {url:?}"
+                ));
             }
         }
         if self.https_listen.is_some() && self.certificate_files().is_none() {
             return Err("https_listen needs a certificate and its key".to_owned());
         }
-        match timeouts.iter().find(|(_, time)| !SECONDS.contains(&time.as_secs_f64())) {
-            Some((name, time)) => Err(format!("{name} must be in {SECONDS:?} seconds, not {time:?}")),
+        match timeouts
+            .iter()
+            .find(|(_, time)| !SECONDS.contains(&time.as_secs_f64()))
+        {
+            Some((name, time)) => Err(format!(
+                "{name} must be in {SECONDS:?} seconds, not {time:?}"
+            )),
             None => Ok(()),
         }
     }

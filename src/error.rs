@@ -40,13 +40,20 @@ impl Error {
     }
 
     pub(crate) fn caused_by(self, source: impl Into<Source>) -> Self {
-        Self { source: Some(source.into()), ..self }
+        Self {
+            source: Some(source.into()),
+            ..self
+        }
     }
 }
 
 impl ErrorKind {
     pub(crate) fn because(self, message: impl Display) -> Error {
-        Error { kind: self, message: message.to_string(), source: None }
+        Error {
+            kind: self,
+            message: message.to_string(),
+            source: None,
+        }
     }
 
     /// For a cause that says it all.

@@ -38,7 +38,10 @@ pub fn command(input: &[u8]) {
     for refusal in refusals.into_iter().flatten() {
         let bytes = refusal.reply().to_bytes();
         // Not cut short or patched up on its way out.
-        assert!(bytes.ends_with(format!(" # {}\r\n", refusal.why).as_bytes()), "{refusal:?}");
+        assert!(
+            bytes.ends_with(format!(" # {}\r\n", refusal.why).as_bytes()),
+            "{refusal:?}"
+        );
     }
 }
 
@@ -46,7 +49,11 @@ pub fn command(input: &[u8]) {
 pub fn roster(input: &[u8]) {
     let message = match crate::course::roster::read(input, None) {
         Ok(roster) => {
-            let logins: HashSet<_> = roster.students.iter().map(|student| student.login.key()).collect();
+            let logins: HashSet<_> = roster
+                .students
+                .iter()
+                .map(|student| student.login.key())
+                .collect();
             assert!(!logins.is_empty() && logins.len() == roster.students.len());
             roster.understood
         }
@@ -66,22 +73,36 @@ pub fn roster(input: &[u8]) {
 pub fn lab(input: &[u8]) {
     if let Ok(lab) = Lab::parse(input, &jiff::tz::TimeZone::UTC) {
         assert!(!lab.tasks.is_empty());
-        lab.tasks.iter().for_each(|task| assert_printable(&format!("{task} {}", task.warnings().concat())));
+        lab.tasks
+            .iter()
+            .for_each(|task| assert_printable(&format!("{task} {}", task.warnings().concat())));
         assert_printable(&lab.schedule(&Default::default()).concat());
     }
 }
 
 fn assert_printable(message: &str) {
-    assert!(!message.contains(|character: char| character.is_control() && character != '\n'), "{message:?}");
+    assert!(
+        !message.contains(|character: char| character.is_control() && character != '\n'),
+        "{message:?}"
+    );
 }
 
 #[test]
 fn the_seeds_and_past_findings_pass() {
-    for (target, check) in
-        [("codec", codec as fn(&[u8])), ("command", command), ("roster", roster), ("lab", lab)]
-    {
-        let seeds = std::fs::read_dir(format!("{}/tests/seeds/{target}", env!("CARGO_MANIFEST_DIR")));
-        let seeds: Vec<_> = seeds.unwrap().map(|seed| std::fs::read(seed.unwrap().path()).unwrap()).collect();
+    for (target, check) in [
+        ("codec", codec as fn(&[u8])),
+        ("command", command),
+        ("roster", roster),
+        ("lab", lab),
+    ] {
+        let seeds = std::fs::read_dir(format!(
+            "{}/tests/seeds/{target}",
+            env!("CARGO_MANIFEST_DIR")
+        ));
+        let seeds: Vec<_> = seeds
+            .unwrap()
+            .map(|seed| std::fs::read(seed.unwrap().path()).unwrap())
+            .collect();
         assert!(!seeds.is_empty());
         seeds.iter().for_each(|seed| check(seed));
     }

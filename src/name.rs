@@ -95,7 +95,13 @@ mod tests {
         for address in ["o'dowd", "cian.o'dowd@example.edu", "r&d/1@example.edu"] {
             assert_eq!(error(address), None, "{address}");
         }
-        for other in ["r&d", "a@example.edu/b", "a#b@example.edu", "a=b@example.edu", "a,b@example.edu"] {
+        for other in [
+            "r&d",
+            "a@example.edu/b",
+            "a#b@example.edu",
+            "a=b@example.edu",
+            "a,b@example.edu",
+        ] {
             assert_eq!(error(other), Some(NameError::Character), "{other}");
         }
         assert_eq!(error(&"a".repeat(64)), None);

@@ -30,8 +30,11 @@ impl Hasher {
 
     pub fn verify(&mut self, password: &str, stored: &str) -> Result<bool, Error> {
         let stored = PasswordHash::new(stored)?;
-        let derived =
-            self.derive(password, &stored.salt.ok_or(Error::SaltInvalid)?, Params::try_from(&stored)?)?;
+        let derived = self.derive(
+            password,
+            &stored.salt.ok_or(Error::SaltInvalid)?,
+            Params::try_from(&stored)?,
+        )?;
         // `Output` compares in constant time.
         Ok(stored.hash == Some(derived))
     }
@@ -40,7 +43,12 @@ impl Hasher {
         let mut output = [0; Params::DEFAULT_OUTPUT_LEN];
         self.memory.resize(params.block_count(), Block::new());
         let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
-        argon2.hash_password_into_with_memory(password.as_bytes(), salt, &mut output, &mut self.memory)?;
+        argon2.hash_password_into_with_memory(
+            password.as_bytes(),
+            salt,
+            &mut output,
+            &mut self.memory,
+        )?;
         Ok(Output::new(&output)?)
     }
 }
@@ -48,7 +56,12 @@ impl Hasher {
 /// Such as `bako-rimu-teza`: 36 bits that can be read aloud, and typed without Shift or look-alike characters.
 pub fn invent() -> String {
     let letter = |letters: &[u8]| letters.choose(&mut rand::rng()).copied().map(char::from);
-    let word = || (0..2).flat_map(|_| [letter(CONSONANTS), letter(VOWELS)]).flatten().collect::<String>();
+    let word = || {
+        (0..2)
+            .flat_map(|_| [letter(CONSONANTS), letter(VOWELS)])
+            .flatten()
+            .collect::<String>()
+    };
     [word(), word(), word()].join("-")
 }
 
@@ -57,7 +70,8 @@ pub fn has_invented(text: &[u8]) -> bool {
     let word = [CONSONANTS, VOWELS, CONSONANTS, VOWELS];
     let shape = [word, word, word].join(&b"-".as_slice());
     let fits = |(byte, allowed): (&u8, &&[u8])| allowed.contains(&byte.to_ascii_lowercase());
-    text.windows(shape.len()).any(|bytes| bytes.iter().zip(&shape).all(fits))
+    text.windows(shape.len())
+        .any(|bytes| bytes.iter().zip(&shape).all(fits))
 }
 
 #[cfg(test)]
@@ -70,13 +84,19 @@ mod tests {
     fn a_hash_is_standard_argon2id() {
         let mut hasher = Hasher::default();
         let hash = hasher.hash("two words").unwrap();
-        assert!(hash.starts_with("$argon2id$v=19$m=19456,t=2,p=1$"), "{hash}");
+        assert!(
+            hash.starts_with("$argon2id$v=19$m=19456,t=2,p=1$"),
+            "{hash}"
+        );
         assert_eq!(
             Argon2::default().verify_password(b"two words", &PasswordHash::new(&hash).unwrap()),
             Ok(())
         );
         assert_eq!(
-            (hasher.verify("two words", &hash), hasher.verify("two word", &hash)),
+            (
+                hasher.verify("two words", &hash),
+                hasher.verify("two word", &hash)
+            ),
             (Ok(true), Ok(false))
         );
     }

@@ -49,7 +49,11 @@ pub struct ConnectionPermit {
 
 impl Presence {
     pub fn new(config: &Config, metrics: Arc<Metrics>) -> Self {
-        let &Config { max_connections, max_per_address, .. } = config;
+        let &Config {
+            max_connections,
+            max_per_address,
+            ..
+        } = config;
         Self {
             open: Mutex::default(),
             close_orders: 0.into(),
@@ -77,7 +81,12 @@ impl Presence {
         open.by_number.insert(number, OpenConnection::default());
         open.per_address.insert(address, from_there + 1);
         self.metrics.connections.inc();
-        Ok(ConnectionPermit { presence: Arc::clone(self), number, address, orders_seen: None })
+        Ok(ConnectionPermit {
+            presence: Arc::clone(self),
+            number,
+            address,
+            orders_seen: None,
+        })
     }
 
     /// Closes every connection, and admits no more.
@@ -97,7 +106,11 @@ impl Presence {
     fn order_close(&self, reason: Closing, whom: impl Fn(Option<AccountId>) -> bool) {
         let mut open = self.open.lock();
         self.close_orders.fetch_add(1, Ordering::SeqCst);
-        for connection in open.by_number.values_mut().filter(|connection| whom(connection.account)) {
+        for connection in open
+            .by_number
+            .values_mut()
+            .filter(|connection| whom(connection.account))
+        {
             connection.close_order.get_or_insert(reason);
             connection.task.iter().for_each(Waker::wake_by_ref);
         }

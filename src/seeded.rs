@@ -4,5 +4,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// The same cases on every run, so that a failure is never a matter of luck.
 pub fn cases(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7878), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7878),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

@@ -42,10 +42,30 @@ impl Shared {
                 presence.disconnect_removed(id);
             }
         };
-        let accounts = Arc::new(Accounts::new(&config, metrics.clone(), saves.clone(), on_removal));
-        let tables = Arc::new(Tables::new(&config, metrics.clone(), boards.clone(), leagues.clone()));
+        let accounts = Arc::new(Accounts::new(
+            &config,
+            metrics.clone(),
+            saves.clone(),
+            on_removal,
+        ));
+        let tables = Arc::new(Tables::new(
+            &config,
+            metrics.clone(),
+            boards.clone(),
+            leagues.clone(),
+        ));
         let classroom = Arc::new(Classroom::new(labs, accounts.clone()));
-        Arc::new(Self { config, metrics, saves, presence, accounts, boards, leagues, tables, classroom })
+        Arc::new(Self {
+            config,
+            metrics,
+            saves,
+            presence,
+            accounts,
+            boards,
+            leagues,
+            tables,
+            classroom,
+        })
     }
 
     /// The parts that live in the data file, in the order in which they are loaded and saved.

@@ -15,7 +15,9 @@ pub struct Sheet<W: Write>(csv::Writer<W>);
 
 impl<W: Write> Sheet<W> {
     pub fn new(out: W) -> io::Result<Self> {
-        Ok(Self(csv::WriterBuilder::new().flexible(true).from_writer(out)))
+        Ok(Self(
+            csv::WriterBuilder::new().flexible(true).from_writer(out),
+        ))
     }
 
     /// Starts with a byte-order mark, so that accents survive Excel.
@@ -26,9 +28,13 @@ impl<W: Write> Sheet<W> {
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
         for cell in cells {
-            self.0.write_field(defused(cell.as_ref()).as_bytes()).map_err(with_original_kind)?;
+            self.0
+                .write_field(defused(cell.as_ref()).as_bytes())
+                .map_err(with_original_kind)?;
         }
-        self.0.write_record(None::<&[u8]>).map_err(with_original_kind)
+        self.0
+            .write_record(None::<&[u8]>)
+            .map_err(with_original_kind)
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -39,8 +45,12 @@ impl<W: Write> Sheet<W> {
 /// A warning for each heading that comes twice, since programs that read the file pick either.
 pub fn repeated_headings(header: &[&str]) -> Vec<String> {
     let mut seen = HashSet::new();
-    let repeated = header.iter().filter(|heading| !seen.insert(heading.to_lowercase()));
-    repeated.map(|heading| format!("two columns are named {heading:?}: rename one before use")).collect()
+    let repeated = header
+        .iter()
+        .filter(|heading| !seen.insert(heading.to_lowercase()));
+    repeated
+        .map(|heading| format!("two columns are named {heading:?}: rename one before use"))
+        .collect()
 }
 
 /// The `csv` crate's own conversion turns every kind into `Other`, which would hide a closed pipe.
@@ -58,8 +68,10 @@ fn defused(cell: &str) -> Cow<'_, str> {
     }
     let mut safe = String::with_capacity(cell.len() + 1);
     for piece in cell.split_inclusive(CELL_BREAKS) {
-        let visible = piece.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '"');
-        let leading_control = safe.is_empty() && piece.trim_start_matches(' ').starts_with(['\t', '\r']);
+        let visible =
+            piece.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '"');
+        let leading_control =
+            safe.is_empty() && piece.trim_start_matches(' ').starts_with(['\t', '\r']);
         if leading_control || visible.starts_with(FORMULA_STARTS) {
             safe.push('\'');
         }
@@ -70,7 +82,10 @@ fn defused(cell: &str) -> Cow<'_, str> {
 
 fn is_number(cell: &str) -> bool {
     let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    cell.strip_prefix('-').unwrap_or(cell).splitn(2, '.').all(digits)
+    cell.strip_prefix('-')
+        .unwrap_or(cell)
+        .splitn(2, '.')
+        .all(digits)
 }
 
 #[cfg(test)]
@@ -89,7 +104,9 @@ mod tests {
 
     #[test]
     fn formulas_become_text() {
-        for formula in ["=1+1", "+1", "-1+2", "@SUM(A1)", "\tx", "\rx", "  =1", "\u{a0}=1", "＝1", "-"] {
+        for formula in [
+            "=1+1", "+1", "-1+2", "@SUM(A1)", "\tx", "\rx", "  =1", "\u{a0}=1", "＝1", "-",
+        ] {
             assert_eq!(defused(formula), format!("'{formula}"));
         }
         assert_eq!(defused("a;=1; @b"), "a;'=1;' @b");
@@ -100,7 +117,15 @@ mod tests {
     #[test]
     fn numbers_and_ordinary_text_are_untouched() {
         assert_eq!(
-            written(&["-3", "-0.25", "00101", "lin+x@example.edu", "Núñez, José", "a; b", ""]),
+            written(&[
+                "-3",
+                "-0.25",
+                "00101",
+                "lin+x@example.edu",
+                "Núñez, José",
+                "a; b",
+                ""
+            ]),
             "-3,-0.25,00101,lin+x@example.edu,\"Núñez, José\",a; b,\n"
         );
     }
@@ -131,7 +156,11 @@ mod tests {
         let overflowing = Sheet::new(ClosedPipe).unwrap().row(["x".repeat(100_000)]);
         let mut buffered = Sheet::new(ClosedPipe).unwrap();
         buffered.row(["x"]).unwrap();
-        for result in [overflowing, buffered.finish(), Sheet::for_excel(ClosedPipe).map(drop)] {
+        for result in [
+            overflowing,
+            buffered.finish(),
+            Sheet::for_excel(ClosedPipe).map(drop),
+        ] {
             assert_eq!(result.unwrap_err().kind(), io::ErrorKind::BrokenPipe);
         }
     }

@@ -13,7 +13,10 @@ async fn ask(client: &mut BufReader<TcpStream>, line: &str, reply: &mut String) 
     reply.clear();
     client.write_all(line.as_bytes()).await.unwrap();
     client.read_line(reply).await.unwrap();
-    assert!(reply.ends_with('\n') && !reply.starts_with("ERR"), "{line}: {reply}");
+    assert!(
+        reply.ends_with('\n') && !reply.starts_with("ERR"),
+        "{line}: {reply}"
+    );
 }
 
 #[tokio::test]
@@ -44,7 +47,10 @@ async fn an_ordinary_move_allocates_nothing() {
                 counts.push(heap.change().allocations + heap.change().reallocations);
             }
             // The writer thread's housekeeping may fall within a move or two.
-            assert!(counts.iter().filter(|&&count| count > 0).count() <= 2, "{new}: {counts:?}");
+            assert!(
+                counts.iter().filter(|&&count| count > 0).count() <= 2,
+                "{new}: {counts:?}"
+            );
         }
     };
     server.run(play).await.unwrap();

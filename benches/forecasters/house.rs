@@ -16,23 +16,33 @@ const GAMES: u8 = 51;
 pub fn report(random: &[Bit], one_key: &[Bit]) {
     println!("\nµs a move   hider (random)  (one key)  forecaster (random)  (one key)");
     for bot in HouseBot::all() {
-        let times = [(true, random), (true, one_key), (false, random), (false, one_key)]
-            .map(|(is_hider, rival)| measure(bot, is_hider, rival));
+        let times = [
+            (true, random),
+            (true, one_key),
+            (false, random),
+            (false, one_key),
+        ]
+        .map(|(is_hider, rival)| measure(bot, is_hider, rival));
         let ([a, b, c, d], verdict) = (times, verdict(&times, MAX_MICROSECONDS));
-        println!("{:10}  {a:14.3}  {b:9.3}  {c:19.3}  {d:9.3}  {verdict}", bot.name());
+        println!(
+            "{:10}  {a:14.3}  {b:9.3}  {c:19.3}  {d:9.3}  {verdict}",
+            bot.name()
+        );
     }
 }
 
 /// In the median game.
 fn measure(bot: HouseBot, is_hider: bool, rival: &[Bit]) -> f64 {
-    let times = (0..GAMES).zip(rival.chunks(GAME_MOVES)).map(|(game, bits)| {
-        let start = Instant::now();
-        let mut player = black_box(bot).start(&Seed::Drawn([game; 16]), is_hider);
-        for &theirs in bits {
-            let yours = black_box(player.choose());
-            player.learn(Turn { yours, theirs });
-        }
-        start.elapsed()
-    });
+    let times = (0..GAMES)
+        .zip(rival.chunks(GAME_MOVES))
+        .map(|(game, bits)| {
+            let start = Instant::now();
+            let mut player = black_box(bot).start(&Seed::Drawn([game; 16]), is_hider);
+            for &theirs in bits {
+                let yours = black_box(player.choose());
+                player.learn(Turn { yours, theirs });
+            }
+            start.elapsed()
+        });
     median_microseconds(times.collect()) / GAME_MOVES as f64
 }

@@ -12,7 +12,10 @@ use crate::games::seed::Seed;
 use crate::{median_microseconds, verdict};
 
 const MAX_MICROSECONDS: f64 = 50.0;
-const RANGES: [(&str, i64, i64); 2] = [("1..1000000", 1, 1_000_000), ("64 bits", i64::MIN, i64::MAX)];
+const RANGES: [(&str, i64, i64); 2] = [
+    ("1..1000000", 1, 1_000_000),
+    ("64 bits", i64::MIN, i64::MAX),
+];
 /// Of each move, so that reading the clock adds little.
 const REPEATS: u32 = 20;
 const TIMINGS: usize = 11;
@@ -26,7 +29,9 @@ pub fn report() {
         for lies in 1..=MAX_LIES {
             let round = play(Range::new(min, max).expect("the ends are in order"), lies);
             let [a, b] = measure(&round, |(evidence, guess, _)| {
-                evidence.with(guess, hardest_answer(&evidence, guess, || true)).bounds()
+                evidence
+                    .with(guess, hardest_answer(&evidence, guess, || true))
+                    .bounds()
             });
             let [c, d] = measure(&round, |(evidence, guess, answer)| {
                 let evidence = evidence.with(guess, answer);
@@ -42,7 +47,10 @@ fn play(range: Range, lies: u8) -> Vec<Position> {
     let (mut evidence, mut round) = (Evidence::new(range, lies), Vec::new());
     let mut dice = Seed::Chosen("liar".into()).dice();
     loop {
-        assert!(evidence.attempts() < par(range, lies), "{range} with {lies} lies takes more than par");
+        assert!(
+            evidence.attempts() < par(range, lies),
+            "{range} with {lies} lies takes more than par"
+        );
         let guess = best_guess(&evidence).expect("the hardest answer leaves a number");
         let answer = hardest_answer(&evidence, guess, || dice.coin() == Bit::One);
         round.push((evidence, guess, answer));
@@ -62,5 +70,8 @@ fn measure<T>(round: &[Position], play: impl Fn(Position) -> T) -> [f64; 2] {
     };
     let median = |&position| median_microseconds((0..TIMINGS).map(|_| time(position)).collect());
     let times: Vec<f64> = round.iter().map(median).collect();
-    [times.iter().sum::<f64>() / times.len() as f64, times.iter().copied().fold(0.0, f64::max)]
+    [
+        times.iter().sum::<f64>() / times.len() as f64,
+        times.iter().copied().fold(0.0, f64::max),
+    ]
 }

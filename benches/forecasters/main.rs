@@ -3,7 +3,11 @@
 //!
 //!     cargo bench --bench forecasters
 
-#[allow(dead_code, unused_imports, reason = "the library exports no game, so its sources are included whole")]
+#[allow(
+    dead_code,
+    unused_imports,
+    reason = "the library exports no game, so its sources are included whole"
+)]
 #[path = "../../src/games"]
 mod games {
     pub mod bit;
@@ -53,10 +57,18 @@ fn main() {
     println!("opponent    ns a move (random)  ns a move (one key)  times lab  bytes a game");
     let mut lab = None;
     for opponent in Opponent::all() {
-        let [(random, bytes), (one_key, _)] = [&random, &one_key].map(|moves| measure(opponent, moves));
+        let [(random, bytes), (one_key, _)] =
+            [&random, &one_key].map(|moves| measure(opponent, moves));
         let ratio = random / *lab.get_or_insert(random);
-        println!("{:10}  {random:18.1}  {one_key:19.1}  {ratio:9.1}  {bytes:12}", opponent.name());
-        assert!(bytes <= MAX_GAME_BYTES, "{} takes too much memory", opponent.name());
+        println!(
+            "{:10}  {random:18.1}  {one_key:19.1}  {ratio:9.1}  {bytes:12}",
+            opponent.name()
+        );
+        assert!(
+            bytes <= MAX_GAME_BYTES,
+            "{} takes too much memory",
+            opponent.name()
+        );
     }
     // `cargo test --all-targets` runs this too, unoptimised and without `--bench`.
     if std::env::args_os().any(|argument| argument == "--bench") {
@@ -72,7 +84,14 @@ fn median_microseconds(mut times: Vec<Duration>) -> f64 {
 
 /// Judges the slowest of a row's figures.
 fn verdict(microseconds: &[f64], most: f64) -> String {
-    format!("<= {most}: {}", if microseconds.iter().all(|&time| time <= most) { "met" } else { "MISSED" })
+    format!(
+        "<= {most}: {}",
+        if microseconds.iter().all(|&time| time <= most) {
+            "met"
+        } else {
+            "MISSED"
+        }
+    )
 }
 
 /// The median nanoseconds a move, and the bytes of the game.
@@ -90,8 +109,16 @@ fn measure(opponent: Opponent, moves: &[Bit]) -> (f64, usize) {
         }
         times.push(start.elapsed());
     }
-    assert_eq!(heap.change().bytes_allocated, 0, "{} allocates in a move", opponent.name());
+    assert_eq!(
+        heap.change().bytes_allocated,
+        0,
+        "{} allocates in a move",
+        opponent.name()
+    );
 
     times.sort();
-    (times[BATCHES / 2].as_nanos() as f64 / BATCH_MOVES as f64, bytes)
+    (
+        times[BATCHES / 2].as_nanos() as f64 / BATCH_MOVES as f64,
+        bytes,
+    )
 }

@@ -27,7 +27,10 @@ pub fn watch<T>(
             let sent_at = Instant::now();
             client.ask(command, replies)?;
             // A stall also counts for the commands that it kept from being sent.
-            latency.record_correct(sent_at.elapsed().as_micros() as u64, PACE.as_micros() as u64)?;
+            latency.record_correct(
+                sent_at.elapsed().as_micros() as u64,
+                PACE.as_micros() as u64,
+            )?;
             if over.load(Ordering::Relaxed) {
                 return Ok(latency);
             }
@@ -35,7 +38,10 @@ pub fn watch<T>(
         }
     };
     thread::scope(|scope| {
-        let watchers: Vec<_> = clients.iter_mut().map(|client| scope.spawn(|| keep_pace(client))).collect();
+        let watchers: Vec<_> = clients
+            .iter_mut()
+            .map(|client| scope.spawn(|| keep_pace(client)))
+            .collect();
         let outcome = event();
         over.store(true, Ordering::Relaxed);
         let mut latency = report::latency_histogram();

@@ -28,16 +28,23 @@ enum Link {
 impl Client {
     /// Connects to a server that sends no greeting.
     pub fn connect(address: SocketAddr) -> Result<Self> {
-        Ok(Self { link: Link::Plain(BufReader::with_capacity(BUFFER_BYTES, open(address)?)) })
+        Ok(Self {
+            link: Link::Plain(BufReader::with_capacity(BUFFER_BYTES, open(address)?)),
+        })
     }
 
     /// A guest on a WebSocket to the web side.
     pub fn in_browser(web: SocketAddr) -> Result<Self> {
         let config = websocket_config();
-        let (socket, _) =
-            tungstenite::client::client_with_config(format!("ws://{web}/ws"), open(web)?, Some(config))
-                .context("cannot open a WebSocket")?;
-        let mut client = Self { link: Link::Web(Box::new(socket)) };
+        let (socket, _) = tungstenite::client::client_with_config(
+            format!("ws://{web}/ws"),
+            open(web)?,
+            Some(config),
+        )
+        .context("cannot open a WebSocket")?;
+        let mut client = Self {
+            link: Link::Web(Box::new(socket)),
+        };
         client.expect(&["HELLO"])?;
         Ok(client)
     }
@@ -55,7 +62,8 @@ impl Client {
     }
 
     pub fn log_in(&mut self, name: &str) -> Result<()> {
-        self.ask(&format!("LOGIN {name} {PASSWORD}"), &["OK"]).map(drop)
+        self.ask(&format!("LOGIN {name} {PASSWORD}"), &["OK"])
+            .map(drop)
     }
 
     /// A guest in a game against `lab`.
@@ -72,15 +80,23 @@ impl Client {
     /// On a WebSocket the end of the message finishes the line.
     pub fn send_unfinished(&mut self, text: &str) -> Result<()> {
         match &mut self.link {
-            Link::Plain(stream) => stream.get_mut().write_all(text.as_bytes()).context("cannot send"),
+            Link::Plain(stream) => stream
+                .get_mut()
+                .write_all(text.as_bytes())
+                .context("cannot send"),
             Link::Web(socket) => socket.send(Message::text(text)).context("cannot send"),
         }
     }
 
     /// Reads a line, which must start with one of `starts`.
     pub fn expect(&mut self, starts: &[&str]) -> Result<String> {
-        let line = self.read_line().with_context(|| format!("no reply, expected {starts:?}"))?;
-        ensure!(starts.iter().any(|start| line.starts_with(start)), "expected {starts:?}, got {line:?}");
+        let line = self
+            .read_line()
+            .with_context(|| format!("no reply, expected {starts:?}"))?;
+        ensure!(
+            starts.iter().any(|start| line.starts_with(start)),
+            "expected {starts:?}, got {line:?}"
+        );
         Ok(line)
     }
 
@@ -105,7 +121,8 @@ impl Client {
 
     pub fn ask(&mut self, command: &str, starts: &[&str]) -> Result<String> {
         self.send(command)?;
-        self.expect(starts).with_context(|| format!("after {command:?}"))
+        self.expect(starts)
+            .with_context(|| format!("after {command:?}"))
     }
 
     /// Sends a list command and returns every line of the reply, `END` last.
@@ -133,7 +150,8 @@ impl Client {
 }
 
 pub fn open(address: SocketAddr) -> Result<TcpStream> {
-    let stream = TcpStream::connect(address).with_context(|| format!("cannot connect to {address}"))?;
+    let stream =
+        TcpStream::connect(address).with_context(|| format!("cannot connect to {address}"))?;
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
@@ -146,6 +164,10 @@ pub fn websocket_config() -> WebSocketConfig {
 
 /// The number that a reply gives for `key`.
 pub fn number(reply: &str, key: &str) -> Result<i64> {
-    let value = reply.split(' ').find_map(|word| word.strip_prefix(key)?.strip_prefix('='));
-    value.and_then(|value| value.parse().ok()).with_context(|| format!("no number {key}= in {reply:?}"))
+    let value = reply
+        .split(' ')
+        .find_map(|word| word.strip_prefix(key)?.strip_prefix('='));
+    value
+        .and_then(|value| value.parse().ok())
+        .with_context(|| format!("no number {key}= in {reply:?}"))
 }

@@ -43,19 +43,31 @@ pub fn fill<T>(
 }
 
 pub fn add_scores(transaction: &Transaction<'_>, board: &str, players: usize) -> Result<()> {
-    let mut add =
-        transaction.prepare("INSERT INTO scores (player, board, recent, rounds) VALUES (? + 1, ?, ?, ?)")?;
+    let mut add = transaction
+        .prepare("INSERT INTO scores (player, board, recent, rounds) VALUES (? + 1, ?, ?, ?)")?;
     for index in 0..players {
         // Takes every possible score in turn.
         let score = index % (WINDOW * MAX_POINTS + 1);
         let recent: [usize; WINDOW] = std::array::from_fn(|result| (score + result) / WINDOW);
-        add.execute(params![index as i64, board, format!("{recent:?}"), WINDOW as i64])?;
+        add.execute(params![
+            index as i64,
+            board,
+            format!("{recent:?}"),
+            WINDOW as i64
+        ])?;
     }
     Ok(())
 }
 
 /// A hash carries its own cost, so logging in to these accounts takes no time. It is about as long as a real one.
 fn cheap_hash() -> Result<String> {
-    let cheapest = Params::new(Params::MIN_M_COST, Params::MIN_T_COST, Params::MIN_P_COST, None)?;
-    Ok(Argon2::from(cheapest).hash_password_with_salt(PASSWORD.as_bytes(), &[0; 16])?.to_string())
+    let cheapest = Params::new(
+        Params::MIN_M_COST,
+        Params::MIN_T_COST,
+        Params::MIN_P_COST,
+        None,
+    )?;
+    Ok(Argon2::from(cheapest)
+        .hash_password_with_salt(PASSWORD.as_bytes(), &[0; 16])?
+        .to_string())
 }

@@ -17,7 +17,8 @@ const LISTENER: Token = Token(usize::MAX);
 pub fn serve() -> io::Result<Infallible> {
     let mut poll = Poll::new()?;
     let mut listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0).into())?;
-    poll.registry().register(&mut listener, LISTENER, Interest::READABLE)?;
+    poll.registry()
+        .register(&mut listener, LISTENER, Interest::READABLE)?;
     println!("the floor is listening on {}", listener.local_addr()?);
 
     let mut connections: Vec<Option<TcpStream>> = Vec::new();
@@ -33,11 +34,16 @@ pub fn serve() -> io::Result<Infallible> {
             if event.token() == LISTENER {
                 while let Ok((mut stream, _)) = listener.accept() {
                     stream.set_nodelay(true)?;
-                    poll.registry().register(&mut stream, Token(connections.len()), Interest::READABLE)?;
+                    poll.registry().register(
+                        &mut stream,
+                        Token(connections.len()),
+                        Interest::READABLE,
+                    )?;
                     connections.push(Some(stream));
                 }
             } else {
-                connections[event.token().0].take_if(|stream| !answer(stream, &mut input, &replies));
+                connections[event.token().0]
+                    .take_if(|stream| !answer(stream, &mut input, &replies));
             }
         }
     }

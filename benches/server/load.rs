@@ -65,7 +65,8 @@ impl Run {
             Heard::Done => self.done += 1,
             Heard::Wrong => {
                 self.wrong += 1;
-                self.first_wrong.get_or_insert_with(|| line.escape_ascii().to_string());
+                self.first_wrong
+                    .get_or_insert_with(|| line.escape_ascii().to_string());
             }
         }
     }
@@ -100,11 +101,22 @@ impl<P: Player> Load<P> {
             let stream = client.into_stream();
             stream.set_nonblocking(true)?;
             let mut stream = TcpStream::from_std(stream);
-            poll.registry().register(&mut stream, Token(index), Interest::READABLE)?;
+            poll.registry()
+                .register(&mut stream, Token(index), Interest::READABLE)?;
             let (sent_at, unfinished_line) = (Instant::now(), Vec::new());
-            connections.push(Connection { stream, player, owed: 0, sent_at, unfinished_line });
+            connections.push(Connection {
+                stream,
+                player,
+                owed: 0,
+                sent_at,
+                unfinished_line,
+            });
         }
-        Ok(Self { poll, connections, server_pid: server.pid() })
+        Ok(Self {
+            poll,
+            connections,
+            server_pid: server.pid(),
+        })
     }
 
     /// Plays for `length`, and then collects the replies still owed. Zero makes it one batch each.
@@ -142,7 +154,10 @@ impl<P: Player> Load<P> {
         }
         let mut playing = self.connections.len();
         while playing > 0 && !stop() {
-            ensure!(start.elapsed().saturating_sub(length) < PATIENCE, "{playing} connections got no reply");
+            ensure!(
+                start.elapsed().saturating_sub(length) < PATIENCE,
+                "{playing} connections got no reply"
+            );
             match self.poll.poll(&mut events, Some(TICK)) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 polled => polled?,
@@ -153,7 +168,8 @@ impl<P: Player> Load<P> {
                     continue;
                 }
                 let now = Instant::now();
-                run.latency.saturating_record((now - connection.sent_at).as_micros() as u64);
+                run.latency
+                    .saturating_record((now - connection.sent_at).as_micros() as u64);
                 if now - start < length {
                     connection.send(&mut commands, now)?;
                 } else {
@@ -161,7 +177,11 @@ impl<P: Player> Load<P> {
                 }
             }
         }
-        Ok(Run { elapsed: start.elapsed(), server_cpu: cpu.elapsed()?, ..run })
+        Ok(Run {
+            elapsed: start.elapsed(),
+            server_cpu: cpu.elapsed()?,
+            ..run
+        })
     }
 }
 
@@ -183,14 +203,21 @@ impl<P: Player> Connection<P> {
             Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
             Err(error) => return Err(error).context("cannot receive"),
         };
-        ensure!(length < input.len(), "the server sent far more than was asked for");
+        ensure!(
+            length < input.len(),
+            "the server sent far more than was asked for"
+        );
         input[..kept].copy_from_slice(&self.unfinished_line);
 
         let mut line_start = 0;
         for line_end in memchr::memchr_iter(b'\n', &input[..length]) {
             let line = input[line_start..line_end].trim_ascii_end();
             line_start = line_end + 1;
-            ensure!(self.owed > 0, "the server sent \"{}\" unasked", line.escape_ascii());
+            ensure!(
+                self.owed > 0,
+                "the server sent \"{}\" unasked",
+                line.escape_ascii()
+            );
             match self.player.hear(line) {
                 Heard::Row => continue,
                 heard => run.count(heard, line),
@@ -198,7 +225,8 @@ impl<P: Player> Connection<P> {
             self.owed -= 1;
         }
         self.unfinished_line.clear();
-        self.unfinished_line.extend_from_slice(&input[line_start..length]);
+        self.unfinished_line
+            .extend_from_slice(&input[line_start..length]);
         Ok(line_start > 0 && self.owed == 0)
     }
 }
@@ -208,8 +236,17 @@ pub type Turn<'a> = &'a mut dyn FnMut(Duration) -> Result<Run>;
 
 /// Warms the loads up, then runs them in turn. Returns each load's runs.
 pub fn interleave<P: Player>(rig: &Rig, loads: &mut [Load<P>]) -> Result<Vec<Vec<Run>>> {
-    let mut turns: Vec<_> = loads.iter_mut().map(|load| |length| load.run(length)).collect();
-    take_turns(rig, &mut turns.iter_mut().map(|turn| turn as Turn<'_>).collect::<Vec<_>>())
+    let mut turns: Vec<_> = loads
+        .iter_mut()
+        .map(|load| |length| load.run(length))
+        .collect();
+    take_turns(
+        rig,
+        &mut turns
+            .iter_mut()
+            .map(|turn| turn as Turn<'_>)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// The same for loads of different kinds.

@@ -57,7 +57,10 @@ struct Options {
 
 fn seconds(text: &str) -> Result<Duration> {
     let seconds: f64 = text.parse()?;
-    ensure!((0.01..=86_400.0).contains(&seconds), "give from 0.01 to 86400 seconds");
+    ensure!(
+        (0.01..=86_400.0).contains(&seconds),
+        "give from 0.01 to 86400 seconds"
+    );
     Ok(Duration::from_secs_f64(seconds))
 }
 
@@ -76,7 +79,11 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let chosen = if options.scenarios.is_empty() { Scenario::usual() } else { options.scenarios.clone() };
+    let chosen = if options.scenarios.is_empty() {
+        Scenario::usual()
+    } else {
+        options.scenarios.clone()
+    };
     let rig = Rig::new(options)?;
     let mut exit = ExitCode::SUCCESS;
     for scenario in chosen {

@@ -16,7 +16,11 @@ pub struct Repeater {
 
 impl Repeater {
     pub fn new(command: &str, depth: usize, judge: fn(&[u8]) -> Heard) -> Self {
-        Self { batch: format!("{command}\n").repeat(depth).into_bytes(), depth, judge }
+        Self {
+            batch: format!("{command}\n").repeat(depth).into_bytes(),
+            depth,
+            judge,
+        }
     }
 
     /// For a connection that is in a forecast game.
@@ -48,14 +52,21 @@ pub struct Searcher {
 impl Searcher {
     /// `game` is the words after `NEW`, whose reply must hold `ranked`.
     pub fn new(game: &'static str, ranked: &'static str, is_right_end: fn(&[u8]) -> bool) -> Self {
-        Self { interval: None, game, ranked, is_right_end }
+        Self {
+            interval: None,
+            game,
+            ranked,
+            is_right_end,
+        }
     }
 }
 
 impl Player for Searcher {
     fn speak(&mut self, commands: &mut Vec<u8>) -> usize {
         match self.interval {
-            Some((low, high)) => writeln!(commands, "GUESS {}", low.midpoint(high)).expect("a Vec has room"),
+            Some((low, high)) => {
+                writeln!(commands, "GUESS {}", low.midpoint(high)).expect("a Vec has room")
+            }
             None => writeln!(commands, "NEW {}", self.game).expect("a Vec has room"),
         }
         1
@@ -94,7 +105,12 @@ impl Registrar {
 impl Player for Registrar {
     fn speak(&mut self, commands: &mut Vec<u8>) -> usize {
         self.names_used += 1;
-        writeln!(commands, "LOGIN new-{}-{} {PASSWORD}", self.id, self.names_used).expect("a Vec has room");
+        writeln!(
+            commands,
+            "LOGIN new-{}-{} {PASSWORD}",
+            self.id, self.names_used
+        )
+        .expect("a Vec has room");
         1
     }
 
@@ -109,7 +125,8 @@ pub fn is_move_reply(line: &[u8]) -> bool {
 
 /// Whether a reply holds `field`, a whole `key=value`.
 pub fn says(line: &[u8], field: &str) -> bool {
-    line.split(|&byte| byte == b' ').any(|word| word == field.as_bytes())
+    line.split(|&byte| byte == b' ')
+        .any(|word| word == field.as_bytes())
 }
 
 pub fn done_if(right: bool) -> Heard {

@@ -33,18 +33,31 @@ pub fn cpu_microseconds(run: &Run) -> f64 {
 
 /// One ratio for each repetition: its two runs are close in time, so the machine's drift cancels.
 pub fn ratios(above: &[Run], below: &[Run], figure: fn(&Run) -> f64) -> Vec<f64> {
-    above.iter().zip(below).map(|(above, below)| figure(above) / figure(below)).collect()
+    above
+        .iter()
+        .zip(below)
+        .map(|(above, below)| figure(above) / figure(below))
+        .collect()
 }
 
 pub fn heading(scenario: Scenario) {
-    let value = scenario.to_possible_value().expect("every scenario has a name");
-    println!("\n{}: {}", value.get_name(), value.get_help().expect("every scenario is described"));
+    let value = scenario
+        .to_possible_value()
+        .expect("every scenario has a name");
+    println!(
+        "\n{}: {}",
+        value.get_name(),
+        value.get_help().expect("every scenario is described")
+    );
 }
 
 /// Prints a row for each series of runs, and then fails if any reply was wrong. `unit` is what they count.
 pub fn table(unit: &str, rows: &[(&str, &[Run])]) -> Result<()> {
     let (rate, cpu) = (format!("{unit}/s"), "CPU µs each");
-    println!("  {:<18}{rate:>12}{cpu:>13}{:>10}{:>10}{:>10}", "", "p50 ms", "p99 ms", "failures");
+    println!(
+        "  {:<18}{rate:>12}{cpu:>13}{:>10}{:>10}{:>10}",
+        "", "p50 ms", "p99 ms", "failures"
+    );
     for (name, runs) in rows {
         println!(
             "  {name:<18}{:>12.0}{:>13.3}{:>10.2}{:>10.2}{:>10}",

@@ -35,8 +35,14 @@ pub struct Rig {
 impl Rig {
     pub fn new(options: Options) -> Result<Self> {
         rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
-        println!("Measuring {}. Figures are medians of interleaved runs.", options.guessd.display());
-        let has_redis = Command::new("redis-server").arg("--version").output().is_ok();
+        println!(
+            "Measuring {}. Figures are medians of interleaved runs.",
+            options.guessd.display()
+        );
+        let has_redis = Command::new("redis-server")
+            .arg("--version")
+            .output()
+            .is_ok();
         if !has_redis {
             println!("Skipping Redis: there is no `redis-server` on the PATH.");
         }
@@ -58,7 +64,9 @@ impl Rig {
 
     /// A path for a data file that does not exist yet. It is removed with the rig.
     pub fn new_data_file(&self) -> Result<PathBuf> {
-        Ok(tempfile::tempdir_in(&self.scratch)?.keep().join("guessd.db"))
+        Ok(tempfile::tempdir_in(&self.scratch)?
+            .keep()
+            .join("guessd.db"))
     }
 
     pub fn guessd(&self) -> Result<Server> {
@@ -70,7 +78,11 @@ impl Rig {
     }
 
     /// With its web side, and the folder of `labs` if there is one.
-    pub fn guessd_with_web(&self, data: &Path, labs: Option<&Path>) -> Result<(Server, SocketAddr)> {
+    pub fn guessd_with_web(
+        &self,
+        data: &Path,
+        labs: Option<&Path>,
+    ) -> Result<(Server, SocketAddr)> {
         let mut command = self.serve(&self.guessd, data, "127.0.0.1:0");
         if let Some(labs) = labs {
             command.arg("--lab").arg(labs);
@@ -86,15 +98,32 @@ impl Rig {
 
     fn serve(&self, program: &Path, data: &Path, web: &str) -> Command {
         let mut command = self.cores.server_command(program);
-        command.args(["--listen", "127.0.0.1:0", "--web", web, "--max-connections", MAX_CONNECTIONS]);
+        command.args([
+            "--listen",
+            "127.0.0.1:0",
+            "--web",
+            web,
+            "--max-connections",
+            MAX_CONNECTIONS,
+        ]);
         command.arg("--data").arg(data);
         command
     }
 
     /// Runs a subcommand on the server's core, and returns what it printed.
     pub fn subcommand(&self, data: &Path, words: &[&OsStr]) -> Result<String> {
-        let output = self.cores.server_command(&self.guessd).args(words).arg("--data").arg(data).output()?;
-        ensure!(output.status.success(), "{words:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+        let output = self
+            .cores
+            .server_command(&self.guessd)
+            .args(words)
+            .arg("--data")
+            .arg(data)
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "{words:?} failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(String::from_utf8(output.stdout)?)
     }
 
@@ -107,7 +136,11 @@ impl Rig {
     /// Redis at its fastest, with nothing written to disk. `None` where it is not installed.
     pub fn redis(&self) -> Result<Option<Server>> {
         let mut command = self.cores.server_command("redis-server");
-        command.args(["--save", "", "--appendonly", "no"]).current_dir(&self.scratch);
-        self.has_redis.then(|| Server::start_redis(command)).transpose()
+        command
+            .args(["--save", "", "--appendonly", "no"])
+            .current_dir(&self.scratch);
+        self.has_redis
+            .then(|| Server::start_redis(command))
+            .transpose()
     }
 }

@@ -28,8 +28,14 @@ pub struct Page(String);
 impl Staff {
     pub fn new(rig: &Rig, data: &Path, web: SocketAddr) -> Result<Self> {
         let link = rig.subcommand(data, &["staff-link".as_ref()])?;
-        let (_, secret) = link.trim().split_once('#').context("the staff link has no secret")?;
-        Ok(Self { web, secret: secret.to_owned() })
+        let (_, secret) = link
+            .trim()
+            .split_once('#')
+            .context("the staff link has no secret")?;
+        Ok(Self {
+            web,
+            secret: secret.to_owned(),
+        })
     }
 
     /// Every section of the lab with that id.
@@ -41,8 +47,13 @@ impl Staff {
         );
         let (mut stream, mut response) = (client::open(*web)?, String::new());
         stream.write_all(request.as_bytes())?;
-        stream.read_to_string(&mut response).context("the staff page did not answer")?;
-        ensure!(response.starts_with("HTTP/1.1 200 "), "the staff page answered {response:?}");
+        stream
+            .read_to_string(&mut response)
+            .context("the staff page did not answer")?;
+        ensure!(
+            response.starts_with("HTTP/1.1 200 "),
+            "the staff page answered {response:?}"
+        );
         Ok(Page(response))
     }
 }
@@ -54,8 +65,8 @@ impl Page {
             students: Vec<Student>,
         }
         let (_, body) = self.0.split_once("\r\n\r\n").unwrap_or_default();
-        let class: Class =
-            serde_json::from_str(body).with_context(|| format!("the staff page gave {body:.300}"))?;
+        let class: Class = serde_json::from_str(body)
+            .with_context(|| format!("the staff page gave {body:.300}"))?;
         Ok(class.students)
     }
 }

@@ -21,12 +21,17 @@ pub struct CpuMeter {
 
 impl CpuMeter {
     pub fn start(pid: u32) -> Result<Self> {
-        Ok(Self { pid, at_start: nanoseconds_by_thread(pid)? })
+        Ok(Self {
+            pid,
+            at_start: nanoseconds_by_thread(pid)?,
+        })
     }
 
     pub fn elapsed(&self) -> Result<Duration> {
         let now = nanoseconds_by_thread(self.pid)?;
-        let used = now.iter().map(|(id, total)| total.saturating_sub(*self.at_start.get(id).unwrap_or(&0)));
+        let used = now
+            .iter()
+            .map(|(id, total)| total.saturating_sub(*self.at_start.get(id).unwrap_or(&0)));
         Ok(Duration::from_nanos(used.sum()))
     }
 }
@@ -56,11 +61,19 @@ pub fn descriptors(pid: u32) -> Result<usize> {
 
 pub fn status_field(pid: u32, name: &str) -> Result<String> {
     let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let value = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
-    Ok(value.with_context(|| format!("process {pid} shows no {name}: has it exited?"))?.trim().to_owned())
+    let value = status
+        .lines()
+        .find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+    Ok(value
+        .with_context(|| format!("process {pid} shows no {name}: has it exited?"))?
+        .trim()
+        .to_owned())
 }
 
 fn first_number(text: &str) -> Result<u64> {
-    let number = text.split_whitespace().next().and_then(|word| word.parse().ok());
+    let number = text
+        .split_whitespace()
+        .next()
+        .and_then(|word| word.parse().ok());
     number.with_context(|| format!("expected a number from /proc, not {text:?}"))
 }

@@ -57,10 +57,12 @@ pub fn measure(studies: &[Study], progress: &ProgressBar) -> [Row; ROWS] {
         progress.inc(1);
         population
     };
-    let by_fold: Vec<Population> =
-        (0..FOLDS).map(|fold| fit_without(&|_, person| person % FOLDS == fold)).collect();
-    let by_study: Vec<Population> =
-        (0..studies.len()).map(|unseen| fit_without(&|study, _| study == unseen)).collect();
+    let by_fold: Vec<Population> = (0..FOLDS)
+        .map(|fold| fit_without(&|_, person| person % FOLDS == fold))
+        .collect();
+    let by_study: Vec<Population> = (0..studies.len())
+        .map(|unseen| fit_without(&|study, _| study == unseen))
+        .collect();
 
     let row = |label, outcomes, start: &dyn Fn(usize, usize) -> _| {
         progress.set_message(label);
@@ -76,17 +78,31 @@ pub fn measure(studies: &[Study], progress: &ProgressBar) -> [Row; ROWS] {
     let guarded = |population| Box::new(Mindreader::new(population)) as Box<dyn Forecaster>;
     let unguarded = |population| Box::new(Model::new(population)) as Box<dyn Forecaster>;
     let mut rows = [
-        row("`mindreader`", Outcomes::Own, &|_, person| guarded(&by_fold[person % FOLDS])),
+        row("`mindreader`", Outcomes::Own, &|_, person| {
+            guarded(&by_fold[person % FOLDS])
+        }),
         row("`lab`", Outcomes::Own, &|_, _| opponent("lab")),
         row("`shannon`", Outcomes::Own, &|_, _| opponent("shannon")),
         row("`aaronson`", Outcomes::Own, &|_, _| opponent("aaronson")),
-        row("context tree on bits", Outcomes::Own, &|_, _| Box::new(ContextTree::new(Stream::Bits))),
-        row("context tree on changes", Outcomes::Own, &|_, _| Box::new(ContextTree::new(Stream::Changes))),
-        row("`mindreader`, no guard", Outcomes::Own, &|_, person| unguarded(&by_fold[person % FOLDS])),
-        row("`mindreader`, real outcomes", Outcomes::Recorded, &|_, person| {
-            guarded(&by_fold[person % FOLDS])
+        row("context tree on bits", Outcomes::Own, &|_, _| {
+            Box::new(ContextTree::new(Stream::Bits))
         }),
-        row("`mindreader`, fitted to other files", Outcomes::Own, &|study, _| guarded(&by_study[study])),
+        row("context tree on changes", Outcomes::Own, &|_, _| {
+            Box::new(ContextTree::new(Stream::Changes))
+        }),
+        row("`mindreader`, no guard", Outcomes::Own, &|_, person| {
+            unguarded(&by_fold[person % FOLDS])
+        }),
+        row(
+            "`mindreader`, real outcomes",
+            Outcomes::Recorded,
+            &|_, person| guarded(&by_fold[person % FOLDS]),
+        ),
+        row(
+            "`mindreader`, fitted to other files",
+            Outcomes::Own,
+            &|study, _| guarded(&by_study[study]),
+        ),
     ];
     if let ([_], [.., transfer]) = (studies, &mut rows) {
         transfer.scores[0].clear();
@@ -95,10 +111,16 @@ pub fn measure(studies: &[Study], progress: &ProgressBar) -> [Row; ROWS] {
 }
 
 /// `left_out` is given the index of a study, and that of a person in it.
-fn people_except<'a>(studies: &'a [Study], left_out: &dyn Fn(usize, usize) -> bool) -> Vec<&'a Person> {
+fn people_except<'a>(
+    studies: &'a [Study],
+    left_out: &dyn Fn(usize, usize) -> bool,
+) -> Vec<&'a Person> {
     let mut people = Vec::new();
     for (study, Study { people: all, .. }) in studies.iter().enumerate() {
-        let kept = all.iter().enumerate().filter(|&(index, _)| !left_out(study, index));
+        let kept = all
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !left_out(study, index));
         people.extend(kept.map(|(_, person)| person));
     }
     people
@@ -123,12 +145,18 @@ fn replay<'a>(
             let forecast = forecaster.forecast(dice.coin());
             whole += usize::from(forecast == yours);
             opening += usize::from(forecast == yours && played < OPENING_MOVES);
-            forecaster.learn(Turn { yours, theirs: faced.map_or(forecast, |faced| faced[played]) });
+            forecaster.learn(Turn {
+                yours,
+                theirs: faced.map_or(forecast, |faced| faced[played]),
+            });
         }
     }
     let percent = |hits: usize, moves: usize| 100.0 * hits as f64 / (moves * REPLAYS) as f64;
     let moves = person.moves.len();
-    Some(Score { whole: percent(whole, moves), opening: percent(opening, moves.min(OPENING_MOVES)) })
+    Some(Score {
+        whole: percent(whole, moves),
+        opening: percent(opening, moves.min(OPENING_MOVES)),
+    })
 }
 
 #[cfg(test)]
@@ -138,7 +166,10 @@ mod tests {
 
     #[test]
     fn every_move_is_scored_and_the_opening_apart() {
-        let person = Person { moves: (0..200).map(|index| Bit::from(index < 90)).collect(), faced: None };
+        let person = Person {
+            moves: (0..200).map(|index| Bit::from(index < 90)).collect(),
+            faced: None,
+        };
         let always_one = || Opponent::named("constant").unwrap().start();
         let score = replay(&person, 0, Outcomes::Own, always_one).unwrap();
         assert_eq!((score.whole, score.opening), (45.0, 75.0));

@@ -5,7 +5,11 @@ use crate::games::forecaster::Forecaster;
 use crate::games::forecaster::mindreader::tree::{Tree, TreeSettings};
 
 /// Krichevsky-Trofimov counts, and no forgetting.
-const TEXTBOOK: TreeSettings = TreeSettings { prior_count: 0.5, memory: 1.0, doubt: 0.0 };
+const TEXTBOOK: TreeSettings = TreeSettings {
+    prior_count: 0.5,
+    memory: 1.0,
+    doubt: 0.0,
+};
 
 #[derive(Clone, Copy)]
 pub enum Stream {
@@ -22,7 +26,11 @@ pub struct ContextTree {
 
 impl ContextTree {
     pub fn new(stream: Stream) -> Self {
-        Self { tree: Tree::new(TEXTBOOK), stream, reference: Bit::Zero }
+        Self {
+            tree: Tree::new(TEXTBOOK),
+            stream,
+            reference: Bit::Zero,
+        }
     }
 }
 

@@ -22,7 +22,11 @@ const STARTING_VARIANCE: f32 = 0.04;
 const CORRELATION_KEPT: f32 = 0.8;
 
 /// Within a spell a person's weights are taken to be fixed.
-const UNCHANGING: Temperament = Temperament { conformity: 1.0, spread: 1.0, memory: 1.0 };
+const UNCHANGING: Temperament = Temperament {
+    conformity: 1.0,
+    spread: 1.0,
+    memory: 1.0,
+};
 
 #[derive(Clone)]
 struct Choice<const N: usize> {
@@ -62,7 +66,11 @@ fn choices<const N: usize>(
 ) -> Vec<Choice<N>> {
     let mut history = History::default();
     let mut choices = Vec::new();
-    for (&yours, &theirs) in person.moves.iter().zip(person.faced.as_ref().unwrap_or(&person.moves)) {
+    for (&yours, &theirs) in person
+        .moves
+        .iter()
+        .zip(person.faced.as_ref().unwrap_or(&person.moves))
+    {
         if let Some(kept) = history.last().map(|last| last == yours) {
             let (cues, offset) = look(&history, kept);
             choices.push(Choice { cues, offset, kept });
@@ -73,20 +81,42 @@ fn choices<const N: usize>(
 }
 
 fn spells<const N: usize>(choices: Vec<Choice<N>>) -> Vec<Spell<N>> {
-    let length = choices.len().div_ceil((choices.len() / SPELL_MOVES).max(1)).max(1);
+    let length = choices
+        .len()
+        .div_ceil((choices.len() / SPELL_MOVES).max(1))
+        .max(1);
     let weight = |spell: &[Choice<N>]| spell.len() as f32 / choices.len() as f32;
-    choices.chunks(length).map(|spell| Spell { choices: spell.to_vec(), weight: weight(spell) }).collect()
+    choices
+        .chunks(length)
+        .map(|spell| Spell {
+            choices: spell.to_vec(),
+            weight: weight(spell),
+        })
+        .collect()
 }
 
 fn belief<const N: usize>(spells: &[Spell<N>]) -> Belief<N> {
-    let covariance = matrix(|row, column| if row == column { STARTING_VARIANCE } else { 0.0 });
-    let start = Belief { mean: [0.0; N], covariance };
+    let covariance = matrix(|row, column| {
+        if row == column {
+            STARTING_VARIANCE
+        } else {
+            0.0
+        }
+    });
+    let start = Belief {
+        mean: [0.0; N],
+        covariance,
+    };
     if spells.is_empty() {
         return start;
     }
-    let Belief { mean, covariance } = (0..ITERATIONS).fold(start, |prior, _| improve(&prior, spells));
+    let Belief { mean, covariance } =
+        (0..ITERATIONS).fold(start, |prior, _| improve(&prior, spells));
     let kept = |row, column| if row == column { 1.0 } else { CORRELATION_KEPT };
-    Belief { mean, covariance: matrix(|row, column| covariance[row][column] * kept(row, column)) }
+    Belief {
+        mean,
+        covariance: matrix(|row, column| covariance[row][column] * kept(row, column)),
+    }
 }
 
 /// Infers each spell's weights under `prior`, and returns the mean and covariance of them all.
@@ -102,12 +132,18 @@ fn improve<const N: usize>(prior: &Belief<N>, spells: &[Spell<N>]) -> Belief<N> 
     let inferred: Vec<_> = spells.iter().map(infer).collect();
     let total: f32 = spells.iter().map(|spell| spell.weight).sum();
     let average = |of: &dyn Fn(&Belief<N>) -> f32| {
-        inferred.iter().zip(spells).map(|(belief, spell)| spell.weight * of(belief)).sum::<f32>() / total
+        inferred
+            .iter()
+            .zip(spells)
+            .map(|(belief, spell)| spell.weight * of(belief))
+            .sum::<f32>()
+            / total
     };
     let mean: [f32; N] = array::from_fn(|cue| average(&|one| one.mean[cue]));
     let covariance = matrix(|row, column| {
         average(&|one| {
-            one.covariance[row][column] + (one.mean[row] - mean[row]) * (one.mean[column] - mean[column])
+            one.covariance[row][column]
+                + (one.mean[row] - mean[row]) * (one.mean[column] - mean[column])
         })
     });
     Belief { mean, covariance }
@@ -128,17 +164,36 @@ mod tests {
         let mut dice = Seed::Chosen("people".into()).dice();
         // Half keep their bit 500 times in 1,000 and half 731 times: log-odds of 0 and 1.
         let spell = |keeps: u64| {
-            let choice = |_| Choice { cues: [1.0], offset: 0.0, kept: dice.up_to(999) < keeps };
-            Spell { choices: (0..120).map(choice).collect(), weight: 1.0 }
+            let choice = |_| Choice {
+                cues: [1.0],
+                offset: 0.0,
+                kept: dice.up_to(999) < keeps,
+            };
+            Spell {
+                choices: (0..120).map(choice).collect(),
+                weight: 1.0,
+            }
         };
         let spells: Vec<_> = [500, 731].repeat(50).into_iter().map(spell).collect();
-        let Belief { mean: [mean], covariance: [[variance]] } = belief(&spells);
-        assert!((mean - 0.5).abs() < 0.06 && (variance - 0.25).abs() < 0.06, "{mean}, {variance}");
+        let Belief {
+            mean: [mean],
+            covariance: [[variance]],
+        } = belief(&spells);
+        assert!(
+            (mean - 0.5).abs() < 0.06 && (variance - 0.25).abs() < 0.06,
+            "{mean}, {variance}"
+        );
     }
 
     #[test]
     fn people_of_one_move_teach_nothing() {
-        let person = Person { moves: vec![Bit::One], faced: Some(vec![Bit::One]) };
-        assert_eq!(population([&person].into_iter()), population([].into_iter()));
+        let person = Person {
+            moves: vec![Bit::One],
+            faced: Some(vec![Bit::One]),
+        };
+        assert_eq!(
+            population([&person].into_iter()),
+            population([].into_iter())
+        );
     }
 }

@@ -2,7 +2,11 @@
 //!
 //!     cargo run --release --example fit_mindreader -- FIRST.txt SECOND.txt
 
-#[allow(dead_code, unused_imports, reason = "the library exports no game, so its sources are included whole")]
+#[allow(
+    dead_code,
+    unused_imports,
+    reason = "the library exports no game, so its sources are included whole"
+)]
 #[path = "../../src/games"]
 mod games {
     pub mod bit;
@@ -42,11 +46,16 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let studies = arguments.files.iter().map(|path| Study::read(path)).collect::<Result<Vec<_>>>()?;
+    let studies = arguments
+        .files
+        .iter()
+        .map(|path| Study::read(path))
+        .collect::<Result<Vec<_>>>()?;
 
-    let progress = ProgressBar::new(accuracy::steps(&studies) + u64::from(arguments.write.is_some()))
-        .with_style(ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}")?)
-        .with_finish(ProgressFinish::AndClear);
+    let progress =
+        ProgressBar::new(accuracy::steps(&studies) + u64::from(arguments.write.is_some()))
+            .with_style(ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}")?)
+            .with_finish(ProgressFinish::AndClear);
     let rows = accuracy::measure(&studies, &progress);
     progress.suspend(|| io::stdout().write_all(table::markdown(&studies, &rows).as_bytes()))?;
 

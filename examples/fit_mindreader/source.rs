@@ -8,8 +8,10 @@ use crate::recording::Study;
 const NUMBERS_A_LINE: usize = 8;
 
 pub fn rust(population: &Population, studies: &[Study]) -> String {
-    let studies: Vec<_> =
-        studies.iter().map(|study| format!("{} ({} people)", study.name, study.people.len())).collect();
+    let studies: Vec<_> = studies
+        .iter()
+        .map(|study| format!("{} ({} people)", study.name, study.people.len()))
+        .collect();
     format!(
         "//! Written by `examples/fit_mindreader`: do not edit. `docs/forecasters.md` credits the data.
 //!
@@ -32,13 +34,31 @@ pub static POPULATION: Population = Population {{
 }
 
 fn belief<const N: usize>(belief: &Belief<N>) -> String {
-    let rows: String = belief.covariance.iter().map(|row| format!("            {},\n", array(row))).collect();
+    let rows: String = belief
+        .covariance
+        .iter()
+        .map(|row| format!("            {},\n", array(row)))
+        .collect();
     let mean = array(&belief.mean);
-    format!("Belief {{\n        mean:\n            {mean},\n        covariance: [\n{rows}        ],\n    }}")
+    format!(
+        "Belief {{\n        mean:\n            {mean},\n        covariance: [\n{rows}        ],\n    }}"
+    )
 }
 
 fn array(numbers: &[f32]) -> String {
-    let line =
-        |numbers: &[f32]| numbers.iter().map(|number| format!("{number:8.5}")).collect::<Vec<_>>().join(", ");
-    format!("[{}]", numbers.chunks(NUMBERS_A_LINE).map(line).collect::<Vec<_>>().join(",\n             "))
+    let line = |numbers: &[f32]| {
+        numbers
+            .iter()
+            .map(|number| format!("{number:8.5}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    format!(
+        "[{}]",
+        numbers
+            .chunks(NUMBERS_A_LINE)
+            .map(line)
+            .collect::<Vec<_>>()
+            .join(",\n             ")
+    )
 }

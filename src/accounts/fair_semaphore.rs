@@ -22,7 +22,12 @@ pub struct Permit {
 
 impl<K: Hash + Eq> FairSemaphore<K> {
     pub fn new(permits: usize, longest_lane: usize) -> Self {
-        Self { permits, longest_lane, gate: Arc::new(Semaphore::new(permits)), lanes: Mutex::default() }
+        Self {
+            permits,
+            longest_lane,
+            gate: Arc::new(Semaphore::new(permits)),
+            lanes: Mutex::default(),
+        }
     }
 
     /// `None` if the lane is full. Only the heads of the lanes queue at the gate, which serves them in order.
@@ -55,7 +60,10 @@ mod tests {
 
     #[tokio::test]
     async fn a_flood_in_one_lane_is_cut_off_and_does_not_hold_up_another() {
-        let (semaphore, order) = (Arc::new(FairSemaphore::new(1, 5)), Arc::new(Mutex::new(String::new())));
+        let (semaphore, order) = (
+            Arc::new(FairSemaphore::new(1, 5)),
+            Arc::new(Mutex::new(String::new())),
+        );
         let blocker = semaphore.acquire('f').await;
         let mut tasks = tokio::task::JoinSet::new();
         for lane in "ffffffh".chars() {

@@ -56,7 +56,10 @@ enum Lane {
 impl Attempt {
     fn lane(&self, account: Option<&Account>) -> (IpAddr, Lane) {
         let first = account.map_or(Lane::Register, |account| Lane::Account(account.id));
-        (self.address, if self.is_repeat { Lane::Repeat } else { first })
+        (
+            self.address,
+            if self.is_repeat { Lane::Repeat } else { first },
+        )
     }
 }
 
@@ -68,7 +71,8 @@ pub struct Logins {
 
 impl Logins {
     pub fn new(longest_lane: usize) -> Self {
-        let hashers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_HASHERS));
+        let hashers =
+            std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_HASHERS));
         Self {
             semaphore: FairSemaphore::new(hashers, longest_lane),
             hashers: Mutex::default(),
@@ -84,8 +88,16 @@ impl Accounts {
         loop {
             let account = self.named(&attempt.name);
             match &account {
-                Some(account) if self.logins.cache.accepts(account, &attempt.password, permit.is_none()) => {
-                    return Ok(Admission { account: account.clone(), is_new: false });
+                Some(account)
+                    if self
+                        .logins
+                        .cache
+                        .accepts(account, &attempt.password, permit.is_none()) =>
+                {
+                    return Ok(Admission {
+                        account: account.clone(),
+                        is_new: false,
+                    });
                 }
                 None if self.config.roster_only => return Err(LoginError::NotOnRoster),
                 None if self.count() >= self.config.max_accounts => {
@@ -95,20 +107,31 @@ impl Accounts {
                 _ => {}
             }
             match (permit.take(), account) {
-                (None, account) => permit = Some(self.wait_for_permit(attempt.lane(account.as_ref())).await?),
+                (None, account) => {
+                    permit = Some(self.wait_for_permit(attempt.lane(account.as_ref())).await?)
+                }
                 (Some(permit), Some(account)) => {
-                    if !self.verify(permit, &account, attempt.password.clone()).await? {
+                    if !self
+                        .verify(permit, &account, attempt.password.clone())
+                        .await?
+                    {
                         self.metrics.count_limit(Limit::WrongPassword);
                         return Err(self.explain(&account, attempt).await);
                     }
                     // Otherwise the password was changed during the check.
                     if self.with_hash(account.id, &account.password_hash).is_some() {
-                        return Ok(Admission { account, is_new: false });
+                        return Ok(Admission {
+                            account,
+                            is_new: false,
+                        });
                     }
                 }
                 (Some(permit), None) => {
                     if let Some(account) = self.register(permit, attempt).await? {
-                        return Ok(Admission { account, is_new: true });
+                        return Ok(Admission {
+                            account,
+                            is_new: true,
+                        });
                     }
                 }
             }
@@ -123,7 +146,9 @@ impl Accounts {
         address: IpAddr,
     ) -> Result<(), LoginError> {
         let permit = self.wait_for_permit((address, Lane::Repeat)).await?;
-        let hash = self.store_password(permit, Target::Existing(id), password.clone()).await?;
+        let hash = self
+            .store_password(permit, Target::Existing(id), password.clone())
+            .await?;
         let account = self.with_hash(id, &hash).ok_or(LoginError::CannotSave)?;
         self.logins.cache.remember(&account, &password);
         info!(name = account.name.as_str(), %address, "changed their password");
@@ -132,7 +157,9 @@ impl Accounts {
 
     async fn wait_for_permit(&self, lane: (IpAddr, Lane)) -> Result<Permit, LoginError> {
         let permit = self.logins.semaphore.acquire(lane).await;
-        permit.ok_or(LoginError::QueueFull).inspect_err(|_| self.metrics.count_limit(Limit::LoginQueue))
+        permit
+            .ok_or(LoginError::QueueFull)
+            .inspect_err(|_| self.metrics.count_limit(Limit::LoginQueue))
     }
 
     async fn verify(
@@ -164,7 +191,11 @@ impl Accounts {
                 Err(_) => false,
             },
         };
-        if is_alike { LoginError::LookalikePassword } else { LoginError::WrongPassword }
+        if is_alike {
+            LoginError::LookalikePassword
+        } else {
+            LoginError::WrongPassword
+        }
     }
 
     /// `None` if somebody else got the name, or the last free account, first.
@@ -174,8 +205,12 @@ impl Accounts {
         attempt: &Attempt,
     ) -> Result<Option<Account>, LoginError> {
         let target = Target::NewAccount(attempt.name.clone());
-        let hash = self.store_password(permit, target, attempt.password.clone()).await?;
-        let ours = self.named(&attempt.name).and_then(|account| self.with_hash(account.id, &hash));
+        let hash = self
+            .store_password(permit, target, attempt.password.clone())
+            .await?;
+        let ours = self
+            .named(&attempt.name)
+            .and_then(|account| self.with_hash(account.id, &hash));
         let Some(account) = ours else { return Ok(None) };
         self.logins.cache.remember(&account, &attempt.password);
         info!(name = account.name.as_str(), address = %attempt.address, "registered");
@@ -189,20 +224,31 @@ impl Accounts {
         target: Target,
         password: String,
     ) -> Result<String, LoginError> {
-        let hash = self.with_hasher(permit, move |_, hasher| hasher.hash(&password)).await?;
-        self.queue_password(target, hash.clone()).await.map_err(|_| LoginError::CannotSave)?;
+        let hash = self
+            .with_hasher(permit, move |_, hasher| hasher.hash(&password))
+            .await?;
+        self.queue_password(target, hash.clone())
+            .await
+            .map_err(|_| LoginError::CannotSave)?;
         Ok(hash)
     }
 
     /// The account, if that is its password's hash.
     fn with_hash(&self, id: AccountId, hash: &str) -> Option<Account> {
-        self.directory.lock().accounts.get(&id).filter(|account| *account.password_hash == *hash).cloned()
+        self.directory
+            .lock()
+            .accounts
+            .get(&id)
+            .filter(|account| *account.password_hash == *hash)
+            .cloned()
     }
 
     async fn with_hasher<T: Send + 'static>(
         self: &Arc<Self>,
         permit: Permit,
-        work: impl FnOnce(&Self, &mut Hasher) -> Result<T, argon2::password_hash::Error> + Send + 'static,
+        work: impl FnOnce(&Self, &mut Hasher) -> Result<T, argon2::password_hash::Error>
+        + Send
+        + 'static,
     ) -> Result<T, LoginError> {
         self.metrics.password_hashes.inc();
         let accounts = Arc::clone(self);
@@ -212,7 +258,9 @@ impl Accounts {
             accounts.logins.hashers.lock().push(hasher);
             // Held to here even if the client has gone, or hanging up would start hashes without limit.
             drop(permit);
-            result.inspect_err(|cause| error!("cannot hash a password: {cause}")).ok()
+            result
+                .inspect_err(|cause| error!("cannot hash a password: {cause}"))
+                .ok()
         });
         done.await.ok().flatten().ok_or(LoginError::CannotHash)
     }

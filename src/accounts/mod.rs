@@ -47,7 +47,9 @@ impl Directory {
     }
 
     fn remove(&mut self, id: AccountId) {
-        let Some(account) = self.accounts.remove(&id) else { return };
+        let Some(account) = self.accounts.remove(&id) else {
+            return;
+        };
         self.students -= u64::from(account.on_roster);
         // Another account may have taken the name already.
         if self.ids.get(&account.name.key()) == Some(&id) {
@@ -58,9 +60,10 @@ impl Directory {
     fn name(&self, player: Player, aliases: bool) -> Arc<str> {
         match player {
             Player::Guest(number) => format!("{GUEST_PREFIX}{number}").into(),
-            Player::Account(id) => {
-                self.accounts.get(&id).map_or_else(|| "removed".into(), |account| account.shown(aliases))
-            }
+            Player::Account(id) => self
+                .accounts
+                .get(&id)
+                .map_or_else(|| "removed".into(), |account| account.shown(aliases)),
         }
     }
 }
@@ -102,7 +105,11 @@ impl Accounts {
     }
 
     pub fn is_on_roster(&self, id: AccountId) -> bool {
-        self.directory.lock().accounts.get(&id).is_some_and(|account| account.on_roster)
+        self.directory
+            .lock()
+            .accounts
+            .get(&id)
+            .is_some_and(|account| account.on_roster)
     }
 
     fn count(&self) -> usize {
@@ -111,14 +118,19 @@ impl Accounts {
 
     pub fn named(&self, name: &Name) -> Option<Account> {
         let directory = self.directory.lock();
-        directory.accounts.get(directory.ids.get(&name.key())?).cloned()
+        directory
+            .accounts
+            .get(directory.ids.get(&name.key())?)
+            .cloned()
     }
 }
 
 impl Persistent for Accounts {
     fn reload(&self, transaction: &Transaction<'_>) -> store::Result<()> {
         let (accounts, mut directory) = (transaction.accounts()?, self.directory.lock());
-        accounts.into_iter().for_each(|account| directory.add(account));
+        accounts
+            .into_iter()
+            .for_each(|account| directory.add(account));
         self.metrics.accounts.set(directory.accounts.len() as i64);
         Ok(())
     }

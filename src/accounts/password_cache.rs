@@ -37,23 +37,43 @@ pub struct PasswordCache {
 
 impl PasswordCache {
     pub fn new() -> Self {
-        Self { keyed: Hmac::new(&rand::random::<[u8; 64]>().into()), by_account: Mutex::default() }
+        Self {
+            keyed: Hmac::new(&rand::random::<[u8; 64]>().into()),
+            by_account: Mutex::default(),
+        }
     }
 
     pub fn remember(&self, account: &Account, password: &str) {
-        let (digest, folded) = (self.digest(account, password), self.digest(account, &fold(password)));
+        let (digest, folded) = (
+            self.digest(account, password),
+            self.digest(account, &fold(password)),
+        );
         let mut by_account = self.by_account.lock();
-        let (misses, last_miss) =
-            by_account.get(&account.id).map_or((0, Instant::now()), |entry| (entry.misses, entry.last_miss));
+        let (misses, last_miss) = by_account
+            .get(&account.id)
+            .map_or((0, Instant::now()), |entry| (entry.misses, entry.last_miss));
         let password_hash = Arc::clone(&account.password_hash);
-        by_account.insert(account.id, Entry { digest, folded, password_hash, misses, last_miss });
+        by_account.insert(
+            account.id,
+            Entry {
+                digest,
+                folded,
+                password_hash,
+                misses,
+                last_miss,
+            },
+        );
     }
 
     /// Whether the password is right but for look-alike characters. `None` if the right one is not known.
     pub fn looks_right(&self, account: &Account, password: &str) -> Option<bool> {
-        let (folded, by_account) = (self.digest(account, &fold(password)), self.by_account.lock());
-        let entry =
-            by_account.get(&account.id).filter(|entry| entry.password_hash == account.password_hash)?;
+        let (folded, by_account) = (
+            self.digest(account, &fold(password)),
+            self.by_account.lock(),
+        );
+        let entry = by_account
+            .get(&account.id)
+            .filter(|entry| entry.password_hash == account.password_hash)?;
         Some(entry.folded == folded)
     }
 
@@ -61,7 +81,9 @@ impl PasswordCache {
     pub fn accepts(&self, account: &Account, password: &str, is_new_attempt: bool) -> bool {
         let digest = self.digest(account, password);
         let mut by_account = self.by_account.lock();
-        let Some(entry) = by_account.get_mut(&account.id) else { return false };
+        let Some(entry) = by_account.get_mut(&account.id) else {
+            return false;
+        };
         if entry.last_miss.elapsed() >= MISS_MEMORY {
             entry.misses = 0;
         }
@@ -76,7 +98,11 @@ impl PasswordCache {
     /// Covers the stored hash too, so that a reset of the password voids it.
     fn digest(&self, account: &Account, password: &str) -> CtOutput<Hmac<Sha256>> {
         let keyed = self.keyed.clone();
-        keyed.chain_update(&*account.password_hash).chain_update([0]).chain_update(password).finalize()
+        keyed
+            .chain_update(&*account.password_hash)
+            .chain_update([0])
+            .chain_update(password)
+            .finalize()
     }
 }
 
@@ -87,7 +113,13 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn guesses_that_never_reach_a_hasher_still_end_the_quick_answers_for_a_minute() {
         let (name, alias, password_hash) = ("ada".parse().unwrap(), "owl".into(), "hash".into());
-        let ada = Account { id: 1, name, alias, password_hash, on_roster: false };
+        let ada = Account {
+            id: 1,
+            name,
+            alias,
+            password_hash,
+            on_roster: false,
+        };
         let cache = PasswordCache::new();
         cache.remember(&ada, "right");
         for _ in 0..5 {

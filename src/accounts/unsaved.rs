@@ -28,15 +28,24 @@ impl Accounts {
     /// The receipt comes once the password has been stored or turned down. It fails if the disk does.
     pub(super) fn queue_password(&self, target: Target, hash: String) -> Receipt {
         let (settled, receipt) = oneshot::channel();
-        self.unsaved.lock().push(NewPassword { target, hash, settled });
+        self.unsaved.lock().push(NewPassword {
+            target,
+            hash,
+            settled,
+        });
         self.saves.wake_writer();
         receipt
     }
 
     pub(super) fn take_passwords(&self) -> Option<Box<dyn Changes + '_>> {
         let wanted = std::mem::take(&mut *self.unsaved.lock());
-        (!wanted.is_empty())
-            .then(|| Box::new(NewPasswords { accounts: self, wanted, written: Vec::new() }) as _)
+        (!wanted.is_empty()).then(|| {
+            Box::new(NewPasswords {
+                accounts: self,
+                wanted,
+                written: Vec::new(),
+            }) as _
+        })
     }
 }
 
@@ -46,7 +55,9 @@ impl Changes for NewPasswords<'_> {
         for NewPassword { target, hash, .. } in &self.wanted {
             match target {
                 Target::NewAccount(name) => {
-                    if count < self.accounts.config.max_accounts && transaction.account(name)?.is_none() {
+                    if count < self.accounts.config.max_accounts
+                        && transaction.account(name)?.is_none()
+                    {
                         self.written.push(transaction.add_account(name, hash)?);
                         count += 1;
                     }
@@ -61,8 +72,13 @@ impl Changes for NewPasswords<'_> {
     }
 
     fn committed(self: Box<Self>) {
-        self.written.into_iter().for_each(|account| self.accounts.directory.lock().add(account));
-        self.accounts.metrics.accounts.set(self.accounts.count() as i64);
+        self.written
+            .into_iter()
+            .for_each(|account| self.accounts.directory.lock().add(account));
+        self.accounts
+            .metrics
+            .accounts
+            .set(self.accounts.count() as i64);
         for password in self.wanted {
             // Its connection may have gone.
             let _ = password.settled.send(());

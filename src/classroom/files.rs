@@ -41,13 +41,23 @@ impl LabFiles {
     /// Fails with every mistake, one a line.
     pub fn open(path: &Path) -> Result<Self, String> {
         let files = Self::read(path);
-        if files.mistakes.is_empty() { Ok(files) } else { Err(files.mistakes.join("\n")) }
+        if files.mistakes.is_empty() {
+            Ok(files)
+        } else {
+            Err(files.mistakes.join("\n"))
+        }
     }
 
     /// Leaves out the files that have [mistakes](Self::mistakes).
     pub fn read(path: &Path) -> Self {
         let (labs, mistakes, stamps) = Default::default();
-        let mut files = Self { path: path.into(), is_folder: path.is_dir(), labs, mistakes, stamps };
+        let mut files = Self {
+            path: path.into(),
+            is_folder: path.is_dir(),
+            labs,
+            mistakes,
+            stamps,
+        };
         files.read_again();
         files
     }
@@ -73,8 +83,13 @@ impl LabFiles {
 
     /// The files' stamps, if they are not those that were read.
     pub fn changes(&self) -> Option<Stamps> {
-        let paths = self.stamps.keys().cloned().chain(self.paths().unwrap_or_default());
-        Some(paths.map(|path| (path.clone(), stamp(&path))).collect()).filter(|stamps| *stamps != self.stamps)
+        let paths = self
+            .stamps
+            .keys()
+            .cloned()
+            .chain(self.paths().unwrap_or_default());
+        Some(paths.map(|path| (path.clone(), stamp(&path))).collect())
+            .filter(|stamps| *stamps != self.stamps)
     }
 
     /// A lab that has not changed stays the same `Arc`, and one with a mistake stays as it was.
@@ -84,21 +99,29 @@ impl LabFiles {
         let paths = match self.paths() {
             Ok(paths) => paths,
             Err(error) => {
-                return self
-                    .mistakes
-                    .push(format!("cannot read the folder {}: {error}", self.path.display()));
+                return self.mistakes.push(format!(
+                    "cannot read the folder {}: {error}",
+                    self.path.display()
+                ));
             }
         };
         let earlier: BTreeMap<_, _> = std::mem::take(&mut self.labs).into_iter().collect();
-        let mut read: Vec<_> = paths.into_iter().map(|path| (self.read_lab(&path), path)).collect();
+        let mut read: Vec<_> = paths
+            .into_iter()
+            .map(|path| (self.read_lab(&path), path))
+            .collect();
         // Of two files with one name, the one that had it keeps it.
         read.sort_by_key(|(lab, path)| {
-            earlier.get(path).is_none_or(|earlier| lab.as_ref().is_ok_and(|lab| lab.name != earlier.name))
+            earlier
+                .get(path)
+                .is_none_or(|earlier| lab.as_ref().is_ok_and(|lab| lab.name != earlier.name))
         });
         for (lab, path) in read {
             let earlier = earlier.get(&path).cloned();
             let lab = match lab.and_then(|lab| self.check_unique(&lab, &path).map(|()| lab)) {
-                Ok(lab) => earlier.filter(|earlier| **earlier == lab).or_else(|| Some(lab.into())),
+                Ok(lab) => earlier
+                    .filter(|earlier| **earlier == lab)
+                    .or_else(|| Some(lab.into())),
                 Err(mistake) => {
                     self.mistakes.push(mistake);
                     earlier.filter(|earlier| self.check_unique(earlier, &path).is_ok())
@@ -106,7 +129,8 @@ impl LabFiles {
             };
             self.labs.extend(lab.map(|lab| (path, lab)));
         }
-        self.labs.sort_by_cached_key(|(_, lab)| natural_order(&lab.id));
+        self.labs
+            .sort_by_cached_key(|(_, lab)| natural_order(&lab.id));
     }
 
     /// Editors and file managers leave hidden files and lock files beside those that they open.
@@ -117,7 +141,11 @@ impl LabFiles {
         let mut paths = Vec::new();
         for entry in fs::read_dir(&self.path)? {
             let path = entry?.path();
-            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
             let is_special = fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file());
             if name.ends_with(".toml") && !name.starts_with(['.', '~']) && !is_special {
                 paths.push(path);
@@ -138,7 +166,9 @@ impl LabFiles {
                 Ok(metadata) if !metadata.is_file() => Err("it is not a file".to_owned()),
                 _ => read_at_most(&file, roster::MAX_BYTES + 1)
                     .map_err(|error| error.to_string())
-                    .and_then(|bytes| roster::read_partners(&bytes).map_err(|error| error.to_string())),
+                    .and_then(|bytes| {
+                        roster::read_partners(&bytes).map_err(|error| error.to_string())
+                    }),
             };
             let (path, line, file) = (path.display(), sheet.line, file.display());
             sheet.set_groups(&groups.map_err(|cause| {
@@ -157,7 +187,10 @@ impl LabFiles {
                     "{path} and {other_path} both have name = {name:?}, and so would share passes"
                 ));
             } else if other.has_id(&lab.id) {
-                return Err(format!("{path} and {other_path} both have the id {}; rename one file", lab.id));
+                return Err(format!(
+                    "{path} and {other_path} both have the id {}; rename one file",
+                    lab.id
+                ));
             }
         }
         Ok(())
@@ -171,30 +204,56 @@ fn parse(path: &Path, local: &TimeZone) -> Result<Lab, String> {
     if bytes.len() > MAX_LAB_BYTES {
         return Err(format!("{shown} is too large to be a lab file"));
     }
-    Ok(Lab { id: id(path), ..Lab::parse(&bytes, local).map_err(|error| format!("{shown}, {error}"))? })
+    Ok(Lab {
+        id: id(path),
+        ..Lab::parse(&bytes, local).map_err(|error| format!("{shown}, {error}"))?
+    })
 }
 
 fn read_at_most(path: &Path, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(most as u64).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(most as u64)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 /// The file's name without `.toml`, and with `-` for each character that cannot stand in a reply.
 fn id(path: &Path) -> String {
-    let has_suffix = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    let name =
-        if has_suffix { path.file_stem() } else { path.file_name() }.unwrap_or_default().to_string_lossy();
-    let safe = |c: char| if c.is_ascii_alphanumeric() || "._-".contains(c) { c } else { '-' };
+    let has_suffix = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    let name = if has_suffix {
+        path.file_stem()
+    } else {
+        path.file_name()
+    }
+    .unwrap_or_default()
+    .to_string_lossy();
+    let safe = |c: char| {
+        if c.is_ascii_alphanumeric() || "._-".contains(c) {
+            c
+        } else {
+            '-'
+        }
+    };
     name.chars().map(safe).take(MAX_ID_BYTES).collect()
 }
 
 fn natural_order(id: &str) -> Vec<String> {
-    let runs =
-        id.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy);
+    let runs = id
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+        .map(String::from_utf8_lossy);
     let is_number = |run: &str| run.starts_with(|c: char| c.is_ascii_digit());
-    runs.map(|run| if is_number(&run) { format!("{run:0>MAX_ID_BYTES$}") } else { run.to_lowercase() })
-        .collect()
+    runs.map(|run| {
+        if is_number(&run) {
+            format!("{run:0>MAX_ID_BYTES$}")
+        } else {
+            run.to_lowercase()
+        }
+    })
+    .collect()
 }
 
 /// Unknown if `TZ` is mistyped. A machine that has no setting at all is on UTC.
@@ -209,7 +268,9 @@ fn local_zone() -> TimeZone {
 fn stamp(path: &Path) -> Option<Stamp> {
     #[cfg(unix)]
     use std::os::unix::fs::MetadataExt;
-    let metadata = fs::metadata(path).ok().filter(|metadata| metadata.is_file() || metadata.is_dir())?;
+    let metadata = fs::metadata(path)
+        .ok()
+        .filter(|metadata| metadata.is_file() || metadata.is_dir())?;
     Some(Stamp {
         length: metadata.len(),
         modified: metadata.modified().ok(),

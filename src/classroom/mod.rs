@@ -87,7 +87,10 @@ impl Classroom {
     pub fn labs_open_to(&self, id: Option<AccountId>, now: Timestamp) -> Vec<Arc<Lab>> {
         let labs = self.labs();
         self.read_student(id, |_, student| {
-            labs.iter().filter(|lab| student.terms(lab).is_open(now)).cloned().collect()
+            labs.iter()
+                .filter(|lab| student.terms(lab).is_open(now))
+                .cloned()
+                .collect()
         })
     }
 
@@ -98,8 +101,15 @@ impl Classroom {
     }
 
     /// `read` runs under the classroom's lock, and sees only the credit that is on disk.
-    pub fn assess<T>(&self, id: Option<AccountId>, lab: &Lab, read: impl FnOnce(&Assessment<'_>) -> T) -> T {
-        self.read_student(id, |class, student| read(&Assessment::new(lab, class, student)))
+    pub fn assess<T>(
+        &self,
+        id: Option<AccountId>,
+        lab: &Lab,
+        read: impl FnOnce(&Assessment<'_>) -> T,
+    ) -> T {
+        self.read_student(id, |class, student| {
+            read(&Assessment::new(lab, class, student))
+        })
     }
 
     /// Stores the completion whether or not it earns anything. Unless the verdict says that it is saved, it goes
@@ -107,15 +117,28 @@ impl Classroom {
     pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Verdict {
         let State { class, queue, .. } = &mut *self.state.lock();
         self.student(class, id);
-        let (verdict, changed) = class.complete(id, lab, task, now).expect("the student was just added");
+        let (verdict, changed) = class
+            .complete(id, lab, task, now)
+            .expect("the student was just added");
         for id in changed {
-            queue.add_work(id, &lab.name, self.student(class, id).work_mut(&lab.name, &task.name));
+            queue.add_work(
+                id,
+                &lab.name,
+                self.student(class, id).work_mut(&lab.name, &task.name),
+            );
         }
         verdict
     }
 
     /// Counts a round, after which the connection's run was `run` rounds long.
-    pub fn note_round(&self, id: AccountId, lab: &Lab, task: &Task, run: u64, failure: Option<&Failure>) {
+    pub fn note_round(
+        &self,
+        id: AccountId,
+        lab: &Lab,
+        task: &Task,
+        run: u64,
+        failure: Option<&Failure>,
+    ) {
         self.note_attempt(id, lab, task, Some(run), failure);
     }
 
@@ -138,7 +161,10 @@ impl Classroom {
         if self.has_labs() {
             self.note_login(&mut state, id, false);
         }
-        Attendance { classroom: Arc::clone(self), id }
+        Attendance {
+            classroom: Arc::clone(self),
+            id,
+        }
     }
 
     fn has_labs(&self) -> bool {
@@ -161,23 +187,35 @@ impl Classroom {
             work.attempts.rounds = work.attempts.rounds.saturating_add(1);
             work.attempts.best_run = work.attempts.best_run.max(run);
         }
-        if let Some(failure) = failure.filter(|&failure| work.attempts.failure.as_deref() != Some(failure)) {
+        if let Some(failure) =
+            failure.filter(|&failure| work.attempts.failure.as_deref() != Some(failure))
+        {
             work.attempts.failure = Some(failure.clone().into());
         }
         queue.add_work(id, &lab.name, work);
     }
 
     fn note_login(&self, state: &mut State, id: AccountId, has_failed: bool) {
-        self.student(&mut state.class, id).last_login = Some(Login { at: Timestamp::now(), has_failed });
+        self.student(&mut state.class, id).last_login = Some(Login {
+            at: Timestamp::now(),
+            has_failed,
+        });
         state.queue.add_login(id);
     }
 
-    fn read_student<T>(&self, id: Option<AccountId>, read: impl FnOnce(&Class, &Student) -> T) -> T {
+    fn read_student<T>(
+        &self,
+        id: Option<AccountId>,
+        read: impl FnOnce(&Class, &Student) -> T,
+    ) -> T {
         let class = &mut self.state.lock().class;
         if let Some(id) = id.filter(|_| self.has_labs()) {
             self.student(class, id);
         }
-        read(class, id.and_then(|id| class.get(id)).unwrap_or(&Student::guest()))
+        read(
+            class,
+            id.and_then(|id| class.get(id)).unwrap_or(&Student::guest()),
+        )
     }
 
     /// An account that is not on the roster joins the class when it first comes.
@@ -197,7 +235,10 @@ impl Drop for Attendance {
         if *connections == 0 {
             state.online.remove(&self.id);
         }
-        let login = state.class.get(self.id).and_then(|student| student.last_login);
+        let login = state
+            .class
+            .get(self.id)
+            .and_then(|student| student.last_login);
         if login.is_some_and(|login| !login.has_failed) {
             self.classroom.note_login(state, self.id, false);
         }

@@ -65,8 +65,15 @@ impl Classroom {
         let overview = |lab: Arc<Lab>| {
             let (students, passed) = self.counts(&lab, section);
             let terms = lab.policy.section_terms(section);
-            let [opens, closes] = [terms.opens, terms.closes].map(|time| time.map(|time| time.timestamp()));
-            LabOverview { lab, opens, closes, students, passed }
+            let [opens, closes] =
+                [terms.opens, terms.closes].map(|time| time.map(|time| time.timestamp()));
+            LabOverview {
+                lab,
+                opens,
+                closes,
+                students,
+                passed,
+            }
         };
         Ok(labs.into_iter().map(overview).collect())
     }
@@ -74,10 +81,16 @@ impl Classroom {
     /// The error is a sentence that lists the labs.
     pub fn lab(&self, id: &str) -> Result<Arc<Lab>, String> {
         let labs = self.labs();
-        labs.iter().find(|lab| lab.has_id(id)).cloned().ok_or_else(|| match &labs[..] {
-            [] => "No lab is running.".into(),
-            labs => format!("No such lab. The labs are {}.", listed(labs.iter().map(|lab| lab.id.clone()))),
-        })
+        labs.iter()
+            .find(|lab| lab.has_id(id))
+            .cloned()
+            .ok_or_else(|| match &labs[..] {
+                [] => "No lab is running.".into(),
+                labs => format!(
+                    "No such lab. The labs are {}.",
+                    listed(labs.iter().map(|lab| lab.id.clone()))
+                ),
+            })
     }
 
     /// The labs that are open to `section`, or with none to any section, those in their late days last. If none
@@ -85,12 +98,22 @@ impl Classroom {
     pub fn current_labs(&self, section: Option<&str>, now: Timestamp) -> Vec<Arc<Lab>> {
         let labs = self.labs();
         let timetable = labs.iter().flat_map(|lab| {
-            let others =
-                lab.policy.sections.keys().filter(|_| section.is_none()).map(|name| Some(name.as_str()));
-            others.chain([section]).map(move |section| (lab, lab.policy.section_terms(section)))
+            let others = lab
+                .policy
+                .sections
+                .keys()
+                .filter(|_| section.is_none())
+                .map(|name| Some(name.as_str()));
+            others
+                .chain([section])
+                .map(move |section| (lab, lab.policy.section_terms(section)))
         });
         let timetable: Vec<(&Arc<Lab>, Terms<'_>)> = timetable.collect();
-        let with = |timing| timetable.iter().filter(move |(_, terms)| terms.timing(now) == timing);
+        let with = |timing| {
+            timetable
+                .iter()
+                .filter(move |(_, terms)| terms.timing(now) == timing)
+        };
         let late = timetable.iter().filter(|(_, terms)| terms.is_open(now));
         let mut current: Vec<Arc<Lab>> = Vec::new();
         for (lab, _) in with(Timing::OnTime).chain(late) {
@@ -107,12 +130,18 @@ impl Classroom {
     }
 
     fn counts(&self, lab: &Arc<Lab>, section: Option<&str>) -> (usize, Vec<usize>) {
-        let State { class, counts: PassCounts(cache), .. } = &mut *self.state.lock();
+        let State {
+            class,
+            counts: PassCounts(cache),
+            ..
+        } = &mut *self.state.lock();
         if cache.len() >= MAX_CACHED {
             cache.clear();
         }
         let key = (lab.name.clone(), section.map(str::to_lowercase));
-        let counts = cache.entry(key).or_insert_with(|| count(lab, section, class));
+        let counts = cache
+            .entry(key)
+            .or_insert_with(|| count(lab, section, class));
         if !Arc::ptr_eq(&counts.lab, lab) {
             *counts = count(lab, section, class);
         }
@@ -121,9 +150,14 @@ impl Classroom {
 }
 
 fn count(lab: &Arc<Lab>, section: Option<&str>, class: &Class) -> Counts {
-    let mut counts = Counts { lab: Arc::clone(lab), students: 0, passed: vec![0; lab.tasks.len()] };
+    let mut counts = Counts {
+        lab: Arc::clone(lab),
+        students: 0,
+        passed: vec![0; lab.tasks.len()],
+    };
     let counts_here = |student: &&Student| {
-        (student.is_enrolled() || !class.has_roster()) && section.is_none_or(|section| student.is_in(section))
+        (student.is_enrolled() || !class.has_roster())
+            && section.is_none_or(|section| student.is_in(section))
     };
     for student in class.students().filter(counts_here) {
         counts.students += usize::from(student.is_enrolled());

@@ -67,7 +67,11 @@ impl RecentLines {
         } else {
             text.extend(line[..length - CUT_MARK.len()].iter().chain(CUT_MARK));
         }
-        entries.push_back(Entry { number: self.pushed, at, length });
+        entries.push_back(Entry {
+            number: self.pushed,
+            at,
+            length,
+        });
         self.pushed += 1;
     }
 
@@ -77,9 +81,16 @@ impl RecentLines {
         for (ring, direction) in self.rings.iter().zip([Direction::In, Direction::Out]) {
             let mut text = ring.text.iter().copied();
             for &Entry { number, at, length } in &ring.entries {
-                let text =
-                    String::from_utf8_lossy(&text.by_ref().take(length).collect::<Vec<_>>()).into_owned();
-                lines.push((number, RecentLine { direction, at: at.try_into().unwrap_or_default(), text }));
+                let text = String::from_utf8_lossy(&text.by_ref().take(length).collect::<Vec<_>>())
+                    .into_owned();
+                lines.push((
+                    number,
+                    RecentLine {
+                        direction,
+                        at: at.try_into().unwrap_or_default(),
+                        text,
+                    },
+                ));
             }
         }
         lines.sort_by_key(|&(number, _)| number);
@@ -98,7 +109,10 @@ impl LineBuffers {
     /// When full, it drops the longest unused of those that no connection holds.
     fn get(&mut self, id: AccountId) -> Option<Arc<Mutex<RecentLines>>> {
         if self.buffers.len() >= MAX_STUDENTS && !self.buffers.contains_key(&id) {
-            let unused = self.buffers.iter().filter(|(_, (_, lines))| Arc::strong_count(lines) == 1);
+            let unused = self
+                .buffers
+                .iter()
+                .filter(|(_, (_, lines))| Arc::strong_count(lines) == 1);
             let (&oldest, _) = unused.min_by_key(|(_, (asked, _))| asked)?;
             self.buffers.remove(&oldest);
         }
@@ -117,13 +131,20 @@ impl Classroom {
     /// Where a connection that named this account in `LOGIN` puts its lines. `None` if there is no lab, if there is
     /// a roster and the account is not on it, or if all buffers are in use.
     pub fn recent_lines(&self, id: AccountId) -> Option<Arc<Mutex<RecentLines>>> {
-        let is_student =
-            |class: &Class| !class.has_roster() || class.get(id).is_some_and(|student| student.is_enrolled());
-        (self.has_labs() && self.read(|class, _| is_student(class))).then(|| self.lines.lock().get(id))?
+        let is_student = |class: &Class| {
+            !class.has_roster() || class.get(id).is_some_and(|student| student.is_enrolled())
+        };
+        (self.has_labs() && self.read(|class, _| is_student(class)))
+            .then(|| self.lines.lock().get(id))?
     }
 
     pub fn lines_of(&self, id: AccountId) -> Vec<RecentLine> {
-        let lines = self.lines.lock().buffers.get(&id).map(|(_, lines)| Arc::clone(lines));
+        let lines = self
+            .lines
+            .lock()
+            .buffers
+            .get(&id)
+            .map(|(_, lines)| Arc::clone(lines));
         lines.map(|lines| lines.lock().lines()).unwrap_or_default()
     }
 }
@@ -136,18 +157,28 @@ mod tests {
     fn a_flood_one_way_leaves_the_other_ways_lines() {
         let mut recent = RecentLines::default();
         recent.push(Direction::In, b"TOP", SystemTime::now());
-        (0..200)
-            .for_each(|row| recent.push(Direction::Out, format!("ROW {row}").as_bytes(), SystemTime::now()));
+        (0..200).for_each(|row| {
+            recent.push(
+                Direction::Out,
+                format!("ROW {row}").as_bytes(),
+                SystemTime::now(),
+            )
+        });
         recent.push(Direction::In, b"QUIT", SystemTime::now());
         let texts: Vec<_> = recent.lines().into_iter().map(|line| line.text).collect();
         assert_eq!(texts.len(), 52);
-        assert_eq!([&texts[0], &texts[1], &texts[50], &texts[51]], ["TOP", "ROW 150", "ROW 199", "QUIT"]);
+        assert_eq!(
+            [&texts[0], &texts[1], &texts[50], &texts[51]],
+            ["TOP", "ROW 150", "ROW 199", "QUIT"]
+        );
     }
 
     #[test]
     fn long_lines_are_cut_and_the_memory_is_bounded() {
         let mut recent = RecentLines::default();
-        (0..1000).for_each(|length| recent.push(Direction::In, &vec![b'x'; length * 7], SystemTime::now()));
+        (0..1000).for_each(|length| {
+            recent.push(Direction::In, &vec![b'x'; length * 7], SystemTime::now())
+        });
         assert!(
             recent
                 .lines()
@@ -164,6 +195,9 @@ mod tests {
         assert!(buffers.get(-1).is_none());
         held.truncate(MAX_STUDENTS - 2);
         assert!(buffers.get(-1).is_some());
-        assert_eq!([4998, 4999].map(|id| buffers.buffers.contains_key(&id)), [false, true]);
+        assert_eq!(
+            [4998, 4999].map(|id| buffers.buffers.contains_key(&id)),
+            [false, true]
+        );
     }
 }

@@ -33,7 +33,8 @@ impl Queue {
         if work.unsaved.is_some() {
             self.urgent.insert((id, lab.into(), Arc::clone(&work.task)));
         } else if !std::mem::replace(&mut work.is_queued, true) {
-            self.lazy.push_back((id, lab.into(), Arc::clone(&work.task)));
+            self.lazy
+                .push_back((id, lab.into(), Arc::clone(&work.task)));
         }
     }
 
@@ -61,9 +62,15 @@ impl Persistent for Classroom {
 
     fn catch_up(&self, transaction: &Transaction<'_>, changed: &ChangeLog) -> Result<()> {
         *self.staff_link.lock() = StaffLink::load(transaction)?;
-        let ids: BTreeSet<_> =
-            ["players", "students", "passes"].iter().flat_map(|topic| changed.ids(topic)).collect();
-        let mut details = if changed.has("students") { Some(transaction.students()?) } else { None };
+        let ids: BTreeSet<_> = ["players", "students", "passes"]
+            .iter()
+            .flat_map(|topic| changed.ids(topic))
+            .collect();
+        let mut details = if changed.has("students") {
+            Some(transaction.students()?)
+        } else {
+            None
+        };
         for &id in ids {
             let account = transaction.account_with_id(id)?;
             let State { class, counts, .. } = &mut *self.state.lock();
@@ -88,19 +95,35 @@ impl Persistent for Classroom {
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
         let State { class, queue, .. } = &mut *self.state.lock();
         let (mut work, mut logins) = (std::mem::take(&mut queue.urgent), BTreeSet::new());
-        if queue.is_stopping || queue.last_lazy_save.is_none_or(|last| last.elapsed() >= LAZY_INTERVAL) {
+        if queue.is_stopping
+            || queue
+                .last_lazy_save
+                .is_none_or(|last| last.elapsed() >= LAZY_INTERVAL)
+        {
             queue.last_lazy_save = Some(Instant::now());
-            let rows =
-                if queue.is_stopping { queue.lazy.len() } else { queue.lazy.len().min(MOST_LAZY_ROWS) };
+            let rows = if queue.is_stopping {
+                queue.lazy.len()
+            } else {
+                queue.lazy.len().min(MOST_LAZY_ROWS)
+            };
             for (id, lab, task) in queue.lazy.drain(..rows) {
-                let Some(student) = class.get_mut(id) else { continue };
+                let Some(student) = class.get_mut(id) else {
+                    continue;
+                };
                 student.work_mut(&lab, &task).is_queued = false;
                 work.insert((id, lab, task));
             }
             logins = std::mem::take(&mut queue.logins);
         }
         let is_empty = work.is_empty() && logins.is_empty();
-        (!is_empty).then(|| Box::new(Batch { classroom: self, work, logins, written: Vec::new() }) as _)
+        (!is_empty).then(|| {
+            Box::new(Batch {
+                classroom: self,
+                work,
+                logins,
+                written: Vec::new(),
+            }) as _
+        })
     }
 }
 
@@ -116,11 +139,15 @@ struct Batch<'a> {
 impl Changes for Batch<'_> {
     fn write(&mut self, transaction: &Transaction<'_>) -> Result<()> {
         for key @ (id, lab, task) in &self.work {
-            let Some(work) = self.classroom.read(|class, _| class.get(*id)?.work(lab, task).cloned()) else {
+            let Some(work) = self
+                .classroom
+                .read(|class, _| class.get(*id)?.work(lab, task).cloned())
+            else {
                 continue;
             };
             sql::save_work(transaction, *id, lab, &work)?;
-            self.written.extend(work.unsaved.map(|completions| (key.clone(), *completions)));
+            self.written
+                .extend(work.unsaved.map(|completions| (key.clone(), *completions)));
         }
         for &id in &self.logins {
             if let Some(login) = self.classroom.read(|class, _| class.get(id)?.last_login) {
@@ -133,7 +160,9 @@ impl Changes for Batch<'_> {
     fn committed(self: Box<Self>) {
         let State { class, counts, .. } = &mut *self.classroom.state.lock();
         for ((id, lab, task), completions) in self.written {
-            let Some(student) = class.get_mut(id) else { continue };
+            let Some(student) = class.get_mut(id) else {
+                continue;
+            };
             student.work_mut(&lab, &task).set_saved(completions);
             counts.forget_lab(&lab);
         }

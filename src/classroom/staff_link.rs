@@ -19,17 +19,32 @@ pub struct StaffLink {
 impl StaffLink {
     /// `None` until a server has started on this file, or a link has been made.
     pub fn load(transaction: &Transaction<'_>) -> Result<Option<Self>> {
-        let mut select = transaction.0.prepare_cached("SELECT secret, address FROM staff_link")?;
-        select.query_row([], |row| Ok(Self { secret: row.get(0)?, address: row.get(1)? })).optional()
+        let mut select = transaction
+            .0
+            .prepare_cached("SELECT secret, address FROM staff_link")?;
+        select
+            .query_row([], |row| {
+                Ok(Self {
+                    secret: row.get(0)?,
+                    address: row.get(1)?,
+                })
+            })
+            .optional()
     }
 
     pub fn new(address: Option<String>) -> Self {
-        Self { secret: format!("{:032x}", rand::random::<u128>()), address }
+        Self {
+            secret: format!("{:032x}", rand::random::<u128>()),
+            address,
+        }
     }
 
     pub fn save(&self, transaction: &Transaction<'_>) -> Result<()> {
         let save = "INSERT OR REPLACE INTO staff_link VALUES (1, ?1, ?2)";
-        transaction.0.execute(save, (&self.secret, &self.address)).map(drop)
+        transaction
+            .0
+            .execute(save, (&self.secret, &self.address))
+            .map(drop)
     }
 
     /// For a server that is starting: stores its address, and keeps the secret if there is one.
@@ -47,12 +62,20 @@ impl StaffLink {
 /// The secret is the URL's fragment, which a browser sends to no server, proxy or other site.
 impl fmt::Display for StaffLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/staff#{}", self.address.as_deref().unwrap_or("").trim_end_matches('/'), self.secret)
+        write!(
+            f,
+            "{}/staff#{}",
+            self.address.as_deref().unwrap_or("").trim_end_matches('/'),
+            self.secret
+        )
     }
 }
 
 impl Classroom {
     pub fn is_staff_secret(&self, secret: &[u8]) -> bool {
-        self.staff_link.lock().as_ref().is_some_and(|link| link.secret.as_bytes().ct_eq(secret).into())
+        self.staff_link
+            .lock()
+            .as_ref()
+            .is_some_and(|link| link.secret.as_bytes().ct_eq(secret).into())
     }
 }

@@ -18,13 +18,17 @@ pub struct Credential {
 }
 
 pub fn invent(count: usize) -> anyhow::Result<Vec<Credential>> {
-    let style = ProgressStyle::with_template("Hashing passwords {wide_bar} {pos}/{len}, {eta} left")?;
+    let style =
+        ProgressStyle::with_template("Hashing passwords {wide_bar} {pos}/{len}, {eta} left")?;
     let progress = ProgressBar::new(count as u64).with_style(style);
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+    let threads =
+        std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
     let done = std::sync::atomic::AtomicU64::new(0);
     let invent_one = |hasher: &mut Hasher| {
         let password = password::invent();
-        let hash = hasher.hash(&password).map_err(|error| anyhow!("cannot hash a password: {error}"))?;
+        let hash = hasher
+            .hash(&password)
+            .map_err(|error| anyhow!("cannot hash a password: {error}"))?;
         progress.inc(1);
         let done = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
         if done.is_multiple_of(PROGRESS_STEP) && !std::io::stderr().is_terminal() {
@@ -34,13 +38,22 @@ pub fn invent(count: usize) -> anyhow::Result<Vec<Credential>> {
     };
     let invent_share = |thread: usize| {
         let mut hasher = Hasher::default();
-        (thread..count).step_by(threads).map(|_| invent_one(&mut hasher)).collect::<Vec<_>>()
+        (thread..count)
+            .step_by(threads)
+            .map(|_| invent_one(&mut hasher))
+            .collect::<Vec<_>>()
     };
     let credentials = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|thread| scope.spawn(move || invent_share(thread))).collect();
+        let workers: Vec<_> = (0..threads)
+            .map(|thread| scope.spawn(move || invent_share(thread)))
+            .collect();
         workers
             .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .flat_map(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     });
     progress.finish_and_clear();

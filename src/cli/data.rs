@@ -14,8 +14,18 @@ use crate::leagues::League;
 use crate::spreadsheet::Sheet;
 use crate::store::{self, Opening, Store, Transaction};
 
-const COLUMNS: [&str; 10] =
-    ["rank", "name", "score", "rounds", "best", "rating", "wins", "losses", "draws", "opponents"];
+const COLUMNS: [&str; 10] = [
+    "rank",
+    "name",
+    "score",
+    "rounds",
+    "best",
+    "rating",
+    "wins",
+    "losses",
+    "draws",
+    "opponents",
+];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -70,19 +80,29 @@ fn board(name: &str) -> Result<String, String> {
 
 fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     let boards = boards(args, &Store::open(data, Opening::Read)?.read()?)?;
-    ensure!(!boards.is_empty(), "there is no such league; `guessd league list` shows them all");
+    ensure!(
+        !boards.is_empty(),
+        "there is no such league; `guessd league list` shows them all"
+    );
     match args.format {
         Format::Json => writeln!(out, "{:#}", json!({"boards": boards}))?,
         Format::Csv => {
             let text = |value: &Value| match value {
                 Value::Null => String::new(),
-                value => value.as_str().map_or_else(|| value.to_string(), String::from),
+                value => value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), String::from),
             };
             let mut sheet = Sheet::new(out)?;
             sheet.row(["board"].into_iter().chain(COLUMNS))?;
             for board in &boards {
                 for row in board["rows"].as_array().into_iter().flatten() {
-                    sheet.row([&board["board"]].into_iter().chain(COLUMNS.map(|key| &row[key])).map(text))?;
+                    sheet.row(
+                        [&board["board"]]
+                            .into_iter()
+                            .chain(COLUMNS.map(|key| &row[key]))
+                            .map(text),
+                    )?;
                 }
             }
             sheet.finish()?;
@@ -94,37 +114,65 @@ fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Resul
 /// The board that was asked for, or else every board and every league that has a game.
 fn boards(args: &ExportArgs, transaction: &Transaction<'_>) -> store::Result<Vec<Value>> {
     let (accounts, leaderboard) = (transaction.accounts()?, transaction.leaderboard()?);
-    let names: HashMap<_, _> =
-        accounts.iter().map(|account| (account.id, account.shown(args.aliases))).collect();
-    let is_wanted = |board: &str, by_default| args.board.as_ref().map_or(by_default, |only| only == board);
-    let boards = Board::all().filter(|board| is_wanted(&board.name, true)).map(|board| {
-        let rows = leaderboard.top(board, usize::MAX).rows.into_iter();
-        let rows: Vec<_> =
-            rows.filter_map(|row| Some((names.get(&row.player.account()?)?.clone(), row))).collect();
-        board_json(board, rows.len() as u64, &rows)
-    });
+    let names: HashMap<_, _> = accounts
+        .iter()
+        .map(|account| (account.id, account.shown(args.aliases)))
+        .collect();
+    let is_wanted =
+        |board: &str, by_default| args.board.as_ref().map_or(by_default, |only| only == board);
+    let boards = Board::all()
+        .filter(|board| is_wanted(&board.name, true))
+        .map(|board| {
+            let rows = leaderboard.top(board, usize::MAX).rows.into_iter();
+            let rows: Vec<_> = rows
+                .filter_map(|row| Some((names.get(&row.player.account()?)?.clone(), row)))
+                .collect();
+            board_json(board, rows.len() as u64, &rows)
+        });
     let name = |id| names.get(&id).cloned().unwrap_or_default();
-    let leagues = transaction.leagues()?.into_iter().filter_map(|(league, League { results, .. })| {
-        let board = format!("{BOARD_PREFIX}{league}");
-        is_wanted(&board, results.row_count() > 0).then(|| {
-            let rows: Vec<_> = results.rows().map(|row| row_json(&row, &name(row.id))).collect();
-            let pairs = results.pairs().filter(|_| matches!(args.format, Format::Json));
-            let pairs: Vec<_> = pairs.map(|pair| pair_json(pair, name)).collect();
-            json!({"board": board, "players": rows.len(), "rows": rows, "pairs": pairs})
-        })
-    });
+    let leagues =
+        transaction
+            .leagues()?
+            .into_iter()
+            .filter_map(|(league, League { results, .. })| {
+                let board = format!("{BOARD_PREFIX}{league}");
+                is_wanted(&board, results.row_count() > 0).then(|| {
+                    let rows: Vec<_> = results
+                        .rows()
+                        .map(|row| row_json(&row, &name(row.id)))
+                        .collect();
+                    let pairs = results
+                        .pairs()
+                        .filter(|_| matches!(args.format, Format::Json));
+                    let pairs: Vec<_> = pairs.map(|pair| pair_json(pair, name)).collect();
+                    json!({"board": board, "players": rows.len(), "rows": rows, "pairs": pairs})
+                })
+            });
     Ok(boards.chain(leagues).collect())
 }
 
 fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {
     store::back_up(data, target)?;
-    tell(format_args!("Copied {} to {}.", data.display(), target.display()));
+    tell(format_args!(
+        "Copied {} to {}.",
+        data.display(),
+        target.display()
+    ));
     Ok(())
 }
 
 fn restore(backup: &Path, data: &Path) -> anyhow::Result<()> {
     let kept = store::restore(backup, data)?;
-    tell(format_args!("Restored {} from {}.", data.display(), backup.display()));
-    kept.inspect(|kept| tell(format_args!("The file that was there is kept as {}.", kept.display())));
+    tell(format_args!(
+        "Restored {} from {}.",
+        data.display(),
+        backup.display()
+    ));
+    kept.inspect(|kept| {
+        tell(format_args!(
+            "The file that was there is kept as {}.",
+            kept.display()
+        ))
+    });
     Ok(())
 }

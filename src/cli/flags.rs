@@ -22,11 +22,21 @@ pub struct Flags {
     #[arg(long, env = "GUESSD_PUBLIC_URL", value_name = "URL")]
     public_url: Option<String>,
     /// The form of the log
-    #[arg(long, env = "GUESSD_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    #[arg(
+        long,
+        env = "GUESSD_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "text"
+    )]
     pub log_format: LogFormat,
 
     /// Grade by this lab file, or by every *.toml in this folder. Edits take effect within 2 s
-    #[arg(long, env = "GUESSD_LAB", value_name = "FILE|FOLDER", help_heading = "Classroom")]
+    #[arg(
+        long,
+        env = "GUESSD_LAB",
+        value_name = "FILE|FOLDER",
+        help_heading = "Classroom"
+    )]
     lab: Option<PathBuf>,
     /// Turn off self-registration, and keep guests off the boards
     #[arg(long, env = "GUESSD_ROSTER_ONLY", value_parser = BoolishValueParser::new(), help_heading = "Classroom")]
@@ -45,10 +55,22 @@ pub struct Flags {
     #[arg(long, env = "GUESSD_HTTPS_LISTEN", value_name = "ADDR", value_parser = address, group = "tls_ports", requires_all = ["tls_cert", "tls_key"], help_heading = "TLS")]
     https_listen: Option<SocketAddr>,
     /// The certificate chain, as PEM
-    #[arg(long, env = "GUESSD_TLS_CERT", value_name = "FILE", requires = "tls_ports", help_heading = "TLS")]
+    #[arg(
+        long,
+        env = "GUESSD_TLS_CERT",
+        value_name = "FILE",
+        requires = "tls_ports",
+        help_heading = "TLS"
+    )]
     tls_cert: Option<PathBuf>,
     /// The private key, as PEM
-    #[arg(long, env = "GUESSD_TLS_KEY", value_name = "FILE", requires = "tls_ports", help_heading = "TLS")]
+    #[arg(
+        long,
+        env = "GUESSD_TLS_KEY",
+        value_name = "FILE",
+        requires = "tls_ports",
+        help_heading = "TLS"
+    )]
     tls_key: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Limits")]
@@ -139,8 +161,17 @@ fn count() -> RangedU64ValueParser<usize> {
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
-    let seconds = text.parse().ok().filter(|seconds| SECONDS.contains(seconds));
-    seconds.ok_or_else(|| format!("give a number of seconds from {} to {}", SECONDS.start(), SECONDS.end()))
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| SECONDS.contains(seconds));
+    seconds.ok_or_else(|| {
+        format!(
+            "give a number of seconds from {} to {}",
+            SECONDS.start(),
+            SECONDS.end()
+        )
+    })
 }
 
 /// Also takes a host name, an address without a port, or a port alone, which stays on loopback.
@@ -150,12 +181,21 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     } else if let Ok(ip) = text.parse::<IpAddr>() {
         return Ok((ip, DEFAULT_PORT).into());
     }
-    let found = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    let found = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
     found.ok_or_else(|| {
-        format!("give an address and a port, such as 0.0.0.0:{DEFAULT_PORT} or [::1]:{DEFAULT_PORT}")
+        format!(
+            "give an address and a port, such as 0.0.0.0:{DEFAULT_PORT} or [::1]:{DEFAULT_PORT}"
+        )
     })
 }
 
 fn web(text: &str) -> Result<Web, String> {
-    if text.eq_ignore_ascii_case("off") { Ok(Web::Off) } else { address(text).map(Web::At) }
+    if text.eq_ignore_ascii_case("off") {
+        Ok(Web::Off)
+    } else {
+        address(text).map(Web::At)
+    }
 }

@@ -48,17 +48,28 @@ impl<'a> Handout<'a> {
 
     /// Finishes or undoes what an interrupted run left under this file's name.
     pub fn recover(&self, store: &mut Store) -> anyhow::Result<()> {
-        let Some(file) = &self.file else { return Ok(()) };
+        let Some(file) = &self.file else {
+            return Ok(());
+        };
         let pending = beside(file, PENDING);
         // With the lock, whoever wrote the pending file has either committed or given up.
-        let Some(transaction) = pending.exists().then(|| store.write()).transpose()? else { return Ok(()) };
+        let Some(transaction) = pending.exists().then(|| store.write()).transpose()? else {
+            return Ok(());
+        };
         let contents = match fs::read(&pending) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
             read => read.map_err(|error| cannot_write(&pending, error))?,
         };
         // It may have been cut short anywhere.
-        if !contents.iter().zip(PASSWORD_FILE_START.as_bytes()).all(|(found, ours)| found == ours) {
-            return Err(cannot_write(file, format!("{} is in the way", pending.display())));
+        if !contents
+            .iter()
+            .zip(PASSWORD_FILE_START.as_bytes())
+            .all(|(found, ours)| found == ours)
+        {
+            return Err(cannot_write(
+                file,
+                format!("{} is in the way", pending.display()),
+            ));
         }
         if !has_working_password(&contents, &transaction)? {
             return fs::remove_file(&pending).map_err(|error| cannot_write(&pending, error));
@@ -86,7 +97,11 @@ impl<'a> Handout<'a> {
         let pending = stage(file, rows).map_err(|error| unchanged(cannot_write(file, error)))?;
         commit()?;
         publish(pending, file)?;
-        tell(format_args!("New passwords in {}: {}.", file.display(), rows.len()));
+        tell(format_args!(
+            "New passwords in {}: {}.",
+            file.display(),
+            rows.len()
+        ));
         Ok(())
     }
 }
@@ -113,21 +128,43 @@ fn ensure_missing(file: &Path) -> io::Result<()> {
     }
 }
 
-fn write(sheet: io::Result<Sheet<impl Write>>, header: Option<[&str; 5]>, rows: &[Row]) -> io::Result<()> {
+fn write(
+    sheet: io::Result<Sheet<impl Write>>,
+    header: Option<[&str; 5]>,
+    rows: &[Row],
+) -> io::Result<()> {
     let mut sheet = sheet?;
-    let rows = rows.iter().map(|Row { login, password, details }| {
-        let [full_name, section] =
-            [&details.full_name, &details.section].map(|text| text.as_deref().unwrap_or(""));
-        [login.as_str(), password, full_name, details.email_or(login.as_str()), section]
-    });
-    header.into_iter().chain(rows).try_for_each(|cells| sheet.row(cells))?;
+    let rows = rows.iter().map(
+        |Row {
+             login,
+             password,
+             details,
+         }| {
+            let [full_name, section] =
+                [&details.full_name, &details.section].map(|text| text.as_deref().unwrap_or(""));
+            [
+                login.as_str(),
+                password,
+                full_name,
+                details.email_or(login.as_str()),
+                section,
+            ]
+        },
+    );
+    header
+        .into_iter()
+        .chain(rows)
+        .try_for_each(|cells| sheet.row(cells))?;
     sheet.finish()
 }
 
 /// The pending file, which only its owner can read, and which is deleted if it is dropped.
 fn stage(file: &Path, rows: &[Row]) -> io::Result<NamedTempFile> {
     let name = beside(Path::new(file.file_name().unwrap_or_default()), PENDING);
-    let mut pending = tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder(file))?;
+    let mut pending = tempfile::Builder::new()
+        .prefix(&name)
+        .rand_bytes(0)
+        .tempfile_in(folder(file))?;
     // In this order, another run's file is seen under one name or the other.
     ensure_missing(file)?;
     write(Sheet::for_excel(&mut pending), Some(HEADER), rows)?;
@@ -154,12 +191,19 @@ fn publish(mut pending: NamedTempFile, file: &Path) -> anyhow::Result<()> {
 
 fn has_working_password(contents: &[u8], transaction: &Transaction<'_>) -> anyhow::Result<bool> {
     let mut hasher = Hasher::default();
-    for record in csv::Reader::from_reader(contents).records().map_while(Result::ok).take(PASSWORDS_TO_TRY) {
-        let (Some(Ok(login)), Some(password)) = (record.get(0).map(str::parse), record.get(1)) else {
+    for record in csv::Reader::from_reader(contents)
+        .records()
+        .map_while(Result::ok)
+        .take(PASSWORDS_TO_TRY)
+    {
+        let (Some(Ok(login)), Some(password)) = (record.get(0).map(str::parse), record.get(1))
+        else {
             continue;
         };
         let account = transaction.account(&login)?;
-        if account.is_some_and(|account| hasher.verify(password, &account.password_hash) == Ok(true)) {
+        if account
+            .is_some_and(|account| hasher.verify(password, &account.password_hash) == Ok(true))
+        {
             return Ok(true);
         }
     }

@@ -54,22 +54,38 @@ pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
         Registered::Keep => plan::Registered::Keep,
         Registered::Replace => plan::Registered::Replace,
     });
-    let choices = Choices { registered, sync: args.sync };
-    if args.dry_run { preview(&roster, choices, data, out) } else { import(&roster, choices, data, handout) }
+    let choices = Choices {
+        registered,
+        sync: args.sync,
+    };
+    if args.dry_run {
+        preview(&roster, choices, data, out)
+    } else {
+        import(&roster, choices, data, handout)
+    }
 }
 
 fn read(args: &Args) -> anyhow::Result<Roster> {
     let (path, mut bytes) = (args.file.display(), Vec::new());
     File::open(&args.file)
-        .and_then(|file| file.take(roster::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| {
+            file.take(roster::MAX_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        })
         .map_err(|error| anyhow!("cannot read {path}: {error}"))?;
     let groups = match &args.group_prefix {
         Some(prefix) => Groups::StartingWith(prefix),
         None if args.no_groups => Groups::None,
         None => Groups::All,
     };
-    let roster = roster::read_with(&bytes, Options { login_column: args.login_column.as_deref(), groups })
-        .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
+    let roster = roster::read_with(
+        &bytes,
+        Options {
+            login_column: args.login_column.as_deref(),
+            groups,
+        },
+    )
+    .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
     tell(&roster.understood);
     if args.no_groups {
         tell("groups: ignored, as --no-groups asks");
@@ -103,7 +119,10 @@ fn import(roster: &Roster, choices: Choices, data: &Path, handout: Handout) -> a
         handout.commit(transaction, &rows)?;
         report.iter().for_each(tell);
         let (known, withdrawn) = (plan.entries.len() - new, withdrawals(&plan, "withdrew"));
-        tell(format_args!("Created {new} and updated {known} accounts in {}{withdrawn}.", data.display()));
+        tell(format_args!(
+            "Created {new} and updated {known} accounts in {}{withdrawn}.",
+            data.display()
+        ));
         return Ok(());
     }
 }
@@ -115,30 +134,63 @@ fn apply<'a>(
     fresh: &'a [Credential],
 ) -> store::Result<Vec<Row<'a>>> {
     let mut rows = Vec::new();
-    for (entry, Credential { password, hash }) in
-        plan.entries.iter().filter(|entry| entry.needs_account).zip(fresh)
+    for (entry, Credential { password, hash }) in plan
+        .entries
+        .iter()
+        .filter(|entry| entry.needs_account)
+        .zip(fresh)
     {
         if let Some(replaced) = &entry.account {
             transaction.remove_account(replaced.id)?;
         }
-        transaction.set_student(transaction.add_account(entry.login(), hash)?.id, &entry.details)?;
-        rows.push(Row { login: entry.login(), password, details: &entry.details });
+        transaction.set_student(
+            transaction.add_account(entry.login(), hash)?.id,
+            &entry.details,
+        )?;
+        rows.push(Row {
+            login: entry.login(),
+            password,
+            details: &entry.details,
+        });
     }
-    for entry in
-        plan.entries.iter().filter(|entry| !entry.needs_account && entry.stored() != Some(&entry.details))
+    for entry in plan
+        .entries
+        .iter()
+        .filter(|entry| !entry.needs_account && entry.stored() != Some(&entry.details))
     {
-        entry.account.iter().try_for_each(|account| transaction.set_student(account.id, &entry.details))?;
+        entry
+            .account
+            .iter()
+            .try_for_each(|account| transaction.set_student(account.id, &entry.details))?;
     }
-    plan.withdrawals().try_for_each(|student| transaction.set_student(student.id, &student.details))?;
+    plan.withdrawals()
+        .try_for_each(|student| transaction.set_student(student.id, &student.details))?;
     Ok(rows)
 }
 
-fn preview(roster: &Roster, choices: Choices, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let accounts =
-        if data.exists() { Store::open(data, Opening::Read)?.read()?.known_accounts()? } else { Vec::new() };
+fn preview(
+    roster: &Roster,
+    choices: Choices,
+    data: &Path,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let accounts = if data.exists() {
+        Store::open(data, Opening::Read)?.read()?.known_accounts()?
+    } else {
+        Vec::new()
+    };
     let plan = Plan::new(&roster.students, accounts, choices);
     let mut sheet = Sheet::new(out)?;
-    sheet.row(["name", "full_name", "student_id", "section", "group", "account", "email", "change"])?;
+    sheet.row([
+        "name",
+        "full_name",
+        "student_id",
+        "section",
+        "group",
+        "account",
+        "email",
+        "change",
+    ])?;
     for entry in &plan.entries {
         let account = match entry.stored() {
             None if entry.is_registered_by_somebody() => "registered by somebody",

@@ -35,16 +35,22 @@ pub struct Named {
     word: String,
 }
 
-pub fn run(Command::League(action): Command, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(
+    Command::League(action): Command,
+    data: &Path,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
     match action {
         Action::List => list(data, out),
-        Action::Close(named) => {
-            change(data, &named, "Closed", |file, name| file.set_league_closed(name, true))
-        }
-        Action::Reopen(named) => {
-            change(data, &named, "Reopened", |file, name| file.set_league_closed(name, false))
-        }
-        Action::Remove(named) => change(data, &named, "Removed", |file, name| file.remove_league(name)),
+        Action::Close(named) => change(data, &named, "Closed", |file, name| {
+            file.set_league_closed(name, true)
+        }),
+        Action::Reopen(named) => change(data, &named, "Reopened", |file, name| {
+            file.set_league_closed(name, false)
+        }),
+        Action::Remove(named) => change(data, &named, "Removed", |file, name| {
+            file.remove_league(name)
+        }),
     }
 }
 
@@ -55,7 +61,12 @@ fn list(data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     for (name, league) in leagues {
         let state = if league.is_closed { "closed" } else { "open" };
         let games: u64 = league.results.pairs().map(|pair| pair.games).sum();
-        sheet.row([name, state.to_owned(), league.results.row_count().to_string(), games.to_string()])?;
+        sheet.row([
+            name,
+            state.to_owned(),
+            league.results.row_count().to_string(),
+            games.to_string(),
+        ])?;
     }
     Ok(sheet.finish()?)
 }
@@ -68,10 +79,16 @@ fn change(
     edit: impl FnOnce(&Transaction<'_>, &str) -> store::Result<bool>,
 ) -> anyhow::Result<()> {
     let name = word.to_ascii_lowercase();
-    ensure!(name != HOUSE, "the league {HOUSE} always exists and is always open");
+    ensure!(
+        name != HOUSE,
+        "the league {HOUSE} always exists and is always open"
+    );
     let mut store = Store::open(data, Opening::Existing)?;
     let transaction = store.write()?;
-    ensure!(edit(&transaction, &name)?, "there is no league {word:?}; `guessd league list` shows them all");
+    ensure!(
+        edit(&transaction, &name)?,
+        "there is no league {word:?}; `guessd league list` shows them all"
+    );
     transaction.commit()?;
     tell(format_args!("{done} the league {name}."));
     Ok(())

@@ -16,7 +16,9 @@ pub enum LogFormat {
 
 /// Dropping the guard flushes the log, and blocks if nobody reads it.
 pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
-    let wanted = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|wanted| !wanted.is_empty());
+    let wanted = std::env::var(EnvFilter::DEFAULT_ENV)
+        .ok()
+        .filter(|wanted| !wanted.is_empty());
     // A mistyped level is read as the name of a module, which would otherwise silence even errors.
     let mut filter = EnvFilter::new(format!("warn,{}", wanted.as_deref().unwrap_or("info")));
     if log_wire {
@@ -26,8 +28,10 @@ pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
         .buffered_lines_limit(BUFFERED_LINES)
         .thread_name("log")
         .finish(std::io::stderr());
-    let log =
-        tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer).log_internal_errors(false);
+    let log = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(writer)
+        .log_internal_errors(false);
     match format {
         LogFormat::Text => log.with_target(false).try_init(),
         LogFormat::Json => log.json().flatten_event(true).try_init(),
@@ -36,8 +40,14 @@ pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
     // The usual hook writes to standard error itself, and so may block for ever.
     std::panic::set_hook(Box::new(|panic| {
         let (thread, backtrace) = (std::thread::current(), Backtrace::capture());
-        let backtrace = (backtrace.status() == BacktraceStatus::Captured).then(|| backtrace.to_string());
-        tracing::error!(thread = thread.name(), backtrace, "{}", panic.to_string().escape_debug());
+        let backtrace =
+            (backtrace.status() == BacktraceStatus::Captured).then(|| backtrace.to_string());
+        tracing::error!(
+            thread = thread.name(),
+            backtrace,
+            "{}",
+            panic.to_string().escape_debug()
+        );
     }));
     Ok(guard)
 }

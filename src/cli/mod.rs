@@ -96,10 +96,21 @@ pub fn run_cli() -> ExitCode {
     }
 }
 
-fn run(Cli { data, output, flags, command }: Cli, matches: &ArgMatches) -> anyhow::Result<ExitCode> {
+fn run(
+    Cli {
+        data,
+        output,
+        flags,
+        command,
+    }: Cli,
+    matches: &ArgMatches,
+) -> anyhow::Result<ExitCode> {
     if command.is_none() && output.is_some() {
-        let message = "--output needs a command that prints a file, such as `gradebook`; the server has none";
-        Cli::command().error(ErrorKind::MissingSubcommand, message).exit();
+        let message =
+            "--output needs a command that prints a file, such as `gradebook`; the server has none";
+        Cli::command()
+            .error(ErrorKind::MissingSubcommand, message)
+            .exit();
     }
     let mut out = Output::open(output.as_deref(), &data, &values(matches))?;
     out.is_secret = matches.subcommand_name() == Some("staff-link");
@@ -120,8 +131,18 @@ fn run(Cli { data, output, flags, command }: Cli, matches: &ArgMatches) -> anyho
 
 /// The value of every argument but `--output`, from the command line, the environment or a default.
 fn values(matches: &ArgMatches) -> Vec<&OsStr> {
-    let own = matches.ids().filter(|&id| id != "output").filter_map(|id| matches.get_raw(id.as_str()));
-    own.flatten().chain(matches.subcommand().into_iter().flat_map(|(_, inner)| values(inner))).collect()
+    let own = matches
+        .ids()
+        .filter(|&id| id != "output")
+        .filter_map(|id| matches.get_raw(id.as_str()));
+    own.flatten()
+        .chain(
+            matches
+                .subcommand()
+                .into_iter()
+                .flat_map(|(_, inner)| values(inner)),
+        )
+        .collect()
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it survives a closed pipe.

@@ -35,7 +35,8 @@ impl Output {
     /// Refuses a bad `file` before any work is done. `arguments` are the command's other values, any of which
     /// may name an input.
     pub fn open(file: Option<&Path>, data: &Path, arguments: &[&OsStr]) -> anyhow::Result<Self> {
-        let checked = |file| check(file, data, arguments).map_err(|error| cannot_write(file, error));
+        let checked =
+            |file| check(file, data, arguments).map_err(|error| cannot_write(file, error));
         let file = file.filter(|&file| file != "-").map(checked).transpose()?;
         Ok(Self {
             stdout: BufWriter::new(io::stdout()),
@@ -59,11 +60,13 @@ impl Output {
         match self.file {
             None => self.stdout.flush()?,
             Some((file, bytes)) if bytes.is_empty() => {
-                tell(format_args!("Nothing was printed, so {} was not written.", file.display()));
+                tell(format_args!(
+                    "Nothing was printed, so {} was not written.",
+                    file.display()
+                ));
             }
-            Some((file, bytes)) => {
-                replace(&file, &bytes, self.is_secret).map_err(|error| cannot_write(&file, error))?
-            }
+            Some((file, bytes)) => replace(&file, &bytes, self.is_secret)
+                .map_err(|error| cannot_write(&file, error))?,
         }
         Ok(())
     }
@@ -88,7 +91,11 @@ pub fn cannot_write(file: &Path, cause: impl std::fmt::Display) -> anyhow::Error
 
 /// The path to write to, which is where `file` leads if it is a link.
 fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> {
-    let refuse = |why: &str| Err(io::Error::other(format!("{why}; give --output another name")));
+    let refuse = |why: &str| {
+        Err(io::Error::other(format!(
+            "{why}; give --output another name"
+        )))
+    };
     if file.is_dir() || file.to_string_lossy().ends_with(std::path::is_separator) {
         return refuse("it is a folder");
     }
@@ -96,31 +103,55 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
         return Ok(file.into());
     }
     let target = resolved(file)?;
-    if resolved(data).is_ok_and(|data| DATA_SUFFIXES.iter().any(|suffix| beside(&data, suffix) == target)) {
+    if resolved(data).is_ok_and(|data| {
+        DATA_SUFFIXES
+            .iter()
+            .any(|suffix| beside(&data, suffix) == target)
+    }) {
         return refuse("it belongs to the data file");
     }
     if target.exists() {
-        if arguments.iter().any(|argument| is_read_through(Path::new(argument), &target)) {
+        if arguments
+            .iter()
+            .any(|argument| is_read_through(Path::new(argument), &target))
+        {
             return refuse("this command reads it");
         }
         if is_lab(&target) {
             return refuse("it is a lab file that exists already");
         }
         let mut start = Vec::new();
-        File::options().read(true).write(true).open(&target)?.take(32).read_to_end(&mut start)?;
-        if let Some((_, why)) = KEPT.iter().find(|(signature, _)| start.starts_with(signature.as_bytes())) {
+        File::options()
+            .read(true)
+            .write(true)
+            .open(&target)?
+            .take(32)
+            .read_to_end(&mut start)?;
+        if let Some((_, why)) = KEPT
+            .iter()
+            .find(|(signature, _)| start.starts_with(signature.as_bytes()))
+        {
             return refuse(why);
         }
     }
     tempfile::tempfile_in(folder(&target))?;
-    Ok(if file.is_symlink() { target } else { file.into() })
+    Ok(if file.is_symlink() {
+        target
+    } else {
+        file.into()
+    })
 }
 
 /// Whether `argument` is `target`, or a lab file or a folder of them that names it, as its pair sheet.
 fn is_read_through(argument: &Path, target: &Path) -> bool {
     let names_target = |lab: &Path| {
-        let text = if is_lab(lab) { fs::read_to_string(lab).unwrap_or_default() } else { String::new() };
-        text.split(['"', '\'']).any(|quoted| is_same(&folder(lab).join(quoted), target))
+        let text = if is_lab(lab) {
+            fs::read_to_string(lab).unwrap_or_default()
+        } else {
+            String::new()
+        };
+        text.split(['"', '\''])
+            .any(|quoted| is_same(&folder(lab).join(quoted), target))
     };
     let mut labs = fs::read_dir(argument).into_iter().flatten().flatten();
     is_same(argument, target) || names_target(argument) || labs.any(|lab| names_target(&lab.path()))
@@ -131,7 +162,8 @@ fn is_same(file: &Path, target: &Path) -> bool {
 }
 
 fn is_lab(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "toml")
+    file.extension()
+        .is_some_and(|extension| extension == "toml")
 }
 
 /// Such as `/dev/null` or a named pipe, which must be written to and not replaced.
@@ -146,7 +178,9 @@ fn resolved(file: &Path) -> io::Result<PathBuf> {
 }
 
 pub fn folder(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    file.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Keeps the old file's permissions, as `>` does.

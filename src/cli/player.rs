@@ -40,15 +40,24 @@ pub enum Command {
 }
 
 pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()> {
-    let mut store =
-        Store::open(data, if matches!(command, Command::List) { Opening::Read } else { Opening::Existing })?;
+    let mut store = Store::open(
+        data,
+        if matches!(command, Command::List) {
+            Opening::Read
+        } else {
+            Opening::Existing
+        },
+    )?;
     match command {
         Command::List => list(&mut store, out),
         Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),
         Command::Rename { old, new } => {
             let transaction = store.write()?;
             let account = find_all(&transaction, std::slice::from_ref(&old))?.remove(0);
-            match transaction.account(&new)?.filter(|other| other.id != account.id) {
+            match transaction
+                .account(&new)?
+                .filter(|other| other.id != account.id)
+            {
                 Some(other) if other.on_roster => bail!(
                     "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
                      import the class again with --registered keep"
@@ -67,9 +76,14 @@ pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()
         Command::Remove { names } => {
             let transaction = store.write()?;
             let accounts = find_all(&transaction, &names)?;
-            accounts.iter().try_for_each(|account| transaction.remove_account(account.id))?;
+            accounts
+                .iter()
+                .try_for_each(|account| transaction.remove_account(account.id))?;
             transaction.commit()?;
-            let names: Vec<_> = accounts.iter().map(|account| account.name.as_str()).collect();
+            let names: Vec<_> = accounts
+                .iter()
+                .map(|account| account.name.as_str())
+                .collect();
             tell(format_args!("Removed {}.", names.join(", ")));
             Ok(())
         }
@@ -95,8 +109,9 @@ fn find_all(transaction: &Transaction<'_>, names: &[Name]) -> anyhow::Result<Vec
 }
 
 fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
-    let (accounts, mut students) =
-        store.read().and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))?;
+    let (accounts, mut students) = store
+        .read()
+        .and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))?;
     let yes_or_no = |yes| if yes { "yes" } else { "no" };
     let mut sheet = Sheet::new(out)?;
     sheet.row([
@@ -111,7 +126,10 @@ fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
         "withdrawn",
     ])?;
     for account in accounts {
-        let (name, details) = (account.name.as_str(), students.remove(&account.id).unwrap_or_default());
+        let (name, details) = (
+            account.name.as_str(),
+            students.remove(&account.id).unwrap_or_default(),
+        );
         let own = [name, &account.alias, yes_or_no(account.on_roster)];
         sheet.row(
             own.into_iter()
@@ -133,9 +151,15 @@ fn reset_passwords(store: &mut Store, names: &[Name], out: &mut Output) -> anyho
     let (accounts, students) = (find_all(&transaction, names)?, transaction.students()?);
     let (mut rows, no_details) = (Vec::new(), Details::default());
     for (account, credential) in accounts.iter().zip(&fresh) {
-        transaction.set_password_hash(account.id, &credential.hash).map_err(unchanged)?;
+        transaction
+            .set_password_hash(account.id, &credential.hash)
+            .map_err(unchanged)?;
         let details = students.get(&account.id).unwrap_or(&no_details);
-        rows.push(Row { login: &account.name, password: &credential.password, details });
+        rows.push(Row {
+            login: &account.name,
+            password: &credential.password,
+            details,
+        });
     }
     handout.commit(transaction, &rows)
 }

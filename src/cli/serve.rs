@@ -26,14 +26,19 @@ pub fn serve(flags: Flags, data: PathBuf) -> ExitCode {
         log = Some(guard);
         serve_until_signal(flags.into_config(data), &mut signalled)
     });
-    let code = if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    let code = if served.is_ok() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    };
     let (done, finished) = mpsc::channel::<()>();
     in_background(move || {
         drop(log);
         served.unwrap_or_else(|error| tell(format_args!("guessd: {error}")));
         drop(done);
     });
-    let time_left = EXIT_TIME.saturating_sub(signalled.map_or(Duration::ZERO, |at: Instant| at.elapsed()));
+    let time_left =
+        EXIT_TIME.saturating_sub(signalled.map_or(Duration::ZERO, |at: Instant| at.elapsed()));
     let _ = finished.recv_timeout(time_left.min(LAST_OUTPUT_TIME));
     code
 }
@@ -41,13 +46,19 @@ pub fn serve(flags: Flags, data: PathBuf) -> ExitCode {
 fn serve_until_signal(config: Config, signalled: &mut Option<Instant>) -> anyhow::Result<()> {
     // On one core, handing tasks between threads is pure cost.
     let has_one_core = thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);
-    let runtime = if has_one_core { Builder::new_current_thread() } else { Builder::new_multi_thread() }
-        .enable_all()
-        .build()?;
+    let runtime = if has_one_core {
+        Builder::new_current_thread()
+    } else {
+        Builder::new_multi_thread()
+    }
+    .enable_all()
+    .build()?;
     let served = runtime.block_on(async {
         // Left to itself, a limit on file size would kill the process. Caught, it is one more full disk.
         #[cfg(unix)]
-        drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(libc::SIGXFSZ))?);
+        drop(tokio::signal::unix::signal(
+            tokio::signal::unix::SignalKind::from_raw(libc::SIGXFSZ),
+        )?);
         // This may wait for the data file. Until it returns there is nothing to save, and a signal just ends it.
         let server = Server::bind(config)?;
         // Before the banner, so that a signal sent on seeing it is caught.
@@ -71,24 +82,39 @@ fn in_background(output: impl FnOnce() + Send + 'static) {
 
 fn banner(server: &Server) -> String {
     let addresses = server.addresses();
-    let listed = addresses.iter().map(SocketAddr::to_string).collect::<Vec<_>>().join(" and ");
+    let listed = addresses
+        .iter()
+        .map(SocketAddr::to_string)
+        .collect::<Vec<_>>()
+        .join(" and ");
     let mut lines = vec![
-        format!("guessd {} is listening on {listed}", env!("CARGO_PKG_VERSION")),
+        format!(
+            "guessd {} is listening on {listed}",
+            env!("CARGO_PKG_VERSION")
+        ),
         format!("  Play:        {}", join_command(&addresses)),
     ];
     lines.extend(server.play_url().map(|url| format!("  In browsers: {url}")));
-    lines.extend(most_reachable(&server.web_addresses()).map(|web| format!("  Scoreboard:  http://{web}/")));
-    lines.extend(server.https_address().map(|https| format!("  With HTTPS:  https://{}/", reachable(https))));
+    lines.extend(
+        most_reachable(&server.web_addresses()).map(|web| format!("  Scoreboard:  http://{web}/")),
+    );
     lines.extend(
         server
-            .tls_address()
-            .map(|tls| format!("  With TLS:    openssl s_client -quiet -connect {}", reachable(tls))),
+            .https_address()
+            .map(|https| format!("  With HTTPS:  https://{}/", reachable(https))),
     );
+    lines.extend(server.tls_address().map(|tls| {
+        format!(
+            "  With TLS:    openssl s_client -quiet -connect {}",
+            reachable(tls)
+        )
+    }));
     if server.shared().config.lab.is_some() && server.play_url().is_some() {
         lines.push("  Staff page:  guessd staff-link prints its address".to_owned());
     }
-    if let Some(first) =
-        addresses.first().filter(|_| addresses.iter().all(|address| address.ip().is_loopback()))
+    if let Some(first) = addresses
+        .first()
+        .filter(|_| addresses.iter().all(|address| address.ip().is_loopback()))
     {
         lines.push(format!(
             "Only this machine can connect. To admit others, use --listen 0.0.0.0:{}",
@@ -105,8 +131,14 @@ pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let kinds = kinds.chain((!ignores_hang_up()).then(SignalKind::hangup));
     let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
     Ok(std::future::poll_fn(move |context| {
-        let has_come = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
-        if has_come { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
+        let has_come = signals
+            .iter_mut()
+            .any(|signal| signal.poll_recv(context).is_ready());
+        if has_come {
+            std::task::Poll::Ready(())
+        } else {
+            std::task::Poll::Pending
+        }
     }))
 }
 
@@ -115,8 +147,9 @@ pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 #[cfg(unix)]
 fn ignores_hang_up() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored =
-        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let ignored = status
+        .lines()
+        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     ignored.map_or_else(
         || !io::IsTerminal::is_terminal(&io::stdout()),
         |mask| mask >> (libc::SIGHUP - 1) & 1 == 1,
@@ -125,8 +158,10 @@ fn ignores_hang_up() -> bool {
 
 #[cfg(windows)]
 pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let (mut interrupt, mut close) =
-        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    let (mut interrupt, mut close) = (
+        tokio::signal::windows::ctrl_c()?,
+        tokio::signal::windows::ctrl_close()?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

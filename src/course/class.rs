@@ -73,12 +73,19 @@ impl Class {
 
     /// In any letter case.
     pub fn named(&self, login: &str) -> Option<&Student> {
-        self.get(*self.ids.get(login).or_else(|| self.ids.get(&login.to_ascii_lowercase()))?)
+        self.get(
+            *self
+                .ids
+                .get(login)
+                .or_else(|| self.ids.get(&login.to_ascii_lowercase()))?,
+        )
     }
 
     /// Oldest account first, without those who have withdrawn.
     pub fn students(&self) -> impl Iterator<Item = &Student> {
-        self.students.values().filter(|student| !student.has_withdrawn())
+        self.students
+            .values()
+            .filter(|student| !student.has_withdrawn())
     }
 
     pub fn has_roster(&self) -> bool {
@@ -87,13 +94,20 @@ impl Class {
 
     /// As the roster writes them.
     pub fn sections(&self) -> BTreeSet<&str> {
-        self.students().filter_map(Student::details).flat_map(Details::sections).collect()
+        self.students()
+            .filter_map(Student::details)
+            .flat_map(Details::sections)
+            .collect()
     }
 
     /// The others in the student's roster group.
     pub fn group_of(&self, student: &Student) -> impl Iterator<Item = AccountId> {
         let members = student.group().and_then(|group| self.groups.get(&group));
-        members.into_iter().flatten().copied().filter(move |&id| id != student.id)
+        members
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(move |&id| id != student.id)
     }
 
     /// Adds the account, or brings its name and details up to date.
@@ -107,11 +121,16 @@ impl Class {
             self.groups.entry(group).or_default().insert(id);
         }
         if !old.is_empty() && old != name {
-            let all =
-                self.students.values_mut().chain([&mut student]).flat_map(|each| each.work.values_mut());
+            let all = self
+                .students
+                .values_mut()
+                .chain([&mut student])
+                .flat_map(|each| each.work.values_mut());
             for work in all.flatten() {
                 work.completions.rename(&old, &name);
-                work.unsaved.iter_mut().for_each(|unsaved| unsaved.rename(&old, &name));
+                work.unsaved
+                    .iter_mut()
+                    .for_each(|unsaved| unsaved.rename(&old, &name));
             }
         }
         self.students.entry(id).or_insert(student)
@@ -124,7 +143,10 @@ impl Class {
             self.ids.remove(&student.key);
         }
         self.enrolled -= usize::from(student.is_enrolled());
-        if let Some(members) = student.group().and_then(|group| self.groups.get_mut(&group)) {
+        if let Some(members) = student
+            .group()
+            .and_then(|group| self.groups.get_mut(&group))
+        {
             members.remove(&id);
         }
         Some(student)
@@ -164,7 +186,8 @@ impl Student {
     }
 
     pub fn terms<'a>(&self, lab: &'a Lab) -> Terms<'a> {
-        lab.policy.terms(Some(&self.key), |section| self.is_in(section))
+        lab.policy
+            .terms(Some(&self.key), |section| self.is_in(section))
     }
 
     fn group(&self) -> Option<String> {
@@ -181,7 +204,9 @@ impl Student {
     }
 
     pub fn work(&self, lab: &str, task: &str) -> Option<&Work> {
-        self.work_in(lab).iter().find(|work| work.task.eq_ignore_ascii_case(task))
+        self.work_in(lab)
+            .iter()
+            .find(|work| work.task.eq_ignore_ascii_case(task))
     }
 
     /// Starts a record if there is none.
@@ -189,25 +214,42 @@ impl Student {
         if !self.work.contains_key(lab) {
             self.work.insert(lab.into(), Vec::new());
         }
-        let all = self.work.get_mut(lab).expect("it is there or was just added");
-        let index = all.iter().position(|work| work.task.eq_ignore_ascii_case(task)).unwrap_or(all.len());
+        let all = self
+            .work
+            .get_mut(lab)
+            .expect("it is there or was just added");
+        let index = all
+            .iter()
+            .position(|work| work.task.eq_ignore_ascii_case(task))
+            .unwrap_or(all.len());
         if index == all.len() {
             // A term has hundreds of thousands of these, so none is spare.
             all.reserve_exact(1);
-            all.push(Work { task: task.into(), ..Work::default() });
+            all.push(Work {
+                task: task.into(),
+                ..Work::default()
+            });
         }
         &mut all[index]
     }
 
     /// Under the task's name and its earlier ones together.
     pub fn attempts(&self, lab: &Lab, task: &Task) -> Attempts {
-        let all = self.work_in(&lab.name).iter().filter(|work| answers_to(task, &work.task));
-        all.map(|work| &work.attempts).fold(Attempts::default(), |sum, each| Attempts {
-            rounds: sum.rounds.saturating_add(each.rounds),
-            best_run: sum.best_run.max(each.best_run),
-            failure: if each.last_seen >= sum.last_seen { each.failure.clone() } else { sum.failure },
-            first_seen: sum.first_seen.into_iter().chain(each.first_seen).min(),
-            last_seen: sum.last_seen.max(each.last_seen),
-        })
+        let all = self
+            .work_in(&lab.name)
+            .iter()
+            .filter(|work| answers_to(task, &work.task));
+        all.map(|work| &work.attempts)
+            .fold(Attempts::default(), |sum, each| Attempts {
+                rounds: sum.rounds.saturating_add(each.rounds),
+                best_run: sum.best_run.max(each.best_run),
+                failure: if each.last_seen >= sum.last_seen {
+                    each.failure.clone()
+                } else {
+                    sum.failure
+                },
+                first_seen: sum.first_seen.into_iter().chain(each.first_seen).min(),
+                last_seen: sum.last_seen.max(each.last_seen),
+            })
     }
 }

@@ -45,7 +45,9 @@ impl Completions {
         let place = self.shared.partition_point(|other| other.at <= share.at);
         self.shared.insert(place, share);
         let times: Vec<_> = self.shared.iter().map(|share| share.at).collect();
-        let best = (0..times.len()).rev().max_by_key(|&index| self.shared[index].percent);
+        let best = (0..times.len())
+            .rev()
+            .max_by_key(|&index| self.shared[index].percent);
         if let Some(index) = redundant(&times, best, policy) {
             self.shared.remove(index);
         }
@@ -53,7 +55,10 @@ impl Completions {
     }
 
     pub fn add_announced(&mut self, pass: Pass) -> bool {
-        let is_more = self.announced.as_ref().is_none_or(|earlier| earlier.percent < pass.percent);
+        let is_more = self
+            .announced
+            .as_ref()
+            .is_none_or(|earlier| earlier.percent < pass.percent);
         if is_more {
             self.announced = Some(pass);
         }
@@ -66,13 +71,18 @@ impl Completions {
 
     pub fn rename(&mut self, old: &str, new: &Arc<str>) {
         let passes = self.shared.iter_mut().chain(&mut self.announced);
-        passes.filter(|pass| pass.by.eq_ignore_ascii_case(old)).for_each(|pass| pass.by = Arc::clone(new));
+        passes
+            .filter(|pass| pass.by.eq_ignore_ascii_case(old))
+            .for_each(|pass| pass.by = Arc::clone(new));
     }
 }
 
 /// Credit only falls with time, so under any terms the first completion since opening is the one that counts.
 fn is_first_since_opening(times: &[Timestamp], index: usize, policy: &Policy) -> bool {
-    index == 0 || policy.openings().any(|opens| times[index - 1] < opens && opens <= times[index])
+    index == 0
+        || policy
+            .openings()
+            .any(|opens| times[index - 1] < opens && opens <= times[index])
 }
 
 /// The time to forget, if there are too many: never the last, `spared`, or one that counts for somebody today.

@@ -90,44 +90,81 @@ impl<'a> Assessment<'a> {
     /// As it will be once the student's `unsaved` completions are saved too.
     pub fn credit_with(&self, task: &Task, unsaved: Option<&'a Completions>) -> Credit<'a> {
         let of_task = |work: &'a [Work]| {
-            work.iter().filter(|work| answers_to(task, &work.task)).map(|work| &work.completions)
+            work.iter()
+                .filter(|work| answers_to(task, &work.task))
+                .map(|work| &work.completions)
         };
-        let own = of_task(self.work).chain(unsaved).flat_map(|completions| self.candidates(completions));
+        let own = of_task(self.work)
+            .chain(unsaved)
+            .flat_map(|completions| self.candidates(completions));
         let partners = self.partners.iter().flat_map(|&(by, work)| {
-            of_task(work).flat_map(|completions| &completions.own).map(move |&at| self.timed(at, by))
+            of_task(work)
+                .flat_map(|completions| &completions.own)
+                .map(move |&at| self.timed(at, by))
         });
-        let nothing = Credit { percent: Percent::ZERO, reason: Reason::NotCompleted, completion: None };
-        let earned = own.chain(partners).max_by_key(Credit::rank).unwrap_or(nothing);
+        let nothing = Credit {
+            percent: Percent::ZERO,
+            reason: Reason::NotCompleted,
+            completion: None,
+        };
+        let earned = own
+            .chain(partners)
+            .max_by_key(Credit::rank)
+            .unwrap_or(nothing);
 
         let lists = |names: &[String]| names.iter().any(|name| answers_to(task, name));
         match self.exceptions {
-            Some(exceptions) if lists(&exceptions.revoke) => {
-                Credit { percent: Percent::ZERO, reason: Reason::Revoked, ..earned }
-            }
+            Some(exceptions) if lists(&exceptions.revoke) => Credit {
+                percent: Percent::ZERO,
+                reason: Reason::Revoked,
+                ..earned
+            },
             Some(exceptions)
                 if lists(&exceptions.grant) && earned.reason != Reason::Timed(Timing::OnTime) =>
             {
-                Credit { percent: Percent::FULL, reason: Reason::Granted, ..earned }
+                Credit {
+                    percent: Percent::FULL,
+                    reason: Reason::Granted,
+                    ..earned
+                }
             }
             _ => earned,
         }
     }
 
     pub fn points(&self) -> f64 {
-        self.lab.tasks.iter().map(|task| self.credit(task).percent.of(task.points)).sum()
+        self.lab
+            .tasks
+            .iter()
+            .map(|task| self.credit(task).percent.of(task.points))
+            .sum()
     }
 
     fn candidates(&self, completions: &'a Completions) -> impl Iterator<Item = Credit<'a>> {
-        let shared = if self.lab.policy.partners == Partners::Roster { &completions.shared[..] } else { &[] };
-        let own = completions.own.iter().map(|&at| self.timed(at, self.student.name()));
-        let given = shared.iter().chain(&completions.announced).filter(|pass| pass.percent > Percent::ZERO);
+        let shared = if self.lab.policy.partners == Partners::Roster {
+            &completions.shared[..]
+        } else {
+            &[]
+        };
+        let own = completions
+            .own
+            .iter()
+            .map(|&at| self.timed(at, self.student.name()));
+        let given = shared
+            .iter()
+            .chain(&completions.announced)
+            .filter(|pass| pass.percent > Percent::ZERO);
         own.chain(shared.iter().map(|share| self.timed(share.at, &share.by)))
             .chain(given.map(|pass| self.kept(pass)))
     }
 
     fn timed(&self, at: Timestamp, by: &'a Arc<str>) -> Credit<'a> {
         let timing = self.terms.timing(at);
-        Credit { percent: timing.percent(), reason: Reason::Timed(timing), completion: Some((at, by)) }
+        Credit {
+            percent: timing.percent(),
+            reason: Reason::Timed(timing),
+            completion: Some((at, by)),
+        }
     }
 
     fn kept(&self, pass: &'a Pass) -> Credit<'a> {
@@ -135,39 +172,60 @@ impl<'a> Assessment<'a> {
         if timed.percent == pass.percent {
             timed
         } else {
-            Credit { percent: pass.percent, reason: Reason::Kept, ..timed }
+            Credit {
+                percent: pass.percent,
+                reason: Reason::Kept,
+                ..timed
+            }
         }
     }
 
     /// Why the credit is what it is, in words that a student may see. Empty for their own pass in time.
     pub fn explain(&self, credit: &Credit<'_>) -> String {
-        let when = || credit.completion.map(|(at, _)| self.lab.policy.show(at)).unwrap_or_default();
+        let when = || {
+            credit
+                .completion
+                .map(|(at, _)| self.lab.policy.show(at))
+                .unwrap_or_default()
+        };
         let limit = |time: Option<_>| time.map(shown).unwrap_or_default();
         let reason = match credit.reason {
             Reason::NotCompleted | Reason::Timed(Timing::OnTime) => None,
             Reason::Granted => return "granted".into(),
             Reason::Revoked => return "revoked".into(),
             Reason::Kept => Some(format!("keeps the {}% that it was given", credit.percent)),
-            Reason::Timed(Timing::Late { days, percent }) => {
-                Some(format!("late by {days} day{}: {percent}%", if days == 1 { "" } else { "s" }))
-            }
-            Reason::Timed(Timing::Early) => {
-                Some(format!("early: completed {}, opens {}", when(), limit(self.terms.opens)))
-            }
-            Reason::Timed(Timing::TooLate) => {
-                Some(format!("too late: completed {}, closed {}", when(), limit(self.terms.closes)))
-            }
+            Reason::Timed(Timing::Late { days, percent }) => Some(format!(
+                "late by {days} day{}: {percent}%",
+                if days == 1 { "" } else { "s" }
+            )),
+            Reason::Timed(Timing::Early) => Some(format!(
+                "early: completed {}, opens {}",
+                when(),
+                limit(self.terms.opens)
+            )),
+            Reason::Timed(Timing::TooLate) => Some(format!(
+                "too late: completed {}, closed {}",
+                when(),
+                limit(self.terms.closes)
+            )),
         };
-        let partner = credit.completion.filter(|(_, by)| !by.eq_ignore_ascii_case(self.student.key()));
-        let parts: Vec<_> =
-            partner.map(|(_, by)| format!("by partner {by}")).into_iter().chain(reason).collect();
+        let partner = credit
+            .completion
+            .filter(|(_, by)| !by.eq_ignore_ascii_case(self.student.key()));
+        let parts: Vec<_> = partner
+            .map(|(_, by)| format!("by partner {by}"))
+            .into_iter()
+            .chain(reason)
+            .collect();
         parts.join("; ")
     }
 
     /// [`Self::explain`] for staff. The teacher's note goes with the tasks granted or revoked, or else with all.
     pub fn note(&self, task: &Task, credit: &Credit<'_>) -> String {
         let mut note = self.explain(credit);
-        let Some(exceptions) = self.exceptions else { return note };
+        let Some(exceptions) = self.exceptions else {
+            return note;
+        };
         let mut add = |text: &str| note.extend([if note.is_empty() { "" } else { "; " }, text]);
         if let (Some(closes), Reason::Timed(Timing::OnTime | Timing::Late { .. })) =
             (&exceptions.times.closes, credit.reason)

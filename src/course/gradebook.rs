@@ -28,16 +28,27 @@ impl<'a> Gradebook<'a> {
         others.retain(|student| {
             labs.iter().any(|lab| {
                 let assessment = Assessment::new(lab, class, student);
-                lab.tasks.iter().any(|task| assessment.credit(task).is_pass())
+                lab.tasks
+                    .iter()
+                    .any(|task| assessment.credit(task).is_pass())
             })
         });
         students.append(&mut others);
-        Self { labs, class, students }
+        Self {
+            labs,
+            class,
+            students,
+        }
     }
 
     /// For each of the lab's tasks: the time of the pass, who earned it, and a note.
     pub fn write_lab(&self, lab: &Lab, out: impl Write) -> io::Result<Vec<String>> {
-        let headings = |suffix: &str| lab.tasks.iter().map(|task| format!("{}{suffix}", task.name)).collect();
+        let headings = |suffix: &str| {
+            lab.tasks
+                .iter()
+                .map(|task| format!("{}{suffix}", task.name))
+                .collect()
+        };
         let last: [Vec<_>; 2] = [headings("_by"), headings("_note")];
         self.write(out, headings(""), last.concat(), |student| {
             let assessment = Assessment::new(lab, self.class, student);
@@ -59,12 +70,23 @@ impl<'a> Gradebook<'a> {
 
     /// For each lab: its points, and its tasks' notes.
     pub fn write_term(&self, out: impl Write) -> io::Result<Vec<String>> {
-        let headings = |suffix: &str| self.labs.iter().map(|lab| format!("{}{suffix}", lab.name)).collect();
+        let headings = |suffix: &str| {
+            self.labs
+                .iter()
+                .map(|lab| format!("{}{suffix}", lab.name))
+                .collect()
+        };
         self.write(out, headings(""), headings("_note"), |student| {
-            let graded =
-                self.labs.iter().map(|lab| points_and_notes(&Assessment::new(lab, self.class, student)));
+            let graded = self
+                .labs
+                .iter()
+                .map(|lab| points_and_notes(&Assessment::new(lab, self.class, student)));
             let (earned, notes): (Vec<_>, Vec<_>) = graded.unzip();
-            (earned.iter().copied().map(points::text).collect(), earned.iter().sum(), notes)
+            (
+                earned.iter().copied().map(points::text).collect(),
+                earned.iter().sum(),
+                notes,
+            )
         })
     }
 
@@ -76,15 +98,31 @@ impl<'a> Gradebook<'a> {
         imported_headings: &[String],
         out: impl Write,
     ) -> io::Result<Vec<String>> {
-        let columns: Vec<_> =
-            self.labs.iter().map(|lab| upload::Column { lab: &lab.name, possible: lab.possible() }).collect();
+        let columns: Vec<_> = self
+            .labs
+            .iter()
+            .map(|lab| upload::Column {
+                lab: &lab.name,
+                possible: lab.possible(),
+            })
+            .collect();
         let rows = self.students.iter().map(|student| upload::Row {
             login: student.name(),
             details: student.details(),
-            points: self.labs.iter().map(|lab| Assessment::new(lab, self.class, student).points()).collect(),
+            points: self
+                .labs
+                .iter()
+                .map(|lab| Assessment::new(lab, self.class, student).points())
+                .collect(),
         });
-        Upload { system, columns: &columns, rows: &rows.collect::<Vec<_>>(), heading, imported_headings }
-            .write(out)
+        Upload {
+            system,
+            columns: &columns,
+            rows: &rows.collect::<Vec<_>>(),
+            heading,
+            imported_headings,
+        }
+        .write(out)
     }
 
     /// `cells` gives a student's cells before `points`, the points, and the cells after `on_roster`.
@@ -100,12 +138,21 @@ impl<'a> Gradebook<'a> {
         sheet.row(&header)?;
         let unknown = Details::default();
         for student in &self.students {
-            let Details { full_name, student_id, section, group, .. } = student.details().unwrap_or(&unknown);
-            let [full_name, student_id, section, group] =
-                [full_name, student_id, section, group].map(|detail| detail.as_deref().unwrap_or(""));
+            let Details {
+                full_name,
+                student_id,
+                section,
+                group,
+                ..
+            } = student.details().unwrap_or(&unknown);
+            let [full_name, student_id, section, group] = [full_name, student_id, section, group]
+                .map(|detail| detail.as_deref().unwrap_or(""));
             let (before, earned, after) = cells(student);
             let earned = points::text(earned);
-            let totals = [earned.as_str(), if student.is_enrolled() { "yes" } else { "no" }];
+            let totals = [
+                earned.as_str(),
+                if student.is_enrolled() { "yes" } else { "no" },
+            ];
             sheet.row(joined(
                 [student.name(), full_name, student_id, section, group],
                 &before,
@@ -125,7 +172,12 @@ fn joined<'a>(
     after: &'a [String],
 ) -> Vec<&'a str> {
     let texts = |cells: &'a [String]| cells.iter().map(String::as_str);
-    identity.into_iter().chain(texts(before)).chain(totals).chain(texts(after)).collect()
+    identity
+        .into_iter()
+        .chain(texts(before))
+        .chain(totals)
+        .chain(texts(after))
+        .collect()
 }
 
 /// Tasks that have the same note share it: `search, framing: by partner ada | outwit: granted`.
@@ -141,6 +193,9 @@ fn points_and_notes(assessment: &Assessment<'_>) -> (f64, String) {
             None => notes.push((vec![&task.name], note)),
         }
     }
-    let notes: Vec<_> = notes.iter().map(|(tasks, note)| format!("{}: {note}", tasks.join(", "))).collect();
+    let notes: Vec<_> = notes
+        .iter()
+        .map(|(tasks, note)| format!("{}: {note}", tasks.join(", ")))
+        .collect();
     (earned, notes.join(" | "))
 }

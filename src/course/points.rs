@@ -19,7 +19,9 @@ impl Percent {
     pub const FULL: Self = Self(10_000);
 
     pub fn new(percent: f64) -> Option<Self> {
-        (0.0..=100.0).contains(&percent).then(|| Self((percent * 100.0).round() as u16))
+        (0.0..=100.0)
+            .contains(&percent)
+            .then(|| Self((percent * 100.0).round() as u16))
     }
 
     pub fn of(self, points: f64) -> f64 {
@@ -50,7 +52,10 @@ mod tests {
 
     #[test]
     fn totals_keep_eighths_and_lose_rounding_errors() {
-        assert_eq!([0.125, 0.1 + 0.2, [0.0; 0].iter().sum()].map(text), ["0.125", "0.3", "0"]);
+        assert_eq!(
+            [0.125, 0.1 + 0.2, [0.0; 0].iter().sum()].map(text),
+            ["0.125", "0.3", "0"]
+        );
     }
 
     #[test]

@@ -45,10 +45,21 @@ impl Class {
         for &member in &changed {
             let member = self.get_mut(member)?;
             let counts = lab.policy.partners == Partners::Roster;
-            let percent = if counts { member.terms(lab).timing(at).percent() } else { Percent::ZERO };
+            let percent = if counts {
+                member.terms(lab).timing(at).percent()
+            } else {
+                Percent::ZERO
+            };
             let work = member.work_mut(&lab.name, &task.name);
             work.change(|completions| {
-                completions.add_shared(Pass { at, by: by.clone(), percent }, &lab.policy)
+                completions.add_shared(
+                    Pass {
+                        at,
+                        by: by.clone(),
+                        percent,
+                    },
+                    &lab.policy,
+                )
             });
             is_saved &= work.unsaved.is_none();
         }
@@ -56,13 +67,26 @@ impl Class {
 
         let student = self.get(id)?;
         let assessment = Assessment::new(lab, self, student);
-        let credit = assessment.credit_with(task, student.work(&lab.name, &task.name)?.unsaved.as_deref());
+        let credit = assessment.credit_with(
+            task,
+            student.work(&lab.name, &task.name)?.unsaved.as_deref(),
+        );
         let verdict = match credit.completion {
             Some((at, by)) if credit.is_pass() => {
-                let pass = Pass { at, by: by.clone(), percent: credit.percent };
-                let (credit, work) = (pass.percent, self.get_mut(id)?.work_mut(&lab.name, &task.name));
+                let pass = Pass {
+                    at,
+                    by: by.clone(),
+                    percent: credit.percent,
+                };
+                let (credit, work) = (
+                    pass.percent,
+                    self.get_mut(id)?.work_mut(&lab.name, &task.name),
+                );
                 work.change(|completions| completions.add_announced(pass));
-                Verdict::Passed { credit, is_saved: is_saved && work.unsaved.is_none() }
+                Verdict::Passed {
+                    credit,
+                    is_saved: is_saved && work.unsaved.is_none(),
+                }
             }
             _ if credit.reason == Reason::Revoked => Verdict::Revoked,
             _ if assessment.terms.timing(at) == Timing::Early => Verdict::Early,

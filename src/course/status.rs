@@ -55,57 +55,112 @@ pub struct Obstacle<'a> {
 
 impl<'a> Assessment<'a> {
     pub fn progress(&self) -> Progress<'a> {
-        let all: Vec<_> = self.lab.tasks.iter().map(|task| (&**task, self.status(task))).collect();
+        let all: Vec<_> = self
+            .lab
+            .tasks
+            .iter()
+            .map(|task| (&**task, self.status(task)))
+            .collect();
         let (passed, unpassed): (Vec<_>, Vec<_>) =
             all.iter().partition(|(_, status)| status.credit.is_pass());
-        let last_pass = passed.iter().filter_map(|(_, status)| Some(status.credit.completion?.0)).max();
-        let last_seen =
-            all.iter().filter_map(|(_, status)| status.attempts.last_seen).chain(self.last_visit()).max();
+        let last_pass = passed
+            .iter()
+            .filter_map(|(_, status)| Some(status.credit.completion?.0))
+            .max();
+        let last_seen = all
+            .iter()
+            .filter_map(|(_, status)| status.attempts.last_seen)
+            .chain(self.last_visit())
+            .max();
 
-        let failures = unpassed.iter().filter_map(|(task, Status { attempts, .. })| {
-            let (failure, first, last) =
-                (attempts.failure.as_deref()?, attempts.first_seen?, attempts.last_seen?);
-            // Rounds that were meant for another task draw these, and say nothing once that task is passed.
-            let is_incidental = matches!(failure.why, Why::OtherGame | Why::NoDrill | Why::NoTls);
-            let is_stale = is_incidental && last_pass.is_some_and(|pass| last - SAME_ROUND <= pass);
-            let rank = if is_incidental { last - SAME_ROUND } else { last }.as_second();
-            (!is_stale).then_some((rank, *task, failure, first.max(last_pass.unwrap_or(first))))
-        });
+        let failures = unpassed
+            .iter()
+            .filter_map(|(task, Status { attempts, .. })| {
+                let (failure, first, last) = (
+                    attempts.failure.as_deref()?,
+                    attempts.first_seen?,
+                    attempts.last_seen?,
+                );
+                // Rounds that were meant for another task draw these, and say nothing once that task is passed.
+                let is_incidental =
+                    matches!(failure.why, Why::OtherGame | Why::NoDrill | Why::NoTls);
+                let is_stale =
+                    is_incidental && last_pass.is_some_and(|pass| last - SAME_ROUND <= pass);
+                let rank = if is_incidental {
+                    last - SAME_ROUND
+                } else {
+                    last
+                }
+                .as_second();
+                (!is_stale).then_some((rank, *task, failure, first.max(last_pass.unwrap_or(first))))
+            });
         let latest = failures.rev().max_by_key(|&(rank, ..)| rank);
-        let obstacle =
-            latest.map(|(_, task, failure, since)| Obstacle { task, failure: failure.clone(), since });
+        let obstacle = latest.map(|(_, task, failure, since)| Obstacle {
+            task,
+            failure: failure.clone(),
+            since,
+        });
 
         let stage = match obstacle {
-            _ if !passed.is_empty() && unpassed.iter().all(|(task, _)| task.extra_credit) => Stage::Done,
+            _ if !passed.is_empty() && unpassed.iter().all(|(task, _)| task.extra_credit) => {
+                Stage::Done
+            }
             Some(_) => Stage::Stuck,
             None if last_seen.is_some() => Stage::Working,
             None => Stage::Absent,
         };
-        Progress { stage, passed: passed.len(), last_seen, obstacle }
+        Progress {
+            stage,
+            passed: passed.len(),
+            last_seen,
+            obstacle,
+        }
     }
 
     pub fn status(&self, task: &Task) -> Status<'a> {
         let (credit, mut attempts) = (self.credit(task), self.student.attempts(self.lab, task));
         if credit.is_pass() {
             attempts.failure = None;
-            return Status { state: State::Passed, credit, attempts };
+            return Status {
+                state: State::Passed,
+                credit,
+                attempts,
+            };
         }
-        if let Some(Login { at, has_failed: true }) = self.student.last_login
+        if let Some(Login {
+            at,
+            has_failed: true,
+        }) = self.student.last_login
             && self.terms.is_open(at)
             && attempts.last_seen.is_none_or(|seen| seen <= at)
         {
-            let message = "The last LOGIN for this name failed, and guests pass nothing. Check the password.";
+            let message =
+                "The last LOGIN for this name failed, and guests pass nothing. Check the password.";
             attempts.failure = Some(Why::BadLogin.because(message).into());
-            (attempts.first_seen, attempts.last_seen) = (attempts.first_seen.or(Some(at)), Some(at));
+            (attempts.first_seen, attempts.last_seen) =
+                (attempts.first_seen.or(Some(at)), Some(at));
         }
-        let has_completed = credit.completion.is_some_and(|(_, by)| by == self.student.name());
-        let state = if has_completed || attempts.last_seen.is_some() { State::Trying } else { State::Absent };
-        Status { state, credit, attempts }
+        let has_completed = credit
+            .completion
+            .is_some_and(|(_, by)| by == self.student.name());
+        let state = if has_completed || attempts.last_seen.is_some() {
+            State::Trying
+        } else {
+            State::Absent
+        };
+        Status {
+            state,
+            credit,
+            attempts,
+        }
     }
 
     /// The student's last login, if they could have worked on this lab then.
     pub fn last_visit(&self) -> Option<Timestamp> {
-        self.student.last_login.map(|login| login.at).filter(|&at| self.terms.is_open(at))
+        self.student
+            .last_login
+            .map(|login| login.at)
+            .filter(|&at| self.terms.is_open(at))
     }
 }
 
@@ -129,11 +184,13 @@ impl Class {
         if self.students().any(|student| student.is_in(section)) {
             return Ok(());
         }
-        Err(match listed(self.sections().into_iter().map(|name| format!("{name:?}"))) {
-            known if known.is_empty() => {
-                format!("nobody is in the section {section:?}: the roster has no sections")
-            }
-            known => format!("nobody is in the section {section:?}; the roster has {known}"),
-        })
+        Err(
+            match listed(self.sections().into_iter().map(|name| format!("{name:?}"))) {
+                known if known.is_empty() => {
+                    format!("nobody is in the section {section:?}: the roster has no sections")
+                }
+                known => format!("nobody is in the section {section:?}; the roster has {known}"),
+            },
+        )
     }
 }

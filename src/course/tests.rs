@@ -22,7 +22,12 @@ const CY: AccountId = 2;
 
 fn class() -> Class {
     let mut class = Class::default();
-    for (student, id) in roster::read(ROSTER.as_bytes(), None).unwrap().students.into_iter().zip(0..) {
+    for (student, id) in roster::read(ROSTER.as_bytes(), None)
+        .unwrap()
+        .students
+        .into_iter()
+        .zip(0..)
+    {
         class.set(id, student.login.into(), Some(student.details));
     }
     class
@@ -34,12 +39,17 @@ fn hour(hour: i64) -> Timestamp {
 
 /// `@5` stands for the fifth hour of 2030. A pair sheet pairs ada with cy.
 fn lab(policy: &str) -> Lab {
-    let words = policy
-        .split(' ')
-        .map(|word| word.strip_prefix('@').map_or(word.into(), |n| hour(n.parse().unwrap()).to_string()));
+    let words = policy.split(' ').map(|word| {
+        word.strip_prefix('@')
+            .map_or(word.into(), |n| hour(n.parse().unwrap()).to_string())
+    });
     let policy = words.collect::<Vec<_>>().join(" ").replace(" ; ", "\n");
     let task = "[[task]]\nname = 'search'\nwas = ['serch']\ngame = 'guess'\npoints = 2";
-    let mut lab = Lab::parse(format!("name = 'Lab'\n{policy}\n{task}").as_bytes(), &TimeZone::UTC).unwrap();
+    let mut lab = Lab::parse(
+        format!("name = 'Lab'\n{policy}\n{task}").as_bytes(),
+        &TimeZone::UTC,
+    )
+    .unwrap();
     if let Partners::Sheet(sheet) = &mut lab.policy.partners {
         sheet.set_groups(&roster::read_partners(b"login,pair\nada,1\nCY,1\nzed,2").unwrap());
     }
@@ -50,7 +60,10 @@ fn lab(policy: &str) -> Lab {
 fn complete(class: &mut Class, id: AccountId, lab: &Lab, at: i64) -> Verdict {
     let (verdict, changed) = class.complete(id, lab, &lab.tasks[0], hour(at)).unwrap();
     for id in changed {
-        let work = class.get_mut(id).unwrap().work_mut(&lab.name, &lab.tasks[0].name);
+        let work = class
+            .get_mut(id)
+            .unwrap()
+            .work_mut(&lab.name, &lab.tasks[0].name);
         if let Some(unsaved) = work.unsaved.clone() {
             work.set_saved(*unsaved);
         }
@@ -60,12 +73,20 @@ fn complete(class: &mut Class, id: AccountId, lab: &Lab, at: i64) -> Verdict {
 
 /// Of ada, bob and cy.
 fn percents(class: &Class, lab: &Lab) -> [f64; 3] {
-    [ADA, BOB, CY]
-        .map(|id| Assessment::new(lab, class, class.get(id).unwrap()).credit(&lab.tasks[0]).percent.into())
+    [ADA, BOB, CY].map(|id| {
+        Assessment::new(lab, class, class.get(id).unwrap())
+            .credit(&lab.tasks[0])
+            .percent
+            .into()
+    })
 }
 
 fn told(verdict: Verdict) -> f64 {
-    if let Verdict::Passed { credit, .. } = verdict { credit.into() } else { 0.0 }
+    if let Verdict::Passed { credit, .. } = verdict {
+        credit.into()
+    } else {
+        0.0
+    }
 }
 
 #[test]
@@ -73,15 +94,25 @@ fn an_extension_or_a_late_policy_added_afterwards_takes_effect() {
     let (mut class, closed) = (class(), lab("closes = @10"));
     assert_eq!(complete(&mut class, CY, &closed, 40), Verdict::Late);
     assert_eq!(percents(&class, &closed), [0.0; 3]);
-    assert_eq!(percents(&class, &lab("closes = @10 ; late = {percent=10,days=3}"))[2], 80.0);
-    assert_eq!(percents(&class, &lab("closes = @10 ; [student.CY] ; closes = @41"))[2], 100.0);
+    assert_eq!(
+        percents(&class, &lab("closes = @10 ; late = {percent=10,days=3}"))[2],
+        80.0
+    );
+    assert_eq!(
+        percents(&class, &lab("closes = @10 ; [student.CY] ; closes = @41"))[2],
+        100.0
+    );
 }
 
 #[test]
 fn announced_credit_falls_only_to_revoke() {
     let (mut class, open) = (class(), lab("closes = @10 ; late = {percent=10,days=3}"));
     assert_eq!(told(complete(&mut class, CY, &open, 11)), 90.0);
-    for later in ["closes = @1", "opens = @20", "closes = @10 ; late = {percent=50,days=3}"] {
+    for later in [
+        "closes = @1",
+        "opens = @20",
+        "closes = @10 ; late = {percent=50,days=3}",
+    ] {
         assert_eq!(percents(&class, &lab(later))[2], 90.0, "{later}");
     }
     assert_eq!(told(complete(&mut class, CY, &open, 1000)), 90.0);
@@ -95,7 +126,12 @@ fn credit_counts_once_it_is_saved_and_a_repeat_need_not_wait() {
     let (mut class, lab) = (class(), lab(""));
     let is_saved = |verdict| matches!(verdict, Verdict::Passed { is_saved: true, .. });
     for at in [1, 2] {
-        assert!(!is_saved(class.complete(ADA, &lab, &lab.tasks[0], hour(at)).unwrap().0));
+        assert!(!is_saved(
+            class
+                .complete(ADA, &lab, &lab.tasks[0], hour(at))
+                .unwrap()
+                .0
+        ));
         assert_eq!(percents(&class, &lab), [0.0; 3]);
     }
     complete(&mut class, ADA, &lab, 3);
@@ -110,18 +146,32 @@ fn a_roster_group_shares_with_its_members_of_that_moment_for_good() {
     class.set(CY, "cy".into(), in_group);
     class.set(BOB, "bob".into(), Some(Default::default()));
     assert_eq!(percents(&class, &lab("closes = @1")), [100.0, 100.0, 0.0]);
-    assert_eq!(percents(&class, &lab("partners = 'none'")), [100.0, 0.0, 0.0]);
+    assert_eq!(
+        percents(&class, &lab("partners = 'none'")),
+        [100.0, 0.0, 0.0]
+    );
     class.remove(ADA);
-    assert!(Assessment::new(&open, &class, class.get(BOB).unwrap()).credit(&open.tasks[0]).is_pass());
+    assert!(
+        Assessment::new(&open, &class, class.get(BOB).unwrap())
+            .credit(&open.tasks[0])
+            .is_pass()
+    );
 }
 
 #[test]
 fn a_pair_sheets_share_follows_the_file_and_the_times_of_whoever_gets_it() {
     let mut class = class();
     complete(&mut class, ADA, &lab("partners = 'none'"), 5);
-    let with = |policy: &str| lab(&format!("partners = 'pairs' ; late = {{percent=25,days=1}} ; {policy}"));
+    let with = |policy: &str| {
+        lab(&format!(
+            "partners = 'pairs' ; late = {{percent=25,days=1}} ; {policy}"
+        ))
+    };
     assert_eq!(percents(&class, &with("")), [100.0, 0.0, 100.0]);
-    assert_eq!(percents(&class, &with("[student.cy] ; closes = @4")), [100.0, 0.0, 75.0]);
+    assert_eq!(
+        percents(&class, &with("[student.cy] ; closes = @4")),
+        [100.0, 0.0, 75.0]
+    );
     let later = with("[student.cy] ; opens = @6");
     assert_eq!(percents(&class, &later), [100.0, 0.0, 0.0]);
     complete(&mut class, ADA, &later, 7);
@@ -134,26 +184,57 @@ fn a_flood_of_repeats_hides_no_separate_sitting() {
     for at in (0..100).chain([500]).chain(1000..1100) {
         assert_eq!(complete(&mut class, CY, &unopened, at), Verdict::Early);
     }
-    assert_eq!(class.get(CY).unwrap().work("Lab", "search").unwrap().completions.own.len(), 16);
-    assert_eq!(percents(&class, &lab("opens = @499 ; closes = @501"))[2], 100.0);
-    assert_eq!(percents(&class, &lab("opens = @200 ; closes = @400"))[2], 0.0);
+    assert_eq!(
+        class
+            .get(CY)
+            .unwrap()
+            .work("Lab", "search")
+            .unwrap()
+            .completions
+            .own
+            .len(),
+        16
+    );
+    assert_eq!(
+        percents(&class, &lab("opens = @499 ; closes = @501"))[2],
+        100.0
+    );
+    assert_eq!(
+        percents(&class, &lab("opens = @200 ; closes = @400"))[2],
+        0.0
+    );
 }
 
 #[test]
 fn a_gradebook_says_why_each_grade_is_what_it_is() {
-    let (mut class, times) = (class(), "opens = @2 ; closes = @10 ; late = {percent=12.5,days=2}");
+    let (mut class, times) = (
+        class(),
+        "opens = @2 ; closes = @10 ; late = {percent=12.5,days=2}",
+    );
     class.set(3, "typo".into(), None);
     class.set(4, "tardy".into(), None);
     for (id, at) in [(ADA, 40), (CY, 1), (3, 5), (4, 100)] {
         complete(&mut class, id, &lab(times), at);
     }
-    class.set(ADA, "Ada2".into(), class.get(ADA).unwrap().details().cloned());
+    class.set(
+        ADA,
+        "Ada2".into(),
+        class.get(ADA).unwrap().details().cloned(),
+    );
     let written = |policy: &str, is_term: bool| {
         let (labs, mut out) = ([Arc::new(lab(policy))], Vec::new());
         let gradebook = Gradebook::new(&labs, &class);
-        if is_term { gradebook.write_term(&mut out) } else { gradebook.write_lab(&labs[0], &mut out) }
-            .unwrap();
-        String::from_utf8(out).unwrap().lines().map(str::to_owned).collect::<Vec<_>>()
+        if is_term {
+            gradebook.write_term(&mut out)
+        } else {
+            gradebook.write_lab(&labs[0], &mut out)
+        }
+        .unwrap();
+        String::from_utf8(out)
+            .unwrap()
+            .lines()
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
     };
     assert_eq!(
         written(times, false),
@@ -182,40 +263,85 @@ fn a_gradebook_says_why_each_grade_is_what_it_is() {
 fn each_slip_draws_a_warning_and_a_sound_file_none() {
     let mut class = class();
     let warned = |policy: &str, class: &Class| {
-        [warnings::in_file(&lab(policy)), warnings::against_class(&lab(policy), class)].concat().join("\n")
+        [
+            warnings::in_file(&lab(policy)),
+            warnings::against_class(&lab(policy), class),
+        ]
+        .concat()
+        .join("\n")
     };
     assert_eq!(
-        warned("[section.mon] ; closes = @1 ; [section.Tue] ; closes = @2 ; [student.ADA]", &class),
+        warned(
+            "[section.mon] ; closes = @1 ; [section.Tue] ; closes = @2 ; [student.ADA]",
+            &class
+        ),
         ""
     );
     for (policy, warning) in [
         ("[student.eve]", "not on the roster: \"eve\""),
-        ("partners = 'pairs'", "in pairs, but not on the roster: \"zed\""),
-        ("[student.ada] ; grant = ['sarch']", "\"sarch\", which is not a task"),
-        ("[section.Wed] ; closes = @1", "nobody on the roster is in them: \"Wed\""),
-        ("[section.Mon] ; closes = @1", "have no times, so they get the lab's: \"Tue\""),
+        (
+            "partners = 'pairs'",
+            "in pairs, but not on the roster: \"zed\"",
+        ),
+        (
+            "[student.ada] ; grant = ['sarch']",
+            "\"sarch\", which is not a task",
+        ),
+        (
+            "[section.Wed] ; closes = @1",
+            "nobody on the roster is in them: \"Wed\"",
+        ),
+        (
+            "[section.Mon] ; closes = @1",
+            "have no times, so they get the lab's: \"Tue\"",
+        ),
         ("[section.Mon]", "\"Mon\" has no times"),
-        ("opens = @5 ; [student.ada] ; closes = @4", "closes before it opens: \"ada\""),
+        (
+            "opens = @5 ; [student.ada] ; closes = @4",
+            "closes before it opens: \"ada\"",
+        ),
         ("late = {percent=1,days=1}", "without `closes`"),
     ] {
-        assert!(warned(policy, &class).contains(warning), "{policy}: {}", warned(policy, &class));
+        assert!(
+            warned(policy, &class).contains(warning),
+            "{policy}: {}",
+            warned(policy, &class)
+        );
     }
     for (lab, task) in [("Lab", "serch"), ("Lab", "find"), ("Old", "search")] {
-        class.get_mut(CY).unwrap().work_mut(lab, task).completions.own.push(hour(1));
+        class
+            .get_mut(CY)
+            .unwrap()
+            .work_mut(lab, task)
+            .completions
+            .own
+            .push(hour(1));
     }
     assert!(warned("", &class).starts_with("passes of {\"find\"} earn nothing"));
-    assert!(warnings::of_other_labs(&[Arc::new(lab(""))], true, &class).unwrap().contains("[\"Old\"]"));
-    assert_eq!(warnings::of_other_labs(&[Arc::new(lab(""))], false, &class), None);
+    assert!(
+        warnings::of_other_labs(&[Arc::new(lab(""))], true, &class)
+            .unwrap()
+            .contains("[\"Old\"]")
+    );
+    assert_eq!(
+        warnings::of_other_labs(&[Arc::new(lab(""))], false, &class),
+        None
+    );
 }
 
 #[test]
 fn rounds_that_passed_one_task_leave_nobody_stuck_on_another() {
     let (mut class, mut lab) = (class(), lab(""));
     let framing = b"name = 'Lab'\n[[task]]\nname = 'framing'\ngame = 'guess'\ndrill = true";
-    lab.tasks.extend(Lab::parse(framing, &TimeZone::UTC).unwrap().tasks);
+    lab.tasks
+        .extend(Lab::parse(framing, &TimeZone::UTC).unwrap().tasks);
     complete(&mut class, CY, &lab, 5);
     let mut stuck_since = |why: Why, at| {
-        let attempts = &mut class.get_mut(CY).unwrap().work_mut("Lab", "framing").attempts;
+        let attempts = &mut class
+            .get_mut(CY)
+            .unwrap()
+            .work_mut("Lab", "framing")
+            .attempts;
         attempts.see(hour(1));
         attempts.see(hour(at));
         attempts.failure = Some(why.because("").into());
@@ -225,7 +351,10 @@ fn rounds_that_passed_one_task_leave_nobody_stuck_on_another() {
             .map(|obstacle| obstacle.since)
     };
     assert_eq!(stuck_since(Why::NoDrill, 5), None);
-    assert_eq!([stuck_since(Why::OverPar, 5), stuck_since(Why::NoDrill, 6)], [Some(hour(5)); 2]);
+    assert_eq!(
+        [stuck_since(Why::OverPar, 5), stuck_since(Why::NoDrill, 6)],
+        [Some(hour(5)); 2]
+    );
 }
 
 /// Hours for the lab and for cy, and a late policy.
@@ -238,21 +367,35 @@ struct Hours {
 impl Hours {
     fn any() -> impl Strategy<Value = Self> {
         let window = || (0..200_i64, 1..60_i64).prop_map(|(opens, length)| (opens, opens + length));
-        ([window(), window()], (0..60_i64, 0..4_i64)).prop_map(|(windows, late)| Self { windows, late })
+        ([window(), window()], (0..60_i64, 0..4_i64))
+            .prop_map(|(windows, late)| Self { windows, late })
     }
 
     fn lab(&self, partners: &str) -> Lab {
-        let [all, own] = self.windows.map(|(opens, closes)| format!("opens = @{opens} ; closes = @{closes}"));
+        let [all, own] = self
+            .windows
+            .map(|(opens, closes)| format!("opens = @{opens} ; closes = @{closes}"));
         let (percent, days) = self.late;
-        lab(&format!("{partners} ; late = {{percent={percent},days={days}}} ; {all} ; [student.cy] ; {own}"))
+        lab(&format!(
+            "{partners} ; late = {{percent={percent},days={days}}} ; {all} ; [student.cy] ; {own}"
+        ))
     }
 
     /// The best that any of `times` is worth to `id`, by plain arithmetic.
     fn best(&self, id: AccountId, times: impl Iterator<Item = i64>) -> f64 {
         let ((opens, closes), (percent, days)) = (self.windows[usize::from(id == CY)], self.late);
-        let day = |at: i64| if at < closes { 0 } else { (at - closes) / 24 + 1 };
+        let day = |at: i64| {
+            if at < closes {
+                0
+            } else {
+                (at - closes) / 24 + 1
+            }
+        };
         let earning = times.filter(|&at| at >= opens && day(at) <= days);
-        earning.map(|at| (100 - percent * day(at)).max(0)).max().unwrap_or(0) as f64
+        earning
+            .map(|at| (100 - percent * day(at)).max(0))
+            .max()
+            .unwrap_or(0) as f64
     }
 }
 

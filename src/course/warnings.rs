@@ -10,21 +10,42 @@ use super::roster::{LARGEST_TEAM, listed};
 pub fn in_file(lab: &Lab) -> Vec<String> {
     let (policy, mut warnings) = (&lab.policy, lab.policy.doubts.clone());
     for (login, student) in &policy.students {
-        for task in student.grant.iter().chain(&student.revoke).filter(|task| !lab.claims(task)) {
-            warnings.push(format!("the table of the student {login} names {task:?}, which is not a task"));
+        for task in student
+            .grant
+            .iter()
+            .chain(&student.revoke)
+            .filter(|task| !lab.claims(task))
+        {
+            warnings.push(format!(
+                "the table of the student {login} names {task:?}, which is not a task"
+            ));
         }
     }
-    for (section, _) in policy.sections.iter().filter(|(_, times)| **times == Times::default()) {
-        warnings.push(format!("the section {section:?} has no times, so it gets the lab's"));
+    for (section, _) in policy
+        .sections
+        .iter()
+        .filter(|(_, times)| **times == Times::default())
+    {
+        warnings.push(format!(
+            "the section {section:?} has no times, so it gets the lab's"
+        ));
     }
     let students = policy.students.values().map(|student| &student.times);
-    let tables: Vec<_> =
-        [&policy.times].into_iter().chain(policy.sections.values()).chain(students).collect();
-    if tables.iter().any(|times| times.late.is_some()) && tables.iter().all(|times| times.closes.is_none()) {
+    let tables: Vec<_> = [&policy.times]
+        .into_iter()
+        .chain(policy.sections.values())
+        .chain(students)
+        .collect();
+    if tables.iter().any(|times| times.late.is_some())
+        && tables.iter().all(|times| times.closes.is_none())
+    {
         warnings.push("`late` does nothing without `closes`".into());
     }
     for task in &lab.tasks {
-        for other in lab.tasks.iter().filter(|other| other.name != task.name && answers_to(task, &other.name))
+        for other in lab
+            .tasks
+            .iter()
+            .filter(|other| other.name != task.name && answers_to(task, &other.name))
         {
             let (task, other) = (&task.name, &other.name);
             warnings.push(format!(
@@ -33,19 +54,29 @@ pub fn in_file(lab: &Lab) -> Vec<String> {
         }
     }
     if let Partners::Sheet(sheet) = &policy.partners
-        && let Some(largest) = sheet.logins().map(|login| sheet.partners_of(login).count() + 1).max()
+        && let Some(largest) = sheet
+            .logins()
+            .map(|login| sheet.partners_of(login).count() + 1)
+            .max()
         && largest > LARGEST_TEAM
     {
-        warnings.push(format!("{} has a group of {largest}, who all share their passes", sheet.file));
+        warnings.push(format!(
+            "{} has a group of {largest}, who all share their passes",
+            sheet.file
+        ));
     }
     warnings
 }
 
 /// The tasks that a wrong program can pass.
 pub fn of_tasks(lab: &Lab) -> Vec<String> {
-    let each =
-        lab.tasks.iter().flat_map(|task| task.warnings().into_iter().map(move |text| (&task.name, text)));
-    each.map(|(task, text)| format!("the task {task} {text}")).collect()
+    let each = lab.tasks.iter().flat_map(|task| {
+        task.warnings()
+            .into_iter()
+            .map(move |text| (&task.name, text))
+    });
+    each.map(|(task, text)| format!("the task {task} {text}"))
+        .collect()
 }
 
 /// Where the file and the data file disagree. `class` must have every account that the lab names.
@@ -53,16 +84,27 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
     let (policy, mut warnings) = (&lab.policy, Vec::new());
     let mut warn = |text: &str, names: BTreeSet<&str>| {
         if !names.is_empty() {
-            warnings.push(format!("{text}: {}", listed(names.into_iter().map(|name| format!("{name:?}")))));
+            warnings.push(format!(
+                "{text}: {}",
+                listed(names.into_iter().map(|name| format!("{name:?}")))
+            ));
         }
     };
     let is_unknown = |login: &&str| {
-        class.named(login).is_none_or(|student| class.has_roster() && student.details().is_none())
+        class
+            .named(login)
+            .is_none_or(|student| class.has_roster() && student.details().is_none())
     };
     let named = policy.students.keys().map(String::as_str);
-    warn("these students have a table, but are not on the roster", named.filter(is_unknown).collect());
+    warn(
+        "these students have a table, but are not on the roster",
+        named.filter(is_unknown).collect(),
+    );
     if let Partners::Sheet(sheet) = &policy.partners {
-        let text = format!("these students are in {}, but not on the roster", sheet.file);
+        let text = format!(
+            "these students are in {}, but not on the roster",
+            sheet.file
+        );
         warn(&text, sheet.logins().filter(is_unknown).collect());
     }
 
@@ -74,21 +116,44 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
     );
     if !policy.sections.is_empty() {
         let has_no_table = |student: &&Student| !sections().any(|section| student.is_in(section));
-        let without: Vec<_> =
-            class.students().filter(|student| student.is_enrolled()).filter(has_no_table).collect();
-        let sections_of =
-            |student: &&'_ Student| student.details().map_or(0, |details| details.sections().count());
-        let names =
-            without.iter().filter_map(|student| student.details()).flat_map(|details| details.sections());
-        warn("these sections have no times, so they get the lab's", names.collect());
-        let loners =
-            without.iter().filter(|student| sections_of(student) == 0).map(|student| &**student.name());
-        warn("these students are in no section, so they get the lab's times", loners.collect());
+        let without: Vec<_> = class
+            .students()
+            .filter(|student| student.is_enrolled())
+            .filter(has_no_table)
+            .collect();
+        let sections_of = |student: &&'_ Student| {
+            student
+                .details()
+                .map_or(0, |details| details.sections().count())
+        };
+        let names = without
+            .iter()
+            .filter_map(|student| student.details())
+            .flat_map(|details| details.sections());
+        warn(
+            "these sections have no times, so they get the lab's",
+            names.collect(),
+        );
+        let loners = without
+            .iter()
+            .filter(|student| sections_of(student) == 0)
+            .map(|student| &**student.name());
+        warn(
+            "these students are in no section, so they get the lab's times",
+            loners.collect(),
+        );
     }
-    let shut_out = class.students().filter(|student| student.terms(lab).is_never_open());
-    warn("for these students it closes before it opens", shut_out.map(|student| &**student.name()).collect());
+    let shut_out = class
+        .students()
+        .filter(|student| student.terms(lab).is_never_open());
+    warn(
+        "for these students it closes before it opens",
+        shut_out.map(|student| &**student.name()).collect(),
+    );
 
-    let work = class.students().flat_map(|student| student.work_in(&lab.name));
+    let work = class
+        .students()
+        .flat_map(|student| student.work_in(&lab.name));
     let strays: BTreeSet<_> = work
         .filter(|work| !work.completions.is_empty() && !lab.claims(&work.task))
         .map(|work| &work.task)
@@ -108,15 +173,21 @@ pub fn of_other_labs(labs: &[impl AsRef<Lab>], is_folder: bool, class: &Class) -
     let mut is_claimed = BTreeMap::new();
     for (name, work) in class.students().flat_map(Student::all_work) {
         if work.iter().any(|work| !work.completions.is_empty()) {
-            is_claimed.entry(name).or_insert_with(|| labs.iter().any(|lab| lab.as_ref().name == name));
+            is_claimed
+                .entry(name)
+                .or_insert_with(|| labs.iter().any(|lab| lab.as_ref().name == name));
         }
     }
-    let others: Vec<_> = is_claimed.iter().filter(|(_, claimed)| !**claimed).map(|(name, _)| name).collect();
+    let others: Vec<_> = is_claimed
+        .iter()
+        .filter(|(_, claimed)| !**claimed)
+        .map(|(name, _)| name)
+        .collect();
     match labs {
         _ if others.is_empty() => None,
-        _ if is_folder => {
-            Some(format!("passes in {others:?} earn nothing, since no lab file has that `name`"))
-        }
+        _ if is_folder => Some(format!(
+            "passes in {others:?} earn nothing, since no lab file has that `name`"
+        )),
         [lab] if others.len() == is_claimed.len() => Some(format!(
             "nobody has passed anything in {:?}. There are passes in {others:?}.",
             lab.as_ref().name

@@ -44,7 +44,10 @@ impl Board {
     }
 
     pub fn names() -> String {
-        Self::all().map(|board| board.to_string()).collect::<Vec<_>>().join(", ")
+        Self::all()
+            .map(|board| board.to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// Where an unseeded round counts whose setup displays like this.
@@ -53,7 +56,9 @@ impl Board {
     }
 
     pub fn rated() -> Self {
-        Self::all().find(|board| board.ranking == Ranking::Rating).expect("a game has a rated board")
+        Self::all()
+            .find(|board| board.ranking == Ranking::Rating)
+            .expect("a game has a rated board")
     }
 }
 

@@ -41,7 +41,10 @@ struct Feedback {
 }
 
 pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
-    Ok(Setup::Solo(Arc::new(Feedback { range: options.range(0)?.unwrap_or(DEFAULT_RANGE), deal: None })))
+    Ok(Setup::Solo(Arc::new(Feedback {
+        range: options.range(0)?.unwrap_or(DEFAULT_RANGE),
+        deal: None,
+    })))
 }
 
 impl fmt::Display for Feedback {
@@ -53,20 +56,32 @@ impl fmt::Display for Feedback {
 impl Solo for Feedback {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let round = FeedbackRound {
-            secret: self.deal.map(|deal| DealtSecret::new(deal, &status.seed, 0)),
+            secret: self
+                .deal
+                .map(|deal| DealtSecret::new(deal, &status.seed, 0)),
             ..FeedbackRound::new(self.range)
         };
         let reply = replies::first_question(round.question(), self.range, self.range.par());
-        let reply = round.secret.iter().fold(reply, |reply, secret| secret.announce(reply));
+        let reply = round
+            .secret
+            .iter()
+            .fold(reply, |reply, secret| secret.announce(reply));
         (Box::new(round), reply)
     }
 
     fn measure(&self) -> Measure {
-        Measure::Attempts { range: self.range, par: self.range.par(), fewest: 1 }
+        Measure::Attempts {
+            range: self.range,
+            par: self.range.par(),
+            fewest: 1,
+        }
     }
 
     fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
-        Some(Arc::new(Self { range: deal.range, deal: Some(deal) }))
+        Some(Arc::new(Self {
+            range: deal.range,
+            deal: Some(deal),
+        }))
     }
 
     fn loophole(&self) -> Option<&'static str> {
@@ -81,7 +96,10 @@ struct FeedbackRound {
 
 impl FeedbackRound {
     fn new(range: Range) -> Self {
-        Self { search: Search::new(range), secret: None }
+        Self {
+            search: Search::new(range),
+            secret: None,
+        }
     }
 
     /// The guess that awaits an answer.
@@ -101,11 +119,15 @@ impl Round for FeedbackRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let (guess, answer) = (self.question(), argument::answer(words)?);
-        self.secret.iter_mut().for_each(|secret| secret.check(guess, answer));
+        self.secret
+            .iter_mut()
+            .for_each(|secret| secret.check(guess, answer));
         Ok(match (self.answer(answer), self.search.attempts()) {
-            (Err(conflict), attempts) => {
-                Step::last(replies::impossible(attempts, conflict), End::Contradicted, None)
-            }
+            (Err(conflict), attempts) => Step::last(
+                replies::impossible(attempts, conflict),
+                End::Contradicted,
+                None,
+            ),
             (_, attempts) if answer == Answer::Correct => {
                 Step::last(replies::solved(guess, attempts), End::Solved, None)
             }
@@ -114,7 +136,10 @@ impl Round for FeedbackRound {
     }
 
     fn add_hint(&self, reply: Reply, _: &RoundStatus) -> Reply {
-        replies::add_numbers_left(reply.comment(replies::HOW_TO_ANSWER), self.search.candidates())
+        replies::add_numbers_left(
+            reply.comment(replies::HOW_TO_ANSWER),
+            self.search.candidates(),
+        )
     }
 
     fn tally(&self) -> Tally {
@@ -130,7 +155,9 @@ impl Round for FeedbackRound {
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
         let reply = replies::state(reply.key("game", "feedback"), &self.search, !status.is_over);
-        reply.key("over", status.is_over).key_if("guess", (!status.is_over).then(|| self.question()))
+        reply
+            .key("over", status.is_over)
+            .key_if("guess", (!status.is_over).then(|| self.question()))
     }
 
     fn history(&self) -> Vec<Reply> {

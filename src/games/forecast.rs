@@ -28,12 +28,23 @@ lab                             has a rule for you to find (the default)
 shannon, aaronson, mindreader   learn your habits
 STATE shows a hash of my seed, and at the end the seed, so you can check me.",
     explains: Some(Verb::Move),
-    options: &[Accepts::OneOf("opponent", || Opponent::all().map(Opponent::name).collect()), SEED],
+    options: &[
+        Accepts::OneOf("opponent", || Opponent::all().map(Opponent::name).collect()),
+        SEED,
+    ],
     setup: |options| {
-        let opponent = options.value("opponent").and_then(Opponent::named).unwrap_or_default();
+        let opponent = options
+            .value("opponent")
+            .and_then(Opponent::named)
+            .unwrap_or_default();
         Ok(Setup::Solo(Arc::new(Forecast(opponent))))
     },
-    boards: || Opponent::all().filter(|opponent| opponent.is_ranked()).map(board).collect(),
+    boards: || {
+        Opponent::all()
+            .filter(|opponent| opponent.is_ranked())
+            .map(board)
+            .collect()
+    },
 };
 
 /// A game is scored on this many moves, however long it goes on.
@@ -61,17 +72,30 @@ impl fmt::Display for Forecast {
 
 impl Solo for Forecast {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
-        let reply = Reply::new("OK").key("game", "forecast").key("opponent", self.0.name());
-        let reply = reply.key("ranked", status.is_ranked).comment("Fool me with 0 or 1; -1 stops.");
-        (Box::new(ForecastRound { opponent: self.0, contest: Contest::new(self.0, &status.seed) }), reply)
+        let reply = Reply::new("OK")
+            .key("game", "forecast")
+            .key("opponent", self.0.name());
+        let reply = reply
+            .key("ranked", status.is_ranked)
+            .comment("Fool me with 0 or 1; -1 stops.");
+        (
+            Box::new(ForecastRound {
+                opponent: self.0,
+                contest: Contest::new(self.0, &status.seed),
+            }),
+            reply,
+        )
     }
 
     fn measure(&self) -> Measure {
-        Measure::Score { at_move: SCORED_MOVES }
+        Measure::Score {
+            at_move: SCORED_MOVES,
+        }
     }
 
     fn loophole(&self) -> Option<&'static str> {
-        (!self.0.learns() && self.0.name() != "random").then_some("blind, by fixed moves that beat its rule")
+        (!self.0.learns() && self.0.name() != "random")
+            .then_some("blind, by fixed moves that beat its rule")
     }
 }
 
@@ -83,7 +107,9 @@ struct ForecastRound {
 impl ForecastRound {
     #[inline]
     fn with_score(&self, reply: Reply) -> Reply {
-        reply.key("score", self.contest.turns().hider_score()).key("moves", self.contest.turns().count())
+        reply
+            .key("score", self.contest.turns().hider_score())
+            .key("moves", self.contest.turns().count())
     }
 }
 
@@ -94,13 +120,24 @@ impl Round for ForecastRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let Some(bit) = argument::bit(words)? else {
-            return Ok(Step::last(self.give_up(), End::Left, self.points_for_leaving()));
+            return Ok(Step::last(
+                self.give_up(),
+                End::Left,
+                self.points_for_leaving(),
+            ));
         };
         let (turn, turns) = (self.contest.play(bit), self.contest.turns());
-        let reply = if turn.matched() { Reply::new("LOST") } else { Reply::new("WON") };
+        let reply = if turn.matched() {
+            Reply::new("LOST")
+        } else {
+            Reply::new("WON")
+        };
         let reply = self.with_score(reply.key("yours", turn.yours).key("forecast", turn.theirs));
         let points = (turns.count() == SCORED_MOVES).then(|| turns.misses() as i64);
-        Ok(Step { reply, outcome: Outcome { points, end: None } })
+        Ok(Step {
+            reply,
+            outcome: Outcome { points, end: None },
+        })
     }
 
     fn points_for_leaving(&self) -> Option<i64> {
@@ -109,9 +146,15 @@ impl Round for ForecastRound {
 
     fn summarize(&self, count: usize) -> Option<Reply> {
         let turns = self.contest.turns();
-        let latest = || turns.recent().filter(|(number, _)| number + count as u64 > turns.count());
+        let latest = || {
+            turns
+                .recent()
+                .filter(|(number, _)| number + count as u64 > turns.count())
+        };
         let bits = |side: fn(Turn) -> Bit| {
-            latest().map(|(_, turn)| char::from(b'0' + side(turn) as u8)).collect::<String>()
+            latest()
+                .map(|(_, turn)| char::from(b'0' + side(turn) as u8))
+                .collect::<String>()
         };
         let reply = Reply::new("PLAYED").key("yours", bits(|turn| turn.yours).as_str());
         Some(self.with_score(reply.key("forecasts", bits(|turn| turn.theirs).as_str())))
@@ -121,11 +164,17 @@ impl Round for ForecastRound {
         let turns = self.contest.turns();
         let percent = (200 * turns.matches() + turns.count()) / (2 * turns.count()).max(1);
         let reply = reply.comment(format_args!("I read {percent}% so far"));
-        reply.comment_if(self.contest.review().filter(|_| turns.count() == SCORED_MOVES))
+        reply.comment_if(
+            self.contest
+                .review()
+                .filter(|_| turns.count() == SCORED_MOVES),
+        )
     }
 
     fn give_up(&self) -> Reply {
-        self.with_score(Reply::new("OVER")).comment(AGAIN).comment_if(self.contest.review())
+        self.with_score(Reply::new("OVER"))
+            .comment(AGAIN)
+            .comment_if(self.contest.review())
     }
 
     fn tally(&self) -> Tally {
@@ -137,7 +186,13 @@ impl Round for ForecastRound {
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
-        status.add_keys(self.with_score(reply.key("game", "forecast").key("opponent", self.opponent.name())))
+        status.add_keys(
+            self.with_score(
+                reply
+                    .key("game", "forecast")
+                    .key("opponent", self.opponent.name()),
+            ),
+        )
     }
 
     fn history(&self) -> Vec<Reply> {
@@ -152,7 +207,14 @@ impl Round for ForecastRound {
 /// `theirs` is the key of the other side's bit.
 pub fn history(turns: &Turns, theirs: &str) -> Vec<Reply> {
     let row = |(moves, turn): (u64, Turn)| {
-        Reply::new("ROW").key("moves", moves).key("yours", turn.yours).key(theirs, turn.theirs)
+        Reply::new("ROW")
+            .key("moves", moves)
+            .key("yours", turn.yours)
+            .key(theirs, turn.theirs)
     };
-    turns.recent().map(row).chain([Reply::new("END").key("turns", turns.count())]).collect()
+    turns
+        .recent()
+        .map(row)
+        .chain([Reply::new("END").key("turns", turns.count())])
+        .collect()
 }

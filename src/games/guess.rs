@@ -32,7 +32,11 @@ seed=WORD    the same number every time",
     boards,
 };
 
-pub const DEFAULT: Guess = Guess { range: Range::new(1, 100).unwrap(), adaptive: false, deal: None };
+pub const DEFAULT: Guess = Guess {
+    range: Range::new(1, 100).unwrap(),
+    adaptive: false,
+    deal: None,
+};
 
 #[derive(Debug)]
 pub struct Guess {
@@ -42,8 +46,15 @@ pub struct Guess {
 }
 
 pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
-    let (range, adaptive) = (options.range(1)?.unwrap_or(DEFAULT.range), options.value("adaptive").is_some());
-    Ok(Setup::Solo(Arc::new(Guess { range, adaptive, deal: None })))
+    let (range, adaptive) = (
+        options.range(1)?.unwrap_or(DEFAULT.range),
+        options.value("adaptive").is_some(),
+    );
+    Ok(Setup::Solo(Arc::new(Guess {
+        range,
+        adaptive,
+        deal: None,
+    })))
 }
 
 fn boards() -> Vec<BoardEntry> {
@@ -71,9 +82,18 @@ impl fmt::Display for Guess {
 
 impl Solo for Guess {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
-        let reply = replies::with_range(Reply::new("OK").key("game", "guess"), self.range, self.range.par());
-        let reply = reply.key("ranked", status.is_ranked).key_if("adaptive", self.adaptive.then_some(true));
-        (Box::new(GuessRound::new(self, &status.seed)), reply.comment("Type your guess."))
+        let reply = replies::with_range(
+            Reply::new("OK").key("game", "guess"),
+            self.range,
+            self.range.par(),
+        );
+        let reply = reply
+            .key("ranked", status.is_ranked)
+            .key_if("adaptive", self.adaptive.then_some(true));
+        (
+            Box::new(GuessRound::new(self, &status.seed)),
+            reply.comment("Type your guess."),
+        )
     }
 
     fn measure(&self) -> Measure {
@@ -85,7 +105,11 @@ impl Solo for Guess {
     }
 
     fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
-        Some(Arc::new(Self { range: deal.range, deal: Some(deal), ..*self }))
+        Some(Arc::new(Self {
+            range: deal.range,
+            deal: Some(deal),
+            ..*self
+        }))
     }
 
     fn loophole(&self) -> Option<&'static str> {
@@ -110,25 +134,48 @@ struct GuessRound {
 }
 
 impl GuessRound {
-    fn new(&Guess { range, adaptive, deal }: &Guess, seed: &Seed) -> Self {
+    fn new(
+        &Guess {
+            range,
+            adaptive,
+            deal,
+        }: &Guess,
+        seed: &Seed,
+    ) -> Self {
         let mut dice = seed.dice();
         let secret = match deal {
-            Some(Deal { secret: Some(secret), .. }) => Secret::Fixed(secret),
+            Some(Deal {
+                secret: Some(secret),
+                ..
+            }) => Secret::Fixed(secret),
             Some(Deal { tie_breaks, .. }) => Secret::Adaptive { tie_breaks },
-            None if adaptive => Secret::Adaptive { tie_breaks: dice.up_to(u64::MAX) },
+            None if adaptive => Secret::Adaptive {
+                tie_breaks: dice.up_to(u64::MAX),
+            },
             None => Secret::Fixed(dice.pick(range.min(), range.max())),
         };
-        Self { secret, search: Search::new(range), says_adaptive: adaptive, is_dealt: deal.is_some() }
+        Self {
+            secret,
+            search: Search::new(range),
+            says_adaptive: adaptive,
+            is_dealt: deal.is_some(),
+        }
     }
 
     fn fixed_secret(&self) -> Option<i64> {
-        if let Secret::Fixed(secret) = self.secret { Some(secret) } else { None }
+        if let Secret::Fixed(secret) = self.secret {
+            Some(secret)
+        } else {
+            None
+        }
     }
 
     fn guess(&mut self, guess: i64) -> Answer {
         let answer = match &mut self.secret {
             Secret::Fixed(secret) => Answer::about(*secret, guess),
-            Secret::Adaptive { tie_breaks } => keep_larger_side(self.search.candidates(), guess, tie_breaks),
+            Secret::Adaptive { tie_breaks } => {
+                keep_larger_side(self.search.candidates(), guess, tie_breaks)
+            }
         };
         let recorded = self.search.record(guess, answer);
         debug_assert_eq!(recorded, Ok(()), "the server contradicted itself");
@@ -143,10 +190,16 @@ impl Round for GuessRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let guess = argument::guess(words, self.search.range())?;
-        let (answer, attempts, par) = (self.guess(guess), self.search.attempts(), self.search.range().par());
+        let (answer, attempts, par) = (
+            self.guess(guess),
+            self.search.attempts(),
+            self.search.range().par(),
+        );
         let reply = replies::answered(guess, answer, attempts, par);
         Ok(match answer {
-            Answer::Correct => Step::last(reply, End::Solved, Some(par as i64 + 1 - attempts as i64)),
+            Answer::Correct => {
+                Step::last(reply, End::Solved, Some(par as i64 + 1 - attempts as i64))
+            }
             _ => Step::ordinary(reply),
         })
     }
@@ -169,7 +222,10 @@ impl Round for GuessRound {
     }
 
     fn give_up(&self) -> Reply {
-        replies::gave_up(self.fixed_secret().unwrap_or(self.search.candidates().middle()))
+        replies::gave_up(
+            self.fixed_secret()
+                .unwrap_or(self.search.candidates().middle()),
+        )
     }
 
     fn advice(&self) -> Option<String> {
@@ -198,7 +254,11 @@ fn keep_larger_side(candidates: Range, guess: i64, tie_breaks: &mut u64) -> Answ
         *tie_breaks >>= 1;
         coin
     };
-    if higher { Answer::Higher } else { Answer::Lower }
+    if higher {
+        Answer::Higher
+    } else {
+        Answer::Lower
+    }
 }
 
 #[cfg(test)]
@@ -209,7 +269,14 @@ mod tests {
     use crate::games::range::tests::ranges;
 
     fn halve(range: Range, adaptive: bool, seed: &str) -> (i64, u64) {
-        let mut round = GuessRound::new(&Guess { range, adaptive, deal: None }, &Seed::Chosen(seed.into()));
+        let mut round = GuessRound::new(
+            &Guess {
+                range,
+                adaptive,
+                deal: None,
+            },
+            &Seed::Chosen(seed.into()),
+        );
         while round.guess(round.search.candidates().middle()) != Answer::Correct {}
         (round.search.candidates().min(), round.search.attempts())
     }
@@ -219,7 +286,10 @@ mod tests {
         let million = Range::new(1, 1_000_000).unwrap();
         assert_eq!(halve(million, false, "abc").0, 214_874);
         assert_eq!(halve(million, true, "abc").0, 998_990);
-        assert_eq!(halve(Range::new(i64::MIN, i64::MAX).unwrap(), false, "abc").0, 8_776_893_448_982_841_177);
+        assert_eq!(
+            halve(Range::new(i64::MIN, i64::MAX).unwrap(), false, "abc").0,
+            8_776_893_448_982_841_177
+        );
     }
 
     proptest! {

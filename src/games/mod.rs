@@ -65,7 +65,10 @@ pub enum Setup {
 impl Game {
     /// The plain game of that name, and then its variants.
     pub fn named(name: &str) -> impl Iterator<Item = &'static Self> {
-        GAMES.iter().copied().filter(move |game| game.name.eq_ignore_ascii_case(name))
+        GAMES
+            .iter()
+            .copied()
+            .filter(move |game| game.name.eq_ignore_ascii_case(name))
     }
 }
 
@@ -76,8 +79,17 @@ pub fn parse(words: &str) -> Result<(Setup, Option<Seed>), Refusal> {
         Some(game) => (game, rest),
         None => (Game::offering(first).unwrap_or(GAMES[0]), words),
     };
-    let is_given = |key| words.split_ascii_whitespace().any(|word| value_of(key, word).is_some());
-    let game = Game::named(plain.name).find(|game| game.variant.is_some_and(is_given)).unwrap_or(plain);
+    let is_given = |key| {
+        words
+            .split_ascii_whitespace()
+            .any(|word| value_of(key, word).is_some())
+    };
+    let game = Game::named(plain.name)
+        .find(|game| game.variant.is_some_and(is_given))
+        .unwrap_or(plain);
     let options = Options::read(game, words)?;
-    Ok(((game.setup)(&options)?, options.value("seed").map(|seed| Seed::Chosen(seed.into()))))
+    Ok((
+        (game.setup)(&options)?,
+        options.value("seed").map(|seed| Seed::Chosen(seed.into())),
+    ))
 }

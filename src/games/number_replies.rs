@@ -8,17 +8,27 @@ use crate::protocol::reply::Reply;
 pub const HOW_TO_ANSWER: &str = "higher/lower/correct";
 
 pub fn with_range(reply: Reply, range: Range, par: u64) -> Reply {
-    reply.key("min", range.min()).key("max", range.max()).mark_needed().key("par", par)
+    reply
+        .key("min", range.min())
+        .key("max", range.max())
+        .mark_needed()
+        .key("par", par)
 }
 
 /// To the one who guessed.
 #[inline]
 pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
-    let reply = |status| Reply::new(status).key("guess", guess).key("attempts", attempts);
+    let reply = |status| {
+        Reply::new(status)
+            .key("guess", guess)
+            .key("attempts", attempts)
+    };
     match answer {
         Answer::Higher => reply("HIGHER").comment("too low"),
         Answer::Lower => reply("LOWER").comment("too high"),
-        Answer::Correct => reply("CORRECT").key("par", par).comment("Found it! NEW plays again."),
+        Answer::Correct => reply("CORRECT")
+            .key("par", par)
+            .comment("Found it! NEW plays again."),
     }
 }
 
@@ -30,11 +40,16 @@ pub fn add_numbers_left(reply: Reply, left: Range) -> Reply {
 }
 
 pub fn gave_up(secret: i64) -> Reply {
-    Reply::new("OVER").key("reason", "gave_up").key("secret", secret).comment(AGAIN)
+    Reply::new("OVER")
+        .key("reason", "gave_up")
+        .key("secret", secret)
+        .comment(AGAIN)
 }
 
 pub fn question(guess: i64, attempts: u64) -> Reply {
-    Reply::new("ASK").key("guess", guess).key("attempts", attempts)
+    Reply::new("ASK")
+        .key("guess", guess)
+        .key("attempts", attempts)
 }
 
 pub fn first_question(guess: i64, range: Range, par: u64) -> Reply {
@@ -42,24 +57,38 @@ pub fn first_question(guess: i64, range: Range, par: u64) -> Reply {
 }
 
 pub fn solved(guess: i64, attempts: u64) -> Reply {
-    Reply::new("SOLVED").key("guess", guess).key("attempts", attempts).comment(AGAIN)
+    Reply::new("SOLVED")
+        .key("guess", guess)
+        .key("attempts", attempts)
+        .comment(AGAIN)
 }
 
 pub fn impossible(attempts: u64, conflict: Conflict) -> Reply {
-    Reply::new("IMPOSSIBLE").key("attempts", attempts).comment(conflict).add_comment(AGAIN)
+    Reply::new("IMPOSSIBLE")
+        .key("attempts", attempts)
+        .comment(conflict)
+        .add_comment(AGAIN)
 }
 
 /// An open question counts as an attempt, as it did in its `ASK`.
 pub fn state(reply: Reply, search: &Search, has_open_question: bool) -> Reply {
     let reply = with_range(reply, search.range(), search.range().par());
     let reply = reply.key("attempts", search.attempts() + u64::from(has_open_question));
-    reply.key("low", search.candidates().min()).key("high", search.candidates().max())
+    reply
+        .key("low", search.candidates().min())
+        .key("high", search.candidates().max())
 }
 
 /// `recent` has the latest turns with their attempt numbers.
 pub fn history(recent: impl Iterator<Item = (u64, (i64, Answer))>, attempts: u64) -> Vec<Reply> {
     let row = |(attempts, (guess, answer)): (u64, (i64, Answer))| {
-        Reply::new("ROW").key("attempts", attempts).key("guess", guess).key("answer", answer.name())
+        Reply::new("ROW")
+            .key("attempts", attempts)
+            .key("guess", guess)
+            .key("answer", answer.name())
     };
-    recent.map(row).chain([Reply::new("END").key("turns", attempts)]).collect()
+    recent
+        .map(row)
+        .chain([Reply::new("END").key("turns", attempts)])
+        .collect()
 }

@@ -43,7 +43,11 @@ struct Request {
 
 fn setup(options: &Options<'_>, side: usize) -> Result<Setup, Refusal> {
     let table = options.value("table").unwrap_or_default().into();
-    Ok(Setup::Table(Arc::new(Request { table, side, range: options.range(1)? })))
+    Ok(Setup::Table(Arc::new(Request {
+        table,
+        side,
+        range: options.range(1)?,
+    })))
 }
 
 impl SeatRequest for Request {
@@ -53,14 +57,21 @@ impl SeatRequest for Request {
 
     fn open(&self, _seed: &Seed) -> Box<dyn Referee> {
         let search = Search::new(self.range.unwrap_or(guess::DEFAULT.range));
-        Box::new(NumberTable { search, guess: None, has_holder: false })
+        Box::new(NumberTable {
+            search,
+            guess: None,
+            has_holder: false,
+        })
     }
 
     fn side_at(&self, referee: &dyn Any, taken: [bool; 2]) -> Result<usize, Refusal> {
-        let range = free_seat::<NumberTable>(referee, self.side, taken)?.search.range();
+        let range = free_seat::<NumberTable>(referee, self.side, taken)?
+            .search
+            .range();
         if self.range.is_some_and(|wanted| wanted != range) {
-            return Err(Code::BadRange
-                .because(format!("That table plays from {range}. Give the same range, or none.")));
+            return Err(Code::BadRange.because(format!(
+                "That table plays from {range}. Give the same range, or none."
+            )));
         }
         Ok(self.side)
     }
@@ -108,11 +119,15 @@ impl Referee for NumberTable {
             return Ok(self.ask());
         }
         let answer = argument::answer(words)?;
-        let Some(guess) = self.guess.take() else { return Ok(Ruling::default()) };
+        let Some(guess) = self.guess.take() else {
+            return Ok(Ruling::default());
+        };
         let (verdict, attempts) = (self.search.record(guess, answer), self.search.attempts());
         let answered = replies::answered(guess, answer, attempts, self.search.range().par());
         Ok(match verdict {
-            Ok(()) if answer == Answer::Correct => Ruling::last([answered, replies::solved(guess, attempts)]),
+            Ok(()) if answer == Answer::Correct => {
+                Ruling::last([answered, replies::solved(guess, attempts)])
+            }
             Ok(()) => Ruling::to(GUESSES, answered),
             Err(conflict) => {
                 let over = Reply::new("OVER").key("reason", "impossible");
@@ -147,8 +162,11 @@ impl Referee for NumberTable {
 
     fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {
         let question = self.guess.filter(|_| side == HOLDS);
-        let reply =
-            replies::state(reply.key("game", ["guess", "feedback"][side]), &self.search, question.is_some());
+        let reply = replies::state(
+            reply.key("game", ["guess", "feedback"][side]),
+            &self.search,
+            question.is_some(),
+        );
         reply.key("over", is_over).key_if("guess", question)
     }
 

@@ -32,7 +32,9 @@ pub struct Options<'a> {
 
 /// What follows `key=`, if `word` starts so.
 pub fn value_of<'a>(key: &str, word: &'a str) -> Option<&'a str> {
-    word.split_once('=').filter(|pair| pair.0.eq_ignore_ascii_case(key)).map(|pair| pair.1)
+    word.split_once('=')
+        .filter(|pair| pair.0.eq_ignore_ascii_case(key))
+        .map(|pair| pair.1)
 }
 
 impl<'a> Options<'a> {
@@ -56,15 +58,21 @@ impl<'a> Options<'a> {
         let key = match *accepts {
             Accepts::Bounds => {
                 let too_large = || {
-                    Code::BadRange
-                        .because(format!("{} does not fit 64 signed bits. Use a smaller bound.", Echo(value)))
+                    Code::BadRange.because(format!(
+                        "{} does not fit 64 signed bits. Use a smaller bound.",
+                        Echo(value)
+                    ))
                 };
                 let bound = argument::integer(value)?.ok_or_else(too_large)?;
-                return Ok(self.bounds[usize::from(self.bounds[0].is_some())].replace(bound).is_none());
+                return Ok(self.bounds[usize::from(self.bounds[0].is_some())]
+                    .replace(bound)
+                    .is_none());
             }
             Accepts::Flag(key) | Accepts::OneOf(key, _) | Accepts::Text(key) => key,
             Accepts::Word(key, what) => argument::word(what, value).map(|_| key)?,
-            Accepts::Count(key, least, most) => argument::count(key, value, least..=most).map(|_| key)?,
+            Accepts::Count(key, least, most) => {
+                argument::count(key, value, least..=most).map(|_| key)?
+            }
         };
         let is_first = self.value(key).is_none();
         self.values.push((key, value));
@@ -72,7 +80,10 @@ impl<'a> Options<'a> {
     }
 
     pub fn value(&self, key: &str) -> Option<&'a str> {
-        self.values.iter().find(|given| given.0 == key).map(|given| given.1)
+        self.values
+            .iter()
+            .find(|given| given.0 == key)
+            .map(|given| given.1)
     }
 
     pub fn count(&self, key: &str) -> Option<u64> {
@@ -84,13 +95,13 @@ impl<'a> Options<'a> {
         let refuse = |why: String| Err(Code::BadRange.because(why));
         match self.bounds {
             [None, _] => Ok(None),
-            [Some(max @ ..1), None] => {
-                refuse(format!("A lone MAX must be 1 or more, not {max}. Give MIN and MAX."))
-            }
+            [Some(max @ ..1), None] => refuse(format!(
+                "A lone MAX must be 1 or more, not {max}. Give MIN and MAX."
+            )),
             [Some(max), None] => Ok(Range::new(implied_min, max)),
-            [Some(min), Some(max)] if min > max => {
-                refuse(format!("MIN {min} is above MAX {max}. Give the smaller first."))
-            }
+            [Some(min), Some(max)] if min > max => refuse(format!(
+                "MIN {min} is above MAX {max}. Give the smaller first."
+            )),
             [Some(min), Some(max)] => Ok(Range::new(min, max)),
         }
     }
@@ -103,8 +114,12 @@ impl Game {
             let value = match accepts {
                 Accepts::Bounds => argument::looks_numeric(word).then_some(word),
                 Accepts::Flag(flag) => flag.eq_ignore_ascii_case(word).then_some(word),
-                Accepts::OneOf(_, names) => names().into_iter().find(|name| name.eq_ignore_ascii_case(word)),
-                Accepts::Word(key, _) | Accepts::Text(key) | Accepts::Count(key, ..) => value_of(key, word),
+                Accepts::OneOf(_, names) => names()
+                    .into_iter()
+                    .find(|name| name.eq_ignore_ascii_case(word)),
+                Accepts::Word(key, _) | Accepts::Text(key) | Accepts::Count(key, ..) => {
+                    value_of(key, word)
+                }
             };
             Some((accepts, value?))
         })
@@ -112,7 +127,10 @@ impl Game {
 
     /// The game that has `word` among the names that it offers, such as an opponent's.
     pub fn offering(word: &str) -> Option<&'static Self> {
-        GAMES.iter().copied().find(|game| matches!(game.accepting(word), Some((Accepts::OneOf(..), _))))
+        GAMES
+            .iter()
+            .copied()
+            .find(|game| matches!(game.accepting(word), Some((Accepts::OneOf(..), _))))
     }
 
     /// The plain games, with commas between.
@@ -136,10 +154,16 @@ fn unknown(game: &Game, word: &str) -> Refusal {
         (Some((key, names)), ..) => {
             format!("{echo} is not an {key} or option. Type {usage}, with one of: {names}.")
         }
-        (_, Some(other), _) => format!("{echo} belongs to another game. Type NEW {} {echo}.", other.name),
+        (_, Some(other), _) => format!(
+            "{echo} belongs to another game. Type NEW {} {echo}.",
+            other.name
+        ),
         (.., Some(key)) => format!("{echo} does not go with {key}=. Type {usage}."),
         _ if *name == GAMES[0].name => {
-            format!("{echo} is not a game or an option of {name}. Games: {}. Type {usage}.", Game::names())
+            format!(
+                "{echo} is not a game or an option of {name}. Games: {}. Type {usage}.",
+                Game::names()
+            )
         }
         _ => format!("{echo} is not an option of {name}. Type {usage}."),
     })
@@ -162,7 +186,9 @@ mod tests {
             ("forecast SEED=x Random", "forecast random"),
         ];
         for (words, meaning) in cases {
-            let Ok((Setup::Solo(solo), _)) = parse(words) else { panic!("{words}") };
+            let Ok((Setup::Solo(solo), _)) = parse(words) else {
+                panic!("{words}")
+            };
             assert_eq!(solo.to_string(), meaning);
         }
     }
@@ -186,7 +212,10 @@ mod tests {
         ];
         let cases = [
             (Code::BadArgument, &bad_arguments[..]),
-            (Code::BadRange, &["0", "feedback 0", "5 4", "9223372036854775808"]),
+            (
+                Code::BadRange,
+                &["0", "feedback 0", "5 4", "9223372036854775808"],
+            ),
             (Code::NotInteger, &["1.5", "1,000", "duel moves=x"]),
         ];
         for (code, lines) in cases {

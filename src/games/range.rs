@@ -11,11 +11,18 @@ pub struct Range {
 
 impl Range {
     pub const fn new(min: i64, max: i64) -> Option<Self> {
-        if min <= max { Some(Self { min, max }) } else { None }
+        if min <= max {
+            Some(Self { min, max })
+        } else {
+            None
+        }
     }
 
     pub fn only(number: i64) -> Self {
-        Self { min: number, max: number }
+        Self {
+            min: number,
+            max: number,
+        }
     }
 
     pub fn min(self) -> i64 {
@@ -68,9 +75,18 @@ pub mod tests {
 
     /// Narrow, wide, and pressed against the ends of 64 bits.
     pub fn ranges() -> impl Strategy<Value = Range> {
-        let bound =
-            || prop_oneof![-70..70_i64, any::<i64>(), i64::MIN..i64::MIN + 3, i64::MAX - 2..=i64::MAX];
-        (bound(), bound()).prop_map(|(a, b)| Range { min: a.min(b), max: a.max(b) })
+        let bound = || {
+            prop_oneof![
+                -70..70_i64,
+                any::<i64>(),
+                i64::MIN..i64::MIN + 3,
+                i64::MAX - 2..=i64::MAX
+            ]
+        };
+        (bound(), bound()).prop_map(|(a, b)| Range {
+            min: a.min(b),
+            max: a.max(b),
+        })
     }
 
     #[test]
@@ -91,7 +107,12 @@ pub mod tests {
 
     #[test]
     fn the_middle_rounds_down() {
-        for (min, max, middle) in [(0, 100, 50), (0, 49, 24), (-3, 0, -2), (i64::MIN, i64::MAX, -1)] {
+        for (min, max, middle) in [
+            (0, 100, 50),
+            (0, 49, 24),
+            (-3, 0, -2),
+            (i64::MIN, i64::MAX, -1),
+        ] {
             assert_eq!(Range { min, max }.middle(), middle);
         }
     }

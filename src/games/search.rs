@@ -51,7 +51,10 @@ pub struct History {
 impl History {
     /// It allocates no more until the attempts exceed `par`.
     pub fn with_capacity(par: u64) -> Self {
-        Self { attempts: 0, turns: VecDeque::with_capacity(par as usize) }
+        Self {
+            attempts: 0,
+            turns: VecDeque::with_capacity(par as usize),
+        }
     }
 
     pub fn attempts(&self) -> u64 {
@@ -74,7 +77,11 @@ impl History {
 
 impl Search {
     pub fn new(range: Range) -> Self {
-        Self { range, candidates: range, history: History::with_capacity(range.par()) }
+        Self {
+            range,
+            candidates: range,
+            history: History::with_capacity(range.par()),
+        }
     }
 
     pub fn range(&self) -> Range {
@@ -94,13 +101,20 @@ impl Search {
     /// Counts the attempt even if its answer leaves no number.
     pub fn record(&mut self, guess: i64, answer: Answer) -> Result<(), Conflict> {
         self.history.push(guess, answer);
-        let Self { range, candidates, .. } = *self;
+        let Self {
+            range, candidates, ..
+        } = *self;
         let left = match answer {
             Answer::Higher => candidates.above(guess),
             Answer::Lower => candidates.below(guess),
             Answer::Correct => candidates.contains(guess).then(|| Range::only(guess)),
         };
-        self.candidates = left.ok_or(Conflict { range, candidates, guess, answer })?;
+        self.candidates = left.ok_or(Conflict {
+            range,
+            candidates,
+            guess,
+            answer,
+        })?;
         Ok(())
     }
 
@@ -121,7 +135,12 @@ pub struct Conflict {
 
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { range, candidates, guess, answer } = *self;
+        let Self {
+            range,
+            candidates,
+            guess,
+            answer,
+        } = *self;
         let too_high = match answer {
             Answer::Correct => {
                 write!(f, "You said that it is {guess}, but ")?;
@@ -133,9 +152,13 @@ impl fmt::Display for Conflict {
             }
         };
         match too_high {
-            true if candidates.max() == range.max() => write!(f, "the range ends at {}.", range.max()),
+            true if candidates.max() == range.max() => {
+                write!(f, "the range ends at {}.", range.max())
+            }
             true => write!(f, "earlier you said lower than {}.", candidates.max() + 1),
-            false if candidates.min() == range.min() => write!(f, "the range starts at {}.", range.min()),
+            false if candidates.min() == range.min() => {
+                write!(f, "the range starts at {}.", range.min())
+            }
             false => write!(f, "earlier you said higher than {}.", candidates.min() - 1),
         }
     }
@@ -148,13 +171,23 @@ mod tests {
 
     fn conflict(turns: &[(i64, Answer)]) -> String {
         let mut search = Search::new(Range::new(0, 100).unwrap());
-        turns.iter().try_for_each(|&(guess, answer)| search.record(guess, answer)).unwrap_err().to_string()
+        turns
+            .iter()
+            .try_for_each(|&(guess, answer)| search.record(guess, answer))
+            .unwrap_err()
+            .to_string()
     }
 
     #[test]
     fn a_conflict_names_both_sides() {
-        assert_eq!(conflict(&[(100, Higher)]), "You said higher than 100, but the range ends at 100.");
-        assert_eq!(conflict(&[(0, Lower)]), "You said lower than 0, but the range starts at 0.");
+        assert_eq!(
+            conflict(&[(100, Higher)]),
+            "You said higher than 100, but the range ends at 100."
+        );
+        assert_eq!(
+            conflict(&[(0, Lower)]),
+            "You said lower than 0, but the range starts at 0."
+        );
         assert_eq!(
             conflict(&[(50, Lower), (49, Higher)]),
             "You said higher than 49, but earlier you said lower than 50."
@@ -172,6 +205,9 @@ mod tests {
             search.record(guess, Higher).unwrap();
         }
         let recent: Vec<_> = search.recent().collect();
-        assert_eq!((recent[0], recent.len()), ((873, (873, Higher)), TURNS_KEPT));
+        assert_eq!(
+            (recent[0], recent.len()),
+            ((873, (873, Higher)), TURNS_KEPT)
+        );
     }
 }

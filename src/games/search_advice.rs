@@ -8,20 +8,36 @@ const NEAR: u64 = 2;
 
 /// `secret` is given only if the player may learn it.
 pub fn advice(search: &Search, secret: Option<i64>) -> Option<String> {
-    let sentences: Vec<_> =
-        [missed_end(search, secret), first_slip(search), last_number(search)].into_iter().flatten().collect();
+    let sentences: Vec<_> = [
+        missed_end(search, secret),
+        first_slip(search),
+        last_number(search),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     (!sentences.is_empty()).then(|| sentences[..sentences.len().min(2)].join(" "))
 }
 
 fn is_solved(search: &Search) -> bool {
-    search.recent().last().is_some_and(|(_, (_, answer))| answer == Answer::Correct)
+    search
+        .recent()
+        .last()
+        .is_some_and(|(_, (_, answer))| answer == Answer::Correct)
 }
 
 fn missed_end(search: &Search, secret: Option<i64>) -> Option<String> {
     let (range, left) = (search.range(), search.candidates());
-    let secret = secret.or((left.width() == 0).then(|| left.min())).filter(|_| !is_solved(search))?;
-    let end = [(range.min(), "lowest"), (range.max(), "highest")].into_iter().find(|end| end.0 == secret)?.1;
-    let came_near = search.recent().any(|(_, (guess, _))| guess.abs_diff(secret) <= NEAR);
+    let secret = secret
+        .or((left.width() == 0).then(|| left.min()))
+        .filter(|_| !is_solved(search))?;
+    let end = [(range.min(), "lowest"), (range.max(), "highest")]
+        .into_iter()
+        .find(|end| end.0 == secret)?
+        .1;
+    let came_near = search
+        .recent()
+        .any(|(_, (guess, _))| guess.abs_diff(secret) <= NEAR);
     came_near.then(|| format!("The secret was {secret}, the {end} number, and you never tried it."))
 }
 
@@ -45,7 +61,11 @@ fn first_slip(search: &Search) -> Option<String> {
                 } else {
                     "HIGHER and LOWER, a reply's first word, say where the secret is."
                 };
-                let left = if left.width() == 0 { left.min().to_string() } else { left.to_string() };
+                let left = if left.width() == 0 {
+                    left.min().to_string()
+                } else {
+                    left.to_string()
+                };
                 return Some(format!(
                     "Attempt {attempt} was {guess}, but the answers had left only {left}. {fix}"
                 ));
@@ -92,27 +112,49 @@ mod tests {
 
     fn advice_on(secret: i64, guesses: &[i64]) -> String {
         let mut search = Search::new(Range::new(11, 25).unwrap());
-        guesses.iter().for_each(|&guess| search.record(guess, Answer::about(secret, guess)).unwrap());
+        guesses
+            .iter()
+            .for_each(|&guess| search.record(guess, Answer::about(secret, guess)).unwrap());
         advice(&search, Some(secret)).unwrap_or_default()
     }
 
     #[test]
     fn each_kind_of_slip_is_named() {
         let cases: [(i64, &[i64], &str); 7] = [
-            (25, &[18, 21], "Attempt 2 was 21, but the middle of 19 to 25 is 22. Keep exactly"),
+            (
+                25,
+                &[18, 21],
+                "Attempt 2 was 21, but the middle of 19 to 25 is 22. Keep exactly",
+            ),
             (
                 11,
                 &[18, 14, 12, 12],
                 "The secret was 11, the lowest number, and you never tried it. Attempt 4 was 12 again.",
             ),
-            (25, &[18, 14], "Attempt 2 was 14, but the answers had left only 19 to 25. HIGHER and LOWER"),
-            (20, &[18, 22, 16], "Attempt 3 was 16, but the answers had left only 19 to 21. Check how"),
-            (20, &[11, 12, 13], "Attempt 1 was 11, but the middle of 11 to 25 is 18. Start from"),
+            (
+                25,
+                &[18, 14],
+                "Attempt 2 was 14, but the answers had left only 19 to 25. HIGHER and LOWER",
+            ),
+            (
+                20,
+                &[18, 22, 16],
+                "Attempt 3 was 16, but the answers had left only 19 to 21. Check how",
+            ),
+            (
+                20,
+                &[11, 12, 13],
+                "Attempt 1 was 11, but the middle of 11 to 25 is 18. Start from",
+            ),
             (13, &[18, 14, 12], "Only 13 was left"),
             (25, &[18, 22, 24], "The secret was 25, the highest"),
         ];
         for (secret, guesses, start) in cases {
-            assert!(advice_on(secret, guesses).starts_with(start), "{}", advice_on(secret, guesses));
+            assert!(
+                advice_on(secret, guesses).starts_with(start),
+                "{}",
+                advice_on(secret, guesses)
+            );
         }
         assert_eq!(advice_on(11, &[18, 14, 12, 11]), "");
     }

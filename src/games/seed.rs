@@ -23,11 +23,19 @@ pub enum Seed {
 impl Seed {
     /// The SHA-256 of the seed's text, in hex.
     pub fn commitment(&self) -> String {
-        self.digest("").into_iter().flat_map(hex).map(char::from).collect()
+        self.digest("")
+            .into_iter()
+            .flat_map(hex)
+            .map(char::from)
+            .collect()
     }
 
     pub fn dice(&self) -> Dice {
-        Dice { stream: Box::new(ChaCha20Rng::from_seed(self.digest(KEY_PREFIX))), coins: 0, coins_left: 0 }
+        Dice {
+            stream: Box::new(ChaCha20Rng::from_seed(self.digest(KEY_PREFIX))),
+            coins: 0,
+            coins_left: 0,
+        }
     }
 
     fn digest(&self, prefix: &str) -> [u8; 32] {
@@ -110,7 +118,10 @@ mod tests {
     #[test]
     fn the_commitment_is_not_the_key() {
         let seed = Seed::Chosen("abc".into());
-        assert_ne!(ChaCha20Rng::from_seed(seed.digest("")).next_u64(), seed.dice().up_to(u64::MAX));
+        assert_ne!(
+            ChaCha20Rng::from_seed(seed.digest("")).next_u64(),
+            seed.dice().up_to(u64::MAX)
+        );
     }
 
     #[test]
@@ -120,6 +131,9 @@ mod tests {
         for _ in 0..50_000 {
             counts[dice.up_to(4) as usize] += 1;
         }
-        assert!(counts.iter().all(|count| (9_600..10_400).contains(count)), "{counts:?}");
+        assert!(
+            counts.iter().all(|count| (9_600..10_400).contains(count)),
+            "{counts:?}"
+        );
     }
 }

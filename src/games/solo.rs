@@ -55,7 +55,9 @@ pub trait Round: Send + Sync {
 
     /// The reply to `GIVEUP`, which ends the round as left.
     fn give_up(&self) -> Reply {
-        Reply::new("OVER").key("reason", "gave_up").comment(super::AGAIN)
+        Reply::new("OVER")
+            .key("reason", "gave_up")
+            .comment(super::AGAIN)
     }
 
     fn tally(&self) -> Tally;
@@ -97,10 +99,13 @@ pub struct RoundStatus {
 impl RoundStatus {
     /// Ends the `STATE` of a game that uses its seed.
     pub fn add_keys(&self, reply: Reply) -> Reply {
-        let reply = reply.key("ranked", self.is_ranked).key("over", self.is_over);
-        reply
-            .key("commit", self.seed.commitment().as_str())
-            .key_if("seed", self.is_over.then(|| self.seed.to_string()).as_deref())
+        let reply = reply
+            .key("ranked", self.is_ranked)
+            .key("over", self.is_over);
+        reply.key("commit", self.seed.commitment().as_str()).key_if(
+            "seed",
+            self.is_over.then(|| self.seed.to_string()).as_deref(),
+        )
     }
 }
 
@@ -147,17 +152,29 @@ pub enum Measure {
 
 impl Tally {
     pub fn of_turns(turns: u64) -> Self {
-        Self { turns, ..Self::default() }
+        Self {
+            turns,
+            ..Self::default()
+        }
     }
 }
 
 impl Step {
     #[inline]
     pub fn ordinary(reply: Reply) -> Self {
-        Self { reply, outcome: Outcome::default() }
+        Self {
+            reply,
+            outcome: Outcome::default(),
+        }
     }
 
     pub fn last(reply: Reply, end: End, points: Option<i64>) -> Self {
-        Self { reply, outcome: Outcome { points, end: Some(end) } }
+        Self {
+            reply,
+            outcome: Outcome {
+                points,
+                end: Some(end),
+            },
+        }
     }
 }

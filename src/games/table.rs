@@ -49,7 +49,11 @@ pub enum Place<'a> {
 impl Place<'_> {
     /// In lower case.
     pub fn league(self) -> Option<String> {
-        if let Self::League(name) = self { Some(name.to_ascii_lowercase()) } else { None }
+        if let Self::League(name) = self {
+            Some(name.to_ascii_lowercase())
+        } else {
+            None
+        }
     }
 }
 
@@ -126,7 +130,11 @@ impl Ruling {
     }
 
     pub fn last(replies: [Reply; 2]) -> Self {
-        Self { replies: replies.map(Some), ends_game: true, stake: None }
+        Self {
+            replies: replies.map(Some),
+            ends_game: true,
+            stake: None,
+        }
     }
 }
 
@@ -151,7 +159,11 @@ impl Reason {
 }
 
 /// The table's referee as the kind that a request expects, provided that `side` is free.
-pub fn free_seat<R: Referee>(referee: &dyn Any, side: usize, taken: [bool; 2]) -> Result<&R, Refusal> {
+pub fn free_seat<R: Referee>(
+    referee: &dyn Any,
+    side: usize,
+    taken: [bool; 2],
+) -> Result<&R, Refusal> {
     let why = match referee.downcast_ref() {
         None => "That table is in use for another kind of game. Pick another table=.",
         Some(_) if taken[side] => {

@@ -41,7 +41,10 @@ pub struct Top {
 
 impl Top {
     pub fn named(&self, name: impl Fn(Player) -> Arc<str>) -> Vec<(Arc<str>, Row)> {
-        self.rows.iter().map(|&row| (name(row.player), row)).collect()
+        self.rows
+            .iter()
+            .map(|&row| (name(row.player), row))
+            .collect()
     }
 }
 
@@ -86,17 +89,21 @@ impl Leaderboard {
         Placing {
             best: record.best,
             points,
-            rank: self.standings(board).rank_of_score(Record::Solo(record).score()),
+            rank: self
+                .standings(board)
+                .rank_of_score(Record::Solo(record).score()),
         }
     }
 
     /// `outcome` is the first player's.
     pub fn add_duel(&mut self, players: [Player; 2], outcome: Outcomes) -> [Rating; 2] {
         let [mut first, mut second] =
-            players.map(|player| match self.standings(Board::rated()).record(player) {
-                Some(Record::Duel(record)) => *record,
-                _ => DuelRecord::default(),
-            });
+            players.map(
+                |player| match self.standings(Board::rated()).record(player) {
+                    Some(Record::Duel(record)) => *record,
+                    _ => DuelRecord::default(),
+                },
+            );
         first.add(&mut second, outcome);
         self.set(players[0], Board::rated(), Record::Duel(first));
         self.set(players[1], Board::rated(), Record::Duel(second));
@@ -109,13 +116,19 @@ impl Leaderboard {
 
     pub fn remove(&mut self, player: Player) {
         self.removed.extend(player.account());
-        self.boards.values_mut().for_each(|standings| standings.remove(player));
+        self.boards
+            .values_mut()
+            .for_each(|standings| standings.remove(player));
     }
 
     pub fn top(&self, board: Board, count: usize) -> Top {
         let standings = self.boards.get(&board);
         Top {
-            rows: standings.into_iter().flat_map(Standings::rows).take(count).collect(),
+            rows: standings
+                .into_iter()
+                .flat_map(Standings::rows)
+                .take(count)
+                .collect(),
             players: standings.map_or(0, Standings::players),
         }
     }
@@ -124,7 +137,14 @@ impl Leaderboard {
     pub fn row(&self, player: Player, board: Board) -> Option<(Row, u64)> {
         let standings = self.boards.get(&board)?;
         let record = *standings.record(player)?;
-        Some((Row { rank: standings.rank_of_score(record.score()), player, record }, standings.players()))
+        Some((
+            Row {
+                rank: standings.rank_of_score(record.score()),
+                player,
+                record,
+            },
+            standings.players(),
+        ))
     }
 
     pub fn rank(&self, player: Player, board: Board) -> Option<u64> {
@@ -133,13 +153,23 @@ impl Leaderboard {
 
     /// The records changed since the last call. Both sides of a duel are always in the same lot.
     pub fn take_unsaved(&mut self) -> Vec<Stored> {
-        let current = |(id, board)| Some((id, board, *self.boards.get(&board)?.record(Player::Account(id))?));
-        std::mem::take(&mut self.unsaved).into_iter().filter_map(current).collect()
+        let current = |(id, board)| {
+            Some((
+                id,
+                board,
+                *self.boards.get(&board)?.record(Player::Account(id))?,
+            ))
+        };
+        std::mem::take(&mut self.unsaved)
+            .into_iter()
+            .filter_map(current)
+            .collect()
     }
 
     /// Takes back what could not be saved. The next lot has those records as they are by then.
     pub fn keep_unsaved(&mut self, records: &[Stored]) {
-        self.unsaved.extend(records.iter().map(|&(id, board, _)| (id, board)));
+        self.unsaved
+            .extend(records.iter().map(|&(id, board, _)| (id, board)));
     }
 
     fn set(&mut self, player: Player, board: Board, record: Record) {
@@ -170,17 +200,42 @@ mod tests {
         for _ in 0..19 {
             leaderboard.add_result(ADA, Board::default(), 1, Some(7));
         }
-        assert_eq!(leaderboard.top(Board::default(), 1).rows[0].record.score(), 26);
+        assert_eq!(
+            leaderboard.top(Board::default(), 1).rows[0].record.score(),
+            26
+        );
         let placing = leaderboard.add_result(ADA, Board::default(), -3, None);
-        assert_eq!(placing, Placing { best: Some(1), points: -3, rank: 1 });
-        assert_eq!(leaderboard.top(Board::default(), 1).rows[0].record.score(), 16);
+        assert_eq!(
+            placing,
+            Placing {
+                best: Some(1),
+                points: -3,
+                rank: 1
+            }
+        );
+        assert_eq!(
+            leaderboard.top(Board::default(), 1).rows[0].record.score(),
+            16
+        );
         assert_eq!(leaderboard.take_unsaved().len(), 1);
     }
 
     #[test]
     fn a_first_duel_moves_both_ratings_as_glicko_2_says() {
         let ratings = Leaderboard::default().add_duel([ADA, Player::Account(2)], Outcomes::WIN);
-        assert_eq!(ratings, [Rating { rating: 1662, rank: 1 }, Rating { rating: 1338, rank: 2 }]);
+        assert_eq!(
+            ratings,
+            [
+                Rating {
+                    rating: 1662,
+                    rank: 1
+                },
+                Rating {
+                    rating: 1338,
+                    rank: 2
+                }
+            ]
+        );
     }
 
     #[test]

@@ -42,7 +42,10 @@ pub struct DuelRecord {
 impl Record {
     pub fn score(&self) -> i32 {
         match self {
-            Self::Solo(solo) => solo.recent.iter().fold(0, |sum, &points| sum.saturating_add(points)),
+            Self::Solo(solo) => solo
+                .recent
+                .iter()
+                .fold(0, |sum, &points| sum.saturating_add(points)),
             Self::Duel(duel) => (duel.glicko.rating - 2.0 * duel.glicko.deviation).round() as i32,
         }
     }
@@ -50,10 +53,21 @@ impl Record {
     /// The figures that follow the score in a row, under the same keys in every format.
     pub fn details(&self) -> impl Iterator<Item = (&'static str, i64)> + use<> {
         let details = match *self {
-            Self::Solo(solo) => {
-                [Some(("rounds", solo.rounds)), solo.best.map(|best| ("best", best)), None, None, None]
-            }
-            Self::Duel(duel @ DuelRecord { wins, losses, draws, .. }) => {
+            Self::Solo(solo) => [
+                Some(("rounds", solo.rounds)),
+                solo.best.map(|best| ("best", best)),
+                None,
+                None,
+                None,
+            ],
+            Self::Duel(
+                duel @ DuelRecord {
+                    wins,
+                    losses,
+                    draws,
+                    ..
+                },
+            ) => {
                 let rounds = wins + losses + draws;
                 [
                     ("rounds", rounds),
@@ -85,16 +99,32 @@ impl DuelRecord {
 
     /// Brings a stored rating within the bounds. One that has diverged starts afresh, and keeps its wins and losses.
     pub fn repaired(self) -> Self {
-        let Glicko2Rating { rating, deviation, volatility } = self.glicko;
+        let Glicko2Rating {
+            rating,
+            deviation,
+            volatility,
+        } = self.glicko;
         let is_sound = RATINGS.contains(&rating)
             && (f64::EPSILON..=2.0 * MOST_DEVIATION).contains(&deviation)
             && (f64::EPSILON..=DIVERGED_VOLATILITY).contains(&volatility);
-        Self { glicko: if is_sound { bounded(self.glicko) } else { Glicko2Rating::new() }, ..self }
+        Self {
+            glicko: if is_sound {
+                bounded(self.glicko)
+            } else {
+                Glicko2Rating::new()
+            },
+            ..self
+        }
     }
 
     /// `outcome` is this player's. Each duel is a rating period of its own.
     pub fn add(&mut self, opponent: &mut Self, outcome: Outcomes) {
-        let (first, second) = glicko2(&self.glicko, &opponent.glicko, &outcome, &Glicko2Config::new());
+        let (first, second) = glicko2(
+            &self.glicko,
+            &opponent.glicko,
+            &outcome,
+            &Glicko2Config::new(),
+        );
         (self.glicko, opponent.glicko) = (bounded(first), bounded(second));
         let (ours, theirs) = match outcome {
             Outcomes::WIN => (&mut self.wins, &mut opponent.losses),
@@ -123,25 +153,50 @@ mod tests {
         for streak in [1, 2, 50] {
             let [mut ada, mut bob] = [DuelRecord::default(); 2];
             for duel in 0..200_000 {
-                ada.add(&mut bob, if duel / streak % 2 == 0 { Outcomes::WIN } else { Outcomes::LOSS });
-                assert!((1000..2000).contains(&ada.rating()), "{ada:?} in streaks of {streak}");
+                ada.add(
+                    &mut bob,
+                    if duel / streak % 2 == 0 {
+                        Outcomes::WIN
+                    } else {
+                        Outcomes::LOSS
+                    },
+                );
+                assert!(
+                    (1000..2000).contains(&ada.rating()),
+                    "{ada:?} in streaks of {streak}"
+                );
             }
-            assert!(ada.glicko.volatility <= 0.1 && ada.glicko.deviation < 150.0, "{ada:?}");
+            assert!(
+                ada.glicko.volatility <= 0.1 && ada.glicko.deviation < 150.0,
+                "{ada:?}"
+            );
         }
     }
 
     #[test]
     fn only_a_rating_that_has_diverged_starts_afresh() {
         let record = |rating, deviation, volatility| DuelRecord {
-            glicko: Glicko2Rating { rating, deviation, volatility },
+            glicko: Glicko2Rating {
+                rating,
+                deviation,
+                volatility,
+            },
             wins: 7,
             ..DuelRecord::default()
         };
-        assert_eq!(record(2400.0, 60.0, 0.06).repaired(), record(2400.0, 60.0, 0.06));
-        assert_eq!(record(1600.0, 350.2, 0.3).repaired(), record(1600.0, 350.0, 0.1));
-        for diverged in
-            [record(7e11, 60.0, 0.06), record(1600.0, 1e5, 0.06), record(1600.0, 60.0, f64::INFINITY)]
-        {
+        assert_eq!(
+            record(2400.0, 60.0, 0.06).repaired(),
+            record(2400.0, 60.0, 0.06)
+        );
+        assert_eq!(
+            record(1600.0, 350.2, 0.3).repaired(),
+            record(1600.0, 350.0, 0.1)
+        );
+        for diverged in [
+            record(7e11, 60.0, 0.06),
+            record(1600.0, 1e5, 0.06),
+            record(1600.0, 60.0, f64::INFINITY),
+        ] {
             assert_eq!(diverged.repaired(), record(1500.0, 350.0, 0.06));
         }
     }

@@ -30,7 +30,10 @@ impl Standings {
     }
 
     pub fn set(&mut self, player: Player, record: Record) {
-        let (old, new) = (self.records.insert(player, record).map(|old| old.score()), record.score());
+        let (old, new) = (
+            self.records.insert(player, record).map(|old| old.score()),
+            record.score(),
+        );
         if old != Some(new) {
             self.unlist(player, old);
             self.order.insert((Reverse(new), player));
@@ -57,12 +60,18 @@ impl Standings {
     /// Best first. Equal scores share a rank, and the older account is listed first.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         let mut tie = (None, 0);
-        (1..).zip(&self.order).map(move |(place, &(score, player))| {
-            if tie.0 != Some(score) {
-                tie = (Some(score), place);
-            }
-            Row { rank: tie.1, player, record: self.records[&player] }
-        })
+        (1..)
+            .zip(&self.order)
+            .map(move |(place, &(score, player))| {
+                if tie.0 != Some(score) {
+                    tie = (Some(score), place);
+                }
+                Row {
+                    rank: tie.1,
+                    player,
+                    record: self.records[&player],
+                }
+            })
     }
 }
 
@@ -87,7 +96,11 @@ impl ScoreCounts {
         let above_in = |(byte, counts): (usize, &BTreeMap<i32, u64>)| -> u64 {
             let prefix = score >> (8 * byte);
             // The top byte holds the sign, so its siblings lie on both sides of zero.
-            let last_sibling = if byte == 3 { i8::MAX.into() } else { prefix | 0xFF };
+            let last_sibling = if byte == 3 {
+                i8::MAX.into()
+            } else {
+                prefix | 0xFF
+            };
             counts
                 .range(prefix..=last_sibling)
                 .filter(|(other, _)| **other > prefix)

@@ -7,7 +7,9 @@ use crate::player::AccountId;
 
 pub fn row_json(row: &Row, name: &str) -> Value {
     let mut object = json!({"rank": row.rank, "name": name, "score": row.score});
-    row.details().into_iter().for_each(|(key, value)| object[key] = value.into());
+    row.details()
+        .into_iter()
+        .for_each(|(key, value)| object[key] = value.into());
     object
 }
 
@@ -18,6 +20,7 @@ pub fn pair_json<N: AsRef<str>>(pair: &Pair, name: impl Fn(AccountId) -> N) -> V
     });
     let [score_a, score_b] = pair.sides.map(|side| pair.score(side).rounded());
     let hider = ["a", "b"][pair.hider];
-    let last = json!({"a": pair.bits[0].to_string(), "b": pair.bits[1].to_string(), "hider": hider});
+    let last =
+        json!({"a": pair.bits[0].to_string(), "b": pair.bits[1].to_string(), "hider": hider});
     json!({"a": a, "b": b, "games": pair.games, "score_a": score_a, "score_b": score_b, "last": last})
 }

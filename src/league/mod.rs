@@ -17,5 +17,8 @@ pub const BOARD_PREFIX: &str = "league-";
 
 /// The league, in lower case, that a board of this name would belong to.
 pub fn league_of_board(board: &str) -> Option<String> {
-    board.to_ascii_lowercase().strip_prefix(BOARD_PREFIX).map(str::to_owned)
+    board
+        .to_ascii_lowercase()
+        .strip_prefix(BOARD_PREFIX)
+        .map(str::to_owned)
 }

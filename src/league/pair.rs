@@ -16,7 +16,11 @@ pub enum Participant {
 
 impl Participant {
     pub fn entrant(self) -> Option<AccountId> {
-        if let Self::Entrant(id) = self { Some(id) } else { None }
+        if let Self::Entrant(id) = self {
+            Some(id)
+        } else {
+            None
+        }
     }
 }
 
@@ -45,7 +49,11 @@ pub struct Pair {
 
 impl Pair {
     /// The record after one more game. `seated` and `game` have the hider first.
-    pub fn after(earlier: Option<&Self>, mut seated: [Participant; 2], mut game: LeagueGame) -> Self {
+    pub fn after(
+        earlier: Option<&Self>,
+        mut seated: [Participant; 2],
+        mut game: LeagueGame,
+    ) -> Self {
         let hider = usize::from(seated[0] > seated[1]);
         seated.swap(0, hider);
         game.scores.swap(0, hider);

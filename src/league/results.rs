@@ -54,12 +54,24 @@ impl Results {
     }
 
     /// `seated` has the hider first. Returns `None`, and changes nothing, if one of them is not an entrant.
-    pub fn add_game(&mut self, seated: [Participant; 2], game: LeagueGame) -> Option<[Participant; 2]> {
-        if !seated.iter().filter_map(|side| side.entrant()).all(|id| self.has_entrant(id)) {
+    pub fn add_game(
+        &mut self,
+        seated: [Participant; 2],
+        game: LeagueGame,
+    ) -> Option<[Participant; 2]> {
+        if !seated
+            .iter()
+            .filter_map(|side| side.entrant())
+            .all(|id| self.has_entrant(id))
+        {
             return None;
         }
         let sides = [seated[0].min(seated[1]), seated[0].max(seated[1])];
-        self.set_pair(Pair::after(self.pair(sides).map(|pair| &**pair), seated, game));
+        self.set_pair(Pair::after(
+            self.pair(sides).map(|pair| &**pair),
+            seated,
+            game,
+        ));
         Some(sides)
     }
 
@@ -71,7 +83,9 @@ impl Results {
 
     /// Its games go too, from its opponents' scores.
     pub fn remove(&mut self, id: AccountId) {
-        let Some(entrant) = self.entrants.remove(&id) else { return };
+        let Some(entrant) = self.entrants.remove(&id) else {
+            return;
+        };
         self.order.remove(&(Reverse(entrant.score.rounded()), id));
         for opponent in entrant.pairs.into_keys() {
             self.replace(opponent, Participant::Entrant(id), None);
@@ -84,32 +98,44 @@ impl Results {
     }
 
     pub fn pairs_of(&self, id: AccountId) -> impl Iterator<Item = (&Participant, &Arc<Pair>)> {
-        self.entrants.get(&id).into_iter().flat_map(|entrant| &entrant.pairs)
+        self.entrants
+            .get(&id)
+            .into_iter()
+            .flat_map(|entrant| &entrant.pairs)
     }
 
     /// Each once.
     pub fn pairs(&self) -> impl Iterator<Item = &Arc<Pair>> {
-        self.entrants.keys().flat_map(|&id| self.pairs_listed_under(id))
+        self.entrants
+            .keys()
+            .flat_map(|&id| self.pairs_listed_under(id))
     }
 
     /// Those of the entrant's pairs in which it is the first.
     pub fn pairs_listed_under(&self, id: AccountId) -> impl Iterator<Item = &Arc<Pair>> {
-        self.pairs_of(id).filter(|(opponent, pair)| pair.sides[1] == **opponent).map(|(_, pair)| pair)
+        self.pairs_of(id)
+            .filter(|(opponent, pair)| pair.sides[1] == **opponent)
+            .map(|(_, pair)| pair)
     }
 
     /// Those who have a game, best first. Equal scores share a rank, and the older account is listed first.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        (1..).zip(&self.order).scan((None, 0), |tie, (place, &(score, id))| {
-            if tie.0 != Some(score) {
-                *tie = (Some(score), place);
-            }
-            Some(self.entrants[&id].row(id, tie.1))
-        })
+        (1..)
+            .zip(&self.order)
+            .scan((None, 0), |tie, (place, &(score, id))| {
+                if tie.0 != Some(score) {
+                    *tie = (Some(score), place);
+                }
+                Some(self.entrants[&id].row(id, tie.1))
+            })
     }
 
     pub fn row(&self, id: AccountId) -> Option<Row> {
         let entrant = self.entrants.get(&id).filter(|entrant| entrant.games > 0)?;
-        let above = self.order.range(..(Reverse(entrant.score.rounded()), AccountId::MIN)).count();
+        let above = self
+            .order
+            .range(..(Reverse(entrant.score.rounded()), AccountId::MIN))
+            .count();
         Some(entrant.row(id, above as u64 + 1))
     }
 
@@ -138,7 +164,13 @@ impl Results {
 
 impl Entrant {
     fn row(&self, id: AccountId, rank: u64) -> Row {
-        Row { rank, id, score: self.score.rounded(), rounds: self.games, opponents: self.pairs.len() as u64 }
+        Row {
+            rank,
+            id,
+            score: self.score.rounded(),
+            rounds: self.games,
+            opponents: self.pairs.len() as u64,
+        }
     }
 }
 

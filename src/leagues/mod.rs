@@ -51,7 +51,13 @@ pub struct Leagues {
 impl Leagues {
     pub fn new(config: &Config, metrics: Arc<Metrics>, saves: Arc<SaveQueue>) -> Self {
         let (max_leagues, max_entrants) = (config.max_leagues, config.max_league_entrants);
-        Self { state: Mutex::default(), max_leagues, max_entrants, metrics, saves }
+        Self {
+            state: Mutex::default(),
+            max_leagues,
+            max_entrants,
+            metrics,
+            saves,
+        }
     }
 
     /// Says why the account may not play there, if so. It changes nothing but a counter.
@@ -60,17 +66,24 @@ impl Leagues {
         let (limit, why) = match leagues.get(name) {
             _ if name == HOUSE => return Ok(()),
             Some(league) if league.is_closed => {
-                return Err(Code::NotAllowed
-                    .because(format!("That league is closed. TOP league-{name} shows how it ended.")));
+                return Err(Code::NotAllowed.because(format!(
+                    "That league is closed. TOP league-{name} shows how it ended."
+                )));
             }
             Some(League { results, .. })
                 if !results.has_entrant(id) && results.entrant_count() >= self.max_entrants =>
             {
-                (Limit::LeagueEntrants, format!("That league is full, with {} entrants.", self.max_entrants))
+                (
+                    Limit::LeagueEntrants,
+                    format!("That league is full, with {} entrants.", self.max_entrants),
+                )
             }
             None if leagues.keys().filter(|name| *name != HOUSE).count() >= self.max_leagues => (
                 Limit::Leagues,
-                format!("No league has that name, and the limit of {} is reached.", self.max_leagues),
+                format!(
+                    "No league has that name, and the limit of {} is reached.",
+                    self.max_leagues
+                ),
             ),
             _ => return Ok(()),
         };
@@ -80,7 +93,9 @@ impl Leagues {
 
     /// Makes the account an entrant, and creates the league if need be.
     pub fn enter(&self, name: &str, id: AccountId) {
-        let State { leagues, removed, .. } = &mut *self.state.lock();
+        let State {
+            leagues, removed, ..
+        } = &mut *self.state.lock();
         let league = leagues.entry(name.to_owned()).or_default();
         if !removed.contains(&id) {
             league.results.enter(id);
@@ -90,7 +105,9 @@ impl Leagues {
     /// For a league that everybody has left. Returns whether it is gone.
     pub fn forget_if_unplayed(&self, name: &str) -> bool {
         let leagues = &mut self.state.lock().leagues;
-        let is_kept = leagues.get(name).is_some_and(|league| league.is_worth_keeping(name));
+        let is_kept = leagues
+            .get(name)
+            .is_some_and(|league| league.is_worth_keeping(name));
         if !is_kept {
             leagues.remove(name);
         }
@@ -100,7 +117,11 @@ impl Leagues {
     /// The entrant's games with each opponent.
     pub fn games_of(&self, name: &str, id: AccountId) -> HashMap<Participant, u64> {
         let games = |league: &League| {
-            league.results.pairs_of(id).map(|(&opponent, pair)| (opponent, pair.games)).collect()
+            league
+                .results
+                .pairs_of(id)
+                .map(|(&opponent, pair)| (opponent, pair.games))
+                .collect()
         };
         self.read(name, games).unwrap_or_default()
     }
@@ -113,8 +134,12 @@ impl Leagues {
         seated: [Participant; 2],
         game: LeagueGame,
     ) -> Option<[Option<Row>; 2]> {
-        let State { leagues, unsaved, .. } = &mut *self.state.lock();
-        let League { results, is_stored, .. } = leagues.get_mut(name).filter(|league| !league.is_closed)?;
+        let State {
+            leagues, unsaved, ..
+        } = &mut *self.state.lock();
+        let League {
+            results, is_stored, ..
+        } = leagues.get_mut(name).filter(|league| !league.is_closed)?;
         unsaved.insert((name.to_owned(), results.add_game(seated, game)?));
         if !*is_stored {
             self.saves.wake_writer();
@@ -125,7 +150,10 @@ impl Leagues {
     pub fn remove_account(&self, id: AccountId) {
         let mut state = self.state.lock();
         state.removed.insert(id);
-        state.leagues.values_mut().for_each(|league| league.results.remove(id));
+        state
+            .leagues
+            .values_mut()
+            .for_each(|league| league.results.remove(id));
     }
 
     /// `look` runs under the lock, so it should only copy. Returns `None` if there is no such league.
@@ -136,7 +164,9 @@ impl Leagues {
     /// The leagues in which the account has a game, each with its row and the number of rows.
     pub fn rows_of(&self, id: AccountId) -> Vec<(String, Row, u64)> {
         let row = |(name, League { results, .. }): (&String, &League)| {
-            results.row(id).map(|row| (name.clone(), row, results.row_count()))
+            results
+                .row(id)
+                .map(|row| (name.clone(), row, results.row_count()))
         };
         self.state.lock().leagues.iter().filter_map(row).collect()
     }
@@ -174,35 +204,57 @@ impl Persistent for Leagues {
     }
 
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
-        let State { leagues, unsaved, .. } = &mut *self.state.lock();
+        let State {
+            leagues, unsaved, ..
+        } = &mut *self.state.lock();
         let current = |(name, sides)| {
             let pair = Arc::clone(leagues.get(&name)?.results.pair(sides)?);
             Some((name, pair))
         };
-        let pairs: Vec<_> = std::mem::take(unsaved).into_iter().filter_map(current).collect();
+        let pairs: Vec<_> = std::mem::take(unsaved)
+            .into_iter()
+            .filter_map(current)
+            .collect();
         let leagues: Vec<_> = leagues
             .iter()
             .filter(|(name, league)| !league.is_stored && league.is_worth_keeping(name))
             .map(|(name, _)| name.clone())
             .collect();
-        (pairs.len() + leagues.len() > 0).then(|| Box::new(Unsaved { owner: self, leagues, pairs }) as _)
+        (pairs.len() + leagues.len() > 0).then(|| {
+            Box::new(Unsaved {
+                owner: self,
+                leagues,
+                pairs,
+            }) as _
+        })
     }
 }
 
 impl Changes for Unsaved<'_> {
     fn write(&mut self, transaction: &Transaction<'_>) -> store::Result<()> {
-        self.leagues.iter().try_for_each(|name| transaction.add_league(name))?;
-        self.pairs.iter().try_for_each(|(league, pair)| transaction.save_pair(league, pair))
+        self.leagues
+            .iter()
+            .try_for_each(|name| transaction.add_league(name))?;
+        self.pairs
+            .iter()
+            .try_for_each(|(league, pair)| transaction.save_pair(league, pair))
     }
 
     fn committed(self: Box<Self>) {
         let mut state = self.owner.state.lock();
         for name in self.leagues {
-            state.leagues.entry(name).and_modify(|league| league.is_stored = true);
+            state
+                .leagues
+                .entry(name)
+                .and_modify(|league| league.is_stored = true);
         }
     }
 
     fn failed(self: Box<Self>) {
-        self.owner.state.lock().unsaved.extend(self.pairs.into_iter().map(|(name, pair)| (name, pair.sides)));
+        self.owner.state.lock().unsaved.extend(
+            self.pairs
+                .into_iter()
+                .map(|(name, pair)| (name, pair.sides)),
+        );
     }
 }

@@ -60,7 +60,17 @@ pub struct Lobby<S> {
 impl<S: Clone> Lobby<S> {
     pub fn new(limits: Limits) -> Self {
         let (tables, seats, names, queue, deliveries) = Default::default();
-        Self { limits, tables, seats, names, queue, last_id: 0, in_use: 0, playing: 0, deliveries }
+        Self {
+            limits,
+            tables,
+            seats,
+            names,
+            queue,
+            last_id: 0,
+            in_use: 0,
+            playing: 0,
+            deliveries,
+        }
     }
 
     /// Leaves the seat `leaving` if, and only if, the new one is granted. An entrant of a league then waits, with no
@@ -73,22 +83,37 @@ impl<S: Clone> Lobby<S> {
         leaving: Option<SeatId>,
         now: Duration,
     ) -> Result<(), Refusal> {
-        let (ending, place) =
-            (leaving.and_then(|seat| self.place_in_play(seat)).map(|(id, _)| id), request.place());
-        let named =
-            if let Place::Named(name) = place { self.names.get(&name.to_ascii_lowercase()) } else { None };
+        let (ending, place) = (
+            leaving
+                .and_then(|seat| self.place_in_play(seat))
+                .map(|(id, _)| id),
+            request.place(),
+        );
+        let named = if let Place::Named(name) = place {
+            self.names.get(&name.to_ascii_lowercase())
+        } else {
+            None
+        };
         let joined = named.copied().filter(|&id| Some(id) != ending);
         let needs_table =
             joined.is_none() && ending.is_none() && !self.queue_makes_room(place, occupant.player);
         if needs_table && self.in_use >= self.limits.tables {
-            return Err(Code::Busy.because("Every table is in use. Try again soon, or play the server."));
+            return Err(
+                Code::Busy.because("Every table is in use. Try again soon, or play the server.")
+            );
         }
         let (id, mut side) = match joined {
-            Some(id) => (id, request.side_at(&*self.tables[&id].referee, self.tables[&id].taken())?),
+            Some(id) => (
+                id,
+                request.side_at(&*self.tables[&id].referee, self.tables[&id].taken())?,
+            ),
             None => {
                 let referee = request.open(seed);
                 let side = request.side_at(&*referee, [false; 2])?;
-                (self.add_table(Table::new(Arc::clone(request), referee, now)), side)
+                (
+                    self.add_table(Table::new(Arc::clone(request), referee, now)),
+                    side,
+                )
             }
         };
         leaving.into_iter().for_each(|seat| self.leave(seat, now));
@@ -110,7 +135,9 @@ impl<S: Clone> Lobby<S> {
 
     /// Answers the `NEW` of an entrant who has no opponent yet.
     pub fn give_role(&mut self, seat: SeatId, side: usize, now: Duration) {
-        let Some((id, old_side)) = self.place_in_play(seat) else { return };
+        let Some((id, old_side)) = self.place_in_play(seat) else {
+            return;
+        };
         let table = self.table_mut(id);
         table.owes_role = false;
         if let Some(occupant) = table.occupants[old_side].take() {
@@ -121,14 +148,24 @@ impl<S: Clone> Lobby<S> {
 
     /// The seat's side, once its player has been told it.
     pub fn role(&self, seat: SeatId) -> Option<usize> {
-        self.seats.get(&seat).filter(|(id, _)| !self.tables[id].owes_role).map(|&(_, side)| side)
+        self.seats
+            .get(&seat)
+            .filter(|(id, _)| !self.tables[id].owes_role)
+            .map(|&(_, side)| side)
     }
 
     /// Takes these seats from their tables to a fresh one, before any move of theirs has been answered. Whoever has
     /// been told a role keeps it. `referee` has a house bot on a side that has no seat.
-    pub fn start_game(&mut self, seats: [Option<SeatId>; 2], referee: Box<dyn Referee>, now: Duration) {
+    pub fn start_game(
+        &mut self,
+        seats: [Option<SeatId>; 2],
+        referee: Box<dyn Referee>,
+        now: Duration,
+    ) {
         let places = seats.map(|seat| self.seats.get(&seat?).copied());
-        let Some(&(old_id, _)) = places.iter().flatten().next() else { return };
+        let Some(&(old_id, _)) = places.iter().flatten().next() else {
+            return;
+        };
         let mut table = Table::new(Arc::clone(&self.tables[&old_id].request), referee, now);
         table.is_paired = true;
         let id = self.add_table(table);
@@ -139,7 +176,11 @@ impl<S: Clone> Lobby<S> {
             self.set_aside(&mut old, 1 - old_side, now);
             old.first_moves[old_side].take()
         });
-        for (seat, words) in seats.into_iter().zip(first_moves).filter_map(|(seat, words)| seat.zip(words)) {
+        for (seat, words) in seats
+            .into_iter()
+            .zip(first_moves)
+            .filter_map(|(seat, words)| seat.zip(words))
+        {
             // A referee like this one has accepted them.
             let _ = self.play(seat, &words, now);
         }
@@ -147,8 +188,12 @@ impl<S: Clone> Lobby<S> {
 
     /// If the game has ended, the seat's last reply has been posted already and is the answer.
     pub fn play(&mut self, seat: SeatId, words: &str, now: Duration) -> Result<(), Refusal> {
-        let Some(&(id, side)) = self.seats.get(&seat) else { return Ok(()) };
-        let Some(table) = self.tables.get_mut(&id).filter(|table| !table.is_over) else { return Ok(()) };
+        let Some(&(id, side)) = self.seats.get(&seat) else {
+            return Ok(());
+        };
+        let Some(table) = self.tables.get_mut(&id).filter(|table| !table.is_over) else {
+            return Ok(());
+        };
         let is_first = table.referee.moves() == 0;
         let ruling = table.referee.play(side, words)?;
         table.stop_clock(side, now);
@@ -163,7 +208,9 @@ impl<S: Clone> Lobby<S> {
             None
         };
         self.post(id, ruling);
-        queue.into_iter().for_each(|length| self.note_first_move(length, id, side, now));
+        queue
+            .into_iter()
+            .for_each(|length| self.note_first_move(length, id, side, now));
         Ok(())
     }
 
@@ -176,7 +223,9 @@ impl<S: Clone> Lobby<S> {
     /// Leaves the seat, and forgets it.
     pub fn release(&mut self, seat: SeatId, now: Duration) {
         self.leave(seat, now);
-        let Some((id, side)) = self.seats.remove(&seat) else { return };
+        let Some((id, side)) = self.seats.remove(&seat) else {
+            return;
+        };
         let table = self.table_mut(id);
         table.occupants[side] = None;
         if table.taken() == [false; 2] {
@@ -186,7 +235,10 @@ impl<S: Clone> Lobby<S> {
 
     /// Answers the seat's waiting command now, if there is no partner to wait for.
     pub fn cancel_wait(&mut self, seat: SeatId, now: Duration) {
-        if let Some((id, _)) = self.place_in_play(seat).filter(|(id, _)| self.tables[id].awaits_partner()) {
+        if let Some((id, _)) = self
+            .place_in_play(seat)
+            .filter(|(id, _)| self.tables[id].awaits_partner())
+        {
             self.abandon(id, Reason::NoPartner, [false; 2], now);
         }
     }
@@ -194,8 +246,13 @@ impl<S: Clone> Lobby<S> {
     /// From a player who has no partner yet, that may be a half-close or a close. Only a reset can tell, and an
     /// early one then costs no rating.
     pub fn note_end_of_input(&mut self, seat: SeatId) {
-        if let Some((id, side)) = self.place_in_play(seat).filter(|(id, _)| !self.tables[id].is_paired) {
-            self.table_mut(id).occupants[side].iter_mut().for_each(|occupant| occupant.may_be_gone = true);
+        if let Some((id, side)) = self
+            .place_in_play(seat)
+            .filter(|(id, _)| !self.tables[id].is_paired)
+        {
+            self.table_mut(id).occupants[side]
+                .iter_mut()
+                .for_each(|occupant| occupant.may_be_gone = true);
         }
     }
 
@@ -203,9 +260,8 @@ impl<S: Clone> Lobby<S> {
     pub fn expire(&mut self, now: Duration) {
         let ending = |(&id, table): (&TableId, &Table<S>)| match table.is_over {
             true => None,
-            _ if table.awaits_partner() => {
-                (now - table.since >= self.limits.seat_timeout).then_some((id, Reason::NoPartner, [false; 2]))
-            }
+            _ if table.awaits_partner() => (now - table.since >= self.limits.seat_timeout)
+                .then_some((id, Reason::NoPartner, [false; 2])),
             _ => Some((id, Reason::Timeout, table.overdue(&self.limits, now)))
                 .filter(|ending| ending.2 != [false; 2]),
         };
@@ -217,7 +273,10 @@ impl<S: Clone> Lobby<S> {
 
     /// Forgets every game, with no result and no word to anybody.
     pub fn close(&mut self) {
-        *self = Self::new(Limits { tables: 0, ..self.limits });
+        *self = Self::new(Limits {
+            tables: 0,
+            ..self.limits
+        });
     }
 
     pub fn take_deliveries(&mut self) -> impl Iterator<Item = Delivery<S>> {
@@ -226,7 +285,9 @@ impl<S: Clone> Lobby<S> {
 
     /// The seat's referee and side, unless the lobby has closed.
     pub fn view(&self, seat: SeatId) -> Option<(&dyn Referee, usize)> {
-        self.seats.get(&seat).map(|&(id, side)| (&*self.tables[&id].referee, side))
+        self.seats
+            .get(&seat)
+            .map(|&(id, side)| (&*self.tables[&id].referee, side))
     }
 
     pub fn playing(&self) -> u64 {
@@ -238,11 +299,16 @@ impl<S: Clone> Lobby<S> {
     }
 
     fn place_in_play(&self, seat: SeatId) -> Option<(TableId, usize)> {
-        self.seats.get(&seat).copied().filter(|(id, _)| !self.tables[id].is_over)
+        self.seats
+            .get(&seat)
+            .copied()
+            .filter(|(id, _)| !self.tables[id].is_over)
     }
 
     fn table_mut(&mut self, id: TableId) -> &mut Table<S> {
-        self.tables.get_mut(&id).expect("a table stays while anything refers to it")
+        self.tables
+            .get_mut(&id)
+            .expect("a table stays while anything refers to it")
     }
 
     fn add_table(&mut self, table: Table<S>) -> TableId {
@@ -255,7 +321,9 @@ impl<S: Clone> Lobby<S> {
     /// For a table whose occupants are about to be seated elsewhere.
     fn remove_table(&mut self, id: TableId) -> Table<S> {
         self.take_out_of_use(id);
-        self.tables.remove(&id).expect("a table stays while anything refers to it")
+        self.tables
+            .remove(&id)
+            .expect("a table stays while anything refers to it")
     }
 
     fn take_out_of_use(&mut self, id: TableId) {
@@ -280,8 +348,16 @@ impl<S: Clone> Lobby<S> {
     }
 
     /// Only an occupant whose `NEW` is still unanswered hears of it.
-    fn reseat(&mut self, from: &mut Table<S>, old_side: usize, (id, side): (TableId, usize), now: Duration) {
-        let Some(occupant) = from.occupants[old_side].take() else { return };
+    fn reseat(
+        &mut self,
+        from: &mut Table<S>,
+        old_side: usize,
+        (id, side): (TableId, usize),
+        now: Duration,
+    ) {
+        let Some(occupant) = from.occupants[old_side].take() else {
+            return;
+        };
         self.occupy(id, side, occupant, now);
         let limits = self.limits;
         let ruling = self.table_mut(id).introduce(side, &limits);
@@ -300,14 +376,23 @@ impl<S: Clone> Lobby<S> {
         self.note_no_shows(id, reason, at_fault, now);
         let table = self.table_mut(id);
         let mut ruling = table.referee.abandon(reason, at_fault);
-        let was_gone =
-            |side: usize| table.occupants[side].as_ref().is_some_and(|occupant| occupant.may_be_gone);
+        let was_gone = |side: usize| {
+            table.occupants[side]
+                .as_ref()
+                .is_some_and(|occupant| occupant.may_be_gone)
+        };
         let is_early = table.referee.moves() <= MOVES_TO_FIND_A_CLOSE;
-        if reason == Reason::Left && is_early && (0..2).any(|side| at_fault[side] && was_gone(side)) {
-            ruling.stake.take_if(|stake| matches!(stake, Stake::Rating(_)));
+        if reason == Reason::Left && is_early && (0..2).any(|side| at_fault[side] && was_gone(side))
+        {
+            ruling
+                .stake
+                .take_if(|stake| matches!(stake, Stake::Rating(_)));
         }
         self.post(id, ruling);
-        self.deliveries.last_mut().into_iter().for_each(|last| last.at_fault = at_fault);
+        self.deliveries
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.at_fault = at_fault);
     }
 
     /// Queues the ruling, and frees the table if it ends the game.
@@ -324,6 +409,11 @@ impl<S: Clone> Lobby<S> {
         if ruling.ends_game {
             self.take_out_of_use(id);
         }
-        self.deliveries.push(Delivery { occupants, ruling, league, at_fault: [false; 2] });
+        self.deliveries.push(Delivery {
+            occupants,
+            ruling,
+            league,
+            at_fault: [false; 2],
+        });
     }
 }

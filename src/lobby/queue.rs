@@ -57,7 +57,9 @@ impl Queue {
     /// Returns the strikes that the player had.
     fn clear_strikes(&mut self, player: Player) -> u8 {
         let place = self.no_shows.iter().position(|no_show| no_show.0 == player);
-        place.and_then(|place| self.no_shows.remove(place)).map_or(0, |no_show| no_show.1)
+        place
+            .and_then(|place| self.no_shows.remove(place))
+            .map_or(0, |no_show| no_show.1)
     }
 
     fn add_strikes(&mut self, player: Player, strikes: u8) {
@@ -76,18 +78,32 @@ impl<S: Clone> Lobby<S> {
 
     /// Whether the player would join a table, or replace one of their own.
     pub(super) fn queue_makes_room(&self, place: Place<'_>, player: Player) -> bool {
-        let Place::Queue(length) = place else { return false };
+        let Place::Queue(length) = place else {
+            return false;
+        };
         let can_join = || self.lone_players(length).any(|offer| self.is_open(&offer));
         self.place_in_queue(player).is_some() || can_join() && !self.queue.must_move_first(player)
     }
 
     /// Files the player's new, empty table in place of any older one. Returns the side that they should take.
-    pub(super) fn join_queue(&mut self, length: u64, id: TableId, player: Player, now: Duration) -> usize {
+    pub(super) fn join_queue(
+        &mut self,
+        length: u64,
+        id: TableId,
+        player: Player,
+        now: Duration,
+    ) -> usize {
         if let Some(older) = self.place_in_queue(player) {
             self.end_wait(older, "Your name took a newer place.", now);
         }
-        let others = self.offers(length, now).into_iter().chain(self.lone_players(length));
-        let side = others.filter(|other| other.player != player).map(|other| 1 - other.side).next();
+        let others = self
+            .offers(length, now)
+            .into_iter()
+            .chain(self.lone_players(length));
+        let side = others
+            .filter(|other| other.player != player)
+            .map(|other| 1 - other.side)
+            .next();
         self.queue.lone.insert((length, id));
         side.unwrap_or(0)
     }
@@ -95,7 +111,10 @@ impl<S: Clone> Lobby<S> {
     pub(super) fn note_first_move(&mut self, length: u64, id: TableId, side: usize, now: Duration) {
         let table = &self.tables[&id];
         let (is_answered, is_paired) = (table.referee.moves() > 0, table.is_paired);
-        if let Some(player) = table.occupants[side].as_ref().map(|occupant| occupant.player) {
+        if let Some(player) = table.occupants[side]
+            .as_ref()
+            .map(|occupant| occupant.player)
+        {
             self.queue.clear_strikes(player);
         }
         match (is_answered, is_paired) {
@@ -106,13 +125,24 @@ impl<S: Clone> Lobby<S> {
     }
 
     /// Called before the table's game is abandoned.
-    pub(super) fn note_no_shows(&mut self, id: TableId, reason: Reason, at_fault: [bool; 2], now: Duration) {
+    pub(super) fn note_no_shows(
+        &mut self,
+        id: TableId,
+        reason: Reason,
+        at_fault: [bool; 2],
+        now: Duration,
+    ) {
         let table = &self.tables[&id];
         for side in (0..2).filter(|&side| at_fault[side] && table.first_moves[side].is_none()) {
-            if let (Place::Queue(_), true, Some(occupant)) =
-                (table.request.place(), table.is_paired, &table.occupants[side])
-            {
-                self.queue.add_strikes(occupant.player, if reason == Reason::Left { 1 } else { STRIKES });
+            if let (Place::Queue(_), true, Some(occupant)) = (
+                table.request.place(),
+                table.is_paired,
+                &table.occupants[side],
+            ) {
+                self.queue.add_strikes(
+                    occupant.player,
+                    if reason == Reason::Left { 1 } else { STRIKES },
+                );
                 self.queue.last_no_show = Some(now);
             }
         }
@@ -120,8 +150,15 @@ impl<S: Clone> Lobby<S> {
 
     /// Finds other partners for those whose patience has run out.
     pub(super) fn replace_idlers(&mut self, now: Duration) {
-        let lengths: BTreeSet<_> = self.queue.unanswered.keys().map(|&(length, _)| length).collect();
-        lengths.into_iter().for_each(|length| self.pair_in_queue(length, now));
+        let lengths: BTreeSet<_> = self
+            .queue
+            .unanswered
+            .keys()
+            .map(|&(length, _)| length)
+            .collect();
+        lengths
+            .into_iter()
+            .for_each(|length| self.pair_in_queue(length, now));
     }
 
     pub(super) fn pair_in_queue(&mut self, length: u64, now: Duration) {
@@ -132,14 +169,22 @@ impl<S: Clone> Lobby<S> {
             let fits = |other: &Offer| {
                 other.player != first.player && (first.is_alone || other.is_alone || has_room)
             };
-            if let Some(place) = offers.iter().position(|other| fits(other) && other.side != first.side) {
+            if let Some(place) = offers
+                .iter()
+                .position(|other| fits(other) && other.side != first.side)
+            {
                 self.pair([first, offers.remove(place)], now);
-            } else if let Some(place) =
-                offers.iter().position(|other| fits(other) && other.is_alone && other.has_moved)
+            } else if let Some(place) = offers
+                .iter()
+                .position(|other| fits(other) && other.is_alone && other.has_moved)
                 && first.has_moved
             {
                 // Both have been told the same role, so only another NEW can bring them together.
-                self.end_wait(offers.remove(place).table, "Somebody is waiting. Type NEW.", now);
+                self.end_wait(
+                    offers.remove(place).table,
+                    "Somebody is waiting. Type NEW.",
+                    now,
+                );
                 return;
             }
         }
@@ -153,11 +198,19 @@ impl<S: Clone> Lobby<S> {
         let stalled = unanswered
             .filter(|(_, since)| now - **since >= patience)
             .filter_map(|((_, id), _)| self.offer(*id));
-        stalled.chain(self.lone_players(length).filter(|offer| self.is_open(offer))).collect()
+        stalled
+            .chain(
+                self.lone_players(length)
+                    .filter(|offer| self.is_open(offer)),
+            )
+            .collect()
     }
 
     fn lone_players(&self, length: u64) -> impl Iterator<Item = Offer> {
-        self.queue.lone.range((length, 0)..(length + 1, 0)).filter_map(|&(_, id)| self.offer(id))
+        self.queue
+            .lone
+            .range((length, 0)..(length + 1, 0))
+            .filter_map(|&(_, id)| self.offer(id))
     }
 
     fn is_open(&self, offer: &Offer) -> bool {
@@ -167,11 +220,21 @@ impl<S: Clone> Lobby<S> {
     /// The table's lone player, or the one who has moved.
     fn offer(&self, id: TableId) -> Option<Offer> {
         let table = &self.tables[&id];
-        let side =
-            usize::from(if table.is_paired { table.first_moves[1].is_some() } else { table.taken()[1] });
+        let side = usize::from(if table.is_paired {
+            table.first_moves[1].is_some()
+        } else {
+            table.taken()[1]
+        });
         let &Occupant { seat, player, .. } = table.occupants[side].as_ref()?;
         let has_moved = table.first_moves[side].is_some();
-        Some(Offer { table: id, seat, side, player, has_moved, is_alone: !table.is_paired })
+        Some(Offer {
+            table: id,
+            seat,
+            side,
+            player,
+            has_moved,
+            is_alone: !table.is_paired,
+        })
     }
 
     fn place_in_queue(&self, player: Player) -> Option<TableId> {
@@ -182,7 +245,12 @@ impl<S: Clone> Lobby<S> {
 
     fn end_wait(&mut self, id: TableId, why: &str, now: Duration) {
         self.abandon(id, Reason::NoPartner, [false; 2], now);
-        for reply in self.deliveries.last_mut().into_iter().flat_map(|last| &mut last.ruling.replies) {
+        for reply in self
+            .deliveries
+            .last_mut()
+            .into_iter()
+            .flat_map(|last| &mut last.ruling.replies)
+        {
             *reply = reply.take().map(|reply| reply.comment(why));
         }
     }
@@ -190,14 +258,25 @@ impl<S: Clone> Lobby<S> {
     fn pair(&mut self, offers: [Offer; 2], now: Duration) {
         let mut seats = offers.map(|offer| Some(offer.seat));
         seats.swap(0, offers[0].side);
-        self.start_game(seats, self.tables[&offers[0].table].request.open(&UNUSED_SEED), now);
+        self.start_game(
+            seats,
+            self.tables[&offers[0].table].request.open(&UNUSED_SEED),
+            now,
+        );
     }
 
     /// Gives a table of their own to the occupant of that side, if any, whose partner has been seated elsewhere.
     pub(super) fn set_aside(&mut self, old: &mut Table<S>, side: usize, now: Duration) {
-        let (Some(idler), Place::Queue(length)) = (&old.occupants[side], old.request.place()) else { return };
+        let (Some(idler), Place::Queue(length)) = (&old.occupants[side], old.request.place())
+        else {
+            return;
+        };
         self.queue.add_strikes(idler.player, STRIKES);
-        let id = self.add_table(Table::new(Arc::clone(&old.request), old.request.open(&UNUSED_SEED), now));
+        let id = self.add_table(Table::new(
+            Arc::clone(&old.request),
+            old.request.open(&UNUSED_SEED),
+            now,
+        ));
         self.reseat(old, side, (id, side), now);
         self.queue.lone.insert((length, id));
     }

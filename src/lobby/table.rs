@@ -60,11 +60,21 @@ impl<S> Table<S> {
 
     /// Introduces the occupant of `side` to the referee.
     pub fn introduce(&mut self, side: usize, limits: &Limits) -> Ruling {
-        let Some(Occupant { player, shown_name, .. }) = &self.occupants[side] else {
+        let Some(Occupant {
+            player, shown_name, ..
+        }) = &self.occupants[side]
+        else {
             return Ruling::default();
         };
         let (name, is_guest) = (Arc::clone(shown_name), player.account().is_none());
-        self.referee.seat(side, Arrival { name, is_guest, move_timeout: limits.move_timeout })
+        self.referee.seat(
+            side,
+            Arrival {
+                name,
+                is_guest,
+                move_timeout: limits.move_timeout,
+            },
+        )
     }
 
     /// Whether a lone player is owed a reply.

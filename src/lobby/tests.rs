@@ -8,8 +8,11 @@ use crate::games::{self, Setup};
 use crate::player::Player;
 use crate::protocol::verb::Verb;
 
-const LIMITS: Limits =
-    Limits { tables: 3, move_timeout: Duration::from_secs(60), seat_timeout: Duration::from_secs(300) };
+const LIMITS: Limits = Limits {
+    tables: 3,
+    move_timeout: Duration::from_secs(60),
+    seat_timeout: Duration::from_secs(300),
+};
 
 /// A seat as its session sees it.
 struct Client {
@@ -62,11 +65,20 @@ impl World {
         }
         self.deliver();
         assert!(self.lobby.in_use <= LIMITS.tables);
-        assert_eq!(self.lobby.in_use, self.lobby.tables.values().filter(|table| !table.is_over).count());
+        assert_eq!(
+            self.lobby.in_use,
+            self.lobby
+                .tables
+                .values()
+                .filter(|table| !table.is_over)
+                .count()
+        );
     }
 
     fn sit(&mut self, connection: usize, words: &str) {
-        let Ok((Setup::Table(request), _)) = games::parse(words) else { panic!("{words}") };
+        let Ok((Setup::Table(request), _)) = games::parse(words) else {
+            panic!("{words}")
+        };
         // Two connections share each account.
         let (player, sender) = (Player::Account(connection as i64 / 2), self.clients.len());
         let occupant = Occupant {
@@ -77,7 +89,10 @@ impl World {
             may_be_gone: false,
         };
         let leaving = self.connections[connection].map(|at| at as SeatId);
-        match self.lobby.sit(occupant, &request, &Seed::Drawn([0; 16]), leaving, self.now) {
+        match self
+            .lobby
+            .sit(occupant, &request, &Seed::Drawn([0; 16]), leaving, self.now)
+        {
             Ok(()) => {
                 self.connections[connection] = Some(self.clients.len());
                 self.clients.push(Client {
@@ -89,13 +104,21 @@ impl World {
                     result: 0,
                 });
             }
-            Err(_) => assert!(self.lobby.deliveries.is_empty(), "a refusal changed something"),
+            Err(_) => assert!(
+                self.lobby.deliveries.is_empty(),
+                "a refusal changed something"
+            ),
         }
     }
 
     fn act(&mut self, connection: usize, choice: u8) {
-        let Some(at) = self.connections[connection] else { return };
-        let (client, (referee, side)) = (&mut self.clients[at], self.lobby.view(at as SeatId).unwrap());
+        let Some(at) = self.connections[connection] else {
+            return;
+        };
+        let (client, (referee, side)) = (
+            &mut self.clients[at],
+            self.lobby.view(at as SeatId).unwrap(),
+        );
         if client.waiting || client.ended && client.inbox.is_empty() {
             return;
         }
@@ -105,22 +128,41 @@ impl World {
             Verb::Feedback => &["h", "l", "c"],
             _ => &["0", "1"],
         };
-        self.lobby.play(at as SeatId, moves[usize::from(choice) % moves.len()], self.now).unwrap();
+        self.lobby
+            .play(
+                at as SeatId,
+                moves[usize::from(choice) % moves.len()],
+                self.now,
+            )
+            .unwrap();
     }
 
     fn deliver(&mut self) {
-        for Delivery { occupants, ruling, .. } in self.lobby.take_deliveries().collect::<Vec<_>>() {
+        for Delivery {
+            occupants, ruling, ..
+        } in self.lobby.take_deliveries().collect::<Vec<_>>()
+        {
             if matches!(ruling.stake, Some(Stake::Rating(_))) {
-                let [first, second] = occupants.each_ref().map(|occupant| occupant.as_ref().unwrap().player);
+                let [first, second] = occupants
+                    .each_ref()
+                    .map(|occupant| occupant.as_ref().unwrap().player);
                 assert_ne!(first, second);
             }
             for (occupant, reply) in occupants.into_iter().zip(ruling.replies) {
-                let (Some(occupant), Some(reply)) = (occupant, reply) else { continue };
+                let (Some(occupant), Some(reply)) = (occupant, reply) else {
+                    continue;
+                };
                 let (client, reply) = (&mut self.clients[occupant.sender], reply.to_string());
                 assert!(!client.ended, "a reply after the last");
-                assert!(client.waiting || reply.starts_with("OVER"), "{reply} answers no command");
-                let sign = |plus, minus| i64::from(reply.contains(plus)) - i64::from(reply.contains(minus));
-                (client.ended, client.result) = (ruling.ends_game, sign("result=win", "result=loss"));
+                assert!(
+                    client.waiting || reply.starts_with("OVER"),
+                    "{reply} answers no command"
+                );
+                let sign = |plus, minus| {
+                    i64::from(reply.contains(plus)) - i64::from(reply.contains(minus))
+                };
+                (client.ended, client.result) =
+                    (ruling.ends_game, sign("result=win", "result=loss"));
                 client.table = self.lobby.seats[&occupant.seat].0;
                 client.score += sign("WON", "LOST");
                 client.inbox.push_back(reply);

@@ -20,7 +20,10 @@ struct Unsaved<'a>(&'a ForecastTotals, Vec<(Opponent, u64, u64)>, u64);
 
 impl ForecastTotals {
     pub fn new(metrics: Arc<Metrics>) -> Self {
-        Self { metrics, saved_moves: AtomicU64::new(0) }
+        Self {
+            metrics,
+            saved_moves: AtomicU64::new(0),
+        }
     }
 
     fn counters(&self) -> impl Iterator<Item = (Opponent, &HitCounters)> {
@@ -30,10 +33,13 @@ impl ForecastTotals {
 
 impl Persistent for ForecastTotals {
     fn reload(&self, transaction: &Transaction<'_>) -> store::Result<()> {
-        let mut select =
-            transaction.0.prepare("SELECT moves, hits FROM forecast_totals WHERE opponent = ?")?;
+        let mut select = transaction
+            .0
+            .prepare("SELECT moves, hits FROM forecast_totals WHERE opponent = ?")?;
         for (opponent, counters) in self.counters() {
-            let totals = select.query_row([opponent.name()], |row| <(i64, i64)>::try_from(row)).optional()?;
+            let totals = select
+                .query_row([opponent.name()], |row| <(i64, i64)>::try_from(row))
+                .optional()?;
             let (moves, hits) = totals.unwrap_or_default();
             counters.ranked_moves.inc_by(moves as u64);
             counters.ranked_hits.inc_by(hits as u64);
@@ -48,7 +54,10 @@ impl Persistent for ForecastTotals {
     }
 
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
-        let moves = self.counters().map(|(_, counters)| counters.ranked_moves.get()).sum();
+        let moves = self
+            .counters()
+            .map(|(_, counters)| counters.ranked_moves.get())
+            .sum();
         let totals = self
             .counters()
             .map(|(opponent, each)| (opponent, each.ranked_moves.get(), each.ranked_hits.get()));
@@ -59,7 +68,9 @@ impl Persistent for ForecastTotals {
 
 impl Changes for Unsaved<'_> {
     fn write(&mut self, transaction: &Transaction<'_>) -> store::Result<()> {
-        let mut replace = transaction.0.prepare_cached("REPLACE INTO forecast_totals VALUES (?, ?, ?)")?;
+        let mut replace = transaction
+            .0
+            .prepare_cached("REPLACE INTO forecast_totals VALUES (?, ?, ?)")?;
         for &(opponent, moves, hits) in self.1.iter().filter(|(_, moves, _)| *moves > 0) {
             replace.execute((opponent.name(), moves as i64, hits as i64))?;
         }

@@ -67,30 +67,55 @@ impl Metrics {
     /// Every series starts at zero, so that a rate over its first event is right.
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("guessd");
-        let mut family = |name: &str, help: &str| registered(&mut registry, name, help, Counters::default());
-        let series =
-            |family: &Counters, label, value: &str| family.get_or_create_owned(&[(label, value.to_owned())]);
+        let mut family =
+            |name: &str, help: &str| registered(&mut registry, name, help, Counters::default());
+        let series = |family: &Counters, label, value: &str| {
+            family.get_or_create_owned(&[(label, value.to_owned())])
+        };
         let results = family("results", "Results added to a board");
         let limits = family("limit_hits", "Times a limit was reached");
         let closes = family("closes", "Connections closed");
         let moves = family("forecast_moves", "Moves played against a forecaster");
         let hits = family("forecast_hits", "Moves that a forecaster foresaw");
-        Closing::ALL.iter().for_each(|closing| drop(series(&closes, "reason", closing.name())));
+        Closing::ALL
+            .iter()
+            .for_each(|closing| drop(series(&closes, "reason", closing.name())));
         let hit_counters = |opponent: Opponent| {
-            let [moves, hits] = [&moves, &hits].map(|family| series(family, "opponent", opponent.name()));
-            HitCounters { moves, hits, ranked_moves: Counter::default(), ranked_hits: Counter::default() }
+            let [moves, hits] =
+                [&moves, &hits].map(|family| series(family, "opponent", opponent.name()));
+            HitCounters {
+                moves,
+                hits,
+                ranked_moves: Counter::default(),
+                ranked_hits: Counter::default(),
+            }
         };
         let commit_seconds = Histogram::new(exponential_buckets(0.000_25, 2.0, 14));
         Self {
-            connections: registered(&mut registry, "connections", "Open game connections", Gauge::default()),
+            connections: registered(
+                &mut registry,
+                "connections",
+                "Open game connections",
+                Gauge::default(),
+            ),
             tables: registered(
                 &mut registry,
                 "tables",
                 "Two-player games, waiting or under way",
                 Gauge::default(),
             ),
-            accounts: registered(&mut registry, "accounts", "Registered names", Gauge::default()),
-            commands: registered(&mut registry, "commands", "Lines received", Counter::default()),
+            accounts: registered(
+                &mut registry,
+                "accounts",
+                "Registered names",
+                Gauge::default(),
+            ),
+            commands: registered(
+                &mut registry,
+                "commands",
+                "Lines received",
+                Counter::default(),
+            ),
             password_hashes: registered(
                 &mut registry,
                 "password_hashes",
@@ -113,7 +138,10 @@ impl Metrics {
             results: Board::all()
                 .map(|board| (board, series(&results, "board", &board.to_string())))
                 .collect(),
-            limits: Limit::VARIANTS.iter().map(|name| series(&limits, "limit", name)).collect(),
+            limits: Limit::VARIANTS
+                .iter()
+                .map(|name| series(&limits, "limit", name))
+                .collect(),
             closes,
             registry,
         }
@@ -130,12 +158,17 @@ impl Metrics {
     }
 
     pub fn count_close(&self, closing: Closing) {
-        self.closes.get_or_create(&[("reason", closing.name().to_owned())]).inc();
+        self.closes
+            .get_or_create(&[("reason", closing.name().to_owned())])
+            .inc();
     }
 
     pub fn closed_connections(&self) -> u64 {
-        let count =
-            |closing: &Closing| self.closes.get_or_create(&[("reason", closing.name().to_owned())]).get();
+        let count = |closing: &Closing| {
+            self.closes
+                .get_or_create(&[("reason", closing.name().to_owned())])
+                .get()
+        };
         Closing::ALL.iter().map(count).sum()
     }
 

@@ -8,7 +8,9 @@ pub fn reachable(address: SocketAddr) -> SocketAddr {
         return address;
     }
     let is_virtual = |name: &str| {
-        ["docker", "br-", "veth", "virbr", "vmnet", "vboxnet"].iter().any(|prefix| name.starts_with(prefix))
+        ["docker", "br-", "veth", "virbr", "vmnet", "vboxnet"]
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
     };
     let best = if_addrs::get_if_addrs()
         .unwrap_or_default()
@@ -16,14 +18,25 @@ pub fn reachable(address: SocketAddr) -> SocketAddr {
         .filter(|interface| !interface.is_loopback() && !interface.is_link_local())
         .filter(|interface| interface.ip().is_ipv4() || address.is_ipv6())
         .min_by_key(|interface| {
-            (!interface.is_oper_up(), is_virtual(&interface.name), interface.ip().is_ipv6())
+            (
+                !interface.is_oper_up(),
+                is_virtual(&interface.name),
+                interface.ip().is_ipv6(),
+            )
         });
-    SocketAddr::new(best.map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip()), address.port())
+    SocketAddr::new(
+        best.map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip()),
+        address.port(),
+    )
 }
 
 /// Prefers an address that other machines can use.
 pub fn most_reachable(addresses: &[SocketAddr]) -> Option<SocketAddr> {
-    addresses.iter().copied().map(reachable).min_by_key(|address| address.ip().is_loopback())
+    addresses
+        .iter()
+        .copied()
+        .map(reachable)
+        .min_by_key(|address| address.ip().is_loopback())
 }
 
 /// The command that joins a server with these addresses.

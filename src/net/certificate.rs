@@ -17,7 +17,11 @@ use tracing::{info, warn};
 #[derive(Debug, thiserror::Error)]
 pub enum TlsError {
     #[error("cannot read a PEM {what} from {}: {cause}", path.display())]
-    Unreadable { what: &'static str, path: PathBuf, cause: pem::Error },
+    Unreadable {
+        what: &'static str,
+        path: PathBuf,
+        cause: pem::Error,
+    },
     #[error("cannot use that TLS certificate with that key: {0}")]
     Unusable(#[from] rustls::Error),
 }
@@ -36,7 +40,9 @@ pub fn acceptor(chain: PathBuf, key: PathBuf) -> Result<TlsAcceptor, TlsError> {
     let files = [chain, key];
     let current = Mutex::new((stamps(&files), load(&files)?));
     let builder = ServerConfig::builder_with_provider(Arc::new(default_provider()));
-    let builder = builder.with_safe_default_protocol_versions()?.with_no_client_auth();
+    let builder = builder
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth();
     Ok(Arc::new(builder.with_cert_resolver(Arc::new(Certificate { files, current }))).into())
 }
 
@@ -57,16 +63,34 @@ impl ResolvesServerCert for Certificate {
 }
 
 fn stamps(files: &[PathBuf; 2]) -> Stamps {
-    files.each_ref().map(|path| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok())
+    files.each_ref().map(|path| {
+        path.metadata()
+            .and_then(|file| Ok((file.modified()?, file.len())))
+            .ok()
+    })
 }
 
 fn load([chain_file, key_file]: &[PathBuf; 2]) -> Result<Arc<CertifiedKey>, TlsError> {
-    let unreadable = |what, path: &Path, cause| TlsError::Unreadable { what, path: path.into(), cause };
+    let unreadable = |what, path: &Path, cause| TlsError::Unreadable {
+        what,
+        path: path.into(),
+        cause,
+    };
     let chain = CertificateDer::pem_file_iter(chain_file)
         .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .and_then(|chain| if chain.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(chain) })
+        .and_then(|chain| {
+            if chain.is_empty() {
+                Err(pem::Error::NoItemsFound)
+            } else {
+                Ok(chain)
+            }
+        })
         .map_err(|cause| unreadable("certificate", chain_file, cause))?;
-    let key =
-        PrivateKeyDer::from_pem_file(key_file).map_err(|cause| unreadable("private key", key_file, cause))?;
-    Ok(Arc::new(CertifiedKey::from_der(chain, key, &default_provider())?))
+    let key = PrivateKeyDer::from_pem_file(key_file)
+        .map_err(|cause| unreadable("private key", key_file, cause))?;
+    Ok(Arc::new(CertifiedKey::from_der(
+        chain,
+        key,
+        &default_provider(),
+    )?))
 }

@@ -40,7 +40,13 @@ enum Next {
 impl<S: Stream> Connection<S> {
     pub fn new(stream: S, shared: Arc<Shared>, permit: ConnectionPermit) -> Self {
         let session = Session::new(shared, permit, S::LINK);
-        Self { stream, session, written: 0, timer: Box::pin(sleep_until(Instant::now())), armed_for: None }
+        Self {
+            stream,
+            session,
+            written: 0,
+            timer: Box::pin(sleep_until(Instant::now())),
+            armed_for: None,
+        }
     }
 
     /// Rare paths are boxed, since every idle connection pays for the largest state of this future.
@@ -48,13 +54,19 @@ impl<S: Stream> Connection<S> {
         loop {
             match poll_fn(|context| self.poll_next(context)).await {
                 Ok(Next::Yield) => tokio::task::yield_now().await,
-                Ok(Next::WaitWithoutReading) if Box::pin(self.wait_without_reading()).await.is_ok() => {}
+                Ok(Next::WaitWithoutReading)
+                    if Box::pin(self.wait_without_reading()).await.is_ok() => {}
                 Ok(Next::HangUp) => break,
                 _ => return self.session.close(Closing::Lost),
             }
         }
         self.session.mark_sent(self.written, Instant::now());
-        Box::pin(stream::hang_up(&mut self.stream, self.session.unsent(), LINGER)).await;
+        Box::pin(stream::hang_up(
+            &mut self.stream,
+            self.session.unsent(),
+            LINGER,
+        ))
+        .await;
     }
 
     /// Answers every line that has come, writes once, and reads again, until it has to wait.
@@ -66,7 +78,9 @@ impl<S: Stream> Connection<S> {
             let has_sent = status != Status::Closed && self.poll_send(context, now)?.is_ready();
             match status {
                 Status::Busy => return Poll::Ready(Ok(Next::Yield)),
-                Status::Reading { .. } if bytes_read >= READ_SIZE => return Poll::Ready(Ok(Next::Yield)),
+                Status::Reading { .. } if bytes_read >= READ_SIZE => {
+                    return Poll::Ready(Ok(Next::Yield));
+                }
                 Status::Reading { is_mid_line } => {
                     if is_mid_line && bytes_read > 0 {
                         self.stream.socket().map(stream::acknowledge_now);
@@ -94,7 +108,8 @@ impl<S: Stream> Connection<S> {
         let mut outcome = Poll::Pending;
         while self.written > 0 || !self.session.unsent().is_empty() {
             if self.written == 0 {
-                self.written = ready!(Pin::new(&mut self.stream).poll_write(context, self.session.unsent()))?;
+                self.written =
+                    ready!(Pin::new(&mut self.stream).poll_write(context, self.session.unsent()))?;
                 if self.written == 0 {
                     return Poll::Ready(Err(ErrorKind::WriteZero.into()));
                 }
@@ -102,7 +117,8 @@ impl<S: Stream> Connection<S> {
             if Pin::new(&mut self.stream).poll_flush(context)?.is_pending() {
                 break;
             }
-            self.session.mark_sent(std::mem::take(&mut self.written), now);
+            self.session
+                .mark_sent(std::mem::take(&mut self.written), now);
             outcome = Poll::Ready(Ok(()));
         }
         outcome
@@ -126,10 +142,15 @@ impl<S: Stream> Connection<S> {
 
     /// Each move puts the session's timeout off. The timer is left to fire early then, which costs less than a reset.
     fn poll_timeout(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<()> {
-        let Some(timeout) = self.session.timeout() else { return Poll::Pending };
+        let Some(timeout) = self.session.timeout() else {
+            return Poll::Pending;
+        };
         if timeout <= now {
             return Poll::Ready(());
-        } else if self.armed_for.is_some_and(|armed| now < armed && armed <= timeout) {
+        } else if self
+            .armed_for
+            .is_some_and(|armed| now < armed && armed <= timeout)
+        {
             return Poll::Pending;
         }
         self.armed_for = Some(timeout);
@@ -140,10 +161,17 @@ impl<S: Stream> Connection<S> {
 
     /// With nothing being read, only the socket's error state can show that the client has gone.
     async fn wait_without_reading(&mut self) -> io::Result<()> {
-        let Self { stream, session, .. } = self;
+        let Self {
+            stream, session, ..
+        } = self;
         let change = poll_fn(|context| {
-            let is_unchanged = session.poll(context) == Status::Waiting && session.timeout().is_none();
-            if is_unchanged { Poll::Pending } else { Poll::Ready(()) }
+            let is_unchanged =
+                session.poll(context) == Status::Waiting && session.timeout().is_none();
+            if is_unchanged {
+                Poll::Pending
+            } else {
+                Poll::Ready(())
+            }
         });
         let socket = stream.socket();
         let reset = async move {

@@ -12,7 +12,10 @@ const REFUSALS: usize = 256;
 /// Raises the process's limit or, failing that, lowers the caps in `config`. Returns how many refusals may linger.
 pub fn fit(config: &mut Config) -> usize {
     let spare = config.max_web_connections.saturating_add(REFUSALS);
-    let wanted = config.max_connections.saturating_add(spare).saturating_add(OWN);
+    let wanted = config
+        .max_connections
+        .saturating_add(spare)
+        .saturating_add(OWN);
     let allowed = rlimit::increase_nofile_limit(wanted as u64)
         .map_or(wanted, |limit| limit.try_into().unwrap_or(wanted));
     if allowed >= wanted {

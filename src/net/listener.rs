@@ -28,7 +28,11 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 pub fn bind(address: SocketAddr, beside: &[SocketAddr]) -> io::Result<std::net::TcpListener> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
     if address.is_ipv6() {
-        socket.set_only_v6(beside.iter().any(|other| other.is_ipv4() && other.port() == address.port()))?;
+        socket.set_only_v6(
+            beside
+                .iter()
+                .any(|other| other.is_ipv4() && other.port() == address.port()),
+        )?;
     }
     // Allows a restart while old connections wind down. On Windows it would let two servers share the port.
     #[cfg(unix)]
@@ -46,7 +50,10 @@ pub async fn accept(listener: &TcpListener, shared: &Shared) -> (TcpStream, Sock
         match listener.accept().await {
             Ok(accepted) => return accepted,
             Err(error)
-                if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {}
+                if matches!(
+                    error.kind(),
+                    ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset
+                ) => {}
             Err(error) => {
                 shared.metrics.count_limit(Limit::Descriptors);
                 if !std::mem::replace(&mut has_warned, true) {
@@ -88,10 +95,16 @@ impl Acceptor {
                 let mut connection = Connection::new(stream, Arc::clone(&self.shared), permit);
                 self.tasks.spawn(async move { connection.run().await });
             }
-            Err(closing) => match (self.refusal_permit(closing), stream.socket(), closing.goodbye()) {
+            Err(closing) => match (
+                self.refusal_permit(closing),
+                stream.socket(),
+                closing.goodbye(),
+            ) {
                 (Some(permit), ..) => _ = self.tasks.spawn(turn_away(stream, closing, permit)),
                 // With no descriptor to spare for a clean close, the goodbye gets one chance.
-                (None, Some(socket), Some(goodbye)) => _ = SockRef::from(socket).send(&goodbye.to_bytes()),
+                (None, Some(socket), Some(goodbye)) => {
+                    _ = SockRef::from(socket).send(&goodbye.to_bytes())
+                }
                 _ => {}
             },
         }
@@ -112,7 +125,9 @@ impl Acceptor {
                         stream = handshake => stream?,
                         _ = poll_fn(|context| permit.poll_close_order(context)) => return None,
                     };
-                    Connection::new(stream, Arc::clone(&shared), permit).run().await;
+                    Connection::new(stream, Arc::clone(&shared), permit)
+                        .run()
+                        .await;
                 }
                 Err((closing, permit)) => {
                     let permit = permit?;

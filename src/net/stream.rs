@@ -70,7 +70,15 @@ pub fn acknowledge_now(socket: &TcpStream) {
 
 /// For a stream that gets no session.
 pub async fn say_goodbye(stream: &mut impl Stream, closing: Closing) {
-    hang_up(stream, &closing.goodbye().map(|reply| reply.to_bytes()).unwrap_or_default(), LINGER).await;
+    hang_up(
+        stream,
+        &closing
+            .goodbye()
+            .map(|reply| reply.to_bytes())
+            .unwrap_or_default(),
+        LINGER,
+    )
+    .await;
 }
 
 /// Closing with input unread would reset the connection, and the client could lose `last_words`.
@@ -91,7 +99,9 @@ mod tests {
     #[tokio::test]
     async fn a_vanished_peer_is_given_up_within_two_minutes_with_or_without_a_reply_in_flight() {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        let stream = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let stream = TcpStream::connect(listener.local_addr().unwrap())
+            .await
+            .unwrap();
         tune(&stream).unwrap();
         let socket = SockRef::from(&stream);
         let timeout = socket.tcp_user_timeout().unwrap().unwrap();

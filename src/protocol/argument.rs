@@ -17,7 +17,10 @@ const MAX_BITS: usize = 100;
 /// The first word, and the rest without the blanks around it.
 pub fn split_word(text: &str) -> (&str, &str) {
     let text = text.trim_ascii();
-    let end = text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len());
+    let end = text
+        .bytes()
+        .position(|byte| byte.is_ascii_whitespace())
+        .unwrap_or(text.len());
     let (word, rest) = text.split_at(end);
     (word, rest.trim_ascii_start())
 }
@@ -29,7 +32,10 @@ pub fn misuse(verb: Verb, cause: impl std::fmt::Display) -> Refusal {
 pub fn nothing(verb: Verb, rest: &str) -> Result<(), Refusal> {
     match split_word(rest).0 {
         "" => Ok(()),
-        extra => Err(misuse(verb, format_args!("{} is one word too many.", Echo(extra)))),
+        extra => Err(misuse(
+            verb,
+            format_args!("{} is one word too many.", Echo(extra)),
+        )),
     }
 }
 
@@ -40,8 +46,12 @@ pub fn optional(verb: Verb, rest: &str) -> Result<Option<&str>, Refusal> {
 }
 
 pub fn required(verb: Verb, rest: &str) -> Result<&str, Refusal> {
-    optional(verb, rest)?
-        .ok_or_else(|| misuse(verb, format_args!("Something must follow {}.", verb.entry().name)))
+    optional(verb, rest)?.ok_or_else(|| {
+        misuse(
+            verb,
+            format_args!("Something must follow {}.", verb.entry().name),
+        )
+    })
 }
 
 /// A seed, a table's name or a token: text that is safe to send back as a value.
@@ -50,12 +60,15 @@ pub fn word<'a>(what: &str, text: &'a str) -> Result<&'a str, Refusal> {
     if (1..=MAX_WORD).contains(&text.len()) && text.bytes().all(allowed) {
         return Ok(text);
     }
-    Err(Code::BadArgument.because(format!("A {what} is 1 to {MAX_WORD} of ASCII letters, digits and . _ -")))
+    Err(Code::BadArgument.because(format!(
+        "A {what} is 1 to {MAX_WORD} of ASCII letters, digits and . _ -"
+    )))
 }
 
 /// True of `50.5` too, which deserves a better error than an unknown word gets.
 pub fn looks_numeric(word: &str) -> bool {
-    word.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit())
+    word.trim_start_matches(['+', '-', '.'])
+        .starts_with(|first: char| first.is_ascii_digit())
 }
 
 /// `None` is a whole number that does not fit 64 bits.
@@ -65,7 +78,10 @@ pub fn integer(word: &str) -> Result<Option<i64>, Refusal> {
         Err(error) => error,
     };
     // Parsing stops at the overflow, before it has seen every character.
-    let overflowed = matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow);
+    let overflowed = matches!(
+        error.kind(),
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
+    );
     if overflowed && word.bytes().skip(1).all(|byte| byte.is_ascii_digit()) {
         return Ok(None);
     }
@@ -95,8 +111,9 @@ pub fn programming_slip(word: &str) -> Option<&'static str> {
 }
 
 pub fn count(what: &str, word: &str, bounds: RangeInclusive<u64>) -> Result<u64, Refusal> {
-    let count =
-        integer(word)?.and_then(|count| u64::try_from(count).ok()).filter(|count| bounds.contains(count));
+    let count = integer(word)?
+        .and_then(|count| u64::try_from(count).ok())
+        .filter(|count| bounds.contains(count));
     count.ok_or_else(|| {
         Code::BadArgument.because(format!(
             "{what} must be from {} to {}, not {}.",
@@ -110,8 +127,11 @@ pub fn count(what: &str, word: &str, bounds: RangeInclusive<u64>) -> Result<u64,
 pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
     let word = required(Verb::Guess, rest)?;
     let outside = || Code::OutOfRange.because(format!("{} is outside {range}.", Echo(word)));
-    let guess =
-        integer(word).and_then(|guess| guess.filter(|&guess| range.contains(guess)).ok_or_else(outside));
+    let guess = integer(word).and_then(|guess| {
+        guess
+            .filter(|&guess| range.contains(guess))
+            .ok_or_else(outside)
+    });
     guess.map_err(|refusal| refusal.code.because(refusal.why + NO_COST))
 }
 
@@ -125,7 +145,10 @@ pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
     let is_typo = programming_slip(word).is_none();
     let retold = |refusal: Refusal| {
         if is_typo {
-            refusal.code.because(format!("{} is not a move. Type 0 or 1, or -1 to stop.", Echo(word)))
+            refusal.code.because(format!(
+                "{} is not a move. Type 0 or 1, or -1 to stop.",
+                Echo(word)
+            ))
         } else {
             refusal
         }
@@ -133,10 +156,10 @@ pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
     match integer(word).map_err(retold)? {
         Some(number @ (0 | 1)) => Ok(Some(Bit::from(number == 1))),
         Some(-1) => Ok(None),
-        _ => {
-            Err(Code::OutOfRange
-                .because(format!("{} is not a move. Type 0 or 1, or -1 to stop.", Echo(word))))
-        }
+        _ => Err(Code::OutOfRange.because(format!(
+            "{} is not a move. Type 0 or 1, or -1 to stop.",
+            Echo(word)
+        ))),
     }
 }
 
@@ -144,25 +167,37 @@ pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
 pub fn looks_like_bits(line: &str) -> bool {
     line.len() > 1
         && line.trim_ascii().len() > 1
-        && line.bytes().all(|byte| matches!(byte, b'0' | b'1' | b' ' | b'\t'))
+        && line
+            .bytes()
+            .all(|byte| matches!(byte, b'0' | b'1' | b' ' | b'\t'))
 }
 
 /// Each as its own word. Spaces among them mean nothing.
 pub fn bits(rest: &str) -> Result<impl Iterator<Item = &str> + Clone, Refusal> {
     let bits = rest.matches(|character: char| !character.is_ascii_whitespace());
-    match (bits.clone().find(|bit| !matches!(*bit, "0" | "1")), bits.clone().count()) {
-        (Some(other), _) => Err(misuse(Verb::Moves, format_args!("{} is neither 0 nor 1.", Echo(other)))),
+    match (
+        bits.clone().find(|bit| !matches!(*bit, "0" | "1")),
+        bits.clone().count(),
+    ) {
+        (Some(other), _) => Err(misuse(
+            Verb::Moves,
+            format_args!("{} is neither 0 nor 1.", Echo(other)),
+        )),
         (_, 1..=MAX_BITS) => Ok(bits),
         (_, count) => {
-            Err(Code::BadArgument.because(format!("Send 1 to {MAX_BITS} bits at once, not {count}.")))
+            Err(Code::BadArgument
+                .because(format!("Send 1 to {MAX_BITS} bits at once, not {count}.")))
         }
     }
 }
 
 fn named_answer(word: &str) -> Option<Answer> {
-    [Answer::Higher, Answer::Lower, Answer::Correct].into_iter().find(|answer| {
-        word.eq_ignore_ascii_case(&answer.name()[..1]) || word.eq_ignore_ascii_case(answer.name())
-    })
+    [Answer::Higher, Answer::Lower, Answer::Correct]
+        .into_iter()
+        .find(|answer| {
+            word.eq_ignore_ascii_case(&answer.name()[..1])
+                || word.eq_ignore_ascii_case(answer.name())
+        })
 }
 
 fn is_ambiguous_answer(word: &str) -> bool {
@@ -176,8 +211,15 @@ pub fn looks_like_answer(word: &str) -> bool {
 pub fn answer(rest: &str) -> Result<Answer, Refusal> {
     let word = required(Verb::Feedback, rest)?;
     named_answer(word).ok_or_else(|| {
-        let cause = if is_ambiguous_answer(word) { "is ambiguous" } else { "is no answer" };
-        Code::BadArgument.because(format!("{} {cause}. Is yours higher, lower or correct?", Echo(word)))
+        let cause = if is_ambiguous_answer(word) {
+            "is ambiguous"
+        } else {
+            "is no answer"
+        };
+        Code::BadArgument.because(format!(
+            "{} {cause}. Is yours higher, lower or correct?",
+            Echo(word)
+        ))
     })
 }
 
@@ -187,11 +229,22 @@ mod tests {
 
     #[test]
     fn only_whole_numbers_in_range_are_guesses() {
-        let read = |word: &str| guess(word, Range::new(1, 100).unwrap()).map_err(|refusal| refusal.code);
+        let read =
+            |word: &str| guess(word, Range::new(1, 100).unwrap()).map_err(|refusal| refusal.code);
         for word in ["50", "+50", "050", &format!("{}50", "0".repeat(99))] {
             assert_eq!(read(word), Ok(50));
         }
-        for word in ["abc", "50.5", "50.0", "1e3", "1,000", "+", "--5", "５", "99999999999999999999.5"] {
+        for word in [
+            "abc",
+            "50.5",
+            "50.0",
+            "1e3",
+            "1,000",
+            "+",
+            "--5",
+            "５",
+            "99999999999999999999.5",
+        ] {
             assert_eq!(read(word), Err(Code::NotInteger), "{word}");
         }
         for word in ["0", "101", "-1", &"9".repeat(500), "-99999999999999999999"] {

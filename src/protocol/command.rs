@@ -54,10 +54,15 @@ impl<'a> Command<'a> {
             None if argument::looks_numeric(word) || argument::looks_like_answer(word) => {
                 Ok(Self::Bare(line))
             }
-            None if Game::named(word).next().or_else(|| Game::offering(word)).is_some() => {
+            None if Game::named(word)
+                .next()
+                .or_else(|| Game::offering(word))
+                .is_some() =>
+            {
                 Ok(Self::New(line))
             }
-            None => Verb::meant_by(line).map_or(Ok(Self::Bare(line)), |(verb, rest)| Self::of(verb, rest)),
+            None => Verb::meant_by(line)
+                .map_or(Ok(Self::Bare(line)), |(verb, rest)| Self::of(verb, rest)),
         }
     }
 
@@ -66,14 +71,21 @@ impl<'a> Command<'a> {
         match verb {
             Verb::Guess | Verb::Feedback | Verb::Move => Ok(Self::Play(verb, rest)),
             Verb::New => Ok(Self::New(match split_word(rest) {
-                (word, rest) if FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word)) => rest,
+                (word, rest)
+                    if FILLERS
+                        .iter()
+                        .any(|filler| filler.eq_ignore_ascii_case(word)) =>
+                {
+                    rest
+                }
                 _ => rest,
             })),
             Verb::Moves => Ok(Self::Moves(rest)),
             Verb::Me => alone(Self::Me),
-            Verb::Password if rest.is_empty() => {
-                Err(misuse(verb, "The new password must follow on the same line."))
-            }
+            Verb::Password if rest.is_empty() => Err(misuse(
+                verb,
+                "The new password must follow on the same line.",
+            )),
             Verb::Password => Ok(Self::Password(rest)),
             Verb::Login => login(rest),
             Verb::Top => Ok(Self::Top(rest)),
@@ -86,7 +98,10 @@ impl<'a> Command<'a> {
             Verb::Drill => match argument::required(verb, rest)? {
                 word if word.eq_ignore_ascii_case("on") => Ok(Self::Drill(true)),
                 word if word.eq_ignore_ascii_case("off") => Ok(Self::Drill(false)),
-                word => Err(misuse(verb, format_args!("{} is neither on nor off.", Echo(word)))),
+                word => Err(misuse(
+                    verb,
+                    format_args!("{} is neither on nor off.", Echo(word)),
+                )),
             },
             Verb::Ping => argument::optional(verb, rest)?
                 .map(|word| argument::word("token", word))
@@ -103,7 +118,9 @@ fn login(rest: &str) -> Result<Command<'_>, Refusal> {
     if password.is_empty() {
         return Err(misuse(Verb::Login, "Two words must follow."));
     }
-    let name = name.parse().map_err(|rule| Code::BadName.because(format!("Pick another name: {rule}.")))?;
+    let name = name
+        .parse()
+        .map_err(|rule| Code::BadName.because(format!("Pick another name: {rule}.")))?;
     Ok(Command::Login(name, password))
 }
 
@@ -112,20 +129,31 @@ pub fn unknown(line: &str, expected: Option<Verb>) -> Refusal {
     let (word, rest) = split_word(line);
     // In a round a short word is more likely a try at a move, and another game's verb is no help.
     let fits_round = |verb: &Verb| {
-        let is_move = matches!(verb, Verb::Guess | Verb::Feedback | Verb::Move | Verb::Moves);
+        let is_move = matches!(
+            verb,
+            Verb::Guess | Verb::Feedback | Verb::Move | Verb::Moves
+        );
         expected.is_none_or(|expected| *verb == expected || word.len() > 3 && !is_move)
     };
     let too = |what: &str| word.eq_ignore_ascii_case("too") && rest.eq_ignore_ascii_case(what);
-    let advice = match (argument::programming_slip(word), Verb::nearest(word).filter(fits_round), expected) {
+    let advice = match (
+        argument::programming_slip(word),
+        Verb::nearest(word).filter(fits_round),
+        expected,
+    ) {
         (.., Some(Verb::Feedback)) if too("high") => {
-            return Code::UnknownCommand.because("If my guess is too high, type l: yours is lower.");
+            return Code::UnknownCommand
+                .because("If my guess is too high, type l: yours is lower.");
         }
         (.., Some(Verb::Feedback)) if too("low") => {
-            return Code::UnknownCommand.because("If my guess is too low, type h: yours is higher.");
+            return Code::UnknownCommand
+                .because("If my guess is too low, type h: yours is higher.");
         }
         (Some(advice), ..) => advice.to_owned(),
         (_, Some(verb), _) => format!("Try {}.", verb.entry().usage),
-        _ => expected.map_or("Type NEW to play, or HELP.", Verb::expectation).to_owned(),
+        _ => expected
+            .map_or("Type NEW to play, or HELP.", Verb::expectation)
+            .to_owned(),
     };
     Code::UnknownCommand.because(format!("{} is unknown. {advice}", Echo(word)))
 }
@@ -138,7 +166,8 @@ mod tests {
 
     #[test]
     fn the_password_is_the_rest_of_the_line() {
-        let Ok(Command::Login(name, password)) = Command::parse(" login\tAda  two  words # too ") else {
+        let Ok(Command::Login(name, password)) = Command::parse(" login\tAda  two  words # too ")
+        else {
             panic!()
         };
         assert_eq!((name.as_str(), password), ("Ada", "two  words # too"));

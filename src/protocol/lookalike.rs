@@ -7,7 +7,11 @@ use super::verb::Verb;
 
 /// Replaces each look-alike by the ASCII character that it passes for, and drops invisible ones.
 pub fn fold(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() { Cow::Borrowed(text) } else { text.chars().filter_map(fold_character).collect() }
+    if text.is_ascii() {
+        Cow::Borrowed(text)
+    } else {
+        text.chars().filter_map(fold_character).collect()
+    }
 }
 
 /// Folds a line, apart from any password at its end: a stored one may hold such a character.
@@ -22,9 +26,12 @@ pub fn fold_command(line: &str) -> Cow<'_, str> {
     };
     let (mut head, mut rest) = (String::new(), line.chars());
     while let Some(character) = (words_left > 0).then(|| rest.next()).flatten() {
-        let Some(character) = fold_character(character) else { continue };
+        let Some(character) = fold_character(character) else {
+            continue;
+        };
         words_left -= u8::from(
-            character.is_ascii_whitespace() && head.ends_with(|last: char| !last.is_ascii_whitespace()),
+            character.is_ascii_whitespace()
+                && head.ends_with(|last: char| !last.is_ascii_whitespace()),
         );
         head.push(character);
     }
@@ -57,13 +64,19 @@ mod tests {
 
     #[test]
     fn only_what_looks_like_ascii_is_folded() {
-        assert_eq!(fold("ＮＥＷ\u{a0}\u{200b}−７\u{3000}–1 o’neil"), "NEW -7 -1 o'neil");
+        assert_eq!(
+            fold("ＮＥＷ\u{a0}\u{200b}−７\u{3000}–1 o’neil"),
+            "NEW -7 -1 o'neil"
+        );
         assert_eq!(fold("café 2² ½"), "café 2² ½");
     }
 
     #[test]
     fn a_password_stays_as_it_was_sent() {
-        assert_eq!(fold_command("\u{a0}ＬＯＧＩＮ\u{a0} a–b\u{a0}x–y\u{a0}"), " LOGIN  a-b x–y\u{a0}");
+        assert_eq!(
+            fold_command("\u{a0}ＬＯＧＩＮ\u{a0} a–b\u{a0}x–y\u{a0}"),
+            " LOGIN  a-b x–y\u{a0}"
+        );
         assert_eq!(fold_command("LOGIN ada \u{a0}７"), "LOGIN ada \u{a0}７");
     }
 }

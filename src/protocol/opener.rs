@@ -26,7 +26,9 @@ impl Foreign {
             // No command has one letter.
             [letter, 0x00] if letter.is_ascii_alphabetic() => Some(Self::Utf16),
             // FF FE is also telnet's IAC DONT.
-            &[0xFF, 0xFE, next] if next > LAST_TELNET_OPTION && next.is_ascii() => Some(Self::Utf16),
+            &[0xFF, 0xFE, next] if next > LAST_TELNET_OPTION && next.is_ascii() => {
+                Some(Self::Utf16)
+            }
             b"SSH-" => Some(Self::Ssh),
             _ => None,
         }
@@ -49,19 +51,25 @@ impl Foreign {
 
     pub fn advice(self) -> &'static str {
         match self {
-            Self::Http => "This port is not a web server. Connect with nc, telnet or a plain TCP socket.",
+            Self::Http => {
+                "This port is not a web server. Connect with nc, telnet or a plain TCP socket."
+            }
             Self::Tls => {
                 "This port does not speak TLS. Connect with a plain TCP socket, or use the TLS port."
             }
             Self::Ssh => {
                 "This is not an SSH server. Connect with nc or telnet; in PuTTY choose Raw or Telnet."
             }
-            Self::Utf16 => "That is UTF-16. Send ASCII or UTF-8 text, with a newline after each command.",
+            Self::Utf16 => {
+                "That is UTF-16. Send ASCII or UTF-8 text, with a newline after each command."
+            }
             Self::LengthPrefix => {
                 "Your first byte was 00: writeUTF, a length prefix or UTF-16? Send plain text lines; in Java use \
                  a PrintWriter and println."
             }
-            Self::PlainText => "This port speaks TLS. Connect with openssl s_client, or use the plain port.",
+            Self::PlainText => {
+                "This port speaks TLS. Connect with openssl s_client, or use the plain port."
+            }
             Self::JavaObjects => {
                 "That is Java's ObjectOutputStream. Send text lines with a PrintWriter and println."
             }

@@ -28,7 +28,10 @@ pub enum Code {
 impl Code {
     /// `why` names the cause and what to type instead.
     pub fn because(self, why: impl Into<String>) -> Refusal {
-        Refusal { code: self, why: why.into() }
+        Refusal {
+            code: self,
+            why: why.into(),
+        }
     }
 }
 
@@ -40,7 +43,9 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn reply(&self) -> Reply {
-        Reply::new("ERR").key("code", <&str>::from(self.code)).comment(&self.why)
+        Reply::new("ERR")
+            .key("code", <&str>::from(self.code))
+            .comment(&self.why)
     }
 }
 
@@ -56,6 +61,10 @@ impl fmt::Display for Echo<'_> {
                 _ => write!(f, "{}", character.escape_default())?,
             }
         }
-        f.write_str(if characters.next().is_some() { "..." } else { "" })
+        f.write_str(if characters.next().is_some() {
+            "..."
+        } else {
+            ""
+        })
     }
 }

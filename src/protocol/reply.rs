@@ -30,7 +30,12 @@ impl Reply {
     pub fn new(status: &str) -> Self {
         let mut text = POOL.with(BufferPool::take);
         text.extend_from_slice(status.as_bytes());
-        Self { text, tail_length: 0, comment_length: 0, needed_byte: None }
+        Self {
+            text,
+            tail_length: 0,
+            comment_length: 0,
+            needed_byte: None,
+        }
     }
 
     /// A line that is all comment.
@@ -116,8 +121,12 @@ impl Reply {
     }
 
     pub fn comment_text(&self) -> String {
-        String::from_utf8_lossy(self.text.get(self.length_of_keys() + " # ".len()..).unwrap_or_default())
-            .into_owned()
+        String::from_utf8_lossy(
+            self.text
+                .get(self.length_of_keys() + " # ".len()..)
+                .unwrap_or_default(),
+        )
+        .into_owned()
     }
 
     /// With its status.
@@ -153,7 +162,13 @@ impl Reply {
 
     /// Free text is kept to printable ASCII, so that it can neither end the line nor drive a terminal.
     fn append(&mut self, text: &str) {
-        self.text.extend(text.bytes().map(|byte| if matches!(byte, b' '..=b'~') { byte } else { b'?' }));
+        self.text.extend(text.bytes().map(|byte| {
+            if matches!(byte, b' '..=b'~') {
+                byte
+            } else {
+                b'?'
+            }
+        }));
         self.tail_length += text.len();
         self.comment_length += text.len();
     }
@@ -190,7 +205,11 @@ pub trait Value {
 impl Value for &str {
     #[inline]
     fn write(self, bytes: &mut Vec<u8>) {
-        debug_assert!(self.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'#'), "{self:?}");
+        debug_assert!(
+            self.bytes()
+                .all(|byte| byte.is_ascii_graphic() && byte != b'#'),
+            "{self:?}"
+        );
         bytes.extend_from_slice(self.as_bytes());
     }
 }
@@ -235,17 +254,30 @@ mod tests {
 
     #[test]
     fn a_comment_stays_one_short_ascii_line() {
-        let reply = Reply::new("OK").key("a", -1_i64).key("b", true).comment("é\r\n\x1b[2J");
+        let reply = Reply::new("OK")
+            .key("a", -1_i64)
+            .key("b", true)
+            .comment("é\r\n\x1b[2J");
         assert_eq!(reply.to_bytes(), b"OK a=-1 b=yes # ?????[2J\r\n");
         let long = Reply::remark("x".repeat(600)).to_bytes();
-        assert_eq!((long.len(), &long[..3], &long[509..]), (512, &b"# x"[..], &b"x\r\n"[..]));
+        assert_eq!(
+            (long.len(), &long[..3], &long[509..]),
+            (512, &b"# x"[..], &b"x\r\n"[..])
+        );
     }
 
     #[test]
     fn later_keys_go_before_trailing_keys_and_the_comment() {
-        let reply = Reply::new("OK").comment("Old.").trailing(|reply| reply.key("z", 1_u64)).key("a", "b");
+        let reply = Reply::new("OK")
+            .comment("Old.")
+            .trailing(|reply| reply.key("z", 1_u64))
+            .key("a", "b");
         assert_eq!(
-            reply.comment("New.").add_comment("More.").key("c", false).to_string(),
+            reply
+                .comment("New.")
+                .add_comment("More.")
+                .key("c", false)
+                .to_string(),
             "OK a=b c=no z=1 # New. More."
         );
     }

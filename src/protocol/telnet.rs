@@ -66,14 +66,33 @@ impl Telnet {
                 return Some(Signal::EraseLine);
             }
             (Self::Command, WILL..=DONT) => *self = Self::Option(byte),
-            (Self::Command, SUBNEGOTIATION) => *self = Self::Subnegotiation { length: 0, after_iac: false },
+            (Self::Command, SUBNEGOTIATION) => {
+                *self = Self::Subnegotiation {
+                    length: 0,
+                    after_iac: false,
+                }
+            }
             (Self::Option(DO), _) => return Some(Signal::Request([IAC, WONT, byte])),
             (Self::Option(WILL), _) => return Some(Signal::Request([IAC, DONT, byte])),
             (Self::Command | Self::Option(_), _)
-            | (Self::Subnegotiation { after_iac: true, .. }, END_SUBNEGOTIATION)
-            | (Self::Subnegotiation { length: LONGEST_SUBNEGOTIATION, .. }, _) => {}
+            | (
+                Self::Subnegotiation {
+                    after_iac: true, ..
+                },
+                END_SUBNEGOTIATION,
+            )
+            | (
+                Self::Subnegotiation {
+                    length: LONGEST_SUBNEGOTIATION,
+                    ..
+                },
+                _,
+            ) => {}
             (Self::Subnegotiation { length, after_iac }, _) => {
-                *self = Self::Subnegotiation { length: length + 1, after_iac: byte == IAC && !after_iac };
+                *self = Self::Subnegotiation {
+                    length: length + 1,
+                    after_iac: byte == IAC && !after_iac,
+                };
             }
         }
         None

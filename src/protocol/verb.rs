@@ -31,33 +31,107 @@ pub struct Entry {
     pub summary: &'static str,
 }
 
-const fn entry(verb: Verb, name: &'static str, usage: &'static str, summary: &'static str) -> Entry {
-    Entry { verb, name, usage, summary }
+const fn entry(
+    verb: Verb,
+    name: &'static str,
+    usage: &'static str,
+    summary: &'static str,
+) -> Entry {
+    Entry {
+        verb,
+        name,
+        usage,
+        summary,
+    }
 }
 
 /// In the order of [`Verb`]. Those after `QUIT` are only named on the first page of help.
 pub const VERBS: [Entry; 18] = [
-    entry(Verb::New, "NEW", "NEW [GAME] [OPTIONS]", "start a round; alone, the same game again"),
+    entry(
+        Verb::New,
+        "NEW",
+        "NEW [GAME] [OPTIONS]",
+        "start a round; alone, the same game again",
+    ),
     entry(Verb::Guess, "GUESS", "GUESS NUMBER", "try a number"),
-    entry(Verb::Feedback, "FEEDBACK", "FEEDBACK h|l|c", "say that yours is higher, lower or correct"),
+    entry(
+        Verb::Feedback,
+        "FEEDBACK",
+        "FEEDBACK h|l|c",
+        "say that yours is higher, lower or correct",
+    ),
     entry(Verb::Move, "MOVE", "MOVE 0|1|-1", "play a bit; -1 stops"),
-    entry(Verb::GiveUp, "GIVEUP", "GIVEUP", "leave the round; a ranked one is scored as left"),
-    entry(Verb::Top, "TOP", "TOP [BOARD] [COUNT]", "show a leaderboard"),
+    entry(
+        Verb::GiveUp,
+        "GIVEUP",
+        "GIVEUP",
+        "leave the round; a ranked one is scored as left",
+    ),
+    entry(
+        Verb::Top,
+        "TOP",
+        "TOP [BOARD] [COUNT]",
+        "show a leaderboard",
+    ),
     entry(Verb::Me, "ME", "ME", "show your rank on each board"),
-    entry(Verb::Login, "LOGIN", "LOGIN NAME PASSWORD", "keep your scores; a new name is registered"),
+    entry(
+        Verb::Login,
+        "LOGIN",
+        "LOGIN NAME PASSWORD",
+        "keep your scores; a new name is registered",
+    ),
     entry(Verb::State, "STATE", "STATE", "show where the round stands"),
-    entry(Verb::Tables, "TABLES", "TABLES", "see who is waiting for a duel"),
-    entry(Verb::Lab, "LAB", "LAB [ID]", "list your class's tasks; NEW task=NAME starts one"),
-    entry(Verb::Help, "HELP", "HELP [WORD]", "explain a command or a game"),
+    entry(
+        Verb::Tables,
+        "TABLES",
+        "TABLES",
+        "see who is waiting for a duel",
+    ),
+    entry(
+        Verb::Lab,
+        "LAB",
+        "LAB [ID]",
+        "list your class's tasks; NEW task=NAME starts one",
+    ),
+    entry(
+        Verb::Help,
+        "HELP",
+        "HELP [WORD]",
+        "explain a command or a game",
+    ),
     entry(Verb::Quit, "QUIT", "QUIT", "leave"),
-    entry(Verb::Moves, "MOVES", "MOVES BITS", "play up to 100 bits in turn, as in MOVES 0110"),
-    entry(Verb::History, "HISTORY", "HISTORY", "list the round's turns"),
-    entry(Verb::Password, "PASSWORD", "PASSWORD NEW", "change your password to the rest of the line"),
-    entry(Verb::Drill, "DRILL", "DRILL on|off", "get replies in pieces, to test a client"),
+    entry(
+        Verb::Moves,
+        "MOVES",
+        "MOVES BITS",
+        "play up to 100 bits in turn, as in MOVES 0110",
+    ),
+    entry(
+        Verb::History,
+        "HISTORY",
+        "HISTORY",
+        "list the round's turns",
+    ),
+    entry(
+        Verb::Password,
+        "PASSWORD",
+        "PASSWORD NEW",
+        "change your password to the rest of the line",
+    ),
+    entry(
+        Verb::Drill,
+        "DRILL",
+        "DRILL on|off",
+        "get replies in pieces, to test a client",
+    ),
     entry(Verb::Ping, "PING", "PING [WORD]", "get a PONG"),
 ];
 
-const ALIASES: [(&str, Verb); 3] = [("LEADERBOARD", Verb::Top), ("EXIT", Verb::Quit), ("?", Verb::Help)];
+const ALIASES: [(&str, Verb); 3] = [
+    ("LEADERBOARD", Verb::Top),
+    ("EXIT", Verb::Quit),
+    ("?", Verb::Help),
+];
 
 /// What people type for a verb. A phrase comes before its own first word.
 const PEOPLES_WORDS: [(&str, Verb); 21] = [
@@ -85,13 +159,20 @@ const PEOPLES_WORDS: [(&str, Verb); 21] = [
 ];
 
 /// Words that get only a hint, since a wrong reading would cost too much.
-const NEAR_IN_MEANING: [(&str, Verb); 4] =
-    [("RESET", Verb::New), ("REGISTER", Verb::Login), ("NAME", Verb::Login), ("Q", Verb::Quit)];
+const NEAR_IN_MEANING: [(&str, Verb); 4] = [
+    ("RESET", Verb::New),
+    ("REGISTER", Verb::Login),
+    ("NAME", Verb::Login),
+    ("Q", Verb::Quit),
+];
 
 impl Verb {
     pub fn named(word: &str) -> Option<Self> {
         let names = VERBS.iter().map(|entry| (entry.name, entry.verb));
-        names.chain(ALIASES).find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, verb)| verb)
+        names
+            .chain(ALIASES)
+            .find(|(name, _)| name.eq_ignore_ascii_case(word))
+            .map(|(_, verb)| verb)
     }
 
     /// The verb that a line in a person's own words starts with, and the rest of the line.
@@ -108,12 +189,20 @@ impl Verb {
     /// The command that a mistyped word was probably meant to be.
     pub fn nearest(word: &str) -> Option<Self> {
         // Longer words are near nothing, and comparing them would only cost time.
-        let word: String = word.chars().take(16).collect::<String>().to_ascii_uppercase();
+        let word: String = word
+            .chars()
+            .take(16)
+            .collect::<String>()
+            .to_ascii_uppercase();
         let distance = |name: &str| match strsim::osa_distance(name, &word) {
             _ if name.len() >= 3 && word.starts_with(name) && word != name => Some(2),
             edits => (edits <= name.len().div_ceil(4).min(name.len() - 1)).then_some(edits),
         };
-        let names = VERBS.iter().map(|entry| (entry.name, entry.verb)).chain(ALIASES).chain(NEAR_IN_MEANING);
+        let names = VERBS
+            .iter()
+            .map(|entry| (entry.name, entry.verb))
+            .chain(ALIASES)
+            .chain(NEAR_IN_MEANING);
         let near = names.filter_map(|(name, verb)| Some((distance(name)?, verb)));
         near.min_by_key(|(edits, _)| *edits).map(|(_, verb)| verb)
     }
@@ -145,8 +234,12 @@ mod tests {
 
     #[test]
     fn slips_lead_to_the_command_meant() {
-        let cases =
-            [("gues", Verb::Guess), ("GUESS50", Verb::Guess), ("hlep", Verb::Help), ("reset", Verb::New)];
+        let cases = [
+            ("gues", Verb::Guess),
+            ("GUESS50", Verb::Guess),
+            ("hlep", Verb::Help),
+            ("reset", Verb::New),
+        ];
         for (word, verb) in cases {
             assert_eq!(Verb::nearest(word), Some(verb), "{word}");
         }

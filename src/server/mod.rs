@@ -50,20 +50,32 @@ pub struct Server {
 impl Server {
     /// Checks `config`, reads the labs and the certificate, binds the ports, and loads the data file. It blocks while it does.
     pub fn bind(config: Config) -> Result<Self, Error> {
-        config.check().map_err(|cause| ErrorKind::Config.because(cause))?;
+        config
+            .check()
+            .map_err(|cause| ErrorKind::Config.because(cause))?;
         let files = config.lab.as_deref().map(LabFiles::open).transpose();
         let lab_files = files.map_err(|cause| ErrorKind::Lab.wrap(cause))?;
         let labs = lab_files.as_ref().map(LabFiles::labs).unwrap_or_default();
         let server = Self::assemble(config, labs, |path| Store::open(path, Opening::Server))?;
-        lab_files.iter().for_each(|files| server.shared.classroom.log_labs(files));
-        Ok(Self { lab_files, ..server })
+        lab_files
+            .iter()
+            .for_each(|files| server.shared.classroom.log_labs(files));
+        Ok(Self {
+            lab_files,
+            ..server
+        })
     }
 
     /// A server that grades by `labs` and keeps its data in memory. It ignores `config.lab` and `config.data`.
     pub(crate) fn in_memory(config: Config, labs: Vec<Lab>) -> Result<Self, Error> {
-        Self::assemble(Config { lab: None, ..config }, labs.into_iter().map(Arc::new).collect(), |_| {
-            Store::in_memory()
-        })
+        Self::assemble(
+            Config {
+                lab: None,
+                ..config
+            },
+            labs.into_iter().map(Arc::new).collect(),
+            |_| Store::in_memory(),
+        )
     }
 
     pub(crate) fn shared(&self) -> Arc<Shared> {
@@ -78,16 +90,25 @@ impl Server {
     ) -> Result<Self, Error> {
         let refusals = descriptors::fit(&mut config);
         let game = bind_game(&config.listen)?;
-        let certificate = config.certificate_files().map(|(chain, key)| certificate::acceptor(chain, key));
-        let certificate = certificate.transpose().map_err(|cause| ErrorKind::Tls.wrap(cause))?;
+        let certificate = config
+            .certificate_files()
+            .map(|(chain, key)| certificate::acceptor(chain, key));
+        let certificate = certificate
+            .transpose()
+            .map_err(|cause| ErrorKind::Tls.wrap(cause))?;
         let bind_secure = |address: Option<SocketAddr>, flag| {
-            Ok(address.map(|address| bind(address, &[], flag)).transpose()?.zip(certificate.clone()))
+            Ok(address
+                .map(|address| bind(address, &[], flag))
+                .transpose()?
+                .zip(certificate.clone()))
         };
         let tls = bind_secure(config.tls.as_ref().map(|tls| tls.listen), "--tls-listen")?;
         let https = bind_secure(config.https_listen, "--https-listen")?;
         let web = bind_web(config.web, &addresses(&game))?;
         let site = {
-            let https = https.as_ref().and_then(|(listener, _)| listener.local_addr().ok());
+            let https = https
+                .as_ref()
+                .and_then(|(listener, _)| listener.local_addr().ok());
             web::Site::new(
                 config.public_url.as_deref(),
                 &addresses(&game),
@@ -99,11 +120,16 @@ impl Server {
         let path = config.data.clone();
         let mut store = open(&path).map_err(|cause| ErrorKind::Data.wrap(cause))?;
         let unreadable = |cause| ErrorKind::Data.wrap(OpenError::unreadable(&path, cause));
-        let leaderboard =
-            store.read().and_then(|transaction| transaction.leaderboard()).map_err(unreadable)?;
+        let leaderboard = store
+            .read()
+            .and_then(|transaction| transaction.leaderboard())
+            .map_err(unreadable)?;
         if config.lab.is_some() {
-            let address = staff_address(&config, &web, https.as_ref().map(|(listener, _)| listener));
-            if let Err(cause) = store.write().and_then(|transaction| StaffLink::publish(transaction, address))
+            let address =
+                staff_address(&config, &web, https.as_ref().map(|(listener, _)| listener));
+            if let Err(cause) = store
+                .write()
+                .and_then(|transaction| StaffLink::publish(transaction, address))
             {
                 warn!(
                     "`guessd staff-link` may print an old address, since this one could not be saved: {cause}"
@@ -111,12 +137,29 @@ impl Server {
             }
         }
         let shared = Shared::new(config, labs, leaderboard);
-        let writer = Writer::new(store, shared.persistent(), shared.saves.clone(), shared.metrics.clone())
-            .map_err(unreadable)?;
+        let writer = Writer::new(
+            store,
+            shared.persistent(),
+            shared.saves.clone(),
+            shared.metrics.clone(),
+        )
+        .map_err(unreadable)?;
         if shared.config.roster_only && shared.accounts.roster_size() == 0 {
-            warn!("--roster-only is on but there is no roster yet; add one with `guessd roster import FILE`");
+            warn!(
+                "--roster-only is on but there is no roster yet; add one with `guessd roster import FILE`"
+            );
         }
-        Ok(Self { shared, writer, game, web, tls, https, site, lab_files: None, refusals })
+        Ok(Self {
+            shared,
+            writer,
+            game,
+            web,
+            tls,
+            https,
+            site,
+            lab_files: None,
+            refusals,
+        })
     }
 
     /// Where the game is served, with the real port in place of a port 0.
@@ -157,7 +200,17 @@ impl Server {
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), Error> {
         let wants_web = self.play_url().is_some();
-        let Self { shared, writer, game, web, tls, https, site, lab_files, refusals } = self;
+        let Self {
+            shared,
+            writer,
+            game,
+            web,
+            tls,
+            https,
+            site,
+            lab_files,
+            refusals,
+        } = self;
         let internal = |cause: io::Error| ErrorKind::Internal.wrap(cause);
         let mut writer = writer.start().map_err(internal)?;
         let stop_on_drop = StopOnDrop(&shared);
@@ -167,14 +220,29 @@ impl Server {
             refusals: Arc::new(Semaphore::new(refusals)),
             tls: None,
         };
-        let setup =
-            web::Setup { shared: Arc::clone(&shared), listeners: web, https, site, game: acceptor.clone() };
-        let mut web = wants_web.then(|| web::start(setup)).transpose().map_err(internal)?;
+        let setup = web::Setup {
+            shared: Arc::clone(&shared),
+            listeners: web,
+            https,
+            site,
+            game: acceptor.clone(),
+        };
+        let mut web = wants_web
+            .then(|| web::start(setup))
+            .transpose()
+            .map_err(internal)?;
 
         let plain = game.into_iter().map(|listener| (listener, None));
-        for (listener, tls) in plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor)))) {
-            services
-                .spawn(Acceptor { tls, ..acceptor.clone() }.serve(listener.try_into().map_err(internal)?));
+        for (listener, tls) in
+            plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor))))
+        {
+            services.spawn(
+                Acceptor {
+                    tls,
+                    ..acceptor.clone()
+                }
+                .serve(listener.try_into().map_err(internal)?),
+            );
         }
         let tables = Arc::clone(&shared.tables);
         services.spawn(async move { tables.run_clocks().await });
@@ -199,9 +267,12 @@ impl Server {
             Err(_) => Some("the disk did not answer in time".to_owned()),
         };
         match (failure, unsaved) {
-            (Some(part), _) => Err(ErrorKind::Internal.because(format!("stopped, since {part} failed"))),
+            (Some(part), _) => {
+                Err(ErrorKind::Internal.because(format!("stopped, since {part} failed")))
+            }
             (_, Some(cause)) => {
-                Err(ErrorKind::Save.because(format!("the latest results could not be saved: {cause}")))
+                Err(ErrorKind::Save
+                    .because(format!("the latest results could not be saved: {cause}")))
             }
             (None, None) => Ok(()),
         }
@@ -209,7 +280,11 @@ impl Server {
 }
 
 /// The staff's secret should travel encrypted if it can.
-fn staff_address(config: &Config, web: &[TcpListener], https: Option<&TcpListener>) -> Option<String> {
+fn staff_address(
+    config: &Config,
+    web: &[TcpListener],
+    https: Option<&TcpListener>,
+) -> Option<String> {
     let https = https.and_then(|listener| listener.local_addr().ok());
     let secure = https.map(|address| format!("https://{}", reachable(address)));
     let plain = most_reachable(&addresses(web)).map(|address| format!("http://{address}"));

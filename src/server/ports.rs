@@ -10,7 +10,10 @@ use crate::error::{Error, ErrorKind};
 use crate::net::listener;
 
 pub fn addresses(listeners: &[TcpListener]) -> Vec<SocketAddr> {
-    listeners.iter().filter_map(|listener| listener.local_addr().ok()).collect()
+    listeners
+        .iter()
+        .filter_map(|listener| listener.local_addr().ok())
+        .collect()
 }
 
 pub fn bind(address: SocketAddr, beside: &[SocketAddr], flag: &str) -> Result<TcpListener, Error> {
@@ -29,9 +32,16 @@ fn cannot_listen(address: SocketAddr, cause: io::Error, flag: &str) -> Error {
 
 pub fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     if !wanted.is_empty() {
-        return wanted.iter().map(|&address| bind(address, wanted, "--listen")).collect();
+        return wanted
+            .iter()
+            .map(|&address| bind(address, wanted, "--listen"))
+            .collect();
     }
-    let mut listeners = vec![bind((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), &[], "--listen")?];
+    let mut listeners = vec![bind(
+        (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(),
+        &[],
+        "--listen",
+    )?];
     let ipv6 = (Ipv6Addr::LOCALHOST, DEFAULT_PORT).into();
     match listener::bind(ipv6, &[]) {
         Ok(listener) => listeners.push(listener),
@@ -46,8 +56,12 @@ pub fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
 }
 
 pub fn bind_web(web: Web, game: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
-    let next_port =
-        |address: &SocketAddr| Some(SocketAddr::new(address.ip(), address.port().checked_add(1)?));
+    let next_port = |address: &SocketAddr| {
+        Some(SocketAddr::new(
+            address.ip(),
+            address.port().checked_add(1)?,
+        ))
+    };
     Ok(match web {
         Web::Off => Vec::new(),
         Web::At(address) => vec![bind(address, &[], "--web")?],

@@ -11,7 +11,11 @@ use crate::config::Web;
 use crate::store::{Changes, Persistent};
 
 fn server() -> Server {
-    let config = Config { listen: vec![([127, 0, 0, 1], 0).into()], web: Web::Off, ..Config::default() };
+    let config = Config {
+        listen: vec![([127, 0, 0, 1], 0).into()],
+        web: Web::Off,
+        ..Config::default()
+    };
     Server::in_memory(config, Default::default()).unwrap()
 }
 
@@ -20,11 +24,27 @@ async fn end_after(server: Server, services: JoinSet<()>, fail: impl FnOnce()) -
     let stream = TcpStream::connect(server.addresses()[0]).await.unwrap();
     let client = async {
         let mut lines = BufReader::new(stream).lines();
-        assert!(lines.next_line().await.unwrap().unwrap().starts_with("HELLO"));
+        assert!(
+            lines
+                .next_line()
+                .await
+                .unwrap()
+                .unwrap()
+                .starts_with("HELLO")
+        );
         fail();
-        assert!(lines.next_line().await.unwrap().unwrap().starts_with("BYE reason=shutdown"));
+        assert!(
+            lines
+                .next_line()
+                .await
+                .unwrap()
+                .unwrap()
+                .starts_with("BYE reason=shutdown")
+        );
     };
-    tokio::join!(server.run_with(services, pending()), client).0.unwrap_err()
+    tokio::join!(server.run_with(services, pending()), client)
+        .0
+        .unwrap_err()
 }
 
 #[tokio::test]
@@ -40,7 +60,10 @@ struct PanicsWhenTold(std::sync::atomic::AtomicBool);
 
 impl Persistent for PanicsWhenTold {
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
-        assert!(!self.0.load(std::sync::atomic::Ordering::SeqCst), "as planned");
+        assert!(
+            !self.0.load(std::sync::atomic::Ordering::SeqCst),
+            "as planned"
+        );
         None
     }
 }
@@ -50,15 +73,26 @@ async fn a_panic_in_the_writer_fails_every_receipt_and_stops_the_server_with_an_
     let (mut server, part) = (server(), Arc::new(PanicsWhenTold::default()));
     let (shared, mut waiting) = (server.shared(), None);
     let store = Store::in_memory().unwrap();
-    server.writer =
-        Writer::new(store, vec![part.clone()], shared.saves.clone(), shared.metrics.clone()).unwrap();
+    server.writer = Writer::new(
+        store,
+        vec![part.clone()],
+        shared.saves.clone(),
+        shared.metrics.clone(),
+    )
+    .unwrap();
     let fail = || {
         part.0.store(true, std::sync::atomic::Ordering::SeqCst);
         waiting = Some(shared.saves.receipt());
     };
     let error = end_after(server, JoinSet::new(), fail).await;
-    assert_eq!(error.to_string(), "stopped, since the thread that saves results failed");
+    assert_eq!(
+        error.to_string(),
+        "stopped, since the thread that saves results failed"
+    );
     assert!(waiting.unwrap().await.is_err() && shared.saves.receipt().await.is_err());
     // This is what `/healthz` shows.
-    assert_eq!(shared.saves.last_error().unwrap(), "the thread that saves results has failed");
+    assert_eq!(
+        shared.saves.last_error().unwrap(),
+        "the thread that saves results has failed"
+    );
 }

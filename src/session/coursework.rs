@@ -22,7 +22,9 @@ pub struct Coursework {
 
 /// Whether the words after `NEW` name a task.
 pub fn names_task(words: &str) -> bool {
-    words.split_ascii_whitespace().any(|word| value_of("task", word).is_some())
+    words
+        .split_ascii_whitespace()
+        .any(|word| value_of("task", word).is_some())
 }
 
 /// The tasks that the student has not passed, in the labs that are open to them.
@@ -30,7 +32,10 @@ fn wanted_tasks(classroom: &Classroom, id: Option<AccountId>) -> Vec<LabTask> {
     let mut wanted = Vec::new();
     for lab in classroom.labs_open_to(id, Timestamp::now()) {
         classroom.assess(id, &lab, |assessment| {
-            let unpassed = lab.tasks.iter().filter(|task| !assessment.credit(task).is_pass());
+            let unpassed = lab
+                .tasks
+                .iter()
+                .filter(|task| !assessment.credit(task).is_pass());
             wanted.extend(unpassed.map(|task| (lab.clone(), task.clone())));
         });
     }
@@ -48,7 +53,10 @@ impl Handler {
                 coursework.version = version;
             }
             None if self.shared.config.has_labs() => {
-                self.coursework = Some(Box::new(Coursework { judge: Judge::new(classroom.labs()), version }));
+                self.coursework = Some(Box::new(Coursework {
+                    judge: Judge::new(classroom.labs()),
+                    version,
+                }));
             }
             None => {}
         }
@@ -70,16 +78,24 @@ impl Handler {
                 }
             }
         }
-        let (name, shared, id) = (name.unwrap_or_default(), self.shared.clone(), self.player.account());
+        let (name, shared, id) = (
+            name.unwrap_or_default(),
+            self.shared.clone(),
+            self.player.account(),
+        );
         let only = lab_id
             .map(|id| shared.classroom.lab(id))
             .transpose()
             .map_err(|why| Code::BadArgument.because(why))?;
         let labs = self.judge().map_or(&[][..], |judge| judge.labs());
-        let labs = labs.iter().filter(|lab| only.as_ref().is_none_or(|only| only.id == lab.id));
+        let labs = labs
+            .iter()
+            .filter(|lab| only.as_ref().is_none_or(|only| only.id == lab.id));
         let tasks = labs.flat_map(|lab| lab.tasks.iter().map(move |task| (lab, task)));
-        let mut found: Vec<_> =
-            tasks.clone().filter(|(_, task)| task.name.eq_ignore_ascii_case(name)).collect();
+        let mut found: Vec<_> = tasks
+            .clone()
+            .filter(|(_, task)| task.name.eq_ignore_ascii_case(name))
+            .collect();
         if found.len() > 1 {
             let open = shared.classroom.labs_open_to(id, Timestamp::now());
             let is_open = |id: &str| open.iter().any(|lab| lab.id == id);
@@ -93,16 +109,27 @@ impl Handler {
                 let names = listed(tasks.map(|(_, task)| task.name.as_str()));
                 let advice = argument::programming_slip(name)
                     .map_or_else(|| format!("The tasks: {names}."), String::from);
-                let advice = if names.is_empty() { "No lab is running." } else { &advice };
-                return Err(Code::BadArgument.because(format!("There is no task {}. {advice}", Echo(name))));
+                let advice = if names.is_empty() {
+                    "No lab is running."
+                } else {
+                    &advice
+                };
+                return Err(
+                    Code::BadArgument.because(format!("There is no task {}. {advice}", Echo(name)))
+                );
             }
             _ => {
                 let labs = listed(found.iter().map(|(lab, _)| lab.id.as_str()));
-                return Err(Code::BadArgument
-                    .because(format!("Several labs have that task. Add lab= and one of: {labs}.")));
+                return Err(Code::BadArgument.because(format!(
+                    "Several labs have that task. Add lab= and one of: {labs}."
+                )));
             }
         };
-        if task.1.drill && self.link == Link::WebSocket { Err(no_drill_here()) } else { Ok(task) }
+        if task.1.drill && self.link == Link::WebSocket {
+            Err(no_drill_here())
+        } else {
+            Ok(task)
+        }
     }
 
     /// Tells the judge of a new round of `game`, whose setup before any dealing was `words`. Returns whether it concerns a task.
@@ -117,10 +144,19 @@ impl Handler {
         if self.judge().is_none() {
             return false;
         }
-        let (id, par) =
-            (self.player.account(), if let Measure::Attempts { par, .. } = game.measure() { par } else { 0 });
-        let (is_drilled, is_encrypted, now) =
-            (out.is_drilling, self.link == Link::Tls, out.last_arrival.into_std());
+        let (id, par) = (
+            self.player.account(),
+            if let Measure::Attempts { par, .. } = game.measure() {
+                par
+            } else {
+                0
+            },
+        );
+        let (is_drilled, is_encrypted, now) = (
+            out.is_drilling,
+            self.link == Link::Tls,
+            out.last_arrival.into_std(),
+        );
         let start = RoundStart {
             game: words,
             named,
@@ -132,9 +168,17 @@ impl Handler {
             now,
         };
         // A guest who plays some other game is not told of the lab.
-        let wanted = || if id.is_some() { wanted_tasks(&self.shared.classroom, id) } else { Vec::new() };
-        let is_judged =
-            self.coursework.as_mut().is_some_and(|coursework| coursework.judge.begin_round(start, wanted));
+        let wanted = || {
+            if id.is_some() {
+                wanted_tasks(&self.shared.classroom, id)
+            } else {
+                Vec::new()
+            }
+        };
+        let is_judged = self
+            .coursework
+            .as_mut()
+            .is_some_and(|coursework| coursework.judge.begin_round(start, wanted));
         self.file_notes();
         is_judged
     }
@@ -153,11 +197,17 @@ impl Handler {
     /// Passes the judge's notes on to the class's records. Returns the tasks completed, with what each earned.
     pub fn file_notes(&mut self) -> Vec<(LabTask, Verdict)> {
         let (classroom, mut completed) = (&self.shared.classroom, Vec::new());
-        let Some(Coursework { judge, .. }) = self.coursework.as_deref_mut() else { return completed };
+        let Some(Coursework { judge, .. }) = self.coursework.as_deref_mut() else {
+            return completed;
+        };
         for ((lab, task), note) in judge.notes.drain(..) {
-            let Some(id) = self.player.account() else { continue };
+            let Some(id) = self.player.account() else {
+                continue;
+            };
             match note {
-                Note::Round(run, failure) => classroom.note_round(id, &lab, &task, run, failure.as_ref()),
+                Note::Round(run, failure) => {
+                    classroom.note_round(id, &lab, &task, run, failure.as_ref())
+                }
                 Note::Failure(failure) => classroom.note_failure(id, &lab, &task, &failure),
                 Note::Completed => {
                     let verdict = classroom.add_completion(id, &lab, &task, Timestamp::now());
@@ -165,7 +215,15 @@ impl Handler {
                 }
             }
         }
-        if completed.iter().any(|(_, verdict)| matches!(verdict, Verdict::Passed { is_saved: false, .. })) {
+        if completed.iter().any(|(_, verdict)| {
+            matches!(
+                verdict,
+                Verdict::Passed {
+                    is_saved: false,
+                    ..
+                }
+            )
+        }) {
             judge.match_again();
         }
         completed
@@ -179,8 +237,18 @@ impl Handler {
             Current::Solo(solo) if solo.is_judged && !solo.status.is_over => solo.round.advice(),
             _ => None,
         };
-        let sentences = [Some(format!("A line drew {what}.")), why.map(String::from), advice];
-        let failure = Why::Refused.because(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "));
+        let sentences = [
+            Some(format!("A line drew {what}.")),
+            why.map(String::from),
+            advice,
+        ];
+        let failure = Why::Refused.because(
+            sentences
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" "),
+        );
         // On a live server, a typing slip before any round says nothing about the tasks.
         self.note_fault(&failure, false, self.shared.config.grades_one_program);
     }
@@ -197,8 +265,13 @@ impl Handler {
 
     fn note_fault(&mut self, failure: &Failure, is_last_input: bool, concerns_all: bool) {
         let (shared, id) = (self.shared.clone(), self.player.account());
-        let otherwise =
-            || if concerns_all && id.is_some() { wanted_tasks(&shared.classroom, id) } else { Vec::new() };
+        let otherwise = || {
+            if concerns_all && id.is_some() {
+                wanted_tasks(&shared.classroom, id)
+            } else {
+                Vec::new()
+            }
+        };
         if let Some(judge) = self.judge() {
             judge.note_fault(failure, is_last_input, otherwise);
         }
@@ -211,7 +284,9 @@ impl Handler {
             "Your LOGIN had no line end, so the server went on waiting. End each line with \\n, and flush.",
         );
         for (lab, task) in wanted_tasks(&self.shared.classroom, Some(id)) {
-            self.shared.classroom.note_failure(id, &lab, &task, &failure);
+            self.shared
+                .classroom
+                .note_failure(id, &lab, &task, &failure);
         }
     }
 
@@ -224,6 +299,10 @@ impl Handler {
 /// As many as leave room in a reply for the words around them.
 fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let mut room = reply::MAX_REPLY / 2;
-    let fitting = names.take_while(|name| room.checked_sub(name.len() + 2).map(|left| room = left).is_some());
+    let fitting = names.take_while(|name| {
+        room.checked_sub(name.len() + 2)
+            .map(|left| room = left)
+            .is_some()
+    });
     fitting.collect::<Vec<_>>().join(", ")
 }

@@ -82,21 +82,38 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn new(shared: Arc<Shared>, permit: ConnectionPermit, link: Link, out: &mut Output) -> Self {
+    pub fn new(
+        shared: Arc<Shared>,
+        permit: ConnectionPermit,
+        link: Link,
+        out: &mut Output,
+    ) -> Self {
         let (config, guest) = (&shared.config, Player::Guest(permit.number));
         let printer = config.log_wire.then(|| {
-            Printer::new(permit.number, shared.accounts.own_name(guest), Arc::clone(&shared.metrics))
+            Printer::new(
+                permit.number,
+                shared.accounts.own_name(guest),
+                Arc::clone(&shared.metrics),
+            )
         });
         let mut wire_log = (config.log_wire || config.has_labs())
             .then(|| Box::new(WireLog::new(printer, config.has_labs())));
-        let player = if config.grades_one_program { Player::Account(CHECKED) } else { guest };
+        let player = if config.grades_one_program {
+            Player::Account(CHECKED)
+        } else {
+            guest
+        };
         if let Some((wire_log, id)) = wire_log.as_mut().zip(player.account()) {
             wire_log.show_to_staff(shared.classroom.recent_lines(id));
         }
         out.wire_log = wire_log;
-        let hello = Reply::new("HELLO").key("server", "guessd").key("protocol", PROTOCOL_VERSION);
+        let hello = Reply::new("HELLO")
+            .key("server", "guessd")
+            .key("protocol", PROTOCOL_VERSION);
         out.push(
-            hello.key("name", &*shared.accounts.own_name(guest)).comment("Type NEW to play, HELP for more."),
+            hello
+                .key("name", &*shared.accounts.own_name(guest))
+                .comment("Type NEW to play, HELP for more."),
         );
         Self {
             shared,
@@ -135,10 +152,13 @@ impl Handler {
                 self.accept_any_login(&text, out);
                 Ok(None)
             }
-            Item::Line { text, after_nul: true } if Verb::named(split_word(&text).0).is_none() => {
-                Err(stray_bytes())
+            Item::Line {
+                text,
+                after_nul: true,
+            } if Verb::named(split_word(&text).0).is_none() => Err(stray_bytes()),
+            Item::Line { text, .. } => {
+                Command::parse(&text).and_then(|command| self.run(command, out))
             }
-            Item::Line { text, .. } => Command::parse(&text).and_then(|command| self.run(command, out)),
             Item::NotUtf8 { after_nul: true } => Err(stray_bytes()),
             Item::NotUtf8 { .. } => {
                 Err(Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."))
@@ -162,12 +182,18 @@ impl Handler {
     pub fn refuse(&mut self, refusal: &Refusal, out: &mut Output) {
         let why = refusal.why.trim_end_matches(NO_COST);
         match &self.current {
-            Current::Solo(solo) if solo.is_strict && !solo.status.is_over => {
-                out.refuse(&refusal.code.because(format!("{why} That spoils this round.")))
-            }
+            Current::Solo(solo) if solo.is_strict && !solo.status.is_over => out.refuse(
+                &refusal
+                    .code
+                    .because(format!("{why} That spoils this round.")),
+            ),
             _ => out.refuse(refusal),
         }
-        if let Some(wire_log) = out.wire_log.as_mut().filter(|_| self.shared.config.has_labs()) {
+        if let Some(wire_log) = out
+            .wire_log
+            .as_mut()
+            .filter(|_| self.shared.config.has_labs())
+        {
             let why = (!wire_log.hides_last_line()).then_some(why);
             self.note_refusal(&format!("ERR code={}", <&str>::from(refusal.code)), why);
         }
@@ -207,7 +233,11 @@ impl Handler {
     /// Gives up everything that the connection or the login holds.
     pub fn end(&mut self, out: &Output) {
         self.wait = None;
-        if let Some(coursework) = self.coursework.as_mut().filter(|_| !self.shared.presence.is_stopping()) {
+        if let Some(coursework) = self
+            .coursework
+            .as_mut()
+            .filter(|_| !self.shared.presence.is_stopping())
+        {
             if out.is_mid_reply() {
                 coursework.judge.note_going_on_mid_reply();
             }
@@ -240,8 +270,13 @@ impl Handler {
             Command::Drill(on) => self.set_drill(on, out),
             Command::Ping(token) => {
                 // Lets the tests prove that a panic stays within its connection.
-                debug_assert!(token.is_none() || token != std::env::var("GUESSD_TEST_PANIC").ok().as_deref());
-                out.push_echo(Reply::new("PONG").key_if("token", token), Reply::new("PONG"));
+                debug_assert!(
+                    token.is_none() || token != std::env::var("GUESSD_TEST_PANIC").ok().as_deref()
+                );
+                out.push_echo(
+                    Reply::new("PONG").key_if("token", token),
+                    Reply::new("PONG"),
+                );
             }
             Command::Help(topic) => out.extend(help::page(topic)?),
             Command::Quit => return Ok(Some(Closing::Quit)),
@@ -250,7 +285,11 @@ impl Handler {
     }
 
     fn is_task_name(&self, words: &str) -> bool {
-        let has_it = |lab: &Arc<Lab>| lab.tasks.iter().any(|task| task.name.eq_ignore_ascii_case(words));
+        let has_it = |lab: &Arc<Lab>| {
+            lab.tasks
+                .iter()
+                .any(|task| task.name.eq_ignore_ascii_case(words))
+        };
         self.shared.classroom.labs().iter().any(has_it)
     }
 
@@ -261,9 +300,8 @@ impl Handler {
             _ => match games::parse(words) {
                 Ok((setup, seed)) => (Request::Game(setup), seed),
                 Err(_) if self.is_task_name(words) => {
-                    return Err(
-                        Code::BadArgument.because(format!("To play that task, type NEW task={words}."))
-                    );
+                    return Err(Code::BadArgument
+                        .because(format!("To play that task, type NEW task={words}.")));
                 }
                 Err(refusal) => return Err(refusal),
             },
@@ -311,7 +349,8 @@ impl Handler {
 
     pub fn leave_round(&mut self, out: &Output) {
         self.leave_solo(out);
-        let may_cost_rating = matches!(&self.current, Current::Table(round) if round.may_be_rated());
+        let may_cost_rating =
+            matches!(&self.current, Current::Table(round) if round.may_be_rated());
         self.current = Current::None;
         if may_cost_rating && self.player.account().is_some() {
             self.pending_commit = Some(self.shared.saves.receipt());

@@ -18,10 +18,18 @@ pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
     let lines = match topic.map(|word| (word, game_about(word), Verb::named(word))) {
         None => {
             let (common, rare) = VERBS.split_at(Verb::Quit as usize + 1);
-            let rare =
-                format!("Also: {}", rare.iter().map(|entry| entry.name).collect::<Vec<_>>().join(", "));
+            let rare = format!(
+                "Also: {}",
+                rare.iter()
+                    .map(|entry| entry.name)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            );
             let last = "During a round the verb is optional: just type 50, h or 0110.".into();
-            games().chain(common.iter().map(|entry| summary(entry.verb))).chain([rare, last]).collect()
+            games()
+                .chain(common.iter().map(|entry| summary(entry.verb)))
+                .chain([rare, last])
+                .collect()
         }
         Some((_, Some(game), _)) => [game.usage]
             .into_iter()
@@ -30,21 +38,34 @@ pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
             .collect(),
         Some((_, _, Some(verb))) => [vec![summary(verb)], details(verb)].concat(),
         Some((word, ..)) => {
-            return Err(
-                Code::BadArgument.because(format!("No help on {}. HELP lists the topics.", Echo(word)))
-            );
+            return Err(Code::BadArgument
+                .because(format!("No help on {}. HELP lists the topics.", Echo(word))));
         }
     };
-    Ok(lines.join("\n").lines().map(Reply::remark).chain([Reply::new("END")]).collect())
+    Ok(lines
+        .join("\n")
+        .lines()
+        .map(Reply::remark)
+        .chain([Reply::new("END")])
+        .collect())
 }
 
 /// By its name, a variant's key, or an opponent.
 fn game_about(word: &str) -> Option<&'static Game> {
-    let is_it = |key: &str| key.trim_end_matches('s').eq_ignore_ascii_case(word.trim_end_matches(['s', 'S']));
-    let by_option = || {
-        GAMES.iter().copied().find(|game| game.variant.is_some_and(is_it)).or_else(|| Game::offering(word))
+    let is_it = |key: &str| {
+        key.trim_end_matches('s')
+            .eq_ignore_ascii_case(word.trim_end_matches(['s', 'S']))
     };
-    Game::named(word).next().or_else(|| by_option().filter(|_| Verb::named(word).is_none()))
+    let by_option = || {
+        GAMES
+            .iter()
+            .copied()
+            .find(|game| game.variant.is_some_and(is_it))
+            .or_else(|| Game::offering(word))
+    };
+    Game::named(word)
+        .next()
+        .or_else(|| by_option().filter(|_| Verb::named(word).is_none()))
 }
 
 fn games() -> impl Iterator<Item = String> {
@@ -60,10 +81,19 @@ fn summary(verb: Verb) -> String {
 
 fn details(verb: Verb) -> Vec<String> {
     match verb {
-        Verb::New => games().chain(["HELP and a game's name gives its rules and options.".into()]).collect(),
+        Verb::New => games()
+            .chain(["HELP and a game's name gives its rules and options.".into()])
+            .collect(),
         Verb::Login => vec![LOGIN.into()],
-        Verb::Top => [TOP.into()].into_iter().chain(Board::all().map(|board| format!("  {board}"))).collect(),
-        _ => GAMES.iter().filter(|game| game.explains == Some(verb)).map(|game| game.help.into()).collect(),
+        Verb::Top => [TOP.into()]
+            .into_iter()
+            .chain(Board::all().map(|board| format!("  {board}")))
+            .collect(),
+        _ => GAMES
+            .iter()
+            .filter(|game| game.explains == Some(verb))
+            .map(|game| game.help.into())
+            .collect(),
     }
 }
 
@@ -80,7 +110,10 @@ mod tests {
             .chain(GAMES.iter().map(|game| game.name));
         for topic in words.map(Some).chain([None]) {
             let lines: Vec<_> = page(topic).unwrap().iter().map(Reply::to_string).collect();
-            assert!(lines.len() <= 22 && lines.iter().all(|line| line.len() < 80), "{lines:#?}");
+            assert!(
+                lines.len() <= 22 && lines.iter().all(|line| line.len() < 80),
+                "{lines:#?}"
+            );
         }
     }
 }

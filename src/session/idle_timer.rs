@@ -25,7 +25,12 @@ pub struct IdleTimer {
 
 impl IdleTimer {
     pub fn new(now: Instant) -> Self {
-        Self { last_active: now, next: Alarm::Idle, first_line_began: None, has_seen_first_line: false }
+        Self {
+            last_active: now,
+            next: Alarm::Idle,
+            first_line_began: None,
+            has_seen_first_line: false,
+        }
     }
 
     pub fn note_input(&mut self, now: Instant) {

@@ -40,7 +40,11 @@ impl Cursor {
         let mut rest = &bytes[self.position..];
         let item = self.codec.decode(&mut rest);
         self.position = bytes.len() - rest.len();
-        if item.is_none() && end == Some(InputEnd::Closed) { self.codec.finish() } else { item }
+        if item.is_none() && end == Some(InputEnd::Closed) {
+            self.codec.finish()
+        } else {
+            item
+        }
     }
 }
 
@@ -60,7 +64,11 @@ impl Input {
     }
 
     pub fn has_room(&self) -> bool {
-        let most = if self.preview.is_some() { PREVIEW_AHEAD } else { READ_AHEAD };
+        let most = if self.preview.is_some() {
+            PREVIEW_AHEAD
+        } else {
+            READ_AHEAD
+        };
         !self.has_ended() && self.bytes.len() - self.cursor.position < most
     }
 
@@ -105,6 +113,8 @@ impl Input {
     fn drop_decoded(&mut self) {
         let decoded = std::mem::take(&mut self.cursor.position);
         self.bytes.drain(..decoded);
-        self.preview.iter_mut().for_each(|preview| preview.position -= decoded);
+        self.preview
+            .iter_mut()
+            .for_each(|preview| preview.position -= decoded);
     }
 }

@@ -17,10 +17,18 @@ use crate::protocol::reply::Reply;
 impl Handler {
     /// With no `id`: the only lab, or else those that are open to the player.
     pub fn lab_list(&self, id: Option<&str>) -> Result<Vec<Reply>, Refusal> {
-        let (classroom, account, now) = (&self.shared.classroom, self.player.account(), Timestamp::now());
+        let (classroom, account, now) = (
+            &self.shared.classroom,
+            self.player.account(),
+            Timestamp::now(),
+        );
         let all = classroom.labs();
         let labs = match id {
-            Some(id) => vec![classroom.lab(id).map_err(|why| Code::BadArgument.because(why))?],
+            Some(id) => vec![
+                classroom
+                    .lab(id)
+                    .map_err(|why| Code::BadArgument.because(why))?,
+            ],
             None if all.len() > 1 => classroom.labs_open_to(account, now),
             None => all.to_vec(),
         };
@@ -39,23 +47,32 @@ impl Handler {
             news.push("Guests pass nothing: LOGIN first.".into());
         }
         if id.is_none() && labs.len() < all.len() {
-            let others = all.iter().filter(|lab| !labs.iter().any(|listed| Arc::ptr_eq(listed, lab)));
+            let others = all
+                .iter()
+                .filter(|lab| !labs.iter().any(|listed| Arc::ptr_eq(listed, lab)));
             news.push(format!(
                 "LAB ID shows one that is not open: {}.",
                 listed(others.map(|lab| lab.id.clone()))
             ));
         }
-        let [earned, possible] = [earned, labs.iter().map(|lab| Lab::possible(lab)).sum()].map(points::text);
-        replies.push(Reply::new("END").key("points", &*earned).key("of", &*possible).comment(news.join(" ")));
+        let [earned, possible] =
+            [earned, labs.iter().map(|lab| Lab::possible(lab)).sum()].map(points::text);
+        replies.push(
+            Reply::new("END")
+                .key("points", &*earned)
+                .key("of", &*possible)
+                .comment(news.join(" ")),
+        );
         Ok(replies)
     }
 
     fn task_row(&self, assessment: &Assessment<'_>, task: &Task) -> Reply {
-        let Status { credit, attempts, .. } = assessment.status(task);
-        let (run, has_failed) = self
-            .coursework
-            .as_ref()
-            .map_or((0, false), |coursework| coursework.judge.progress(assessment.lab, task));
+        let Status {
+            credit, attempts, ..
+        } = assessment.status(task);
+        let (run, has_failed) = self.coursework.as_ref().map_or((0, false), |coursework| {
+            coursework.judge.progress(assessment.lab, task)
+        });
         let run = if credit.is_pass() { task.rounds } else { run };
         // Nothing is stored for a guest.
         let own = self.outsider().filter(|_| has_failed);
@@ -68,7 +85,10 @@ impl Handler {
             .key("points", format_args!("{}", task.points))
             .key_if("extra", task.extra_credit.then_some(true))
             .key("lab", assessment.lab.id.as_str())
-            .key_if("credit", is_cut.then(|| credit.percent.to_string()).as_deref())
+            .key_if(
+                "credit",
+                is_cut.then(|| credit.percent.to_string()).as_deref(),
+            )
             .key_if("why", failure.map(|failure| <&str>::from(failure.why)));
         // The advice comes first, since a long line loses its end.
         let row = match failure {
@@ -85,12 +105,15 @@ impl Handler {
 /// Continues a sentence that starts with the lab.
 fn hours(terms: &Terms<'_>, now: Timestamp) -> String {
     let late_until = terms.late_until().as_ref().map(shown);
-    let [opens, closes] = [terms.opens, terms.closes].map(|time| time.map(shown).unwrap_or_default());
+    let [opens, closes] =
+        [terms.opens, terms.closes].map(|time| time.map(shown).unwrap_or_default());
     match (terms.timing(now), late_until) {
         (Timing::Early, _) => format!("is not open yet; passes count from {opens}"),
         (Timing::OnTime, _) if terms.closes.is_none() => "is open".into(),
         (Timing::OnTime, None) => format!("is open until {closes}"),
-        (Timing::OnTime, Some(until)) => format!("is open until {closes}, and takes late work until {until}"),
+        (Timing::OnTime, Some(until)) => {
+            format!("is open until {closes}, and takes late work until {until}")
+        }
         (Timing::Late { percent, .. }, Some(until)) => {
             format!("closed at {closes}; a pass earns {percent}% now, and nothing after {until}")
         }

@@ -38,14 +38,17 @@ impl Handler {
             address: self.permit.address,
             is_repeat: std::mem::replace(&mut self.has_tried_login, true),
         };
-        let pause =
-            FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.failed_logins.into())).min(LONGEST_PAUSE);
+        let pause = FIRST_PAUSE
+            .saturating_mul(2_u32.saturating_pow(self.failed_logins.into()))
+            .min(LONGEST_PAUSE);
         let shared = Arc::clone(&self.shared);
         self.wait = Some(Wait::Login(Box::pin(async move {
             let verdict = shared.accounts.log_in(&attempt).await;
             if matches!(
                 verdict,
-                Err(LoginError::WrongPassword | LoginError::LookalikePassword | LoginError::QueueFull)
+                Err(LoginError::WrongPassword
+                    | LoginError::LookalikePassword
+                    | LoginError::QueueFull)
             ) {
                 tokio::time::sleep(pause).await;
             }
@@ -54,22 +57,32 @@ impl Handler {
         Ok(())
     }
 
-    pub fn finish_login(&mut self, (name, verdict): (Name, Result<Admission, LoginError>), out: &mut Output) {
+    pub fn finish_login(
+        &mut self,
+        (name, verdict): (Name, Result<Admission, LoginError>),
+        out: &mut Output,
+    ) {
         let Admission { account, is_new } = match verdict {
             Ok(admission) => admission,
             Err(error) => {
                 self.failed_logins = self.failed_logins.saturating_add(1);
-                if let Some(account) =
-                    self.shared.accounts.named(&name).filter(|_| self.player.account().is_none())
+                if let Some(account) = self
+                    .shared
+                    .accounts
+                    .named(&name)
+                    .filter(|_| self.player.account().is_none())
                 {
                     self.shared.classroom.note_failed_login(account.id);
                     self.show_to_staff(account.id, out);
                 }
-                let is_student = self.shared.accounts.named(&name).is_some_and(|account| account.on_roster);
+                let is_student = self
+                    .shared
+                    .accounts
+                    .named(&name)
+                    .is_some_and(|account| account.on_roster);
                 let refusal = match error {
-                    LoginError::WrongPassword if is_student => {
-                        Code::BadLogin.because("Wrong password. Retry, or have your teacher reset it.")
-                    }
+                    LoginError::WrongPassword if is_student => Code::BadLogin
+                        .because("Wrong password. Retry, or have your teacher reset it."),
                     _ => refusal(error),
                 };
                 return self.refuse(&refusal, out);
@@ -84,7 +97,9 @@ impl Handler {
         if !self.shared.accounts.exists(account.id) {
             self.shared.presence.disconnect_removed(account.id);
         }
-        out.wire_log.iter_mut().for_each(|log| log.logged_in(account.name.clone().into()));
+        out.wire_log
+            .iter_mut()
+            .for_each(|log| log.logged_in(account.name.clone().into()));
         self.attendance = Some(self.shared.classroom.attend(account.id));
         self.show_to_staff(account.id, out);
 
@@ -96,23 +111,38 @@ impl Handler {
             (_, true) => Some("Registered. Log in with the same password next time."),
             (_, false) => None,
         };
-        let line =
-            Reply::new("OK").key("name", account.name.as_str()).key("new", is_new).key_if("roster", roster);
+        let line = Reply::new("OK")
+            .key("name", account.name.as_str())
+            .key("new", is_new)
+            .key_if("roster", roster);
         out.push(
-            line.key_if("alias", self.shared.config.aliases.then_some(&*account.alias)).comment_if(comment),
+            line.key_if(
+                "alias",
+                self.shared.config.aliases.then_some(&*account.alias),
+            )
+            .comment_if(comment),
         );
     }
 
-    pub fn start_password_change(&mut self, password: &str, out: &mut Output) -> Result<(), Refusal> {
+    pub fn start_password_change(
+        &mut self,
+        password: &str,
+        out: &mut Output,
+    ) -> Result<(), Refusal> {
         let not_logged_in =
             || Code::NotAllowed.because("A guest has none to change. Type LOGIN NAME PASSWORD.");
-        let (id, address) = (self.player.account().ok_or_else(not_logged_in)?, self.permit.address);
+        let (id, address) = (
+            self.player.account().ok_or_else(not_logged_in)?,
+            self.permit.address,
+        );
         let (accounts, password) = (Arc::clone(&self.shared.accounts), password.to_owned());
         if self.shared.config.grades_one_program {
             self.finish_password_change(Ok(()), out);
         } else if self.password_hash != self.stored_password_hash() {
             // Or a reset would not shut out somebody who had stolen the password.
-            return Err(Code::NotAllowed.because("It has changed since your LOGIN. Log in again first."));
+            return Err(
+                Code::NotAllowed.because("It has changed since your LOGIN. Log in again first.")
+            );
         } else {
             self.wait = Some(Wait::PasswordChange(Box::pin(async move {
                 accounts.change_password(id, password, address).await
@@ -125,7 +155,9 @@ impl Handler {
         match verdict {
             Ok(()) => {
                 self.password_hash = self.stored_password_hash();
-                out.wire_log.iter_mut().for_each(|log| log.logged_in(self.name()));
+                out.wire_log
+                    .iter_mut()
+                    .for_each(|log| log.logged_in(self.name()));
                 out.push(
                     Reply::new("OK")
                         .key("name", &*self.name())
@@ -137,16 +169,27 @@ impl Handler {
     }
 
     fn stored_password_hash(&self) -> Option<Arc<str>> {
-        Some(self.shared.accounts.named(&self.name().parse().ok()?)?.password_hash)
+        Some(
+            self.shared
+                .accounts
+                .named(&self.name().parse().ok()?)?
+                .password_hash,
+        )
     }
 
     pub fn is_off_roster(&self) -> bool {
         let accounts = &self.shared.accounts;
-        accounts.roster_size() > 0 && self.player.account().is_some_and(|id| !accounts.is_on_roster(id))
+        accounts.roster_size() > 0
+            && self
+                .player
+                .account()
+                .is_some_and(|id| !accounts.is_on_roster(id))
     }
 
     pub fn show_to_staff(&self, id: AccountId, out: &mut Output) {
-        out.wire_log.iter_mut().for_each(|log| log.show_to_staff(self.shared.classroom.recent_lines(id)));
+        out.wire_log
+            .iter_mut()
+            .for_each(|log| log.show_to_staff(self.shared.classroom.recent_lines(id)));
     }
 
     /// For `guessd check`. It ends the run, as it would on a live server.
@@ -156,7 +199,9 @@ impl Handler {
             .parse::<Name>()
             .map_or_else(|_| "student".into(), Arc::<str>::from);
         self.end(out);
-        out.wire_log.iter_mut().for_each(|log| log.logged_in(Arc::clone(&name)));
+        out.wire_log
+            .iter_mut()
+            .for_each(|log| log.logged_in(Arc::clone(&name)));
         out.push(Reply::new("OK").key("name", &*name).key("new", false));
     }
 }

@@ -96,8 +96,11 @@ impl Session {
         debug!(connection = permit.number, address = %permit.address, "connected");
         let mut output = Output::new();
         let handler = Handler::new(shared, permit, link, &mut output);
-        let (input, telnet, idle_timer) =
-            (Input::default(), Telnet::default(), IdleTimer::new(Instant::now()));
+        let (input, telnet, idle_timer) = (
+            Input::default(),
+            Telnet::default(),
+            IdleTimer::new(Instant::now()),
+        );
         Self {
             input,
             telnet,
@@ -115,7 +118,10 @@ impl Session {
         if let Poll::Ready(reason) = self.handler.permit.poll_close_order(context) {
             self.close(reason);
         }
-        self.output.wire_log.iter_mut().for_each(|log| log.begin_batch());
+        self.output
+            .wire_log
+            .iter_mut()
+            .for_each(|log| log.begin_batch());
         let mut status = Status::Waiting;
         if self.closing.is_none() && self.is_committed(context) && !self.output.is_full() {
             status = self.answer_lines(context);
@@ -123,12 +129,20 @@ impl Session {
         if let Some(reason) = self.closing {
             status = self.say_goodbye(reason, context);
         }
-        if self.is_committed(context) { status } else { Status::Waiting }
+        if self.is_committed(context) {
+            status
+        } else {
+            Status::Waiting
+        }
     }
 
     /// What may go out now. Until it is marked as sent, later calls give nothing or start with the same bytes.
     pub fn unsent(&self) -> &[u8] {
-        if self.handler.pending_commit.is_some() { &[] } else { self.output.due() }
+        if self.handler.pending_commit.is_some() {
+            &[]
+        } else {
+            self.output.due()
+        }
     }
 
     /// A pause that those bytes reach starts now, and one that is over ends.
@@ -141,7 +155,8 @@ impl Session {
         self.output.last_arrival = now;
         self.idle_timer.note_input(now);
         self.got_only_nuls = bytes.iter().all(|&byte| byte == 0);
-        self.telnet.answer_requests(bytes, |answer| self.output.push_bytes(answer));
+        self.telnet
+            .answer_requests(bytes, |answer| self.output.push_bytes(answer));
         self.input.append(bytes);
     }
 
@@ -156,12 +171,15 @@ impl Session {
         if self.handler.pending_commit.is_some() {
             None
         } else if !self.output.is_empty() {
-            self.output
-                .paused_until()
-                .or(Some(self.idle_timer.last_active + config.write_timeout.min(config.idle_timeout)))
+            self.output.paused_until().or(Some(
+                self.idle_timer.last_active + config.write_timeout.min(config.idle_timeout),
+            ))
         } else {
             // A wait has a clock of its own, and is not the client's idleness.
-            self.handler.wait.is_none().then(|| self.idle_timer.next_alarm(config.idle_timeout).0)
+            self.handler
+                .wait
+                .is_none()
+                .then(|| self.idle_timer.next_alarm(config.idle_timeout).0)
         }
     }
 
@@ -171,7 +189,9 @@ impl Session {
         } else if !self.output.is_empty() {
             return self.close(Closing::NotReading);
         }
-        let alarm = self.idle_timer.take_alarm(self.handler.shared.config.idle_timeout);
+        let alarm = self
+            .idle_timer
+            .take_alarm(self.handler.shared.config.idle_timeout);
         let gets_note = match alarm {
             Alarm::Idle => return self.close(Closing::Idle),
             Alarm::FirstLine if !self.input.codec().is_on_first_line() => return,
@@ -179,7 +199,10 @@ impl Session {
             Alarm::ShortSilence => self.handler.is_in_named_task(),
         };
         let is_missing = self.note_missing_line_end(false);
-        self.output.wire_log.iter_mut().for_each(|log| log.show_unfinished_line());
+        self.output
+            .wire_log
+            .iter_mut()
+            .for_each(|log| log.show_unfinished_line());
         if is_missing && gets_note {
             self.output.push(Reply::remark(
                 "Your line has no line end yet. Press Enter, or send a newline (\\n) and flush.",
@@ -198,7 +221,10 @@ impl Session {
 
     /// No more input will come, so an unfinished line stays so.
     fn note_last_line(&mut self) {
-        if !matches!(Command::parse(&self.input.codec().partial_line()), Ok(Command::Quit)) {
+        if !matches!(
+            Command::parse(&self.input.codec().partial_line()),
+            Ok(Command::Quit)
+        ) {
             self.note_missing_line_end(true);
         }
     }
@@ -224,7 +250,9 @@ impl Session {
 
     fn is_committed(&mut self, context: &mut Context<'_>) -> bool {
         // If the disk fails, the writer tries again by itself.
-        self.handler.pending_commit.take_if(|receipt| Pin::new(receipt).poll(context).is_ready());
+        self.handler
+            .pending_commit
+            .take_if(|receipt| Pin::new(receipt).poll(context).is_ready());
         self.handler.pending_commit.is_none()
     }
 
@@ -232,7 +260,11 @@ impl Session {
         let mut lines = 0;
         let status = loop {
             if self.handler.wait.is_some() {
-                if self.handler.poll_reply(context, &mut self.output).is_pending() {
+                if self
+                    .handler
+                    .poll_reply(context, &mut self.output)
+                    .is_pending()
+                {
                     break self.read_ahead();
                 }
                 self.idle_timer.last_active = Instant::now();
@@ -270,7 +302,8 @@ impl Session {
 
     /// While a command waits for a partner, what follows it may show that the player has given up.
     fn read_ahead(&mut self) -> Status {
-        if let (Some(Wait::Seat), Current::Table(round)) = (&self.handler.wait, &mut self.handler.current)
+        if let (Some(Wait::Seat), Current::Table(round)) =
+            (&self.handler.wait, &mut self.handler.current)
             && round.may_be_alone()
         {
             while let Some(item) = self.input.preview() {
@@ -280,13 +313,20 @@ impl Session {
                 round.cancel_wait_if_leaving(None);
             }
         }
-        if self.input.has_room() { Status::Reading { is_mid_line: false } } else { Status::Waiting }
+        if self.input.has_room() {
+            Status::Reading { is_mid_line: false }
+        } else {
+            Status::Waiting
+        }
     }
 
     fn say_goodbye(&mut self, reason: Closing, context: &mut Context<'_>) -> Status {
         // A result that is being saved is still announced.
         if matches!(self.handler.wait, Some(Wait::Disk(..)))
-            && self.handler.poll_reply(context, &mut self.output).is_pending()
+            && self
+                .handler
+                .poll_reply(context, &mut self.output)
+                .is_pending()
         {
             return Status::Waiting;
         }
@@ -305,13 +345,20 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         self.handler.end(&self.output);
-        let (metrics, reason) = (&self.handler.shared.metrics, self.closing.unwrap_or(Closing::Panic));
+        let (metrics, reason) = (
+            &self.handler.shared.metrics,
+            self.closing.unwrap_or(Closing::Panic),
+        );
         metrics.count_close(reason);
         match reason {
             Closing::Idle => metrics.count_limit(Limit::Idle),
             Closing::NotReading => metrics.count_limit(Limit::NotReading),
             _ => {}
         }
-        debug!(connection = self.handler.permit.number, reason = reason.name(), "closed");
+        debug!(
+            connection = self.handler.permit.number,
+            reason = reason.name(),
+            "closed"
+        );
     }
 }

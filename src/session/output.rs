@@ -104,7 +104,9 @@ impl Output {
             self.bytes = POOL.with(BufferPool::take);
         }
         let start = self.end();
-        if let Some(pause) = self.delay.map(|delay| Pause::Until(self.last_arrival + delay))
+        if let Some(pause) = self
+            .delay
+            .map(|delay| Pause::Until(self.last_arrival + delay))
             && self.pauses.back().is_none_or(|last| last.1 != pause)
         {
             self.pauses.push_back((start, pause));
@@ -143,7 +145,10 @@ impl Output {
 
     /// The bytes up to the next pause.
     pub fn due(&self) -> &[u8] {
-        &self.bytes[..self.pauses.front().map_or(self.bytes.len(), |(place, _)| (place - self.sent) as usize)]
+        &self.bytes[..self
+            .pauses
+            .front()
+            .map_or(self.bytes.len(), |(place, _)| (place - self.sent) as usize)]
     }
 
     pub fn mark_sent(&mut self, count: usize, now: Instant) {
@@ -165,7 +170,11 @@ impl Output {
 
     /// Starts a pause that the stream has reached, and ends one that is over.
     pub fn update_pauses(&mut self, now: Instant) {
-        while let Some((_, pause)) = self.pauses.front_mut().filter(|(place, _)| *place == self.sent) {
+        while let Some((_, pause)) = self
+            .pauses
+            .front_mut()
+            .filter(|(place, _)| *place == self.sent)
+        {
             match *pause {
                 Pause::For(length) => *pause = Pause::Until(now + length),
                 Pause::Until(time) if time <= now => _ = self.pauses.pop_front(),

@@ -24,21 +24,31 @@ pub struct PasswordRedactor {
 impl PasswordRedactor {
     /// What to show in place of `raw`, if it may hold a password.
     pub fn hide(&mut self, raw: &[u8], ending: &[u8]) -> Option<String> {
-        let after_nul =
-            std::mem::replace(&mut self.after_nul, ending.ends_with(&[0]) && !ending.ends_with(b"\r\0"));
+        let after_nul = std::mem::replace(
+            &mut self.after_nul,
+            ending.ends_with(&[0]) && !ending.ends_with(b"\r\0"),
+        );
         if raw.is_empty() {
             self.after_nul |= after_nul;
             return None;
         }
-        if is_plain_move(raw) || !self.is_logging_in && !after_nul && raw.iter().all(u8::is_ascii_digit) {
+        if is_plain_move(raw)
+            || !self.is_logging_in && !after_nul && raw.iter().all(u8::is_ascii_digit)
+        {
             return None;
         }
         let edited = as_edited(raw);
         let (first, rest) = split_word(&edited);
-        let mentions_login = |text: &[u8]| text.windows(5).any(|word| word.eq_ignore_ascii_case(b"login"));
+        let mentions_login = |text: &[u8]| {
+            text.windows(5)
+                .any(|word| word.eq_ignore_ascii_case(b"login"))
+        };
         let verb = Verb::named(first);
         let is_login = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Login);
-        let mentions_password = |text: &[u8]| text.windows(5).any(|word| word.eq_ignore_ascii_case(b"passw"));
+        let mentions_password = |text: &[u8]| {
+            text.windows(5)
+                .any(|word| word.eq_ignore_ascii_case(b"passw"))
+        };
         let is_change = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Password);
         if !is_login
             && verb != Some(Verb::Help)
@@ -61,8 +71,11 @@ impl PasswordRedactor {
                 self.tail = last(line, TAIL_LENGTH).to_vec();
             }
             self.is_logging_in = true;
-            self.missing_words =
-                if is_login { 2_usize.saturating_sub(rest.split_ascii_whitespace().count()) } else { 0 };
+            self.missing_words = if is_login {
+                2_usize.saturating_sub(rest.split_ascii_whitespace().count())
+            } else {
+                0
+            };
             return Some(match split_word(rest) {
                 (name, password)
                     if verb == Some(Verb::Login)
@@ -79,7 +92,10 @@ impl PasswordRedactor {
         }
         if self.missing_words > 0 && (verb.is_none() || !rest.is_empty()) {
             self.missing_words -= 1;
-            return Some(format!("[{} bytes hidden: they may be part of a password]", raw.len()));
+            return Some(format!(
+                "[{} bytes hidden: they may be part of a password]",
+                raw.len()
+            ));
         }
         self.is_logging_in &= verb != Some(Verb::New);
         // After a NUL come the stale end of an earlier line, or single letters of UTF-16.
@@ -89,9 +105,14 @@ impl PasswordRedactor {
         let may_be_a_move = played.len() == 1 || played.bytes().all(|byte| byte.is_ascii_digit());
         let repeats_tail =
             raw.windows(TAIL_LENGTH).any(|bytes| bytes == self.tail) || self.tail.ends_with(raw);
-        let is_suspect = repeats_tail && !may_be_a_move || verb.is_none() && (self.is_logging_in || is_stale);
-        (is_suspect || raw.contains(&b'-') && password::has_invented(raw))
-            .then(|| format!("[{} bytes hidden: they may be part of a password]", raw.len()))
+        let is_suspect =
+            repeats_tail && !may_be_a_move || verb.is_none() && (self.is_logging_in || is_stale);
+        (is_suspect || raw.contains(&b'-') && password::has_invented(raw)).then(|| {
+            format!(
+                "[{} bytes hidden: they may be part of a password]",
+                raw.len()
+            )
+        })
     }
 
     /// `guessd check` accepts a `LOGIN` even without its password, which may then still come.
@@ -137,15 +158,22 @@ pub fn escape_into(text: &mut Vec<u8>, bytes: &[u8]) {
 }
 
 fn is_plain(bytes: &[u8]) -> bool {
-    bytes.iter().all(|&byte| matches!(byte, b' '..=b'~') && byte != b'\\')
+    bytes
+        .iter()
+        .all(|&byte| matches!(byte, b' '..=b'~') && byte != b'\\')
 }
 
 /// Nearly every line is one, and none can hold a password.
 fn is_plain_move(line: &[u8]) -> bool {
-    let words = [&b"MOVE "[..], b"GUESS ", b"FEEDBACK "].iter().find_map(|verb| line.strip_prefix(*verb));
+    let words = [&b"MOVE "[..], b"GUESS ", b"FEEDBACK "]
+        .iter()
+        .find_map(|verb| line.strip_prefix(*verb));
     words.is_some_and(|words| {
         words.iter().all(u8::is_ascii_digit)
-            || matches!(words, b"h" | b"l" | b"c" | b"higher" | b"lower" | b"correct")
+            || matches!(
+                words,
+                b"h" | b"l" | b"c" | b"higher" | b"lower" | b"correct"
+            )
     })
 }
 
@@ -181,12 +209,22 @@ mod tests {
             b"LOGIN ada hunter2\x15PING",
         ];
         for line in lines {
-            assert!(!shown(&[(line, b"\n")]).contains("hunter2"), "{}", escaped(line));
+            assert!(
+                !shown(&[(line, b"\n")]).contains("hunter2"),
+                "{}",
+                escaped(line)
+            );
         }
-        assert!(!shown(&[(b"LOGIN", b"\n"), (b"ada", b"\n"), (b"hunter2", b"\n")]).contains("hunter2"));
         assert!(
-            !shown(&[(b"LOGIN ada hunter2", b"\n\0"), (b"NEW", b"\n\0"), (b" ada hunter2", b"\n")])
-                .contains("hunter2")
+            !shown(&[(b"LOGIN", b"\n"), (b"ada", b"\n"), (b"hunter2", b"\n")]).contains("hunter2")
+        );
+        assert!(
+            !shown(&[
+                (b"LOGIN ada hunter2", b"\n\0"),
+                (b"NEW", b"\n\0"),
+                (b" ada hunter2", b"\n")
+            ])
+            .contains("hunter2")
         );
     }
 
@@ -195,19 +233,33 @@ mod tests {
         let login: (&[u8], &[u8]) = (b"LOGIN ada hunter2", b"\n");
         for again in ["N ada hunter2", "GUESS 500000ter2", "r2"] {
             let shown = shown(&[login, (b"NEW", b"\r\0"), (again.as_bytes(), b"\n")]);
-            assert!(shown.starts_with("LOGIN ada [hidden]|NEW|[") && !shown.contains("r2"), "{shown}");
+            assert!(
+                shown.starts_with("LOGIN ada [hidden]|NEW|[") && !shown.contains("r2"),
+                "{shown}"
+            );
         }
-        assert!(!shown(&[login, (b"x", b"\n"), (b"y", b"\n"), (b"sesame", b"\n")]).contains("sesame"));
+        assert!(
+            !shown(&[login, (b"x", b"\n"), (b"y", b"\n"), (b"sesame", b"\n")]).contains("sesame")
+        );
     }
 
     #[test]
     fn asking_for_help_makes_it_forget_nothing() {
         let lines = |text: &str| {
-            shown(&text.split('|').map(|line| (line.as_bytes(), &b"\n"[..])).collect::<Vec<_>>())
+            shown(
+                &text
+                    .split('|')
+                    .map(|line| (line.as_bytes(), &b"\n"[..]))
+                    .collect::<Vec<_>>(),
+            )
         };
         assert!(!lines("LOGIN ada hunter2|HELP LOGIN|NEW|N ada hunter2").contains("hunter2"));
         assert!(!lines("LOGIN ada|HELP|hunter2").contains("hunter2"));
-        for sent in ["LOGIN ada| top hunter2", "LOGIN|ada|new hunter2", "PASSWORD|STATE|help hunter2"] {
+        for sent in [
+            "LOGIN ada| top hunter2",
+            "LOGIN|ada|new hunter2",
+            "PASSWORD|STATE|help hunter2",
+        ] {
             assert!(!lines(sent).contains("hunter2"), "{sent}");
         }
         assert!(lines("LOGIN ada tiger2500|NEW|2500|GUESS 2500").ends_with("|2500|GUESS 2500"));
@@ -216,13 +268,19 @@ mod tests {
     #[test]
     fn a_rosters_password_is_hidden_wherever_it_turns_up() {
         let password = password::invent();
-        assert!(!shown(&[(format!("SIGNIN ada {password}!").as_bytes(), b"\n")]).contains(&password));
+        assert!(
+            !shown(&[(format!("SIGNIN ada {password}!").as_bytes(), b"\n")]).contains(&password)
+        );
     }
 
     #[test]
     fn other_lines_are_shown_byte_for_byte() {
         assert_eq!(
-            shown(&[(b"LOGIN ada x", b"\n"), (b"NEW", b"\n"), (b"GUES 5\x1b[2J\xe9", b"\n")]),
+            shown(&[
+                (b"LOGIN ada x", b"\n"),
+                (b"NEW", b"\n"),
+                (b"GUES 5\x1b[2J\xe9", b"\n")
+            ]),
             r"LOGIN ada [hidden]|NEW|GUES 5\x1b[2J\xe9"
         );
     }

@@ -9,7 +9,13 @@ use crate::protocol::verb::Verb;
 
 impl Handler {
     #[inline]
-    pub fn play(&mut self, verb: Verb, words: &str, is_bare: bool, out: &mut Output) -> Result<(), Refusal> {
+    pub fn play(
+        &mut self,
+        verb: Verb,
+        words: &str,
+        is_bare: bool,
+        out: &mut Output,
+    ) -> Result<(), Refusal> {
         let expected = self.expected_verb().ok_or_else(|| self.no_game())?;
         match self.current {
             Current::Solo(_) if verb == expected => self.play_solo(words, is_bare, out),
@@ -17,10 +23,13 @@ impl Handler {
                 self.play_at_table(None)
             }
             Current::Table(_) if verb == expected => self.play_at_table(Some(words)),
-            _ if verb == Verb::Moves && expected == Verb::Move => self.play_bits(words, is_bare, out),
-            _ => {
-                Err(Code::WrongGame.because(format!("That is for another game. {}", expected.expectation())))
+            _ if verb == Verb::Moves && expected == Verb::Move => {
+                self.play_bits(words, is_bare, out)
             }
+            _ => Err(Code::WrongGame.because(format!(
+                "That is for another game. {}",
+                expected.expectation()
+            ))),
         }
     }
 

@@ -16,13 +16,22 @@ const ROOM_FOR_KEYS: usize = 150;
 /// The keys for completed tasks, each with its comment. The first that applies has its comment shown.
 const NEWS: [(&str, &str); 5] = [
     ("passed", "You passed! LAB shows your points."),
-    ("pending", "The server cannot save your pass yet. It keeps trying; LAB shows when it has."),
-    ("early", "The lab is not open yet, so this earns nothing. LAB shows when it opens."),
+    (
+        "pending",
+        "The server cannot save your pass yet. It keeps trying; LAB shows when it has.",
+    ),
+    (
+        "early",
+        "The lab is not open yet, so this earns nothing. LAB shows when it opens.",
+    ),
     (
         "late",
         "Too late: the lab has closed, so this earns nothing. It is on record, should you get more time.",
     ),
-    ("revoked", "Your teacher has withdrawn the credit for this task, so this earns nothing."),
+    (
+        "revoked",
+        "Your teacher has withdrawn the credit for this task, so this earns nothing.",
+    ),
 ];
 
 /// What an outcome earned.
@@ -42,7 +51,11 @@ pub struct Record {
 impl Record {
     /// The tables record a rated game themselves, since both sides must be saved together.
     pub fn of_table(is_recorded: bool) -> Self {
-        Self { is_from_table: is_recorded, needs_commit: is_recorded, ..Self::default() }
+        Self {
+            is_from_table: is_recorded,
+            needs_commit: is_recorded,
+            ..Self::default()
+        }
     }
 
     /// Takes in what a later move of the same line earned.
@@ -57,17 +70,28 @@ impl Record {
     /// Finishes the reply, once it is known whether the record is on disk. A guest's never is.
     pub fn add_keys(&self, mut reply: Reply, saved: bool) -> Reply {
         if let Some(Placing { best, points, rank }) = self.placing {
-            reply = reply.key_if("best", best).key("points", points).key("rank", rank).key("saved", saved);
+            reply = reply
+                .key_if("best", best)
+                .key("points", points)
+                .key("rank", rank)
+                .key("saved", saved);
             reply = reply.drop_if_wide(AGAIN);
         }
         reply = reply.key_if("saved", self.is_from_table.then_some(saved));
         if !self.completed.is_empty() {
             reply = self.add_completions(reply, saved);
         }
-        let Some(Report { task, run, failure }) = &self.report else { return reply };
+        let Some(Report { task, run, failure }) = &self.report else {
+            return reply;
+        };
         if let Some(run) = run {
-            reply = reply.key("task", task.name.as_str()).key("run", format_args!("{run}/{}", task.rounds));
-            reply = reply.key_if("why", failure.as_ref().map(|failure| <&str>::from(failure.why)));
+            reply = reply
+                .key("task", task.name.as_str())
+                .key("run", format_args!("{run}/{}", task.rounds));
+            reply = reply.key_if(
+                "why",
+                failure.as_ref().map(|failure| <&str>::from(failure.why)),
+            );
         }
         match failure {
             // The game's own comment may be what such a player came for.
@@ -108,14 +132,26 @@ impl Record {
                 None => more += 1,
             }
         }
-        let lists = || NEWS.iter().zip(&names).filter(|(_, names)| !names.is_empty());
-        reply = lists().fold(reply, |reply, ((key, _), names)| reply.key(key, names.join(",").as_str()));
+        let lists = || {
+            NEWS.iter()
+                .zip(&names)
+                .filter(|(_, names)| !names.is_empty())
+        };
+        reply = lists().fold(reply, |reply, ((key, _), names)| {
+            reply.key(key, names.join(",").as_str())
+        });
         reply = reply.comment_if(lists().next().map(|((_, news), _)| news));
         // Of several, the least. LAB gives each.
-        if let Some(credit) = credits.into_iter().min().filter(|&credit| credit < Percent::FULL) {
+        if let Some(credit) = credits
+            .into_iter()
+            .min()
+            .filter(|&credit| credit < Percent::FULL)
+        {
             reply = reply
                 .key("credit", format_args!("{credit}"))
-                .comment(format_args!("You passed, but late, so it earns {credit}%. LAB shows your points."));
+                .comment(format_args!(
+                    "You passed, but late, so it earns {credit}%. LAB shows your points."
+                ));
         }
         let warning = "That is done, but this name is not on the class roster, so it earns no grade. Check its spelling, or ask your teacher.";
         reply = reply.comment_if(self.is_off_roster.then_some(warning));
@@ -129,15 +165,22 @@ impl Handler {
         let mut record = Record::default();
         // This brings the judge's labs up to date, so that the verdict goes by the files as they are.
         self.judge();
-        let Current::Solo(solo) = &mut self.current else { return record };
+        let Current::Solo(solo) = &mut self.current else {
+            return record;
+        };
         solo.status.is_over = end.is_some();
         if points.is_some() || end.is_some() {
             solo.count_forecasts(&self.shared.metrics);
             match (solo.ranked_on.take(), points) {
                 (Some(board), Some(points)) => {
-                    let found_in = (end == Some(End::Solved)).then_some(solo.round.tally().turns as i64);
-                    record.placing =
-                        Some(self.shared.boards.add_result(self.player, board, points, found_in));
+                    let found_in =
+                        (end == Some(End::Solved)).then_some(solo.round.tally().turns as i64);
+                    record.placing = Some(self.shared.boards.add_result(
+                        self.player,
+                        board,
+                        points,
+                        found_in,
+                    ));
                     record.needs_commit = self.player.account().is_some();
                 }
                 (Some(board), None) => self.shared.boards.release(self.player, board),
@@ -145,11 +188,15 @@ impl Handler {
             }
         }
         if let Some(coursework) = self.coursework.as_mut().filter(|_| solo.is_judged) {
-            record.report = coursework.judge.observe(&*solo.round, end, out.last_arrival.into_std());
+            record.report =
+                coursework
+                    .judge
+                    .observe(&*solo.round, end, out.last_arrival.into_std());
             record.completed = self.file_notes();
             record.is_off_roster = !record.completed.is_empty() && self.is_off_roster();
-            let is_unsaved =
-                |(_, verdict): &(_, Verdict)| !matches!(verdict, Verdict::Passed { is_saved: true, .. });
+            let is_unsaved = |(_, verdict): &(_, Verdict)| {
+                !matches!(verdict, Verdict::Passed { is_saved: true, .. })
+            };
             record.needs_commit |= record.completed.iter().any(is_unsaved);
         }
         record
@@ -158,7 +205,10 @@ impl Handler {
     /// Sends the reply with the record's keys, after the commit if it needs one.
     pub fn announce(&mut self, reply: Reply, record: Record, out: &mut Output) {
         if record.needs_commit {
-            self.wait = Some(Wait::Disk(self.shared.saves.receipt(), Box::new((reply, record))));
+            self.wait = Some(Wait::Disk(
+                self.shared.saves.receipt(),
+                Box::new((reply, record)),
+            ));
         } else {
             out.push(record.add_keys(reply, false));
         }

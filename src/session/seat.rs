@@ -96,8 +96,9 @@ impl TableRound {
                 preview.moves += 1;
                 // The waiting command is the first move, unless it is the NEW.
                 let count = self.replies_sent + preview.moves;
-                preview.ends_game |=
-                    handle.view(|referee, side| referee.is_sure_to_end(side, count, words)) == Some(true);
+                preview.ends_game |= handle
+                    .view(|referee, side| referee.is_sure_to_end(side, count, words))
+                    == Some(true);
             }
             leaving @ (Effect::Stops | Effect::Leaves) => {
                 preview.has_left = true;
@@ -124,7 +125,11 @@ impl TableRound {
 /// `verb` is that of the round's moves.
 fn effect<'a>(item: &'a Item<'_>, verb: Verb) -> Effect<'a> {
     let Item::Line { text, .. } = item else {
-        return if *item == Item::Quit { Effect::Stops } else { Effect::Nothing };
+        return if *item == Item::Quit {
+            Effect::Stops
+        } else {
+            Effect::Nothing
+        };
     };
     let (given, words) = match Command::parse(text) {
         Ok(Command::Play(given, words)) => (given, words),
@@ -152,14 +157,23 @@ impl Handler {
         seed: Option<Seed>,
         out: &Output,
     ) -> Result<(), Refusal> {
-        let leaving = if let Current::Table(round) = &self.current { Some(&round.handle) } else { None };
+        let leaving = if let Current::Table(round) = &self.current {
+            Some(&round.handle)
+        } else {
+            None
+        };
         let (name, seed) = (
             self.shared.accounts.shown_name(self.player),
             seed.unwrap_or_else(|| Seed::Drawn(rand::random())),
         );
-        let handle = self.shared.tables.sit(self.player, name, request, &seed, leaving)?;
+        let handle = self
+            .shared
+            .tables
+            .sit(self.player, name, request, &seed, leaving)?;
         self.leave_round(out);
-        let verb = handle.view(|referee, side| referee.verb(side)).unwrap_or(Verb::Move);
+        let verb = handle
+            .view(|referee, side| referee.verb(side))
+            .unwrap_or(Verb::Move);
         let (request, preview) = (Arc::clone(request), Preview::default());
         self.last_board = request.board();
         self.current = Current::Table(Box::new(TableRound {
@@ -176,7 +190,9 @@ impl Handler {
 
     /// `None` leaves the table.
     pub fn play_at_table(&mut self, words: Option<&str>) -> Result<(), Refusal> {
-        let Current::Table(round) = &self.current else { return Ok(()) };
+        let Current::Table(round) = &self.current else {
+            return Ok(());
+        };
         match words {
             Some(words) => round.handle.play(words)?,
             None => round.handle.leave(),
@@ -186,13 +202,27 @@ impl Handler {
     }
 
     pub fn poll_seat(&mut self, context: &mut Context<'_>, out: &mut Output) -> Poll<()> {
-        let Current::Table(round) = &mut self.current else { return Poll::Pending };
-        let SeatEvent { reply, ends_game, is_recorded } = ready!(round.handle.poll_event(context));
-        let reply = if round.replies_sent == 0 && !ends_game { round.with_name(reply) } else { reply };
+        let Current::Table(round) = &mut self.current else {
+            return Poll::Pending;
+        };
+        let SeatEvent {
+            reply,
+            ends_game,
+            is_recorded,
+        } = ready!(round.handle.poll_event(context));
+        let reply = if round.replies_sent == 0 && !ends_game {
+            round.with_name(reply)
+        } else {
+            reply
+        };
         (round.replies_sent, round.is_over, self.wait) = (round.replies_sent + 1, ends_game, None);
         round.preview = Preview::default();
         self.announce(reply, Record::of_table(is_recorded), out);
         // The reply may now be waiting for the disk.
-        if self.wait.is_some() { self.poll_reply(context, out) } else { Poll::Ready(()) }
+        if self.wait.is_some() {
+            self.poll_reply(context, out)
+        } else {
+            Poll::Ready(())
+        }
     }
 }

@@ -63,7 +63,10 @@ async fn the_note_on_a_first_line_comes_once_and_idleness_counts_from_the_last_r
     }
     for (start, second) in [("# Your line", 7), ("", 9), ("BYE reason=idle", 1804)] {
         let sent = time_out(&mut session).await;
-        assert!(sent.starts_with(start) && sent.is_empty() == start.is_empty(), "{sent}");
+        assert!(
+            sent.starts_with(start) && sent.is_empty() == start.is_empty(),
+            "{sent}"
+        );
         assert_eq!(started.elapsed().as_secs(), second);
     }
 }
@@ -73,8 +76,18 @@ async fn nothing_is_sent_after_a_result_or_a_walk_away_until_it_is_on_disk() {
     for last in ["-1\n", "NEW feedback\n", "QUIT\n"] {
         let mut session = session(&shared());
         session.handler.player = crate::player::Player::Account(1);
-        assert_eq!(exchange(&mut session, "NEW forecast\n0\n").await.lines().count(), 2);
-        assert_eq!(exchange(&mut session, &format!("{last}PING\n")).await, "", "{last}");
+        assert_eq!(
+            exchange(&mut session, "NEW forecast\n0\n")
+                .await
+                .lines()
+                .count(),
+            2
+        );
+        assert_eq!(
+            exchange(&mut session, &format!("{last}PING\n")).await,
+            "",
+            "{last}"
+        );
         assert_eq!(session.timeout(), None);
     }
 }
@@ -83,9 +96,17 @@ async fn nothing_is_sent_after_a_result_or_a_walk_away_until_it_is_on_disk() {
 async fn a_client_that_does_not_read_is_held_back_and_then_closed() {
     let (mut session, started) = (session(&shared()), Instant::now());
     session.receive("HELP\n".repeat(800).as_bytes(), Instant::now());
-    let statuses = poll_fn(|context| Poll::Ready([session.poll(context), session.poll(context)])).await;
+    let statuses =
+        poll_fn(|context| Poll::Ready([session.poll(context), session.poll(context)])).await;
     assert!(statuses == [Status::Busy, Status::Waiting] && session.unsent().len() < 36 * 1024);
-    assert!(time_out(&mut session).await.lines().last().unwrap().starts_with("BYE reason=idle"));
+    assert!(
+        time_out(&mut session)
+            .await
+            .lines()
+            .last()
+            .unwrap()
+            .starts_with("BYE reason=idle")
+    );
     assert_eq!(started.elapsed().as_secs(), 60);
 }
 
@@ -107,14 +128,22 @@ async fn the_drill_parts_every_cr_from_its_lf() {
         pieces.push(time_out(&mut session).await);
     }
     assert_eq!(pieces.concat(), "OK drill=on\r\nPONG\r\nPONG\r\n");
-    assert!(pieces.iter().all(|piece| !piece.contains("\r\n")), "{pieces:?}");
+    assert!(
+        pieces.iter().all(|piece| !piece.contains("\r\n")),
+        "{pieces:?}"
+    );
 }
 
 fn with_task(keys: &str) -> Session {
-    let lab =
-        Lab::parse(format!("name = 'x'\n[[task]]\nname = 't'\n{keys}").as_bytes(), &jiff::tz::TimeZone::UTC)
-            .unwrap();
-    let config = Config { grades_one_program: true, ..Config::default() };
+    let lab = Lab::parse(
+        format!("name = 'x'\n[[task]]\nname = 't'\n{keys}").as_bytes(),
+        &jiff::tz::TimeZone::UTC,
+    )
+    .unwrap();
+    let config = Config {
+        grades_one_program: true,
+        ..Config::default()
+    };
     session(&Shared::new(config, vec![lab.into()], Default::default()))
 }
 
@@ -135,22 +164,42 @@ async fn delayed_replies_overlap_and_take_bounded_memory() {
     assert_eq!(exchange(&mut session, "NEW task=t\n").await, "");
     tokio::time::sleep(Duration::from_millis(20)).await;
     let sent = pieces(&mut session, "MOVE 0\nMOVE 0\n").await;
-    let sent: Vec<_> = sent.iter().map(|(time, text)| (time.as_millis(), text.lines().count())).collect();
+    let sent: Vec<_> = sent
+        .iter()
+        .map(|(time, text)| (time.as_millis(), text.lines().count()))
+        .collect();
     assert_eq!(sent, [(0, 0), (30, 1), (20, 2)]);
 
     exchange(&mut session, &"MOVE 0\n".repeat(2000)).await;
-    assert_eq!(poll_fn(|context| Poll::Ready(session.poll(context))).await, Status::Waiting);
+    assert_eq!(
+        poll_fn(|context| Poll::Ready(session.poll(context))).await,
+        Status::Waiting
+    );
     assert!(time_out(&mut session).await.len() < 33 * 1024);
 }
 
 #[tokio::test(start_paused = true)]
 async fn one_reply_of_a_drilled_run_stalls_inside_the_number_that_the_client_needs() {
-    let (mut session, mut stalls) =
-        (with_task("game = 'feedback 1000'\nstrict = true\ndrill = true\nrounds = 6"), Vec::new());
-    let text =
-        |pieces: &[(Duration, String)]| pieces.iter().map(|piece| piece.1.as_str()).collect::<String>();
+    let (mut session, mut stalls) = (
+        with_task("game = 'feedback 1000'\nstrict = true\ndrill = true\nrounds = 6"),
+        Vec::new(),
+    );
+    let text = |pieces: &[(Duration, String)]| {
+        pieces
+            .iter()
+            .map(|piece| piece.1.as_str())
+            .collect::<String>()
+    };
     let number = |reply: &str, key| {
-        reply.split(key).nth(1).unwrap().split(' ').next().unwrap().parse::<i64>().unwrap()
+        reply
+            .split(key)
+            .nth(1)
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse::<i64>()
+            .unwrap()
     };
     for round in 1..=6 {
         let opening = pieces(&mut session, "NEW task=t\n").await;
@@ -164,11 +213,15 @@ async fn one_reply_of_a_drilled_run_stalls_inside_the_number_that_the_client_nee
         let secret = number(&reply, "secret=");
         // The last answer would wait for the disk.
         while reply.starts_with("ASK") && round < 6 {
-            let answer = ["l\n", "c\n", "h\n"][(secret.cmp(&number(&reply, "guess=")) as i8 + 1) as usize];
+            let answer =
+                ["l\n", "c\n", "h\n"][(secret.cmp(&number(&reply, "guess=")) as i8 + 1) as usize];
             reply = text(&pieces(&mut session, answer).await);
         }
     }
-    assert!(stalls.len() == 1 && stalls[0][1..].starts_with(" task=t"), "{stalls:?}");
+    assert!(
+        stalls.len() == 1 && stalls[0][1..].starts_with(" task=t"),
+        "{stalls:?}"
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -178,7 +231,15 @@ async fn silence_after_half_a_line_or_only_nuls_draws_the_note_in_a_task() {
         exchange(&mut session, "NEW task=t\n\0").await;
         assert_eq!(time_out(&mut session).await, "");
         exchange(&mut session, input).await;
-        assert!(time_out(&mut session).await.starts_with("# Your line has no line end"));
-        assert!(exchange(&mut session, "\x15GIVEUP\n").await.contains("why=no_line_end"));
+        assert!(
+            time_out(&mut session)
+                .await
+                .starts_with("# Your line has no line end")
+        );
+        assert!(
+            exchange(&mut session, "\x15GIVEUP\n")
+                .await
+                .contains("why=no_line_end")
+        );
     }
 }

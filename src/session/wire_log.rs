@@ -40,7 +40,11 @@ enum StaffView {
 
 impl WireLog {
     pub fn new(printer: Option<Printer>, is_for_staff: bool) -> Self {
-        let staff = if is_for_staff { StaffView::Backlog(VecDeque::new()) } else { StaffView::None };
+        let staff = if is_for_staff {
+            StaffView::Backlog(VecDeque::new())
+        } else {
+            StaffView::None
+        };
         Self {
             text: Vec::new(),
             ending: Vec::new(),
@@ -56,7 +60,9 @@ impl WireLog {
 
     pub fn logged_in(&mut self, name: Arc<str>) {
         self.show_finished_line();
-        self.printer.iter_mut().for_each(|printer| printer.name = Arc::clone(&name));
+        self.printer
+            .iter_mut()
+            .for_each(|printer| printer.name = Arc::clone(&name));
         self.redactor.note_success();
     }
 
@@ -65,9 +71,9 @@ impl WireLog {
         self.show_finished_line();
         match (&mut self.staff, lines) {
             (StaffView::Backlog(backlog), Some(lines)) => {
-                backlog
-                    .iter()
-                    .for_each(|(direction, line)| lines.lock().push(*direction, line, SystemTime::now()));
+                backlog.iter().for_each(|(direction, line)| {
+                    lines.lock().push(*direction, line, SystemTime::now())
+                });
                 self.staff = StaffView::Student(lines);
             }
             (StaffView::Student(_), lines) => {
@@ -80,12 +86,18 @@ impl WireLog {
     /// The codec has taken the first `decoded` of `bytes`. It stops at a CR, but the LF belongs in the same entry.
     pub fn received(&mut self, bytes: &[u8], decoded: usize) {
         let is_ending = |byte: &u8| matches!(byte, b'\r' | b'\n' | 0);
-        let ahead = bytes[decoded..].iter().take_while(|byte| is_ending(byte)).count();
+        let ahead = bytes[decoded..]
+            .iter()
+            .take_while(|byte| is_ending(byte))
+            .count();
         let mut fresh = &bytes[std::mem::replace(&mut self.received_ahead, ahead)..decoded + ahead];
         while let Some(first) = fresh.first() {
             let piece;
             (piece, fresh) = fresh.split_at(
-                fresh.iter().position(|byte| is_ending(byte) != is_ending(first)).unwrap_or(fresh.len()),
+                fresh
+                    .iter()
+                    .position(|byte| is_ending(byte) != is_ending(first))
+                    .unwrap_or(fresh.len()),
             );
             let (buffer, room) = if is_ending(first) {
                 (&mut self.ending, LONGEST_ENDING)
@@ -114,7 +126,11 @@ impl WireLog {
     pub fn hides_last_line(&mut self) -> bool {
         self.show_finished_line();
         // The end of input runs a line that has no line end.
-        if self.text.is_empty() { self.was_hidden } else { self.hidden_unfinished_line().is_some() }
+        if self.text.is_empty() {
+            self.was_hidden
+        } else {
+            self.hidden_unfinished_line().is_some()
+        }
     }
 
     pub fn show_unfinished_line(&mut self) {
@@ -153,7 +169,9 @@ impl WireLog {
     }
 
     fn show(&mut self, direction: Direction) {
-        self.printer.iter_mut().for_each(|printer| printer.print(direction, &self.shown));
+        self.printer
+            .iter_mut()
+            .for_each(|printer| printer.print(direction, &self.shown));
         match &mut self.staff {
             StaffView::None => {}
             StaffView::Student(lines) => lines.lock().push(
@@ -162,10 +180,15 @@ impl WireLog {
                 *self.batch_time.get_or_insert_with(SystemTime::now),
             ),
             StaffView::Backlog(backlog) => {
-                let oldest = (backlog.len() == BACKLOG).then(|| backlog.pop_front()).flatten();
+                let oldest = (backlog.len() == BACKLOG)
+                    .then(|| backlog.pop_front())
+                    .flatten();
                 backlog.push_back((
                     direction,
-                    std::mem::replace(&mut self.shown, oldest.map(|oldest| oldest.1).unwrap_or_default()),
+                    std::mem::replace(
+                        &mut self.shown,
+                        oldest.map(|oldest| oldest.1).unwrap_or_default(),
+                    ),
                 ));
             }
         }

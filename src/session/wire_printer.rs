@@ -29,12 +29,25 @@ pub struct Printer {
 
 impl Printer {
     pub fn new(connection: u64, name: Arc<str>, metrics: Arc<Metrics>) -> Self {
-        Self { name, connection, caught_up_at: Instant::now(), skipped: 0, metrics }
+        Self {
+            name,
+            connection,
+            caught_up_at: Instant::now(),
+            skipped: 0,
+            metrics,
+        }
     }
 
     pub fn print(&mut self, direction: Direction, line: &[u8]) {
         let now = Instant::now();
-        if self.caught_up_at > now + if self.skipped > 0 { BURST - STRETCH } else { BURST } {
+        if self.caught_up_at
+            > now
+                + if self.skipped > 0 {
+                    BURST - STRETCH
+                } else {
+                    BURST
+                }
+        {
             if self.skipped == 0 {
                 self.metrics.count_limit(Limit::WireLog);
             }

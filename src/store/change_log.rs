@@ -27,7 +27,9 @@ impl Transaction<'_> {
     }
 
     pub(super) fn changes_after(&self, serial: i64) -> Result<ChangeLog> {
-        let mut select = self.0.prepare_cached("SELECT topic, id FROM change_log WHERE serial > ?1")?;
+        let mut select = self
+            .0
+            .prepare_cached("SELECT topic, id FROM change_log WHERE serial > ?1")?;
         let mut topics = HashMap::<_, Vec<_>>::new();
         for change in select.query_map([serial], |row| row.try_into())? {
             let (topic, id) = change?;

@@ -19,7 +19,10 @@ const CACHED_PAGES: u32 = 450;
 
 /// Copies `data` to a new file, in the format that it has, so that the release that wrote it can read the copy.
 pub fn back_up(data: &Path, target: &Path) -> Result<(), OpenError> {
-    file::find(data).and_then(|data| copy_file(&data, target)).map(drop).map_err(|cause| cause.of(data))
+    file::find(data)
+        .and_then(|data| copy_file(&data, target))
+        .map(drop)
+        .map_err(|cause| cause.of(data))
 }
 
 /// Puts a copy of `backup` in the place of `data`. Returns where the file that was there has been kept.
@@ -52,7 +55,9 @@ fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
     }
     fs::rename(incoming, path)?;
     file::sync_folder(path);
-    [WAL, SHM].into_iter().try_for_each(|suffix| file::remove_if_present(&file::beside(path, suffix)))?;
+    [WAL, SHM]
+        .into_iter()
+        .try_for_each(|suffix| file::remove_if_present(&file::beside(path, suffix)))?;
     Ok(kept)
 }
 
@@ -60,9 +65,15 @@ fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
 fn keep_earlier(path: &Path) -> Result<PathBuf, Cause> {
     let kept = file::dated(path, "before-restore");
     if copy_file(path, &kept).is_err() {
-        for suffix in ["", WAL].into_iter().filter(|suffix| file::beside(path, suffix).exists()) {
+        for suffix in ["", WAL]
+            .into_iter()
+            .filter(|suffix| file::beside(path, suffix).exists())
+        {
             let target = file::beside(&kept, suffix);
-            std::io::copy(&mut File::open(file::beside(path, suffix))?, &mut file::create_private(&target)?)?;
+            std::io::copy(
+                &mut File::open(file::beside(path, suffix))?,
+                &mut file::create_private(&target)?,
+            )?;
             File::options().write(true).open(target)?.sync_all()?;
         }
     }
@@ -90,7 +101,9 @@ impl<'a> Draft<'a> {
     pub fn write(connection: &Connection, target: &'a Path) -> Result<Self, Cause> {
         let write = || -> Result<_, Box<dyn Error>> {
             let folder = std::path::absolute(target)?.with_file_name("");
-            let file = tempfile::Builder::new().prefix("guessd.db.partial-").tempfile_in(folder)?;
+            let file = tempfile::Builder::new()
+                .prefix("guessd.db.partial-")
+                .tempfile_in(folder)?;
             connection.execute("VACUUM INTO ?1", [read_only::uri(file.path())])?;
             // SQLite does not sync the copy.
             file.as_file().sync_all()?;
@@ -101,15 +114,17 @@ impl<'a> Draft<'a> {
 
     /// Gives the copy its name, unless a file has that.
     pub fn finish(self) -> Result<(), Cause> {
-        self.file.persist_noclobber(self.target).map_err(|failure| {
-            let cause = match failure.error.kind() {
-                ErrorKind::AlreadyExists => {
-                    "it exists already; pick a new name, or delete it first".to_owned()
-                }
-                _ => failure.error.to_string(),
-            };
-            Cause::Copy(self.target.into(), cause)
-        })?;
+        self.file
+            .persist_noclobber(self.target)
+            .map_err(|failure| {
+                let cause = match failure.error.kind() {
+                    ErrorKind::AlreadyExists => {
+                        "it exists already; pick a new name, or delete it first".to_owned()
+                    }
+                    _ => failure.error.to_string(),
+                };
+                Cause::Copy(self.target.into(), cause)
+            })?;
         file::sync_folder(self.target);
         Ok(())
     }
@@ -119,8 +134,14 @@ impl Transaction<'_> {
     /// Reads a small file into SQLite's cache, from which it can be rescued even after it has been overwritten.
     /// Another process's commit empties that cache.
     pub(super) fn fill_cache(&self) -> rusqlite::Result<()> {
-        let pages: u32 = self.0.pragma_query_value(None, "page_count", |row| row.get(0))?;
-        if pages <= CACHED_PAGES { self.0.query_row("PRAGMA quick_check(1)", [], |_| Ok(())) } else { Ok(()) }
+        let pages: u32 = self
+            .0
+            .pragma_query_value(None, "page_count", |row| row.get(0))?;
+        if pages <= CACHED_PAGES {
+            self.0.query_row("PRAGMA quick_check(1)", [], |_| Ok(()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -146,8 +167,12 @@ impl Store {
 
     /// Opens what [`Store::rescue`] wrote, leaving it a single file.
     pub(super) fn open_rescue(path: &Path) -> rusqlite::Result<Self> {
-        let connection = Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let connection =
+            Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         connection.execute_batch("PRAGMA foreign_keys = ON")?;
-        Ok(Self { connection, identity: None })
+        Ok(Self {
+            connection,
+            identity: None,
+        })
     }
 }

@@ -46,14 +46,17 @@ pub(super) enum Cause {
 
 impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType};
+        use rusqlite::Error::{
+            FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType,
+        };
         match (error.sqlite_error_code(), &error) {
             (Some(ErrorCode::NotADatabase), _) => Self::Foreign,
             (Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked), _) => Self::Busy,
             (Some(ErrorCode::DatabaseCorrupt), _)
-            | (_, FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..)) => {
-                Self::Corrupt(error.to_string())
-            }
+            | (
+                _,
+                FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..),
+            ) => Self::Corrupt(error.to_string()),
             _ => Self::Sqlite(error),
         }
     }
@@ -61,7 +64,10 @@ impl From<rusqlite::Error> for Cause {
 
 impl Cause {
     pub fn of(self, path: &Path) -> OpenError {
-        OpenError { path: path.into(), cause: self }
+        OpenError {
+            path: path.into(),
+            cause: self,
+        }
     }
 }
 

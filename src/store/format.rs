@@ -21,11 +21,12 @@ const APPLICATION_ID: i32 = 0x6775_6573;
 
 /// The file's format, which is 0 if it is empty. Fails unless this program can read it.
 pub fn of(connection: &Connection) -> Result<usize, Cause> {
-    let query =
-        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
+    let query = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
     match connection.query_row(query, [], |row| <(i32, i64, i64)>::try_from(row))? {
         (0, 0, 0) => Ok(0),
-        (APPLICATION_ID, format @ 1.., _) if format as usize > CURRENT => Err(Cause::Newer(format as usize)),
+        (APPLICATION_ID, format @ 1.., _) if format as usize > CURRENT => {
+            Err(Cause::Newer(format as usize))
+        }
         (APPLICATION_ID, format @ 1.., _) => Ok(format as usize),
         _ => Err(Cause::Foreign),
     }
@@ -34,7 +35,11 @@ pub fn of(connection: &Connection) -> Result<usize, Cause> {
 /// Reads every page, so its cost grows with the file.
 pub fn verify(connection: &Connection) -> Result<(), Cause> {
     let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    if verdict == "ok" { Ok(()) } else { Err(Cause::Corrupt(verdict.replace('\n', " "))) }
+    if verdict == "ok" {
+        Ok(())
+    } else {
+        Err(Cause::Corrupt(verdict.replace('\n', " ")))
+    }
 }
 
 /// Brings the file to the current format, or changes nothing.

@@ -53,8 +53,9 @@ impl Store {
     fn begin(&mut self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
         self.check()?;
         let transaction = self.connection.transaction_with_behavior(behavior)?;
-        let found: u32 =
-            transaction.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
+        let found: u32 = transaction
+            .prepare_cached("PRAGMA user_version")?
+            .query_row([], |row| row.get(0))?;
         if found as usize > format::CURRENT {
             return Err(Fault::FormatRaised.into());
         }
@@ -78,7 +79,9 @@ impl Store {
 
     /// Copies as much of the log into the file as it can without waiting.
     fn checkpoint(&self) {
-        let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+        let _ = self
+            .connection
+            .execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
     }
 }
 
@@ -86,7 +89,9 @@ impl Drop for Store {
     fn drop(&mut self) {
         // Closing folds the log into the file and deletes it, and either may be somebody else's by now.
         if self.check().is_err() {
-            let _ = self.connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+            let _ = self
+                .connection
+                .set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
         }
     }
 }
@@ -99,7 +104,9 @@ impl Transaction<'_> {
 
     /// Differs from its last value if another process has committed since.
     fn data_version(&self) -> Result<i64> {
-        self.0.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))
+        self.0
+            .prepare_cached("PRAGMA data_version")?
+            .query_row([], |row| row.get(0))
     }
 }
 
@@ -110,5 +117,6 @@ fn from_json<T: serde::de::DeserializeOwned>(row: &rusqlite::Row<'_>, column: us
 }
 
 fn to_json(value: &impl serde::Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    serde_json::to_string(value)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }

@@ -45,13 +45,19 @@ impl Store {
         if opening != Opening::Server {
             await_deleted_log(path);
         }
-        let opened = if opening == Opening::Read { snapshot(path) } else { open(path, opening) };
+        let opened = if opening == Opening::Read {
+            snapshot(path)
+        } else {
+            open(path, opening)
+        };
         opened.map_err(|cause| cause.of(path))
     }
 
     /// An empty store that has no file.
     pub fn in_memory() -> Result<Self, OpenError> {
-        let opened = Connection::open_in_memory().map_err(Cause::from).and_then(without_file);
+        let opened = Connection::open_in_memory()
+            .map_err(Cause::from)
+            .and_then(without_file);
         opened.map_err(|cause| cause.of(Path::new("in memory")))
     }
 }
@@ -60,7 +66,11 @@ impl Store {
 /// them in. Reading before that would miss them, and writing would start a rival log.
 fn await_deleted_log(path: &Path) {
     let Ok(path) = file::find(path) else { return };
-    let lacks_log = || [WAL, SHM].iter().any(|suffix| !file::beside(&path, suffix).exists());
+    let lacks_log = || {
+        [WAL, SHM]
+            .iter()
+            .any(|suffix| !file::beside(&path, suffix).exists())
+    };
     for _ in 0..NOTICE_STEPS {
         if !lacks_log() || lock::other_user(&path).is_none() {
             return;
@@ -72,7 +82,10 @@ fn await_deleted_log(path: &Path) {
 fn without_file(mut connection: Connection) -> Result<Store, Cause> {
     connection.execute_batch("PRAGMA foreign_keys = ON")?;
     format::migrate(&mut connection)?;
-    Ok(Store { connection, identity: None })
+    Ok(Store {
+        connection,
+        identity: None,
+    })
 }
 
 fn snapshot(path: &Path) -> Result<Store, Cause> {
@@ -96,7 +109,9 @@ fn open(path: &Path, opening: Opening) -> Result<Store, Cause> {
         Err(Cause::Missing) if opening != Opening::Existing => create(path)?,
         found => found?,
     };
-    let mut lock = (opening == Opening::Server).then(|| ServerLock::take(&path)).transpose()?;
+    let mut lock = (opening == Opening::Server)
+        .then(|| ServerLock::take(&path))
+        .transpose()?;
     if stamp::has_foreign_log(&path)? {
         borrow_lock(&mut lock, &path, Cause::ReplacedInUse)?;
         set_log_aside(&path)?;
@@ -120,7 +135,10 @@ fn open(path: &Path, opening: Opening) -> Result<Store, Cause> {
     connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     lock.iter_mut().for_each(ServerLock::keep_file);
     let identity = FileIdentity::of(path, lock.filter(|_| opening == Opening::Server))?;
-    Ok(Store { connection, identity: Some(identity) })
+    Ok(Store {
+        connection,
+        identity: Some(identity),
+    })
 }
 
 fn create(path: &Path) -> Result<PathBuf, Cause> {
@@ -137,7 +155,13 @@ fn create(path: &Path) -> Result<PathBuf, Cause> {
 fn borrow_lock(lock: &mut Option<ServerLock>, path: &Path, if_in_use: Cause) -> Result<(), Cause> {
     if lock.is_none() {
         let taken = ServerLock::take(path);
-        *lock = Some(taken.map_err(|cause| if matches!(cause, Cause::InUse) { if_in_use } else { cause })?);
+        *lock = Some(taken.map_err(|cause| {
+            if matches!(cause, Cause::InUse) {
+                if_in_use
+            } else {
+                cause
+            }
+        })?);
     }
     Ok(())
 }
@@ -146,7 +170,10 @@ fn set_log_aside(path: &Path) -> Result<(), Cause> {
     let aside = file::dated(path, "old-wal");
     file::remove_if_present(&file::beside(path, SHM))?;
     fs::rename(file::beside(path, WAL), &aside)?;
-    warn!("the data file has been replaced; the log of the earlier one is set aside as {}", aside.display());
+    warn!(
+        "the data file has been replaced; the log of the earlier one is set aside as {}",
+        aside.display()
+    );
     Ok(())
 }
 
@@ -167,7 +194,11 @@ fn upgrade(connection: &mut Connection, path: &Path, found: usize) -> Result<(),
     Draft::write(connection, &earlier)?.finish()?;
     // A server that is restarted again and again must not fill the disk with copies.
     format::migrate(connection).inspect_err(|_| drop(fs::remove_file(&earlier)))?;
-    info!("the data file now has format {}; a copy from before is {}", format::CURRENT, earlier.display());
+    info!(
+        "the data file now has format {}; a copy from before is {}",
+        format::CURRENT,
+        earlier.display()
+    );
     Ok(())
 }
 
@@ -180,9 +211,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for opening in [Opening::Create, Opening::Existing, Opening::Server] {
             let store = Store::open(&folder.path().join("guessd.db"), opening).unwrap();
-            let setting = |name| store.connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+            let setting = |name| {
+                store
+                    .connection
+                    .pragma_query_value(None, name, |row| row.get::<_, i64>(0))
+            };
             // 2 is FULL.
-            assert_eq!((setting("synchronous"), setting("fullfsync")), (Ok(2), Ok(1)));
+            assert_eq!(
+                (setting("synchronous"), setting("fullfsync")),
+                (Ok(2), Ok(1))
+            );
         }
     }
 
@@ -192,6 +230,12 @@ mod tests {
         let path = folder.path().join("odd name?#%.db");
         drop(Store::open(&path, Opening::Create).unwrap());
         let mut store = Store::open(&path, Opening::Read).unwrap();
-        assert!(store.read().unwrap().add_account(&"ada".parse().unwrap(), "hash").is_err());
+        assert!(
+            store
+                .read()
+                .unwrap()
+                .add_account(&"ada".parse().unwrap(), "hash")
+                .is_err()
+        );
     }
 }

@@ -24,12 +24,22 @@ pub struct Account {
 impl Account {
     fn from_row(row: &Row<'_>) -> Result<Self> {
         let (id, name, alias, password_hash, on_roster) = row.try_into()?;
-        Ok(Self { id, name, alias, password_hash, on_roster })
+        Ok(Self {
+            id,
+            name,
+            alias,
+            password_hash,
+            on_roster,
+        })
     }
 
     /// The name that other people see.
     pub fn shown(&self, aliases: bool) -> Arc<str> {
-        if aliases { Arc::clone(&self.alias) } else { self.name.clone().into() }
+        if aliases {
+            Arc::clone(&self.alias)
+        } else {
+            self.name.clone().into()
+        }
     }
 }
 
@@ -42,7 +52,10 @@ impl FromSql for Name {
 impl Transaction<'_> {
     /// Oldest first.
     pub fn accounts(&self) -> Result<Vec<Account>> {
-        self.0.prepare_cached(&format!("{SELECT} ORDER BY id"))?.query_map([], Account::from_row)?.collect()
+        self.0
+            .prepare_cached(&format!("{SELECT} ORDER BY id"))?
+            .query_map([], Account::from_row)?
+            .collect()
     }
 
     pub fn account(&self, name: &Name) -> Result<Option<Account>> {
@@ -82,11 +95,19 @@ impl Transaction<'_> {
     }
 
     pub fn set_password_hash(&self, id: AccountId, password_hash: &str) -> Result<()> {
-        self.0.execute("UPDATE players SET password_hash = ?2 WHERE id = ?1", (id, password_hash)).map(drop)
+        self.0
+            .execute(
+                "UPDATE players SET password_hash = ?2 WHERE id = ?1",
+                (id, password_hash),
+            )
+            .map(drop)
     }
 
     pub fn rename(&self, account: &Account, name: &Name) -> Result<()> {
-        self.0.execute("UPDATE players SET name = ?2 WHERE id = ?1", (account.id, name.as_str()))?;
+        self.0.execute(
+            "UPDATE players SET name = ?2 WHERE id = ?1",
+            (account.id, name.as_str()),
+        )?;
         self.0
             .execute(
                 "UPDATE passes SET earned_by = ?2 WHERE earned_by = ?1",
@@ -97,6 +118,8 @@ impl Transaction<'_> {
 
     /// With its scores, its passes and its place on the roster.
     pub fn remove_account(&self, id: AccountId) -> Result<()> {
-        self.0.execute("DELETE FROM players WHERE id = ?1", [id]).map(drop)
+        self.0
+            .execute("DELETE FROM players WHERE id = ?1", [id])
+            .map(drop)
     }
 }

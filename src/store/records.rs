@@ -12,23 +12,38 @@ impl Transaction<'_> {
     /// are marked as unsaved.
     pub fn leaderboard(&self) -> Result<Leaderboard> {
         let mut leaderboard = Leaderboard::default();
-        let boards: HashMap<_, _> = Board::all().map(|board| (board.to_string(), board)).collect();
-        let mut scores = self.0.prepare("SELECT player, board, recent, rounds, best FROM scores")?;
+        let boards: HashMap<_, _> = Board::all()
+            .map(|board| (board.to_string(), board))
+            .collect();
+        let mut scores = self
+            .0
+            .prepare("SELECT player, board, recent, rounds, best FROM scores")?;
         let mut scores = scores.query([])?;
         while let Some(row) = scores.next()? {
             if let Some(&board) = boards.get(row.get_ref(1)?.as_str()?) {
-                let record =
-                    SoloRecord { recent: from_json(row, 2)?, rounds: row.get(3)?, best: row.get(4)? };
+                let record = SoloRecord {
+                    recent: from_json(row, 2)?,
+                    rounds: row.get(3)?,
+                    best: row.get(4)?,
+                };
                 leaderboard.restore((row.get(0)?, board, Record::Solo(record)));
             }
         }
-        let mut ratings = self
-            .0
-            .prepare("SELECT player, rating, deviation, volatility, wins, losses, draws FROM ratings")?;
+        let mut ratings = self.0.prepare(
+            "SELECT player, rating, deviation, volatility, wins, losses, draws FROM ratings",
+        )?;
         for row in ratings.query_map([], |row| row.try_into())? {
             let (id, rating, deviation, volatility, wins, losses, draws) = row?;
-            let record =
-                DuelRecord { glicko: Glicko2Rating { rating, deviation, volatility }, wins, losses, draws };
+            let record = DuelRecord {
+                glicko: Glicko2Rating {
+                    rating,
+                    deviation,
+                    volatility,
+                },
+                wins,
+                losses,
+                draws,
+            };
             let stored = (id, Board::rated(), Record::Duel(record.repaired()));
             leaderboard.restore(stored);
             if record.repaired() != record {
@@ -49,10 +64,19 @@ impl Transaction<'_> {
         )?;
         for &(id, board, record) in records {
             match record {
-                Record::Solo(SoloRecord { recent, rounds, best }) => {
+                Record::Solo(SoloRecord {
+                    recent,
+                    rounds,
+                    best,
+                }) => {
                     save_score.execute((id, board.to_string(), to_json(&recent)?, rounds, best))?
                 }
-                Record::Duel(DuelRecord { glicko, wins, losses, draws }) => save_rating.execute((
+                Record::Duel(DuelRecord {
+                    glicko,
+                    wins,
+                    losses,
+                    draws,
+                }) => save_rating.execute((
                     id,
                     glicko.rating,
                     glicko.deviation,

@@ -60,7 +60,8 @@ impl SaveQueue {
     /// Waits up to `timeout` for somebody to want a commit.
     pub(super) fn take(&self, timeout: Duration) -> Requests {
         let mut requests = self.requests.lock();
-        self.requested.wait_while_for(&mut requests, |requests| !requests.wants_commit, timeout);
+        self.requested
+            .wait_while_for(&mut requests, |requests| !requests.wants_commit, timeout);
         std::mem::take(&mut requests)
     }
 

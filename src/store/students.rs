@@ -16,7 +16,18 @@ impl Transaction<'_> {
         let students = select.query_map([], |row| {
             let (id, full_name, student_id, email, section, group, withdrawn) = row.try_into()?;
             let source = from_json(row, 7)?;
-            Ok((id, Details { full_name, student_id, email, section, group, source, withdrawn }))
+            Ok((
+                id,
+                Details {
+                    full_name,
+                    student_id,
+                    email,
+                    section,
+                    group,
+                    source,
+                    withdrawn,
+                },
+            ))
         })?;
         students.collect()
     }
@@ -27,21 +38,42 @@ impl Transaction<'_> {
         let mut select = self.0.prepare("SELECT id, name FROM players ORDER BY id")?;
         let accounts = select.query_map([], |row| {
             let (id, login) = row.try_into()?;
-            Ok(Known { id, login, details: students.remove(&id) })
+            Ok(Known {
+                id,
+                login,
+                details: students.remove(&id),
+            })
         })?;
         accounts.collect()
     }
 
     pub fn set_student(&self, id: AccountId, details: &Details) -> Result<()> {
-        let Details { full_name, student_id, email, section, group, source, withdrawn } = details;
+        let Details {
+            full_name,
+            student_id,
+            email,
+            section,
+            group,
+            source,
+            withdrawn,
+        } = details;
         let mut save = self.0.prepare_cached(
             "INSERT INTO students (player, full_name, student_id, email, section, partner_group, source, withdrawn)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
              ON CONFLICT DO UPDATE SET
                  (full_name, student_id, email, section, partner_group, source, withdrawn) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)",
         )?;
-        save.execute((id, full_name, student_id, email, section, group, to_json(source)?, withdrawn))
-            .map(drop)
+        save.execute((
+            id,
+            full_name,
+            student_id,
+            email,
+            section,
+            group,
+            to_json(source)?,
+            withdrawn,
+        ))
+        .map(drop)
     }
 
     /// Blackboard's, from every import, oldest first.

@@ -83,7 +83,9 @@ impl Writer {
     ) -> Result<Self> {
         let transaction = store.read()?;
         let seen = Seen::of(&transaction)?;
-        parts.iter().try_for_each(|part| part.reload(&transaction))?;
+        parts
+            .iter()
+            .try_for_each(|part| part.reload(&transaction))?;
         transaction.fill_cache()?;
         drop(transaction);
         // A new stamp tells the file from every copy made before this start. The first results would bring one too.
@@ -92,31 +94,48 @@ impl Writer {
             store.checkpoint();
         }
         store.set_busy_timeout(LOCK_TIMEOUT)?;
-        Ok(Self { store, parts: parts.into(), queue, metrics, seen, rescue: None })
+        Ok(Self {
+            store,
+            parts: parts.into(),
+            queue,
+            metrics,
+            seen,
+            rescue: None,
+        })
     }
 
     pub fn start(mut self) -> std::io::Result<RunningWriter> {
         let (done, finished) = oneshot::channel();
         let (queue, runtime) = (Arc::clone(&self.queue), Handle::current());
-        std::thread::Builder::new().name("writer".into()).spawn(move || {
-            let work = std::panic::AssertUnwindSafe(|| while self.save_next_batch(&runtime) {});
-            if std::panic::catch_unwind(work).is_err() {
-                self.queue.abandon("the thread that saves results has failed");
-            }
-            // Closing folds the log into the data file, which can then be copied alone.
-            drop(self);
-            drop(done);
-        })?;
+        std::thread::Builder::new()
+            .name("writer".into())
+            .spawn(move || {
+                let work = std::panic::AssertUnwindSafe(|| while self.save_next_batch(&runtime) {});
+                if std::panic::catch_unwind(work).is_err() {
+                    self.queue
+                        .abandon("the thread that saves results has failed");
+                }
+                // Closing folds the log into the data file, which can then be copied alone.
+                drop(self);
+                drop(done);
+            })?;
         Ok(RunningWriter { queue, finished })
     }
 
     fn save_next_batch(&mut self, runtime: &Handle) -> bool {
         // In this order: a receipt vouches for every change made before it was asked for.
         let (requests, parts) = (self.queue.take(POLL_INTERVAL), Arc::clone(&self.parts));
-        let mut changes: Vec<_> = parts.iter().filter_map(|part| part.take_changes()).collect();
+        let mut changes: Vec<_> = parts
+            .iter()
+            .filter_map(|part| part.take_changes())
+            .collect();
         // After a failure, only a write can show that the disk works again.
         let only_looks = changes.is_empty() && self.queue.last_error().is_none();
-        match if only_looks { self.poll() } else { self.commit(&mut changes) } {
+        match if only_looks {
+            self.poll()
+        } else {
+            self.commit(&mut changes)
+        } {
             Ok(()) => {
                 changes.into_iter().for_each(Changes::committed);
                 self.rescue = None;
@@ -130,7 +149,9 @@ impl Writer {
                 changes.into_iter().for_each(Changes::failed);
                 let cause = format!("{cause}{}", self.rescue(requests.is_last));
                 if self.queue.set_last_error(Some(cause.clone())).as_ref() != Some(&cause) {
-                    error!("cannot save: {cause}. Play goes on, and its results are kept in memory");
+                    error!(
+                        "cannot save: {cause}. Play goes on, and its results are kept in memory"
+                    );
                 }
             }
         }
@@ -144,31 +165,43 @@ impl Writer {
     fn commit(&mut self, changes: &mut [Box<dyn Changes + '_>]) -> Result<()> {
         let (started, transaction) = (Instant::now(), self.store.write()?);
         self.seen.catch_up(&self.parts, &transaction)?;
-        changes.iter_mut().try_for_each(|changes| changes.write(&transaction))?;
+        changes
+            .iter_mut()
+            .try_for_each(|changes| changes.write(&transaction))?;
         let last_change = transaction.last_change()?;
         transaction.commit()?;
         // The files may have been deleted or replaced during the commit.
         self.store.check()?;
         self.seen.last_change = last_change;
-        self.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
+        self.metrics
+            .commit_seconds
+            .observe(started.elapsed().as_secs_f64());
         Ok(())
     }
 
     /// If the files have a fault, copies the data once, and at the end adds what is unsaved. Returns a remark on that.
     fn rescue(&mut self, is_last: bool) -> String {
-        let Err(fault) = self.store.check() else { return String::new() };
+        let Err(fault) = self.store.check() else {
+            return String::new();
+        };
         self.rescue.take_if(|rescue| is_last && rescue.is_err());
-        let rescue =
-            self.rescue.get_or_insert_with(|| self.store.rescue(fault).map_err(|cause| cause.to_string()));
+        let rescue = self
+            .rescue
+            .get_or_insert_with(|| self.store.rescue(fault).map_err(|cause| cause.to_string()));
         match rescue {
             Err(cause) => format!(". No rescue file could be written: {cause}"),
             Ok(path) => {
                 let rest = match is_last.then(|| save_rest(&self.parts, path)) {
                     None => "later results will be added when the server stops".to_owned(),
-                    Some(Ok(())) => "so are the latest results; `guessd restore` puts it in place".to_owned(),
+                    Some(Ok(())) => {
+                        "so are the latest results; `guessd restore` puts it in place".to_owned()
+                    }
                     Some(Err(cause)) => format!("later results could not be added: {cause}"),
                 };
-                format!(". What could still be read is in the rescue file {}, and {rest}", path.display())
+                format!(
+                    ". What could still be read is in the rescue file {}, and {rest}",
+                    path.display()
+                )
             }
         }
     }
@@ -178,14 +211,21 @@ impl Writer {
 fn save_rest(parts: &[Arc<dyn Persistent>], rescue: &Path) -> Result<()> {
     let mut store = Store::open_rescue(rescue)?;
     let transaction = store.write()?;
-    let mut changes: Vec<_> = parts.iter().filter_map(|part| part.take_changes()).collect();
-    let written = changes.iter_mut().try_for_each(|changes| changes.write(&transaction));
+    let mut changes: Vec<_> = parts
+        .iter()
+        .filter_map(|part| part.take_changes())
+        .collect();
+    let written = changes
+        .iter_mut()
+        .try_for_each(|changes| changes.write(&transaction));
     changes.into_iter().for_each(Changes::failed);
     written.and_then(|()| transaction.commit())
 }
 
 fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {
-    let Some(others) = receipts.len().checked_sub(1) else { return };
+    let Some(others) = receipts.len().checked_sub(1) else {
+        return;
+    };
     // From this thread, each wake-up would be a system call.
     runtime.spawn(async move {
         for receipt in receipts {
@@ -193,18 +233,31 @@ fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {
             let _ = receipt.send(());
         }
     });
-    std::thread::sleep(GATHERING_EACH.saturating_mul(others as u32).min(LONGEST_GATHERING));
+    std::thread::sleep(
+        GATHERING_EACH
+            .saturating_mul(others as u32)
+            .min(LONGEST_GATHERING),
+    );
 }
 
 impl Seen {
     fn of(transaction: &Transaction<'_>) -> Result<Self> {
-        Ok(Self { data_version: transaction.data_version()?, last_change: transaction.last_change()? })
+        Ok(Self {
+            data_version: transaction.data_version()?,
+            last_change: transaction.last_change()?,
+        })
     }
 
-    fn catch_up(&mut self, parts: &[Arc<dyn Persistent>], transaction: &Transaction<'_>) -> Result<()> {
+    fn catch_up(
+        &mut self,
+        parts: &[Arc<dyn Persistent>],
+        transaction: &Transaction<'_>,
+    ) -> Result<()> {
         if transaction.data_version()? != self.data_version {
             let changed = transaction.changes_after(self.last_change)?;
-            parts.iter().try_for_each(|part| part.catch_up(transaction, &changed))?;
+            parts
+                .iter()
+                .try_for_each(|part| part.catch_up(transaction, &changed))?;
             *self = Self::of(transaction)?;
             transaction.fill_cache()?;
         }

@@ -18,7 +18,10 @@ pub struct PlayClock {
 
 impl PlayClock {
     pub fn new() -> Self {
-        Self { now: Duration::ZERO, read_at: Instant::now() }
+        Self {
+            now: Duration::ZERO,
+            read_at: Instant::now(),
+        }
     }
 
     pub fn read(&mut self) -> Duration {

@@ -68,12 +68,35 @@ pub struct Overview {
 }
 
 impl Tables {
-    pub fn new(config: &Config, metrics: Arc<Metrics>, boards: Arc<Boards>, leagues: Arc<Leagues>) -> Self {
-        let &Config { max_tables: tables, move_timeout, seat_timeout, .. } = config;
-        let lobby = Lobby::new(Limits { tables, move_timeout, seat_timeout });
-        let state =
-            State { lobby, pairing: LeaguePairing::new(leagues), clock: PlayClock::new(), last_seat: 0 };
-        Self { state: Mutex::new(state), seated: Notify::new(), metrics, boards }
+    pub fn new(
+        config: &Config,
+        metrics: Arc<Metrics>,
+        boards: Arc<Boards>,
+        leagues: Arc<Leagues>,
+    ) -> Self {
+        let &Config {
+            max_tables: tables,
+            move_timeout,
+            seat_timeout,
+            ..
+        } = config;
+        let lobby = Lobby::new(Limits {
+            tables,
+            move_timeout,
+            seat_timeout,
+        });
+        let state = State {
+            lobby,
+            pairing: LeaguePairing::new(leagues),
+            clock: PlayClock::new(),
+            last_seat: 0,
+        };
+        Self {
+            state: Mutex::new(state),
+            seated: Notify::new(),
+            metrics,
+            boards,
+        }
     }
 
     pub fn close(&self) {
@@ -89,35 +112,60 @@ impl Tables {
         seed: &Seed,
         leaving: Option<&SeatHandle>,
     ) -> Result<SeatHandle, Refusal> {
-        let ((sender, events), leaving) = (mpsc::unbounded_channel(), leaving.map(|handle| handle.seat));
+        let ((sender, events), leaving) =
+            (mpsc::unbounded_channel(), leaving.map(|handle| handle.seat));
         let league = request.place().league();
         let seat = self.step(|state, now| {
-            let entrant =
-                league.as_ref().map(|name| state.pairing.check_entry(name, player, leaving)).transpose()?;
+            let entrant = league
+                .as_ref()
+                .map(|name| state.pairing.check_entry(name, player, leaving))
+                .transpose()?;
             state.last_seat += 1;
-            let occupant = Occupant { seat: state.last_seat, player, shown_name, sender, may_be_gone: false };
-            state.lobby.sit(occupant, request, seed, leaving, now).inspect_err(|refusal| {
-                if refusal.code == Code::Busy {
-                    self.metrics.count_limit(Limit::Tables);
-                }
-            })?;
+            let occupant = Occupant {
+                seat: state.last_seat,
+                player,
+                shown_name,
+                sender,
+                may_be_gone: false,
+            };
+            state
+                .lobby
+                .sit(occupant, request, seed, leaving, now)
+                .inspect_err(|refusal| {
+                    if refusal.code == Code::Busy {
+                        self.metrics.count_limit(Limit::Tables);
+                    }
+                })?;
             if let Some((name, id)) = league.zip(entrant) {
                 // The game that was left may have been in the same league.
                 self.deliver(state, now);
-                state.pairing.enter(&name, id, state.last_seat, &mut state.lobby, now);
+                state
+                    .pairing
+                    .enter(&name, id, state.last_seat, &mut state.lobby, now);
             }
             Ok(state.last_seat)
         })?;
         self.seated.notify_one();
-        Ok(SeatHandle { tables: Arc::clone(self), seat, events })
+        Ok(SeatHandle {
+            tables: Arc::clone(self),
+            seat,
+            events,
+        })
     }
 
     pub fn overview(&self, most_rows: usize) -> Overview {
         let lobby = &self.state.lock().lobby;
-        let rows = lobby.queue().take(most_rows).filter_map(|(occupant, request)| {
-            Some(request.listing(Reply::new("ROW").key("name", &*occupant?.shown_name)))
-        });
-        Overview { rows: rows.collect(), waiting: lobby.queue().len() as u64, playing: lobby.playing() }
+        let rows = lobby
+            .queue()
+            .take(most_rows)
+            .filter_map(|(occupant, request)| {
+                Some(request.listing(Reply::new("ROW").key("name", &*occupant?.shown_name)))
+            });
+        Overview {
+            rows: rows.collect(),
+            waiting: lobby.queue().len() as u64,
+            playing: lobby.playing(),
+        }
     }
 
     /// The one timer behind every clock and every wait for an opponent. It never returns.
@@ -147,33 +195,54 @@ impl Tables {
 
     /// Records what the rulings have at stake, and sends their replies.
     fn deliver(&self, State { lobby, pairing, .. }: &mut State, now: Duration) {
-        for Delivery { occupants, ruling: Ruling { mut replies, ends_game, stake }, league, at_fault } in
-            lobby.take_deliveries()
+        for Delivery {
+            occupants,
+            ruling:
+                Ruling {
+                    mut replies,
+                    ends_game,
+                    stake,
+                },
+            league,
+            at_fault,
+        } in lobby.take_deliveries()
         {
-            let accounts = occupants.each_ref().map(|occupant| occupant.as_ref()?.player.account());
+            let accounts = occupants
+                .each_ref()
+                .map(|occupant| occupant.as_ref()?.player.account());
             // The key of each side's new score, that score, and its rank.
             let placings = match (league, stake, accounts) {
                 (Some(league), stake, _) => {
                     let had_stake = stake.is_some();
                     let rows = pairing.finish(&league, accounts, at_fault, stake, now);
                     if had_stake && rows.is_none() {
-                        replies = replies.map(|reply| Some(reply?.comment("This game does not count.")));
+                        replies =
+                            replies.map(|reply| Some(reply?.comment("This game does not count.")));
                     }
-                    rows.unwrap_or_default().map(|row| row.map(|row| ("league_score", row.score, row.rank)))
+                    rows.unwrap_or_default()
+                        .map(|row| row.map(|row| ("league_score", row.score, row.rank)))
                 }
                 (_, Some(Stake::Rating(outcome)), [Some(first), Some(second)]) => {
-                    let ratings = self.boards.add_duel([first, second].map(Player::Account), outcome);
+                    let ratings = self
+                        .boards
+                        .add_duel([first, second].map(Player::Account), outcome);
                     ratings.map(|new| Some(("rating", new.rating, new.rank)))
                 }
                 _ => [None; 2],
             };
             for ((occupant, reply), placing) in occupants.into_iter().zip(replies).zip(placings) {
-                let (Some(occupant), Some(mut reply)) = (occupant, reply) else { continue };
+                let (Some(occupant), Some(mut reply)) = (occupant, reply) else {
+                    continue;
+                };
                 if let Some((key, score, rank)) = placing {
                     reply = reply.key(key, score).key("rank", rank);
                 }
                 // Whoever has left reads no more.
-                let _ = occupant.sender.send(SeatEvent { reply, ends_game, is_recorded: placing.is_some() });
+                let _ = occupant.sender.send(SeatEvent {
+                    reply,
+                    ends_game,
+                    is_recorded: placing.is_some(),
+                });
             }
         }
     }
@@ -181,16 +250,19 @@ impl Tables {
 
 impl SeatHandle {
     pub fn play(&self, words: &str) -> Result<(), Refusal> {
-        self.tables.step(|state, now| state.lobby.play(self.seat, words, now))
+        self.tables
+            .step(|state, now| state.lobby.play(self.seat, words, now))
     }
 
     pub fn leave(&self) {
-        self.tables.step(|state, now| state.lobby.leave(self.seat, now));
+        self.tables
+            .step(|state, now| state.lobby.leave(self.seat, now));
     }
 
     /// Answers the waiting command now, if there is no partner to wait for.
     pub fn cancel_wait(&self) {
-        self.tables.step(|state, now| state.lobby.cancel_wait(self.seat, now));
+        self.tables
+            .step(|state, now| state.lobby.cancel_wait(self.seat, now));
     }
 
     pub fn note_end_of_input(&self) {
@@ -199,7 +271,12 @@ impl SeatHandle {
 
     /// Shows `look` the referee and the seat's side, also after the game. It is `None` once the lobby has closed.
     pub fn view<T>(&self, look: impl FnOnce(&dyn Referee, usize) -> T) -> Option<T> {
-        self.tables.state.lock().lobby.view(self.seat).map(|(referee, side)| look(referee, side))
+        self.tables
+            .state
+            .lock()
+            .lobby
+            .view(self.seat)
+            .map(|(referee, side)| look(referee, side))
     }
 
     /// Stays pending once the lobby has closed: the connection is then about to be closed too.
@@ -215,6 +292,7 @@ impl SeatHandle {
 
 impl Drop for SeatHandle {
     fn drop(&mut self) {
-        self.tables.step(|state, now| state.lobby.release(self.seat, now));
+        self.tables
+            .step(|state, now| state.lobby.release(self.seat, now));
     }
 }

@@ -29,7 +29,9 @@ struct Roles(RandomState);
 
 impl Roles {
     fn side(&self, name: &str, matchmaker: &Matchmaker<SeatId>, id: AccountId) -> usize {
-        matchmaker.side_of(id, |games| (self.0.hash_one((name, id, games)) % 2) as usize)
+        matchmaker.side_of(id, |games| {
+            (self.0.hash_one((name, id, games)) % 2) as usize
+        })
     }
 }
 
@@ -50,12 +52,17 @@ impl LeaguePairing {
         player: Player,
         leaving: Option<SeatId>,
     ) -> Result<AccountId, Refusal> {
-        let for_guests = || Code::NotAllowed.because("Leagues need a name. Type LOGIN NAME PASSWORD first.");
+        let for_guests =
+            || Code::NotAllowed.because("Leagues need a name. Type LOGIN NAME PASSWORD first.");
         let id = player.account().ok_or_else(for_guests)?;
-        let seat = self.matchmakers.get(name).and_then(|matchmaker| matchmaker.seat_of(id));
+        let seat = self
+            .matchmakers
+            .get(name)
+            .and_then(|matchmaker| matchmaker.seat_of(id));
         if seat.is_some() && seat != leaving {
-            return Err(Code::Busy
-                .because("Your name is in that league on another connection. It plays one game at a time."));
+            return Err(Code::Busy.because(
+                "Your name is in that league on another connection. It plays one game at a time.",
+            ));
         }
         self.leagues.check_entry(name, id).map(|()| id)
     }
@@ -70,10 +77,20 @@ impl LeaguePairing {
         now: Duration,
     ) {
         self.leagues.enter(name, id);
-        let matchmaker =
-            self.matchmakers.entry(name.to_owned()).or_insert_with(|| Matchmaker::new(name != HOUSE));
+        let matchmaker = self
+            .matchmakers
+            .entry(name.to_owned())
+            .or_insert_with(|| Matchmaker::new(name != HOUSE));
         if matchmaker.arrive(id, seat, || self.leagues.games_of(name, id), now) {
-            start_games(name, matchmaker, Some(id), &mut self.dice, &self.roles, lobby, now);
+            start_games(
+                name,
+                matchmaker,
+                Some(id),
+                &mut self.dice,
+                &self.roles,
+                lobby,
+                now,
+            );
         } else {
             lobby.give_role(seat, self.roles.side(name, matchmaker, id), now);
         }
@@ -81,9 +98,21 @@ impl LeaguePairing {
 
     pub fn pair_all<S: Clone>(&mut self, lobby: &mut Lobby<S>, now: Duration) {
         self.matchmakers.retain(|name, matchmaker| {
-            let has_moved = |seat| lobby.view(seat).is_some_and(|(referee, side)| referee.is_waiting(side));
+            let has_moved = |seat| {
+                lobby
+                    .view(seat)
+                    .is_some_and(|(referee, side)| referee.is_waiting(side))
+            };
             matchmaker.notice_first_moves(has_moved, now);
-            start_games(name, matchmaker, None, &mut self.dice, &self.roles, lobby, now);
+            start_games(
+                name,
+                matchmaker,
+                None,
+                &mut self.dice,
+                &self.roles,
+                lobby,
+                now,
+            );
             !matchmaker.is_idle(now)
         });
     }
@@ -102,15 +131,20 @@ impl LeaguePairing {
         now: Duration,
     ) -> Option<[Option<Row>; 2]> {
         let matchmaker = self.matchmakers.get_mut(name)?;
-        let opponents = [0, 1]
-            .map(|side| matchmaker.finish(entrants[side]?, *moves, at_fault[side].then_some(side), now));
+        let opponents = [0, 1].map(|side| {
+            matchmaker.finish(entrants[side]?, *moves, at_fault[side].then_some(side), now)
+        });
         let Some(Stake::League(game)) = stake else {
             if matchmaker.is_empty() && self.leagues.forget_if_unplayed(name) {
                 self.matchmakers.remove(name);
             }
             return None;
         };
-        let seated = |side: usize| entrants[side].map(Participant::Entrant).or(opponents[1 - side]);
+        let seated = |side: usize| {
+            entrants[side]
+                .map(Participant::Entrant)
+                .or(opponents[1 - side])
+        };
         self.leagues.add_game(name, [seated(0)?, seated(1)?], *game)
     }
 }
@@ -132,11 +166,15 @@ fn start_games<S: Clone>(
         };
         // The first seat's side. A free choice is drawn, so that a role says nothing about the opponent.
         let [own, other] = seats.map(|seat| lobby.role(seat?));
-        let side = own.or(other.map(|side| 1 - side)).unwrap_or_else(|| roles.side(name, matchmaker, id));
+        let side = own
+            .or(other.map(|side| 1 - side))
+            .unwrap_or_else(|| roles.side(name, matchmaker, id));
         seats.swap(0, side);
         let duel = match pairing {
             Pairing::Entrants(..) => Duel::of_league(),
-            Pairing::House(_, bot) => Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random())),
+            Pairing::House(_, bot) => {
+                Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random()))
+            }
         };
         lobby.start_game(seats, Box::new(duel), now);
     }

@@ -4,7 +4,9 @@ use super::*;
 use crate::games::{self, Board, Setup};
 
 fn tables() -> Arc<Tables> {
-    let tables = crate::shared::Shared::new(Config::default(), Vec::new(), Default::default()).tables.clone();
+    let tables = crate::shared::Shared::new(Config::default(), Vec::new(), Default::default())
+        .tables
+        .clone();
     let clocks = Arc::clone(&tables);
     tokio::spawn(async move { clocks.run_clocks().await });
     tables
@@ -15,19 +17,39 @@ fn duellist(tables: &Arc<Tables>, id: i64) -> SeatHandle {
 }
 
 fn request(tables: &Arc<Tables>, id: i64, words: &str) -> SeatHandle {
-    let Ok((Setup::Table(request), _)) = games::parse(words) else { panic!() };
-    tables.sit(Player::Account(id), format!("p{id}").into(), &request, &Seed::Drawn([0; 16]), None).unwrap()
+    let Ok((Setup::Table(request), _)) = games::parse(words) else {
+        panic!()
+    };
+    tables
+        .sit(
+            Player::Account(id),
+            format!("p{id}").into(),
+            &request,
+            &Seed::Drawn([0; 16]),
+            None,
+        )
+        .unwrap()
 }
 
 fn sit(tables: &Arc<Tables>, id: i64, words: &str) -> SeatHandle {
     let mut seat = request(tables, id, words);
-    assert!(seat.events.try_recv().unwrap().reply.to_string().starts_with("OK"));
+    assert!(
+        seat.events
+            .try_recv()
+            .unwrap()
+            .reply
+            .to_string()
+            .starts_with("OK")
+    );
     seat
 }
 
 /// Asserts how the next reply starts, and the second at which it comes.
 async fn expect(seat: &mut SeatHandle, start: &str, second: u64) -> String {
-    let reply = std::future::poll_fn(|context| seat.poll_event(context)).await.reply.to_string();
+    let reply = std::future::poll_fn(|context| seat.poll_event(context))
+        .await
+        .reply
+        .to_string();
     assert!(reply.starts_with(start), "{reply}");
     assert_eq!(seat.tables.state.lock().clock.read().as_secs(), second);
     reply
@@ -72,7 +94,10 @@ async fn whoever_lets_the_clock_run_out_loses() {
     prompt.play("1").unwrap();
     expect(&mut prompt, "OVER reason=timeout result=win", 60).await;
     expect(&mut slow, "OVER reason=timeout result=loss", 60).await;
-    assert_eq!(tables.boards.rank(Player::Account(2), Board::rated()), Some(2));
+    assert_eq!(
+        tables.boards.rank(Player::Account(2), Board::rated()),
+        Some(2)
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -81,7 +106,13 @@ async fn nothing_is_rated_if_both_time_out() {
     for seat in &mut duel_under_way(&tables).await {
         expect(seat, "OVER reason=timeout score", 60).await;
     }
-    assert_eq!((tables.boards.top(Board::rated(), 1).players, tables.overview(0).playing), (0, 0));
+    assert_eq!(
+        (
+            tables.boards.top(Board::rated(), 1).players,
+            tables.overview(0).playing
+        ),
+        (0, 0)
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -134,8 +165,11 @@ async fn a_league_game_gives_each_side_two_minutes_in_all() {
         expect(&mut slow, "", second).await;
     }
     let last = expect(&mut slow, "OVER reason=timeout result=loss", 120).await;
-    let number =
-        |key: &str| last.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<i64>().ok()).unwrap();
+    let number = |key: &str| {
+        last.split(' ')
+            .find_map(|word| word.strip_prefix(key)?.parse::<i64>().ok())
+            .unwrap()
+    };
     assert_eq!(number("league_score="), number("score=") - 998);
 }
 
@@ -148,24 +182,43 @@ fn queue_of<const N: usize>(tables: &Arc<Tables>) -> [SeatHandle; N] {
 async fn a_partner_who_does_not_move_gives_way_and_can_still_play() {
     let tables = tables();
     let [mut idler, mut first, mut second] = queue_of(&tables);
-    [&first, &second].iter().for_each(|seat| seat.play("1").unwrap());
-    expect(&mut first, "WON yours=1 theirs=1 score=1 moves=1 left=99 opponent=p3", 1).await;
+    [&first, &second]
+        .iter()
+        .for_each(|seat| seat.play("1").unwrap());
+    expect(
+        &mut first,
+        "WON yours=1 theirs=1 score=1 moves=1 left=99 opponent=p3",
+        1,
+    )
+    .await;
     expect(&mut second, "LOST", 1).await;
     idler.play("0").unwrap();
     let fourth = duellist(&tables, 4);
     fourth.play("1").unwrap();
-    expect(&mut idler, "WON yours=0 theirs=1 score=1 moves=1 left=99 opponent=p4", 1).await;
+    expect(
+        &mut idler,
+        "WON yours=0 theirs=1 score=1 moves=1 left=99 opponent=p4",
+        1,
+    )
+    .await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn two_who_wait_in_the_same_role_are_brought_together() {
     let tables = tables();
     let [mut first, _idler, mut second] = queue_of(&tables);
-    [&first, &second].iter().for_each(|seat| seat.play("1").unwrap());
+    [&first, &second]
+        .iter()
+        .for_each(|seat| seat.play("1").unwrap());
     expect(&mut second, "OVER reason=no_partner", 1).await;
     let again = duellist(&tables, 3);
     again.play("0").unwrap();
-    expect(&mut first, "WON yours=1 theirs=0 score=1 moves=1 left=99 opponent=p3", 1).await;
+    expect(
+        &mut first,
+        "WON yours=1 theirs=0 score=1 moves=1 left=99 opponent=p3",
+        1,
+    )
+    .await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -191,7 +244,10 @@ async fn an_entrant_that_skipped_a_game_is_paired_once_it_has_moved_and_keeps_it
         if !skips {
             seat.play("1").unwrap();
             let reply = expect(&mut seat, "", 0).await;
-            assert_eq!(reply.starts_with("WON"), opening.contains("hider") == reply.contains("theirs=0"));
+            assert_eq!(
+                reply.starts_with("WON"),
+                opening.contains("hider") == reply.contains("theirs=0")
+            );
         }
     }
     drop(sit(&tables, 1, "duel league=x"));

@@ -13,8 +13,14 @@ pub const SCOREBOARD_PAGE: &str = include_str!("page/index.html");
 pub const PLAY_PAGE: &str = include_str!("page/play.html");
 
 const COMMON: &[(&str, &str)] = &page!["address.js", "base.css", "dom.js", "icon.svg", "live.js"];
-const SCOREBOARD: &[(&str, &str)] =
-    &page!["boards.js", "chart.js", "lab.js", "page.css", "page.js", "state.js"];
+const SCOREBOARD: &[(&str, &str)] = &page![
+    "boards.js",
+    "chart.js",
+    "lab.js",
+    "page.css",
+    "page.js",
+    "state.js"
+];
 const PLAY: &[(&str, &str)] = &page![
     "play/about.js",
     "play/bits.js",
@@ -48,7 +54,9 @@ pub fn own_routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
 }
 
 /// Serves each text at its path, with the type that its extension stands for.
-pub fn routes<S: Clone + Send + Sync + 'static>(files: &[(&'static str, &'static str)]) -> Router<S> {
+pub fn routes<S: Clone + Send + Sync + 'static>(
+    files: &[(&'static str, &'static str)],
+) -> Router<S> {
     files.iter().fold(Router::new(), |router, &(path, text)| {
         let content_type = match path.rsplit('.').next() {
             Some("html") => "text/html; charset=utf-8",

@@ -39,7 +39,12 @@ struct Snapshot {
 
 impl Feed {
     pub fn new(shared: Arc<Shared>, site: Arc<Site>) -> Self {
-        Self { shared, site, hit_rates: Mutex::new(HitRates::new()), latest: Mutex::new(None) }
+        Self {
+            shared,
+            site,
+            hit_rates: Mutex::new(HitRates::new()),
+            latest: Mutex::new(None),
+        }
     }
 
     /// Never returns.
@@ -80,15 +85,20 @@ impl Feed {
             common: self.common(),
             events: HashMap::new(),
         });
-        let build =
-            || format!("data: {{{common},{}}}\n\n", members(&labs::to_json(&self.shared, filter))).into();
+        let build = || {
+            format!(
+                "data: {{{common},{}}}\n\n",
+                members(&labs::to_json(&self.shared, filter))
+            )
+            .into()
+        };
         events.entry(filter.clone()).or_insert_with(build).clone()
     }
 
     fn common(&self) -> String {
         let games = GAMES.iter().filter(|game| game.variant.is_none());
-        let games =
-            games.map(|game| json!({"command": format!("NEW {}", game.name), "summary": game.summary}));
+        let games = games
+            .map(|game| json!({"command": format!("NEW {}", game.name), "summary": game.summary}));
         let state = json!({
             "online": self.shared.metrics.connections.get(),
             "boards": Board::all().map(|board| described_board(&self.shared, board)).collect::<Vec<_>>(),
@@ -107,7 +117,11 @@ fn members(object: &Value) -> String {
 
 pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
     let top = shared.boards.top(board, rows);
-    board_json(board, top.players, &top.named(|player| shared.accounts.shown_name(player)))
+    board_json(
+        board,
+        top.players,
+        &top.named(|player| shared.accounts.shown_name(player)),
+    )
 }
 
 /// With its wording, so that the page need know no game.

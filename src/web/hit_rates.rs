@@ -19,7 +19,11 @@ pub struct HitRates {
 
 impl HitRates {
     pub fn new() -> Self {
-        Self { sample_seconds: FIRST_SAMPLE_SECONDS, seconds_since_sample: 0, samples: Vec::new() }
+        Self {
+            sample_seconds: FIRST_SAMPLE_SECONDS,
+            seconds_since_sample: 0,
+            samples: Vec::new(),
+        }
     }
 
     /// To be called once a second.
@@ -43,7 +47,11 @@ impl HitRates {
     pub fn to_json(&self, metrics: &Metrics) -> Value {
         let series = Opponent::all().map(|opponent| {
             let counters = &metrics.forecasts[opponent.index()];
-            let history: Vec<_> = self.samples.iter().map(|sample| sample[opponent.index()]).collect();
+            let history: Vec<_> = self
+                .samples
+                .iter()
+                .map(|sample| sample[opponent.index()])
+                .collect();
             json!({
                 "name": opponent.name(),
                 "hits": counters.hits.get(),

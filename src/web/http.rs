@@ -50,19 +50,33 @@ pub struct HttpServer {
 }
 
 impl HttpServer {
-    pub fn new(shared: Arc<Shared>, router: Router, router_when_full: Router, game_runtime: Handle) -> Self {
-        let [places, spare_places] =
-            [shared.config.max_web_connections, SPARE_PLACES].map(|count| Arc::new(Semaphore::new(count)));
-        Self { shared, router, router_when_full, places, spare_places, game_runtime }
+    pub fn new(
+        shared: Arc<Shared>,
+        router: Router,
+        router_when_full: Router,
+        game_runtime: Handle,
+    ) -> Self {
+        let [places, spare_places] = [shared.config.max_web_connections, SPARE_PLACES]
+            .map(|count| Arc::new(Semaphore::new(count)));
+        Self {
+            shared,
+            router,
+            router_when_full,
+            places,
+            spare_places,
+            game_runtime,
+        }
     }
 
     /// Never returns.
     pub async fn accept(self: Arc<Self>, listener: TcpListener, tls: Option<TlsAcceptor>) {
         loop {
             let (mut stream, peer) = listener::accept(&listener, &self.shared).await;
-            let admitted = [(&self.places, false), (&self.spare_places, true)].into_iter().find_map(
-                |(places, is_spare)| Some((Arc::clone(places).try_acquire_owned().ok()?, is_spare)),
-            );
+            let admitted = [(&self.places, false), (&self.spare_places, true)]
+                .into_iter()
+                .find_map(|(places, is_spare)| {
+                    Some((Arc::clone(places).try_acquire_owned().ok()?, is_spare))
+                });
             let Some((place, is_spare)) = admitted else {
                 self.shared.metrics.count_limit(Limit::WebConnections);
                 if tls.is_none() {
@@ -73,7 +87,15 @@ impl HttpServer {
             let (server, tls) = (Arc::clone(&self), tls.clone());
             tokio::spawn(async move {
                 let visit = server.serve(stream, Peer(peer.ip()), tls, is_spare);
-                let _ = timeout(if is_spare { LONGEST_SPARE_VISIT } else { LONGEST_VISIT }, visit).await;
+                let _ = timeout(
+                    if is_spare {
+                        LONGEST_SPARE_VISIT
+                    } else {
+                        LONGEST_VISIT
+                    },
+                    visit,
+                )
+                .await;
                 drop(place);
             });
         }
@@ -98,14 +120,23 @@ impl HttpServer {
             None => Either::Left(stream),
             Some(tls) => {
                 // Browsers open connections in advance, and leave some unused.
-                timeout(config.handshake_timeout, stream.peek(&mut [0])).await.ok()?.ok()?;
+                timeout(config.handshake_timeout, stream.peek(&mut [0]))
+                    .await
+                    .ok()?
+                    .ok()?;
                 let handshake = timeout(config.handshake_timeout, tls.accept(stream)).await;
-                let outcome = handshake.inspect_err(|_| metrics.count_limit(Limit::TlsHandshake)).ok()?;
+                let outcome = handshake
+                    .inspect_err(|_| metrics.count_limit(Limit::TlsHandshake))
+                    .ok()?;
                 Either::Right(Box::new(outcome.ok()?))
             }
         };
 
-        let router = if is_spare { &self.router_when_full } else { &self.router };
+        let router = if is_spare {
+            &self.router_when_full
+        } else {
+            &self.router
+        };
         let router = TowerToHyperService::new(router.clone());
         let service = service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(peer);
@@ -120,7 +151,9 @@ impl HttpServer {
             .serve_connection(TokioIo::new(stream), service)
             .with_upgrades();
         // The same timer ends an idle connection, which is nobody's fault.
-        if (&mut connection).await.err()?.is_timeout() && !connection.into_parts()?.read_buf.is_empty() {
+        if (&mut connection).await.err()?.is_timeout()
+            && !connection.into_parts()?.read_buf.is_empty()
+        {
             metrics.count_limit(Limit::WebHeader);
         }
         None

@@ -50,13 +50,30 @@ pub struct Setup {
 }
 
 /// To be called on the game's runtime.
-pub fn start(Setup { shared, listeners, https, site, game }: Setup) -> io::Result<RunningWeb> {
+pub fn start(
+    Setup {
+        shared,
+        listeners,
+        https,
+        site,
+        game,
+    }: Setup,
+) -> io::Result<RunningWeb> {
     let (site, (stop, stopped)) = (Arc::new(site), oneshot::channel());
     let feed = Arc::new(Feed::new(Arc::clone(&shared), Arc::clone(&site)));
-    let upgrader = Upgrader { site, acceptor: game, game_runtime: Handle::current() };
+    let upgrader = Upgrader {
+        site,
+        acceptor: game,
+        game_runtime: Handle::current(),
+    };
     let router = routes::router(Arc::clone(&shared), Arc::clone(&feed), upgrader);
     let router_when_full = routes::router_when_full(Arc::clone(&shared));
-    let server = Arc::new(HttpServer::new(shared, router, router_when_full, Handle::current()));
+    let server = Arc::new(HttpServer::new(
+        shared,
+        router,
+        router_when_full,
+        Handle::current(),
+    ));
     let plain = listeners.into_iter().map(|listener| (listener, None));
     let listeners = plain.chain(https.map(|(listener, tls)| (listener, Some(tls))));
 
@@ -72,11 +89,13 @@ pub fn start(Setup { shared, listeners, https, site, game }: Setup) -> io::Resul
             _ = services.join_next() => Err(io::Error::other("a background task failed")),
         }
     };
-    std::thread::Builder::new().name("web".into()).spawn(move || {
-        let runtime = Builder::new_current_thread().enable_all().build();
-        if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve_until_stopped)) {
-            tracing::error!("cannot serve the web side: {error}");
-        }
-    })?;
+    std::thread::Builder::new()
+        .name("web".into())
+        .spawn(move || {
+            let runtime = Builder::new_current_thread().enable_all().build();
+            if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve_until_stopped)) {
+                tracing::error!("cannot serve the web side: {error}");
+            }
+        })?;
     Ok(RunningWeb { stop })
 }

@@ -18,8 +18,19 @@ pub fn svg(text: &str) -> Option<String> {
     }
     let code = QrCode::with_error_correction_level(text, EcLevel::L).ok()?;
     let (width, mut path) = (code.width(), String::new());
-    for (index, _) in code.to_colors().into_iter().enumerate().filter(|(_, color)| *color == Color::Dark) {
-        write!(path, "M{} {}h1v1h-1z", index % width + QUIET_ZONE, index / width + QUIET_ZONE).ok()?;
+    for (index, _) in code
+        .to_colors()
+        .into_iter()
+        .enumerate()
+        .filter(|(_, color)| *color == Color::Dark)
+    {
+        write!(
+            path,
+            "M{} {}h1v1h-1z",
+            index % width + QUIET_ZONE,
+            index / width + QUIET_ZONE
+        )
+        .ok()?;
     }
     let side = width + 2 * QUIET_ZONE;
     Some(format!(

@@ -33,7 +33,9 @@ type Parameters = Query<HashMap<String, String>>;
 
 pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Router {
     let site = Arc::clone(&upgrader.site);
-    let addresses = Router::new().route("/api/about", get(about)).route("/qr.svg", get(qr_code));
+    let addresses = Router::new()
+        .route("/api/about", get(about))
+        .route("/qr.svg", get(qr_code));
     monitoring()
         .route("/", get(home))
         .route("/play", get(play))
@@ -58,13 +60,22 @@ pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Route
 pub fn router_when_full(shared: Arc<Shared>) -> Router {
     let refuse = async |State(shared): State<Arc<Shared>>| {
         shared.metrics.count_limit(Limit::WebConnections);
-        (StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "5")], "Too many viewers. Try again soon.\n")
+        (
+            StatusCode::SERVICE_UNAVAILABLE,
+            [(header::RETRY_AFTER, "5")],
+            "Too many viewers. Try again soon.\n",
+        )
     };
-    monitoring().fallback(refuse).layer(middleware::map_response(with_policy)).with_state(shared)
+    monitoring()
+        .fallback(refuse)
+        .layer(middleware::map_response(with_policy))
+        .with_state(shared)
 }
 
 fn monitoring() -> Router<Arc<Shared>> {
-    Router::new().route("/healthz", get(health)).route("/metrics", get(metrics))
+    Router::new()
+        .route("/healthz", get(health))
+        .route("/metrics", get(metrics))
 }
 
 /// A route's own header stands.
@@ -77,28 +88,43 @@ async fn with_policy(mut response: Response) -> Response {
         // nginx would hold events back until they filled its buffer.
         (HeaderName::from_static("x-accel-buffering"), "no"),
     ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
 
 async fn home(Query(parameters): Parameters) -> Html<&'static str> {
-    Html(if parameters.contains_key("league") { league::PAGE } else { assets::SCOREBOARD_PAGE })
+    Html(if parameters.contains_key("league") {
+        league::PAGE
+    } else {
+        assets::SCOREBOARD_PAGE
+    })
 }
 
 /// No other site may frame the page, since it takes passwords.
 async fn play() -> Response {
-    ([(header::X_FRAME_OPTIONS, "sameorigin")], Html(assets::PLAY_PAGE)).into_response()
+    (
+        [(header::X_FRAME_OPTIONS, "sameorigin")],
+        Html(assets::PLAY_PAGE),
+    )
+        .into_response()
 }
 
 /// The page's links are relative, so that it works under any path, and a last slash would misdirect them.
 async fn to_play(RawQuery(query): RawQuery) -> Redirect {
-    Redirect::permanent(&query.map_or_else(|| "../play".to_owned(), |query| format!("../play?{query}")))
+    Redirect::permanent(
+        &query.map_or_else(|| "../play".to_owned(), |query| format!("../play?{query}")),
+    )
 }
 
 async fn about(State(site): State<Arc<Site>>) -> Response {
     let mut about = site.to_json();
-    about["titles"] = Board::all().map(|board| (board.to_string(), board.title.clone())).collect();
+    about["titles"] = Board::all()
+        .map(|board| (board.to_string(), board.title.clone()))
+        .collect();
     Json(about).into_response()
 }
 
@@ -110,22 +136,29 @@ async fn qr_code(
     let url = parameters.get("url").unwrap_or(&site.play);
     match site.is_own(url, &headers).then(|| qr::svg(url)).flatten() {
         Some(svg) => ([(header::CONTENT_TYPE, "image/svg+xml")], svg).into_response(),
-        None => (StatusCode::BAD_REQUEST, "url= must be a short address on this server.\n").into_response(),
+        None => (
+            StatusCode::BAD_REQUEST,
+            "url= must be a short address on this server.\n",
+        )
+            .into_response(),
     }
 }
 
 async fn boards(State(shared): State<Arc<Shared>>) -> Response {
-    let boards: Vec<_> = Board::all().map(|board| feed::board(&shared, board, ROWS_OF_EACH_BOARD)).collect();
+    let boards: Vec<_> = Board::all()
+        .map(|board| feed::board(&shared, board, ROWS_OF_EACH_BOARD))
+        .collect();
     Json(json!({"boards": boards})).into_response()
 }
 
 async fn board(State(shared): State<Arc<Shared>>, Path(name): Path<String>) -> Response {
     match Board::named(&name) {
         Some(board) => Json(feed::board(&shared, board, ROWS_OF_ONE_BOARD)).into_response(),
-        None => {
-            (StatusCode::NOT_FOUND, Json(json!({"error": format!("The boards are {}.", Board::names())})))
-                .into_response()
-        }
+        None => (
+            StatusCode::NOT_FOUND,
+            Json(json!({"error": format!("The boards are {}.", Board::names())})),
+        )
+            .into_response(),
     }
 }
 
@@ -140,12 +173,25 @@ async fn health(State(shared): State<Arc<Shared>>) -> Response {
             (StatusCode::SERVICE_UNAVAILABLE, "stopping\n").into_response()
         }
         None => "ok\n".into_response(),
-        Some(cause) => (StatusCode::SERVICE_UNAVAILABLE, format!("cannot save: {cause}\n")).into_response(),
+        Some(cause) => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            format!("cannot save: {cause}\n"),
+        )
+            .into_response(),
     }
 }
 
 async fn metrics(State(shared): State<Arc<Shared>>) -> Result<Response, StatusCode> {
-    let text = shared.metrics.text().map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
-    Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+    let text = shared
+        .metrics
+        .text()
+        .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
+    Ok((
+        [(
+            header::CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        text,
+    )
         .into_response())
 }

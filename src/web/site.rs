@@ -29,13 +29,22 @@ impl Site {
             .filter_map(|(scheme, addresses)| Some((scheme, address::most_reachable(addresses)?)))
             .min_by_key(|(_, address)| address.ip().is_loopback())
             .map(|(scheme, address)| format!("{scheme}://{address}"));
-        let base = public_url.or(own.as_deref()).unwrap_or_default().trim_end_matches('/');
+        let base = public_url
+            .or(own.as_deref())
+            .unwrap_or_default()
+            .trim_end_matches('/');
         let public_host = public_url.and_then(|url| Some(Origin::of(url)?.host));
         let join = match (public_host, address::most_reachable(game)) {
-            (Some(host), Some(game)) => format!("nc {} {}", host.trim_matches(['[', ']']), game.port()),
+            (Some(host), Some(game)) => {
+                format!("nc {} {}", host.trim_matches(['[', ']']), game.port())
+            }
             _ => address::join_command(game),
         };
-        Self { join, play: format!("{base}/play"), is_public: public_url.is_some() }
+        Self {
+            join,
+            play: format!("{base}/play"),
+            is_public: public_url.is_some(),
+        }
     }
 
     pub fn to_json(&self) -> Value {
@@ -45,8 +54,12 @@ impl Site {
     /// Whether `url` is at this site's own address, or at the host that a request with these headers was sent to.
     /// A proxy may have taken TLS off that request, so its host goes with either scheme.
     pub fn is_own(&self, url: &str, headers: &HeaderMap) -> bool {
-        let Some(origin) = Origin::of(url) else { return false };
-        let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
+        let Some(origin) = Origin::of(url) else {
+            return false;
+        };
+        let host = headers
+            .get(header::HOST)
+            .and_then(|host| host.to_str().ok());
         let reached = host.map(|host| format!("{}://{host}", origin.scheme));
         [Some(&self.play), reached.as_ref()]
             .into_iter()
@@ -88,14 +101,30 @@ mod tests {
 
     #[test]
     fn it_names_the_address_that_others_can_reach() {
-        assert_eq!(site(None, "192.0.2.1:7879", "192.0.2.1:8443").play, "http://192.0.2.1:7879/play");
-        assert_eq!(site(None, "127.0.0.1:7879", "192.0.2.1:8443").play, "https://192.0.2.1:8443/play");
-        let public = site(Some("https://Example.org:8443/guessd/"), "127.0.0.1:7879", "");
+        assert_eq!(
+            site(None, "192.0.2.1:7879", "192.0.2.1:8443").play,
+            "http://192.0.2.1:7879/play"
+        );
+        assert_eq!(
+            site(None, "127.0.0.1:7879", "192.0.2.1:8443").play,
+            "https://192.0.2.1:8443/play"
+        );
+        let public = site(
+            Some("https://Example.org:8443/guessd/"),
+            "127.0.0.1:7879",
+            "",
+        );
         assert_eq!(
             (&*public.join, &*public.play),
-            ("nc example.org 7878", "https://Example.org:8443/guessd/play")
+            (
+                "nc example.org 7878",
+                "https://Example.org:8443/guessd/play"
+            )
         );
-        assert_eq!(site(Some("http://[2001:db8::1]"), "", "").join, "nc 2001:db8::1 7878");
+        assert_eq!(
+            site(Some("http://[2001:db8::1]"), "", "").join,
+            "nc 2001:db8::1 7878"
+        );
     }
 
     #[test]
@@ -103,7 +132,11 @@ mod tests {
         let site = site(Some("https://example.org/guessd"), "127.0.0.1:7879", "");
         for (url, host, is_own) in [
             ("https://example.org", "127.0.0.1:7879", true),
-            ("https://EXAMPLE.org:443/guessd/play?table=t", "127.0.0.1:7879", true),
+            (
+                "https://EXAMPLE.org:443/guessd/play?table=t",
+                "127.0.0.1:7879",
+                true,
+            ),
             ("http://localhost:7879", "localhost:7879", true),
             ("https://lab.example.edu", "lab.example.edu", true),
             ("http://example.org", "127.0.0.1:7879", false),

@@ -42,16 +42,21 @@ pub struct Upgrader {
 }
 
 pub async fn upgrade(
-    State(Upgrader { site, acceptor, game_runtime }): State<Upgrader>,
+    State(Upgrader {
+        site,
+        acceptor,
+        game_runtime,
+    }): State<Upgrader>,
     Extension(Peer(address)): Extension<Peer>,
     headers: HeaderMap,
     request: WebSocketUpgrade,
 ) -> Response {
     // A browser lets any page open a WebSocket to any host, but always says which page did.
-    let origin = headers.get(header::ORIGIN).map(|origin| origin.to_str().unwrap_or_default());
+    let origin = headers
+        .get(header::ORIGIN)
+        .map(|origin| origin.to_str().unwrap_or_default());
     if origin.is_some_and(|origin| !site.is_own(origin, &headers)) {
-        let advice =
-            "Another site's page may not connect. A proxy must pass on Host, or --public-url must name it.\n";
+        let advice = "Another site's page may not connect. A proxy must pass on Host, or --public-url must name it.\n";
         return (StatusCode::FORBIDDEN, advice).into_response();
     }
     request
@@ -98,7 +103,10 @@ impl LineStream {
 
     /// `None` at the end of the input, which a message of the wrong kind or size also is.
     fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Option<Bytes>>> {
-        if self.close_code.is_some_and(|code| code != close_code::NORMAL) {
+        if self
+            .close_code
+            .is_some_and(|code| code != close_code::NORMAL)
+        {
             return Poll::Ready(Ok(None));
         }
         loop {
@@ -120,7 +128,9 @@ impl LineStream {
                 // The library answers a ping or a close frame at the next read.
                 Ok(Some(_)) => continue,
                 Ok(None) => Ok(None),
-                Err(error) if matches!(error.downcast_ref(), Some(tungstenite::Error::Capacity(_))) => {
+                Err(error)
+                    if matches!(error.downcast_ref(), Some(tungstenite::Error::Capacity(_))) =>
+                {
                     self.metrics.count_limit(Limit::WebSocketMessage);
                     self.close_code = Some(close_code::SIZE);
                     Ok(None)
@@ -142,7 +152,9 @@ impl AsyncRead for LineStream {
         space: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         if !self.owes_line_end {
-            let Some(message) = ready!(self.poll_message(context))? else { return Poll::Ready(Ok(())) };
+            let Some(message) = ready!(self.poll_message(context))? else {
+                return Poll::Ready(Ok(()));
+            };
             (self.unread, self.owes_line_end) = (message, true);
         }
         let count = self.unread.len().min(space.remaining());
@@ -164,31 +176,45 @@ impl AsyncWrite for LineStream {
     ) -> Poll<io::Result<usize>> {
         let mut taken = 0;
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            match self.socket.poll_ready_unpin(context).map_err(io::Error::other)? {
+            match self
+                .socket
+                .poll_ready_unpin(context)
+                .map_err(io::Error::other)?
+            {
                 Poll::Pending if taken == 0 => return Poll::Pending,
                 Poll::Pending => break,
                 Poll::Ready(()) => self.unsent.extend_from_slice(piece),
             }
             taken += piece.len();
             if piece.ends_with(b"\n") {
-                let message = Message::text(&*String::from_utf8_lossy(self.unsent.trim_ascii_end()));
+                let message =
+                    Message::text(&*String::from_utf8_lossy(self.unsent.trim_ascii_end()));
                 self.unsent.clear();
-                self.socket.start_send_unpin(message).map_err(io::Error::other)?;
+                self.socket
+                    .start_send_unpin(message)
+                    .map_err(io::Error::other)?;
             }
         }
         Poll::Ready(Ok(taken))
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.socket.poll_flush_unpin(context).map_err(io::Error::other)
+        self.socket
+            .poll_flush_unpin(context)
+            .map_err(io::Error::other)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
         if let Some(code) = self.close_code {
             ready!(self.socket.poll_ready_unpin(context)).map_err(io::Error::other)?;
             self.close_code = None;
-            let frame = CloseFrame { code, reason: "".into() };
-            self.socket.start_send_unpin(Message::Close(Some(frame))).map_err(io::Error::other)?;
+            let frame = CloseFrame {
+                code,
+                reason: "".into(),
+            };
+            self.socket
+                .start_send_unpin(Message::Close(Some(frame)))
+                .map_err(io::Error::other)?;
         }
         self.poll_flush(context)
     }

@@ -20,12 +20,15 @@ impl Reply {
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.words().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
+        self.words()
+            .find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
     }
 
     #[track_caller]
     pub fn number(&self, key: &str) -> i64 {
-        self.get(key).and_then(|value| value.parse().ok()).unwrap_or_else(|| panic!("no {key} in {self:?}"))
+        self.get(key)
+            .and_then(|value| value.parse().ok())
+            .unwrap_or_else(|| panic!("no {key} in {self:?}"))
     }
 
     /// Asserts that the reply has these words, in this order, perhaps among others.
@@ -33,7 +36,9 @@ impl Reply {
     pub fn is(&self, expected: &str) -> &Self {
         let mut words = self.words();
         assert!(
-            expected.split(' ').all(|wanted| words.any(|word| word == wanted)),
+            expected
+                .split(' ')
+                .all(|wanted| words.any(|word| word == wanted)),
             "{self:?} is not {expected:?}"
         );
         self
@@ -42,7 +47,9 @@ impl Reply {
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
         assert!(
-            self.0.split_once('#').is_some_and(|(_, comment)| comment.contains(text)),
+            self.0
+                .split_once('#')
+                .is_some_and(|(_, comment)| comment.contains(text)),
             "{self:?} lacks {text:?}"
         );
         self
@@ -70,7 +77,9 @@ impl Client {
     pub fn try_read(&mut self) -> io::Result<Reply> {
         let mut line = Vec::new();
         self.0.read_until(b'\n', &mut line)?;
-        let mut text = line.strip_suffix(b"\r\n").ok_or(io::ErrorKind::UnexpectedEof)?;
+        let mut text = line
+            .strip_suffix(b"\r\n")
+            .ok_or(io::ErrorKind::UnexpectedEof)?;
         while let [0xFF, 0xFC | 0xFE, _, rest @ ..] = text {
             text = rest;
         }
@@ -81,7 +90,10 @@ impl Client {
         );
         let reply = Reply(String::from_utf8(text.to_vec()).unwrap());
         assert!(
-            reply.words().skip(1).all(|word| word.split_once('=').is_some_and(|pair| !pair.1.is_empty())),
+            reply
+                .words()
+                .skip(1)
+                .all(|word| word.split_once('=').is_some_and(|pair| !pair.1.is_empty())),
             "{reply:?}"
         );
         Ok(reply)
@@ -131,7 +143,9 @@ impl Client {
     }
 
     pub fn reset(self) {
-        socket2::SockRef::from(self.0.get_ref()).set_linger(Some(Duration::ZERO)).unwrap();
+        socket2::SockRef::from(self.0.get_ref())
+            .set_linger(Some(Duration::ZERO))
+            .unwrap();
     }
 
     /// Starts a guess round, and wins it by halving.

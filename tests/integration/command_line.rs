@@ -31,7 +31,11 @@ fn a_signal_says_goodbye_to_everybody_and_counts_no_cut_off_game() {
 fn under_nohup_a_hang_up_is_ignored() {
     let folder = Folder::new();
     let mut command = folder.program("nohup");
-    command.args([env!("CARGO_BIN_EXE_guessd"), "--listen=127.0.0.1:0", "--web=off"]);
+    command.args([
+        env!("CARGO_BIN_EXE_guessd"),
+        "--listen=127.0.0.1:0",
+        "--web=off",
+    ]);
     let server = folder.spawn(command);
     server.signal("HUP");
     server.player("ada").search("NEW").is("saved=yes");
@@ -49,14 +53,24 @@ fn a_server_whose_output_is_blocked_still_serves_and_stops() {
         while output.write(&[b'x'; 4096]).is_ok() {}
         output.set_nonblocking(false).unwrap();
         // There is no banner to give the port, so the server is given one that a socket of ours reserves.
-        let reserved = socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
+        let reserved =
+            socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
         reserved.set_reuse_address(true).unwrap();
-        reserved.bind(&std::net::SocketAddr::from(([127, 0, 0, 1], 0)).into()).unwrap();
-        let (folder, address) = (Folder::new(), reserved.local_addr().unwrap().as_socket().unwrap());
+        reserved
+            .bind(&std::net::SocketAddr::from(([127, 0, 0, 1], 0)).into())
+            .unwrap();
+        let (folder, address) = (
+            Folder::new(),
+            reserved.local_addr().unwrap().as_socket().unwrap(),
+        );
         let mut command = folder.command(&format!("--listen {address} --web off --log-wire"));
-        command.stdout(OwnedFd::from(output.try_clone().unwrap())).stderr(OwnedFd::from(output));
+        command
+            .stdout(OwnedFd::from(output.try_clone().unwrap()))
+            .stderr(OwnedFd::from(output));
         let mut server = KillOnDrop(command.spawn().unwrap());
-        eventually("it listens", || std::net::TcpStream::connect(address).is_ok());
+        eventually("it listens", || {
+            std::net::TcpStream::connect(address).is_ok()
+        });
         let mut ada = Client::connect(address.port());
         ada.read().is("HELLO");
         ada.ask("LOGIN ada secret").is("OK");
@@ -83,19 +97,32 @@ impl Drop for KillOnDrop {
 fn a_port_in_use_is_one_clear_line_but_only_a_warning_for_the_default_scoreboard() {
     let (folder, taken) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let address = taken.local_addr().unwrap();
-    for args in [format!("--listen {address}"), format!("--listen 127.0.0.1:0 --web {address}")] {
+    for args in [
+        format!("--listen {address}"),
+        format!("--listen 127.0.0.1:0 --web {address}"),
+    ] {
         let complaint = folder.fail(&args);
         assert!(
-            complaint.contains(&format!("{address} is already in use")) && complaint.lines().count() == 1,
+            complaint.contains(&format!("{address} is already in use"))
+                && complaint.lines().count() == 1,
             "{complaint}"
         );
     }
     // Another program may take the port below between the look and the start.
     let server = std::iter::repeat_with(|| {
         let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-        (folder.spawn(folder.command(&format!("--listen {}", taken.local_addr().unwrap().port() - 1))), taken)
+        (
+            folder.spawn(folder.command(&format!(
+                "--listen {}",
+                taken.local_addr().unwrap().port() - 1
+            ))),
+            taken,
+        )
     });
-    let (server, _taken) = server.take(20).find(|(server, _)| !server.banner.is_empty()).unwrap();
+    let (server, _taken) = server
+        .take(20)
+        .find(|(server, _)| !server.banner.is_empty())
+        .unwrap();
     server.wait_for_log("no scoreboard");
     server.guest().ask("PING").is("PONG");
 }
@@ -104,26 +131,51 @@ fn a_port_in_use_is_one_clear_line_but_only_a_warning_for_the_default_scoreboard
 fn the_banner_says_how_to_join() {
     let server = serve("");
     let port = server.port("listening");
-    assert!(server.banner.contains(&format!("nc localhost {port}")), "{}", server.banner);
-    assert!(server.banner.contains(&format!(":{}/play\n", server.port("Scoreboard"))), "{}", server.banner);
-    assert!(server.banner.contains(&format!("--listen 0.0.0.0:{port}")), "{}", server.banner);
+    assert!(
+        server.banner.contains(&format!("nc localhost {port}")),
+        "{}",
+        server.banner
+    );
+    assert!(
+        server
+            .banner
+            .contains(&format!(":{}/play\n", server.port("Scoreboard"))),
+        "{}",
+        server.banner
+    );
+    assert!(
+        server.banner.contains(&format!("--listen 0.0.0.0:{port}")),
+        "{}",
+        server.banner
+    );
 }
 
 #[test]
 fn flags_can_come_from_the_environment_and_the_log_can_be_json() {
     let folder = Folder::new();
     let mut command = folder.command("");
-    command.envs([("GUESSD_LISTEN", "127.0.0.1:0"), ("GUESSD_WEB", "off"), ("GUESSD_ALIASES", "1")]);
-    command.envs([("GUESSD_DATA", "other.db"), ("GUESSD_LOG_FORMAT", "json"), ("RUST_LOG", "debug")]);
+    command.envs([
+        ("GUESSD_LISTEN", "127.0.0.1:0"),
+        ("GUESSD_WEB", "off"),
+        ("GUESSD_ALIASES", "1"),
+    ]);
+    command.envs([
+        ("GUESSD_DATA", "other.db"),
+        ("GUESSD_LOG_FORMAT", "json"),
+        ("RUST_LOG", "debug"),
+    ]);
     let server = folder.spawn(command);
-    assert!(server.guest().ask("LOGIN ada hunter2").get("alias").is_some());
-    server.wait_for_log("\"closed\"");
     assert!(
         server
-            .log()
-            .lines()
-            .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok() && !line.contains("hunter2"))
+            .guest()
+            .ask("LOGIN ada hunter2")
+            .get("alias")
+            .is_some()
     );
+    server.wait_for_log("\"closed\"");
+    assert!(server.log().lines().all(
+        |line| serde_json::from_str::<serde_json::Value>(line).is_ok() && !line.contains("hunter2")
+    ));
     assert!(folder.path("other.db").exists() && !server.banner.contains("http"));
 }
 
@@ -133,18 +185,37 @@ fn a_closed_pipe_is_no_failure_unless_passwords_would_be_lost() {
     folder.write("class.txt", "ada\n");
     let run = |args: &str| {
         let (_, writer) = std::io::pipe().unwrap();
-        folder.command(args).stdout(writer).stderr(Stdio::piped()).output().unwrap()
+        folder
+            .command(args)
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap()
     };
     assert_eq!(run("roster import class.txt").status.code(), Some(1));
     assert_eq!(folder.run("player list").lines().count(), 1);
-    for args in ["lab example", "player list", "export", "export --format json", "--help"] {
+    for args in [
+        "lab example",
+        "player list",
+        "export",
+        "export --format json",
+        "--help",
+    ] {
         let output = run(args);
-        assert!(output.status.success() && output.stderr.is_empty(), "{args}: {output:?}");
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{args}: {output:?}"
+        );
     }
 }
 
 #[test]
 fn a_mistake_in_the_lab_file_stops_the_start() {
-    let complaint = Folder::new().write("lab.toml", "name = 'x'\n\nclose = 3\n").fail("--lab lab.toml");
-    assert!(complaint.starts_with("guessd: lab.toml, line 3: unknown field `close`"), "{complaint}");
+    let complaint = Folder::new()
+        .write("lab.toml", "name = 'x'\n\nclose = 3\n")
+        .fail("--lab lab.toml");
+    assert!(
+        complaint.starts_with("guessd: lab.toml, line 3: unknown field `close`"),
+        "{complaint}"
+    );
 }

@@ -7,10 +7,13 @@ use crate::server::{Guessd, eventually, serve};
 pub fn under_way(server: &Guessd) -> [Client; 2] {
     let (mut ada, mut bob) = (server.player("ada"), server.player("bob"));
     ada.ask("NEW duel").is("OK game=duel role=hider moves=100");
-    bob.ask("NEW duel").is("OK game=duel role=forecaster moves=100");
+    bob.ask("NEW duel")
+        .is("OK game=duel role=forecaster moves=100");
     ada.send("1");
-    bob.ask("0").is("LOST yours=0 theirs=1 score=-1 moves=1 left=99 opponent=ada");
-    ada.read().is("WON yours=1 theirs=0 score=1 moves=1 left=99 opponent=bob");
+    bob.ask("0")
+        .is("LOST yours=0 theirs=1 score=-1 moves=1 left=99 opponent=ada");
+    ada.read()
+        .is("WON yours=1 theirs=0 score=1 moves=1 left=99 opponent=bob");
     [ada, bob]
 }
 
@@ -19,7 +22,8 @@ fn a_rated_duel_is_on_disk_when_it_is_announced() {
     let server = serve("");
     let [mut ada, mut bob] = under_way(&server);
     ada.write("1\n".repeat(99).as_bytes());
-    bob.repeat("0", 99).is("LOST score=-100 left=0 result=loss rating=1338 rank=2 saved=yes");
+    bob.repeat("0", 99)
+        .is("LOST score=-100 left=0 result=loss rating=1338 rank=2 saved=yes");
     let top = server.kill().serve("").guest().list("TOP duel");
     top[0].is("ROW rank=1 name=ada score=1082 rating=1662 wins=1 losses=0 draws=0");
     top[1].is("ROW rank=2 name=bob wins=0 losses=1 draws=0");
@@ -29,22 +33,35 @@ fn a_rated_duel_is_on_disk_when_it_is_announced() {
 fn a_line_behind_a_rated_result_waits_for_it() {
     let server = serve("");
     let [mut ada, _bob] = under_way(&server);
-    ada.ask("-1\nPING").is("OVER reason=left result=loss saved=yes");
+    ada.ask("-1\nPING")
+        .is("OVER reason=left result=loss saved=yes");
     ada.read().is("PONG");
 }
 
 #[test]
 fn no_way_of_leaving_dodges_the_loss() {
-    for way in ["MOVE -1", "NEW", "NEW duel", "LOGIN eve secret", "QUIT", "close", "reset"] {
+    for way in [
+        "MOVE -1",
+        "NEW",
+        "NEW duel",
+        "LOGIN eve secret",
+        "QUIT",
+        "close",
+        "reset",
+    ] {
         let server = serve("");
         let [mut ada, mut bob] = under_way(&server);
         match way {
             "close" => drop(ada),
             "reset" => ada.reset(),
-            "MOVE -1" => drop(ada.ask(way).is("OVER reason=left result=loss rating=1338 saved=yes")),
+            "MOVE -1" => drop(
+                ada.ask(way)
+                    .is("OVER reason=left result=loss rating=1338 saved=yes"),
+            ),
             _ => drop(ada.ask(way)),
         }
-        bob.ask("1").is("OVER reason=left result=win rating=1662 rank=1 saved=yes");
+        bob.ask("1")
+            .is("OVER reason=left result=win rating=1662 rank=1 saved=yes");
     }
 }
 
@@ -81,8 +98,13 @@ fn a_pending_bit_stays_hidden() {
         let [mut ada, mut bob] = under_way(&server);
         let commands = server.metric("commands_total");
         ada.send(bit);
-        eventually("the move arrives", || server.metric("commands_total") > commands);
-        format!("{:?}", (bob.ask("STATE"), bob.list("HISTORY"), bob.list("TABLES")))
+        eventually("the move arrives", || {
+            server.metric("commands_total") > commands
+        });
+        format!(
+            "{:?}",
+            (bob.ask("STATE"), bob.list("HISTORY"), bob.list("TABLES"))
+        )
     });
     assert_eq!(views[0], views[1]);
 }
@@ -90,10 +112,18 @@ fn a_pending_bit_stays_hidden() {
 #[test]
 fn the_queue_pairs_by_length_and_keeps_only_a_names_newest_place() {
     let server = serve("");
-    let mut clients = [server.player("ada"), server.player("ada"), server.guest(), server.guest()];
-    for (client, new) in
-        clients.iter_mut().zip(["NEW duel", "NEW duel", "NEW duel moves=5", "NEW duel table=hush"])
-    {
+    let mut clients = [
+        server.player("ada"),
+        server.player("ada"),
+        server.guest(),
+        server.guest(),
+    ];
+    for (client, new) in clients.iter_mut().zip([
+        "NEW duel",
+        "NEW duel",
+        "NEW duel moves=5",
+        "NEW duel table=hush",
+    ]) {
         client.ask(new).is("role=hider");
     }
     let mut bob = server.player("bob");
@@ -101,7 +131,10 @@ fn the_queue_pairs_by_length_and_keeps_only_a_names_newest_place() {
     let tables = bob.list("TABLES");
     tables[0].is("ROW name=guest-3 game=duel moves=5");
     tables[1].is("END waiting=1 playing=1");
-    clients[0].ask("1").is("OVER reason=no_partner").says("newer place");
+    clients[0]
+        .ask("1")
+        .is("OVER reason=no_partner")
+        .says("newer place");
     clients[1].send("1");
     bob.ask("1").is("WON opponent=ada");
 }
@@ -113,7 +146,8 @@ fn buffered_moves_are_played_after_a_half_close() {
     early.ask("NEW duel moves=3000 table=t");
     early.write("MOVE 1\n".repeat(3000).as_bytes());
     early.half_close();
-    late.ask("NEW duel table=t moves=5").is("ERR code=bad_range");
+    late.ask("NEW duel table=t moves=5")
+        .is("ERR code=bad_range");
     late.ask("NEW duel table=t").is("OK moves=3000");
     late.write("1\n".repeat(3000).as_bytes());
     for _ in 0..3000 {
@@ -129,14 +163,19 @@ fn five_hundred_pipelined_duels_at_once_agree_on_their_results() {
     let (server, count) = (serve(""), if wanted >= 2000 { 1000 } else { 100 });
     let mut clients: Vec<_> = (0..count).map(|_| server.guest()).collect();
     for (n, client) in clients.iter_mut().enumerate() {
-        let moves: String =
-            (0..100).map(|turn| format!("MOVE {}\n", (n * n + turn * turn * (n + 1)) / 7 % 2)).collect();
+        let moves: String = (0..100)
+            .map(|turn| format!("MOVE {}\n", (n * n + turn * turn * (n + 1)) / 7 % 2))
+            .collect();
         client.write(format!("NEW duel\n{moves}").as_bytes());
     }
-    let endings: Vec<_> =
-        clients.iter_mut().map(|client| (0..100).fold(client.read(), |_, _| client.read())).collect();
+    let endings: Vec<_> = clients
+        .iter_mut()
+        .map(|client| (0..100).fold(client.read(), |_, _| client.read()))
+        .collect();
     for (n, ours) in endings.iter().enumerate() {
-        let opponent: usize = ours.is("left=0").get("opponent").unwrap()["guest-".len()..].parse().unwrap();
+        let opponent: usize = ours.is("left=0").get("opponent").unwrap()["guest-".len()..]
+            .parse()
+            .unwrap();
         let result = ["win", "draw", "loss"][(ours.number("score").signum() + 1) as usize];
         endings[opponent - 1].is(&format!(
             "score={} opponent=guest-{} result={result}",
@@ -151,15 +190,25 @@ fn five_hundred_pipelined_duels_at_once_agree_on_their_results() {
 fn a_wait_for_a_partner_ends_when_later_input_leaves() {
     let server = serve("");
     let mut ada = server.player("ada");
-    for way in
-        ["-1", "0\n1\nSTATE\nMOVE -1", "1\nNEW guess", "0\nLOGIN ada secret", "1\nQUIT", "1\n\u{4}", "1\n1"]
-    {
+    for way in [
+        "-1",
+        "0\n1\nSTATE\nMOVE -1",
+        "1\nNEW guess",
+        "0\nLOGIN ada secret",
+        "1\nQUIT",
+        "1\n\u{4}",
+        "1\n1",
+    ] {
         ada.ask("NEW duel").is("OK");
         ada.send(&format!("1\n{way}"));
         if way == "1\n1" {
             ada.half_close();
         }
-        assert_eq!(ada.read().is("OVER reason=no_partner").get("result"), None, "{way:?}");
+        assert_eq!(
+            ada.read().is("OVER reason=no_partner").get("result"),
+            None,
+            "{way:?}"
+        );
         ada = server.player("ada");
         ada.ask("TABLES").is("END waiting=0 playing=0");
     }

@@ -10,7 +10,10 @@ fn assert_plays_on_and_catches_up<T>(
     cause: &str,
 ) {
     let server = Folder::new()
-        .write("lab.toml", "name = 'x'\n[[task]]\nname = 'one'\ngame = '7 7'")
+        .write(
+            "lab.toml",
+            "name = 'x'\n[[task]]\nname = 'one'\ngame = '7 7'",
+        )
         .serve("--lab lab.toml");
     let mut ada = server.player("ada");
     let fault = break_disk(&server);
@@ -19,13 +22,21 @@ fn assert_plays_on_and_catches_up<T>(
     }
     ada.search("NEW 7 7").is("pending=one");
     ada.list("LAB")[0].is("passed=no");
-    server.guest().ask("LOGIN bob secret").is("ERR code=server_error");
+    server
+        .guest()
+        .ask("LOGIN bob secret")
+        .is("ERR code=server_error");
     let health = server.get("/healthz");
-    assert!(health.starts_with("HTTP/1.1 503") && health.contains(cause), "{health}");
+    assert!(
+        health.starts_with("HTTP/1.1 503") && health.contains(cause),
+        "{health}"
+    );
     server.wait_for_log(cause);
 
     mend(&server, fault);
-    eventually("saving resumes", || server.get("/healthz").starts_with("HTTP/1.1 200"));
+    eventually("saving resumes", || {
+        server.get("/healthz").starts_with("HTTP/1.1 200")
+    });
     ada.search("NEW 100").is("saved=yes");
     let server = server.kill().serve("--lab lab.toml");
     let mut ada = server.player("ada");
@@ -46,9 +57,19 @@ fn a_locked_database_loses_nothing() {
 #[test]
 fn a_disk_that_takes_no_more_loses_nothing() {
     let allow = |server: &Guessd, bytes| {
-        prlimit(server.pid() as i32, Resource::FSIZE, Some((bytes, INFINITY)), None).unwrap()
+        prlimit(
+            server.pid() as i32,
+            Resource::FSIZE,
+            Some((bytes, INFINITY)),
+            None,
+        )
+        .unwrap()
     };
-    assert_plays_on_and_catches_up(|server| allow(server, 0), |server, ()| allow(server, INFINITY), "disk");
+    assert_plays_on_and_catches_up(
+        |server| allow(server, 0),
+        |server, ()| allow(server, INFINITY),
+        "disk",
+    );
 }
 
 #[test]
@@ -69,7 +90,13 @@ fn out_of_descriptors_the_server_waits_without_spinning() {
     // The scoreboard's thread needs descriptors to start.
     server.get("/healthz");
     let (mut seated, pid, mut limits) = (server.guest(), server.pid() as i32, (0, 0));
-    prlimit(pid, Resource::NOFILE, None, Some((&mut limits.0, &mut limits.1))).unwrap();
+    prlimit(
+        pid,
+        Resource::NOFILE,
+        None,
+        Some((&mut limits.0, &mut limits.1)),
+    )
+    .unwrap();
     prlimit(pid, Resource::NOFILE, Some((3, limits.1)), None).unwrap();
     let (started, mut queued) = (std::time::Instant::now(), server.dial());
     server.wait_for_log("cannot accept");
@@ -77,7 +104,10 @@ fn out_of_descriptors_the_server_waits_without_spinning() {
     prlimit(pid, Resource::NOFILE, Some(limits), None).unwrap();
     queued.read().is("HELLO");
     // Each failure is followed by a pause of 100 ms.
-    assert!((1..=2 + started.elapsed().as_millis() as u64 / 100).contains(&server.limit_hits("descriptors")));
+    assert!(
+        (1..=2 + started.elapsed().as_millis() as u64 / 100)
+            .contains(&server.limit_hits("descriptors"))
+    );
 }
 
 #[test]
@@ -100,7 +130,14 @@ fn a_reset_at_any_stage_leaks_no_seat_slot_claim_or_guest() {
     let server = serve("");
     let flood = "1\n".repeat(20_000);
     let scripts = [
-        &["LOGIN ada secret", "NEW 1000", "1", "NEW forecast", "1", "-1"][..],
+        &[
+            "LOGIN ada secret",
+            "NEW 1000",
+            "1",
+            "NEW forecast",
+            "1",
+            "-1",
+        ][..],
         &["NEW forecast", "0", "-1", "NEW feedback", "h", "c"],
         &["NEW guess table=t", "5", "6"],
         &["NEW feedback table=t", "h", "c"],
@@ -113,8 +150,14 @@ fn a_reset_at_any_stage_leaks_no_seat_slot_claim_or_guest() {
             for script in scripts {
                 let (mut client, before) = (server.guest(), server.metric("commands_total"));
                 client.send(&script[..stage.min(script.len())].join("\n"));
-                eventually("it has begun", || stage == 0 || server.metric("commands_total") > before);
-                if with_partners { clients.push(client) } else { client.reset() }
+                eventually("it has begun", || {
+                    stage == 0 || server.metric("commands_total") > before
+                });
+                if with_partners {
+                    clients.push(client)
+                } else {
+                    client.reset()
+                }
             }
             clients.into_iter().for_each(|client| client.reset());
             eventually("all is given back", || {
@@ -123,7 +166,9 @@ fn a_reset_at_any_stage_leaks_no_seat_slot_claim_or_guest() {
             assert!(!server.get("/api/boards").contains("guest-"));
         }
     }
-    server.player("ada").script(&[("NEW 1000", "ranked=yes"), ("NEW forecast", "ranked=yes")]);
+    server
+        .player("ada")
+        .script(&[("NEW 1000", "ranked=yes"), ("NEW forecast", "ranked=yes")]);
 }
 
 /// The trigger exists in debug builds only.

@@ -8,7 +8,11 @@ use crate::server::serve;
 fn a_refused_line_changes_nothing() {
     let server = serve("");
     let mut client = server.guest();
-    client.script(&[("50", "ERR code=no_game"), ("h", "ERR code=no_game"), ("HISTORY", "ERR code=no_game")]);
+    client.script(&[
+        ("50", "ERR code=no_game"),
+        ("h", "ERR code=no_game"),
+        ("HISTORY", "ERR code=no_game"),
+    ]);
     client.script(&[("NEW 100 adaptive", "OK"), ("1", "HIGHER attempts=1")]);
     let before = client.ask("STATE").0;
     let refusals = [
@@ -38,17 +42,29 @@ fn a_refused_line_changes_nothing() {
 fn the_widest_range_works_in_both_number_games() {
     let server = serve("");
     let (mut client, range) = (server.guest(), format!("{} {}", i64::MIN, i64::MAX));
-    client.search(&format!("NEW {range} adaptive")).is("CORRECT attempts=65 par=65");
+    client
+        .search(&format!("NEW {range} adaptive"))
+        .is("CORRECT attempts=65 par=65");
     client.ask("0").is("ERR code=no_game");
-    client.ask(&format!("NEW feedback {range}")).is("ASK guess=-1");
-    client.repeat("h", 64).is(&format!("ASK guess={} attempts=65", i64::MAX));
-    client.ask("h").is("IMPOSSIBLE attempts=65").says("the range ends");
+    client
+        .ask(&format!("NEW feedback {range}"))
+        .is("ASK guess=-1");
+    client
+        .repeat("h", 64)
+        .is(&format!("ASK guess={} attempts=65", i64::MAX));
+    client
+        .ask("h")
+        .is("IMPOSSIBLE attempts=65")
+        .says("the range ends");
 }
 
 #[test]
 fn a_bare_new_drops_the_seed() {
     let server = serve("");
-    server.guest().script(&[("NEW 50 seed=x", "OK max=50 ranked=no"), ("NEW", "OK max=50 ranked=yes")]);
+    server.guest().script(&[
+        ("NEW 50 seed=x", "OK max=50 ranked=no"),
+        ("NEW", "OK max=50 ranked=yes"),
+    ]);
 }
 
 #[test]
@@ -75,12 +91,25 @@ fn the_revealed_seed_matches_the_commitment_and_replays_the_round() {
                 client.search(&new);
             }
             assert!(during.is_none_or(|state| state.is("over=no").get("seed").is_none()));
-            (client.list("HISTORY").into_iter().map(|row| row.0).collect::<Vec<_>>(), client.ask("STATE"))
+            (
+                client
+                    .list("HISTORY")
+                    .into_iter()
+                    .map(|row| row.0)
+                    .collect::<Vec<_>>(),
+                client.ask("STATE"),
+            )
         };
         let (history, state) = play("");
         let seed = state.get("seed").unwrap();
-        let digest: String = Sha256::digest(seed).iter().map(|byte| format!("{byte:02x}")).collect();
-        assert_eq!((seed.len(), state.get("commit")), (32, Some(digest.as_str())));
+        let digest: String = Sha256::digest(seed)
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        assert_eq!(
+            (seed.len(), state.get("commit")),
+            (32, Some(digest.as_str()))
+        );
         assert_eq!(play(&format!("seed={seed}")).0, history, "{game}");
     }
 }
@@ -108,5 +137,8 @@ fn a_learning_opponent_names_the_habit_it_saw() {
     client.ask("NEW forecast mindreader");
     (0..90).for_each(|n| drop(client.ask(if n % 3 == 0 { "1" } else { "0" })));
     let over = client.ask("-1");
-    assert!(over.says("of your 90 moves").number("score") < -60 && !over.0.contains("no habit"), "{over:?}");
+    assert!(
+        over.says("of your 90 moves").number("score") < -60 && !over.0.contains("no habit"),
+        "{over:?}"
+    );
 }

@@ -18,15 +18,39 @@ fn config(folder: &Folder, change: impl FnOnce(&mut Config)) -> Config {
 
 #[test]
 fn a_failure_to_start_has_a_kind_and_its_source() {
-    let (folder, taken) = (Folder::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    let failure = |change: &dyn Fn(&mut Config)| Server::bind(config(&folder, change)).err().unwrap();
-    assert_eq!(failure(&|config| config.idle_timeout = Duration::MAX).kind(), ErrorKind::Config);
-    assert!(failure(&|config| config.max_tables = 0).to_string().starts_with("max_tables must be"));
-    assert_eq!(failure(&|config| config.lab = Some(folder.path("none.toml"))).kind(), ErrorKind::Lab);
-    assert_eq!(failure(&|config| config.data = folder.path("")).kind(), ErrorKind::Data);
+    let (folder, taken) = (
+        Folder::new(),
+        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let failure =
+        |change: &dyn Fn(&mut Config)| Server::bind(config(&folder, change)).err().unwrap();
+    assert_eq!(
+        failure(&|config| config.idle_timeout = Duration::MAX).kind(),
+        ErrorKind::Config
+    );
+    assert!(
+        failure(&|config| config.max_tables = 0)
+            .to_string()
+            .starts_with("max_tables must be")
+    );
+    assert_eq!(
+        failure(&|config| config.lab = Some(folder.path("none.toml"))).kind(),
+        ErrorKind::Lab
+    );
+    assert_eq!(
+        failure(&|config| config.data = folder.path("")).kind(),
+        ErrorKind::Data
+    );
     let in_use = failure(&|config| config.listen = vec![taken.local_addr().unwrap()]);
-    let source = in_use.source().unwrap().downcast_ref::<std::io::Error>().unwrap();
-    assert_eq!((in_use.kind(), source.kind()), (ErrorKind::Listen, std::io::ErrorKind::AddrInUse));
+    let source = in_use
+        .source()
+        .unwrap()
+        .downcast_ref::<std::io::Error>()
+        .unwrap();
+    assert_eq!(
+        (in_use.kind(), source.kind()),
+        (ErrorKind::Listen, std::io::ErrorKind::AddrInUse)
+    );
 }
 
 #[test]

@@ -7,12 +7,21 @@ use crate::server::{eventually, serve};
 
 #[test]
 fn a_full_server_says_so_until_somebody_leaves() {
-    for (flag, limit) in [("--max-connections 2", "connections"), ("--max-per-address 2", "per_address")] {
+    for (flag, limit) in [
+        ("--max-connections 2", "connections"),
+        ("--max-per-address 2", "per_address"),
+    ] {
         let server = serve(flag);
         let (first, _second, mut third) = (server.guest(), server.guest(), server.dial());
         third.send("NEW");
         third.read().is("BYE reason=full");
-        assert_eq!((third.statuses_to_the_end().as_str(), server.limit_hits(limit)), ("", 1));
+        assert_eq!(
+            (
+                third.statuses_to_the_end().as_str(),
+                server.limit_hits(limit)
+            ),
+            ("", 1)
+        );
         drop(first);
         eventually("there is room", || server.dial().read().status() == "HELLO");
     }
@@ -32,10 +41,15 @@ fn an_idle_connection_is_closed_but_not_one_that_waits_for_a_partner() {
 fn a_client_that_never_reads_is_held_back_and_then_closed() {
     let server = serve("--write-timeout 0.2");
     let (mut flooder, burst) = (server.guest(), "HELP\n".repeat(10_000));
-    let bursts = (0..10_000).take_while(|_| flooder.0.get_mut().write_all(burst.as_bytes()).is_ok()).count();
+    let bursts = (0..10_000)
+        .take_while(|_| flooder.0.get_mut().write_all(burst.as_bytes()).is_ok())
+        .count();
     assert!(bursts < 10_000);
     eventually("it is counted", || server.limit_hits("not_reading") == 1);
-    assert!(server.metric("commands_total") < 100_000, "replies piled up without bound");
+    assert!(
+        server.metric("commands_total") < 100_000,
+        "replies piled up without bound"
+    );
     server.guest().ask("PING").is("PONG");
 }
 
@@ -50,7 +64,10 @@ fn accounts_and_tables_are_capped() {
         ("NEW duel table=b", "OK"),
     ]);
     guest.ask("LOGIN ada secret").is("OK");
-    assert_eq!((server.limit_hits("accounts"), server.limit_hits("tables")), (1, 1));
+    assert_eq!(
+        (server.limit_hits("accounts"), server.limit_hits("tables")),
+        (1, 1)
+    );
 }
 
 #[test]
@@ -62,7 +79,11 @@ fn logins_beyond_a_full_queue_are_told_to_try_again() {
             .iter_mut()
             .zip(&mut names)
             .for_each(|(client, n)| client.send(&format!("LOGIN bot{n} secret")));
-        for reply in clients.iter_mut().map(Client::read).filter(|reply| reply.status() != "OK") {
+        for reply in clients
+            .iter_mut()
+            .map(Client::read)
+            .filter(|reply| reply.status() != "OK")
+        {
             reply.is("ERR code=busy").says("Try again");
             refused += 1;
         }

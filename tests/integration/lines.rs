@@ -5,7 +5,10 @@ use std::io::{Read, Write};
 use crate::server::serve;
 
 const CASES: &[(&[u8], &str)] = &[
-    (b"\xff\xfb\x18\xff\xfd\x03\xff\xfa\x18\0xterm\xff\xf0PING\r\n", "PONG"),
+    (
+        b"\xff\xfb\x18\xff\xfd\x03\xff\xfa\x18\0xterm\xff\xf0PING\r\n",
+        "PONG",
+    ),
     (b"NEW 3 3\r\n4\x7f3\r\n", "OK CORRECT"),
     (b"NEW 3 3\r\x003\r\0", "OK CORRECT"),
     (b"STATE\rPING\r\0\r\n\n \n", "OK PONG"),
@@ -14,7 +17,10 @@ const CASES: &[(&[u8], &str)] = &[
     (b"STATE\n\x04STATE\n", "OK BYE"),
     (b"\xef\xbb\xbfPING\n", "PONG"),
     (b"NEW 3 3\n\0\0\0GUESS 3\n\0", "OK CORRECT"),
-    (b"NEW 3 3\n\0PING\n\0 3\n\0\xcc\xcc\0GUESS 3", "OK PONG ERR ERR CORRECT"),
+    (
+        b"NEW 3 3\n\0PING\n\0 3\n\0\xcc\xcc\0GUESS 3",
+        "OK PONG ERR ERR CORRECT",
+    ),
     (b"na\xefve\nPING\n", "ERR PONG"),
     (b"\t nEw  Guess\t3 3\n3.0\n+03 \n", "OK ERR CORRECT"),
     (b"PUT /x HTTP/1.0\r\n\r\nNEW\n", "BYE"),
@@ -22,7 +28,10 @@ const CASES: &[(&[u8], &str)] = &[
     (b"\x16\x03\x01\x02\0\nPING\n", "BYE"),
     (b"\xff\xfeP\0I\0N\0G\0\n\0", "BYE"),
     (b"P\0I\0N\0G\0\n\0", "BYE"),
-    ("NEW\u{a0}3\u{3000}３\n\u{200b}３\n\u{a0}\n".as_bytes(), "OK CORRECT ERR"),
+    (
+        "NEW\u{a0}3\u{3000}３\n\u{200b}３\n\u{a0}\n".as_bytes(),
+        "OK CORRECT ERR",
+    ),
     ("NEW forecast\nMOVE –1\n".as_bytes(), "OK OVER"),
     (b"SSH-2.0-OpenSSH\r\n", "BYE"),
 ];
@@ -41,7 +50,12 @@ fn real_clients_are_understood_in_one_write_or_byte_by_byte() {
                 barrier.ask("PING").is("PONG");
             }
             client.half_close();
-            assert_eq!(client.statuses_to_the_end(), *statuses, "{}", bytes.escape_ascii());
+            assert_eq!(
+                client.statuses_to_the_end(),
+                *statuses,
+                "{}",
+                bytes.escape_ascii()
+            );
         }
     }
 }
@@ -50,7 +64,12 @@ fn real_clients_are_understood_in_one_write_or_byte_by_byte() {
 fn thousands_of_pipelined_lines_get_their_replies_in_order() {
     let server = serve("");
     let mut client = server.guest();
-    client.write((0..5000).map(|n| format!("PING {n}\n")).collect::<String>().as_bytes());
+    client.write(
+        (0..5000)
+            .map(|n| format!("PING {n}\n"))
+            .collect::<String>()
+            .as_bytes(),
+    );
     client.half_close();
     (0..5000).for_each(|n| assert_eq!(client.read().0, format!("PONG token={n}")));
     assert_eq!(client.statuses_to_the_end(), "");
@@ -80,7 +99,9 @@ fn a_first_line_without_its_end_gets_a_note_and_is_kept() {
 fn telnets_requests_are_turned_down_even_while_a_command_waits() {
     let server = serve("");
     let (mut client, mut answer) = (server.guest(), [0; 9]);
-    client.write(b"NEW feedback table=t\nPING\n\xff\xfd\x01\xff\xfc\x01\xff\xfb\x22\xff\xf4\xff\xfd\x06");
+    client.write(
+        b"NEW feedback table=t\nPING\n\xff\xfd\x01\xff\xfc\x01\xff\xfb\x22\xff\xf4\xff\xfd\x06",
+    );
     client.0.read_exact(&mut answer).unwrap();
     assert_eq!(&answer, b"\xff\xfc\x01\xff\xfe\x22\xff\xfc\x06");
 }
@@ -103,5 +124,8 @@ fn the_drill_sends_the_same_bytes() {
     client.write(format!("DRILL on\n{}DRILL off\n", "PING\n".repeat(50)).as_bytes());
     client.half_close();
     client.0.read_to_string(&mut replies).unwrap();
-    assert_eq!(replies, format!("OK drill=on\r\n{}OK drill=off\r\n", "PONG\r\n".repeat(50)));
+    assert_eq!(
+        replies,
+        format!("OK drill=on\r\n{}OK drill=off\r\n", "PONG\r\n".repeat(50))
+    );
 }

@@ -42,7 +42,12 @@ fn natural_words_are_taken_as_meant_and_the_replies_fit_a_terminal() {
         assert!(reply.is(expected).0.len() <= 80, "{reply:?}");
     }
     assert!(person.search("NEW 100").is("CORRECT").0.len() <= 80);
-    assert!(person.list("HELP").iter().any(|line| line.0.contains("mindreader")));
+    assert!(
+        person
+            .list("HELP")
+            .iter()
+            .any(|line| line.0.contains("mindreader"))
+    );
     person.list("scores")[1].is("END board=guess-100");
 }
 
@@ -66,9 +71,15 @@ fn only_a_bare_move_gets_a_hint_and_leaving_says_what_it_cost() {
     let mut person = server.guest();
     person.ask("NEW 100 adaptive");
     person.ask("10").says("11 to 100");
-    assert_eq!(person.ask("GUESS 20").0, "HIGHER guess=20 attempts=2 # too low");
+    assert_eq!(
+        person.ask("GUESS 20").0,
+        "HIGHER guess=20 attempts=2 # too low"
+    );
     person.script(&[("NEW forecast constant", "OK"), ("MOVE 0", "WON")]);
-    assert_eq!(person.ask("MOVE 1").0, "LOST yours=1 forecast=1 score=0 moves=2");
+    assert_eq!(
+        person.ask("MOVE 1").0,
+        "LOST yours=1 forecast=1 score=0 moves=2"
+    );
     person.ask("1").says("67%");
     while person.ask("NEW 1000").get("ranked").is_some() && person.ask("1").status() == "CORRECT" {}
     person.ask("1");
@@ -85,7 +96,8 @@ fn giving_up_shows_the_secret_and_is_scored_as_left() {
         ("7", "ERR code=no_game"),
     ]);
     while ada.ask("NEW 1000").get("ranked").is_some() && ada.ask("1").status() == "CORRECT" {}
-    ada.ask("GIVEUP").is("OVER reason=gave_up points=-1 rank=1 saved=yes");
+    ada.ask("GIVEUP")
+        .is("OVER reason=gave_up points=-1 rank=1 saved=yes");
     assert!(ada.ask("STATE").is("over=yes").get("seed").is_some());
 }
 
@@ -95,7 +107,10 @@ fn a_run_of_bits_is_the_same_moves_in_one_reply() {
     let mut ada = server.player("ada");
     ada.script(&[
         ("NEW forecast opposite", "OK"),
-        ("MOVES 0 110", "PLAYED yours=0110 forecasts=1100 score=0 moves=4"),
+        (
+            "MOVES 0 110",
+            "PLAYED yours=0110 forecasts=1100 score=0 moves=4",
+        ),
     ]);
     for refused in ["MOVES", "MOVES 012", &"1".repeat(101)] {
         ada.ask(refused).is("ERR code=bad_argument");
@@ -106,23 +121,36 @@ fn a_run_of_bits_is_the_same_moves_in_one_reply() {
         ("NEW forecast lab", "OK"),
         ("000", "moves=3"),
     ]);
-    assert!(ada.ask(&"0".repeat(100)).is("PLAYED moves=103 rank=1 saved=yes").number("points") >= 75);
-    ada.script(&[("NEW guess", "OK"), ("MOVES 01", "ERR code=wrong_game"), ("10", "guess=10")]);
+    assert!(
+        ada.ask(&"0".repeat(100))
+            .is("PLAYED moves=103 rank=1 saved=yes")
+            .number("points")
+            >= 75
+    );
+    ada.script(&[
+        ("NEW guess", "OK"),
+        ("MOVES 01", "ERR code=wrong_game"),
+        ("10", "guess=10"),
+    ]);
 }
 
 #[test]
 fn a_changed_password_holds_at_once_and_stays_out_of_the_log() {
     let server = serve("--log-wire");
-    server.guest().ask("PASSWORD hunter2").is("ERR code=not_allowed");
+    server
+        .guest()
+        .ask("PASSWORD hunter2")
+        .is("ERR code=not_allowed");
     let mut earlier = server.player("ada");
     server.player("ada").script(&[
         ("PASSWORD", "ERR code=bad_argument"),
         ("PASSWORD first", "OK"),
         ("PASSWORD my hunter2", "OK name=ada"),
     ]);
-    server
-        .guest()
-        .script(&[("LOGIN ada secret", "ERR code=bad_login"), ("LOGIN ada my hunter2", "OK new=no")]);
+    server.guest().script(&[
+        ("LOGIN ada secret", "ERR code=bad_login"),
+        ("LOGIN ada my hunter2", "OK new=no"),
+    ]);
     server.guest().script(&[
         ("LOGIN zed", "ERR"),
         ("STATE", "OK"),
@@ -132,7 +160,12 @@ fn a_changed_password_holds_at_once_and_stays_out_of_the_log() {
     earlier.ask("PASSWORD stolen").is("ERR code=not_allowed");
     server.wait_for_log("PONG token=last");
     assert!(!server.log().contains("hunter2"), "{}", server.log());
-    server.kill().serve("").guest().ask("LOGIN ada my hunter2").is("OK new=no");
+    server
+        .kill()
+        .serve("")
+        .guest()
+        .ask("LOGIN ada my hunter2")
+        .is("OK new=no");
 }
 
 #[test]
@@ -168,11 +201,13 @@ fn an_issued_password_in_the_wrong_place_is_neither_registered_nor_logged() {
 #[cfg(unix)]
 #[test]
 fn the_staff_link_goes_into_a_private_file() {
-    let server =
-        crate::server::Folder::new().write("lab.toml", crate::server::RELEASED_LAB).serve("--lab lab.toml");
+    let server = crate::server::Folder::new()
+        .write("lab.toml", crate::server::RELEASED_LAB)
+        .serve("--lab lab.toml");
     server.folder.run("staff-link --output link");
     assert_eq!(
-        std::os::unix::fs::MetadataExt::mode(&server.folder.path("link").metadata().unwrap()) & 0o777,
+        std::os::unix::fs::MetadataExt::mode(&server.folder.path("link").metadata().unwrap())
+            & 0o777,
         0o600
     );
 }

@@ -5,9 +5,15 @@ use crate::server::{eventually, serve};
 #[test]
 fn the_first_login_registers_and_later_ones_cost_no_hash() {
     let server = serve("");
-    server.guest().ask("LOGIN Ada  two words ").is("OK name=Ada new=yes");
+    server
+        .guest()
+        .ask("LOGIN Ada  two words ")
+        .is("OK name=Ada new=yes");
     for _ in 0..5 {
-        server.guest().ask("login ADA two words").is("OK name=Ada new=no");
+        server
+            .guest()
+            .ask("login ADA two words")
+            .is("OK name=Ada new=no");
     }
     assert_eq!(server.metric("password_hashes_total"), 1);
     server.guest().script(&[
@@ -25,10 +31,15 @@ fn of_two_who_register_one_name_at_once_only_one_gets_it() {
         .iter_mut()
         .enumerate()
         .for_each(|(n, client)| client.send(&format!("LOGIN ada password{}", n % 2)));
-    let mut outcomes: Vec<_> =
-        clients.iter_mut().map(|client| client.read().get("new").unwrap_or("refused").to_owned()).collect();
+    let mut outcomes: Vec<_> = clients
+        .iter_mut()
+        .map(|client| client.read().get("new").unwrap_or("refused").to_owned())
+        .collect();
     outcomes.sort();
-    assert_eq!(outcomes, ["no", "no", "refused", "refused", "refused", "yes"]);
+    assert_eq!(
+        outcomes,
+        ["no", "no", "refused", "refused", "refused", "yes"]
+    );
 }
 
 #[test]
@@ -36,11 +47,18 @@ fn wrong_passwords_do_not_lock_the_owner_out() {
     let server = serve("");
     server.player("ada");
     for n in 0..8 {
-        server.guest().ask(&format!("LOGIN ada wrong{n}")).is("ERR code=bad_login");
+        server
+            .guest()
+            .ask(&format!("LOGIN ada wrong{n}"))
+            .is("ERR code=bad_login");
     }
     server.player("ada");
     assert_eq!(server.limit_hits("wrong_password"), 8);
-    assert_eq!(server.metric("password_hashes_total"), 10, "a quick answer would give the right guess away");
+    assert_eq!(
+        server.metric("password_hashes_total"),
+        10,
+        "a quick answer would give the right guess away"
+    );
 }
 
 #[test]
@@ -65,8 +83,9 @@ fn walking_away_costs_the_attempts_whichever_way_one_walks() {
         } else {
             drop(client.ask(way))
         }
-        let scored =
-            |row: &crate::client::Reply| row.get("name") == Some(name) && row.number("score") == points - 2;
+        let scored = |row: &crate::client::Reply| {
+            row.get("name") == Some(name) && row.number("score") == points - 2
+        };
         eventually(way, || watcher.list("TOP guess-1000").iter().any(scored));
     }
 }
@@ -87,7 +106,11 @@ fn guests_are_on_the_board_until_they_leave_or_log_in() {
     let server = serve("");
     let mut guests = [server.guest(), server.guest()];
     for guest in &mut guests {
-        guest.script(&[("NEW forecast", "OK"), ("0", "WON"), ("-1", "OVER points=1 rank=1 saved=no")]);
+        guest.script(&[
+            ("NEW forecast", "OK"),
+            ("0", "WON"),
+            ("-1", "OVER points=1 rank=1 saved=no"),
+        ]);
     }
     let [mut leaver, mut stayer] = guests;
     let top = stayer.list("TOP");
@@ -106,8 +129,14 @@ fn guests_are_on_the_board_until_they_leave_or_log_in() {
 fn scores_and_passwords_survive_a_kill() {
     let server = serve("");
     let mut client = server.player("ada");
-    let points: Vec<_> =
-        (0..25).map(|_| client.search("NEW").is("CORRECT saved=yes").number("points")).collect();
+    let points: Vec<_> = (0..25)
+        .map(|_| {
+            client
+                .search("NEW")
+                .is("CORRECT saved=yes")
+                .number("points")
+        })
+        .collect();
     let expected = format!(
         "ROW name=ada score={} rounds=25 best={}",
         points[5..].iter().sum::<i64>(),
@@ -115,5 +144,8 @@ fn scores_and_passwords_survive_a_kill() {
     );
     let server = server.kill().serve("");
     server.guest().list("TOP")[0].is(&expected);
-    server.guest().script(&[("LOGIN ada wrong", "ERR code=bad_login"), ("LOGIN ada secret", "OK new=no")]);
+    server.guest().script(&[
+        ("LOGIN ada wrong", "ERR code=bad_login"),
+        ("LOGIN ada secret", "OK new=no"),
+    ]);
 }

@@ -43,7 +43,10 @@ impl Folder {
     pub fn program(&self, program: &str) -> Command {
         #[cfg(unix)]
         catch_hang_ups();
-        let (mut command, names) = (Command::new(program), std::env::vars_os().map(|(name, _)| name));
+        let (mut command, names) = (
+            Command::new(program),
+            std::env::vars_os().map(|(name, _)| name),
+        );
         for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"GUESSD_")) {
             command.env_remove(name);
         }
@@ -54,7 +57,11 @@ impl Folder {
     /// The standard output of a subcommand that must succeed.
     pub fn run(&self, args: &str) -> String {
         let output = self.command(args).output().unwrap();
-        assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{args}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -70,7 +77,11 @@ impl Folder {
     pub fn fail(&self, args: &str) -> String {
         let output = self.command(args).output().unwrap();
         let complaint = String::from_utf8(output.stderr).unwrap();
-        assert!(matches!(output.status.code(), Some(1 | 2)), "{args}: {:?} {complaint}", output.status);
+        assert!(
+            matches!(output.status.code(), Some(1 | 2)),
+            "{args}: {:?} {complaint}",
+            output.status
+        );
         complaint
     }
 
@@ -79,18 +90,36 @@ impl Folder {
     }
 
     pub fn spawn(&self, mut command: Command) -> Guessd {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (log, stderr) =
-            (Arc::new(Mutex::new(String::new())), BufReader::new(child.stderr.take().unwrap()));
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (log, stderr) = (
+            Arc::new(Mutex::new(String::new())),
+            BufReader::new(child.stderr.take().unwrap()),
+        );
         let sink = Arc::clone(&log);
         thread::spawn(move || {
-            stderr.lines().map_while(Result::ok).for_each(|line| *sink.lock().unwrap() += &(line + "\n"))
+            stderr
+                .lines()
+                .map_while(Result::ok)
+                .for_each(|line| *sink.lock().unwrap() += &(line + "\n"))
         });
         // The banner comes in one write.
-        let banner =
-            String::from_utf8(BufReader::new(child.stdout.take().unwrap()).fill_buf().unwrap().to_vec())
-                .unwrap();
-        Guessd { child, banner, log, folder: self.clone() }
+        let banner = String::from_utf8(
+            BufReader::new(child.stdout.take().unwrap())
+                .fill_buf()
+                .unwrap()
+                .to_vec(),
+        )
+        .unwrap();
+        Guessd {
+            child,
+            banner,
+            log,
+            folder: self.clone(),
+        }
     }
 }
 
@@ -100,7 +129,10 @@ fn catch_hang_ups() {
     use tokio::signal::unix::{SignalKind, signal};
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_io()
+            .build()
+            .unwrap();
         runtime.block_on(async { drop(signal(SignalKind::hangup()).unwrap()) });
     });
 }
@@ -120,8 +152,14 @@ impl Guessd {
     /// The port on the banner's line that has `label`.
     pub fn port(&self, label: &str) -> u16 {
         let line = self.banner.lines().find(|line| line.contains(label));
-        let line = line.unwrap_or_else(|| panic!("no {label} in {:?}: {}", self.banner, self.log()));
-        line.trim_end_matches('/').rsplit([':', ' ']).next().unwrap().parse().unwrap()
+        let line =
+            line.unwrap_or_else(|| panic!("no {label} in {:?}: {}", self.banner, self.log()));
+        line.trim_end_matches('/')
+            .rsplit([':', ' '])
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap()
     }
 
     pub fn pid(&self) -> u32 {
@@ -141,17 +179,24 @@ impl Guessd {
 
     pub fn player(&self, name: &str) -> Client {
         let mut client = self.guest();
-        client.ask(&format!("LOGIN {name} secret")).is(&format!("OK name={name}"));
+        client
+            .ask(&format!("LOGIN {name} secret"))
+            .is(&format!("OK name={name}"));
         client
     }
 
     /// The whole response, headers included.
     pub fn get(&self, path: &str) -> String {
-        let (mut stream, mut response) =
-            (TcpStream::connect(("127.0.0.1", self.port("Scoreboard"))).unwrap(), String::new());
+        let (mut stream, mut response) = (
+            TcpStream::connect(("127.0.0.1", self.port("Scoreboard"))).unwrap(),
+            String::new(),
+        );
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream
-            .write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n").as_bytes())
+            .write_all(
+                format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n")
+                    .as_bytes(),
+            )
             .unwrap();
         stream.read_to_string(&mut response).unwrap();
         response

@@ -19,7 +19,13 @@ fn serve(lab: &str) -> Guessd {
 /// The task's row of `LAB` on a fresh connection, once it has that cause.
 fn wait_for_cause(server: &Guessd, task: &str, why: &str) -> Reply {
     let mut client = server.player("ada");
-    let mut row = || client.list("LAB").into_iter().find(|row| row.get("task") == Some(task)).unwrap();
+    let mut row = || {
+        client
+            .list("LAB")
+            .into_iter()
+            .find(|row| row.get("task") == Some(task))
+            .unwrap()
+    };
     eventually(why, || row().get("why") == Some(why));
     row()
 }
@@ -29,30 +35,50 @@ fn search_wastefully(client: &mut Client) -> Reply {
     let opening = client.ask("NEW task=search");
     let (low, high) = (opening.number("min"), opening.number("max"));
     let first = client.ask(&format!("GUESS {low}"));
-    if first.status() == "CORRECT" { first } else { client.halve(low, high) }
+    if first.status() == "CORRECT" {
+        first
+    } else {
+        client.halve(low, high)
+    }
 }
 
 #[test]
 fn a_right_client_passes_and_new_alone_repeats_the_task() {
     let server = serve(LAB);
     let mut ada = server.player("ada");
-    ada.search("NEW task=SEARCH lab=lab").is("CORRECT task=search run=1/5");
+    ada.search("NEW task=SEARCH lab=lab")
+        .is("CORRECT task=search run=1/5");
     (2..5).for_each(|run| _ = ada.search("NEW").is(&format!("run={run}/5")));
     ada.list("LAB")[0].is("ROW task=search passed=no progress=4/5");
-    assert_eq!(ada.search("NEW").is("passed=search task=search run=5/5").get("why"), None);
-    ada.ask("NEW task=serch").is("ERR code=bad_argument").says("search, framing");
-    ada.ask("NEW search").is("ERR code=bad_argument").says("NEW task=search");
-    ada.ask("NEW task=search seed=1").is("ERR code=bad_argument");
-    ada.ask("NEW task=search lab=other").is("ERR code=bad_argument");
+    assert_eq!(
+        ada.search("NEW")
+            .is("passed=search task=search run=5/5")
+            .get("why"),
+        None
+    );
+    ada.ask("NEW task=serch")
+        .is("ERR code=bad_argument")
+        .says("search, framing");
+    ada.ask("NEW search")
+        .is("ERR code=bad_argument")
+        .says("NEW task=search");
+    ada.ask("NEW task=search seed=1")
+        .is("ERR code=bad_argument");
+    ada.ask("NEW task=search lab=other")
+        .is("ERR code=bad_argument");
 }
 
 #[test]
 fn the_cause_is_in_the_reply_and_outlives_the_connection() {
     let server = serve(LAB);
     let mut ada = server.player("ada");
-    let failed =
-        (0..5).map(|_| search_wastefully(&mut ada)).find(|reply| reply.get("why").is_some()).unwrap();
-    failed.is("CORRECT task=search run=0/5 why=over_par").says("the middle of");
+    let failed = (0..5)
+        .map(|_| search_wastefully(&mut ada))
+        .find(|reply| reply.get("why").is_some())
+        .unwrap();
+    failed
+        .is("CORRECT task=search run=0/5 why=over_par")
+        .says("the middle of");
     ada.script(&[("NEW", "OK task=search"), ("QUIT", "BYE")]);
     wait_for_cause(&server, "search", "over_par").says("the middle of");
 }
@@ -65,7 +91,8 @@ fn a_search_that_never_ends_is_over_par_and_keeps_that_cause() {
     ada.repeat(&format!("GUESS {guess}"), 25);
     ada.ask("banana").is("ERR");
     ada.list("LAB")[0].is("why=over_par");
-    ada.ask("GIVEUP").is("OVER reason=gave_up task=search run=0/5 why=over_par");
+    ada.ask("GIVEUP")
+        .is("OVER reason=gave_up task=search run=0/5 why=over_par");
 }
 
 #[test]
@@ -73,17 +100,34 @@ fn each_way_of_losing_a_run_has_its_cause() {
     let server = serve(LAB);
     let mut ada = server.player("ada");
     let low = ada.ask("NEW task=search").number("min");
-    ada.ask(&format!("{low}.0")).is("ERR code=not_integer").says("spoils");
+    ada.ask(&format!("{low}.0"))
+        .is("ERR code=not_integer")
+        .says("spoils");
     ada.ask("GIVEUP").is("why=refused").says("//");
-    ada.script(&[("NEW", "OK"), ("GIVEUP", "OVER task=search run=0/5 why=left")]);
-    ada.search("NEW guess 1 1000000").is("why=other_game").says("NEW task=search");
-    ada.script(&[("NEW task=framing", "OK"), ("DRILL off", "OK"), ("GIVEUP", "task=framing why=no_drill")]);
-    ada.script(&[("NEW task=secure", "ASK task=secure"), ("c", "SOLVED task=secure run=0/1 why=no_tls")]);
+    ada.script(&[
+        ("NEW", "OK"),
+        ("GIVEUP", "OVER task=search run=0/5 why=left"),
+    ]);
+    ada.search("NEW guess 1 1000000")
+        .is("why=other_game")
+        .says("NEW task=search");
+    ada.script(&[
+        ("NEW task=framing", "OK"),
+        ("DRILL off", "OK"),
+        ("GIVEUP", "task=framing why=no_drill"),
+    ]);
+    ada.script(&[
+        ("NEW task=secure", "ASK task=secure"),
+        ("c", "SOLVED task=secure run=0/1 why=no_tls"),
+    ]);
     ada.ask("NEW task=quick");
-    ada.repeat("MOVE 1", 20).is("LOST moves=20 task=quick run=0/1 why=low_score");
+    ada.repeat("MOVE 1", 20)
+        .is("LOST moves=20 task=quick run=0/1 why=low_score");
     ada.ask("NEW");
     (0..19).for_each(|_| _ = ada.ask("MOVE 0"));
-    ada.ask("MOVE 0").is("WON why=too_slow").says("before you read");
+    ada.ask("MOVE 0")
+        .is("WON why=too_slow")
+        .says("before you read");
 
     server.player("ada").search("NEW task=search").is("run=1/5");
     wait_for_cause(&server, "search", "new_connection").says("one connection");
@@ -104,8 +148,11 @@ fn each_way_of_losing_a_run_has_its_cause() {
 fn a_released_lab_says_why_too() {
     let server = serve(RELEASED_LAB);
     let mut ada = server.player("ada");
-    ada.search("NEW guess 1 1000000 adaptive").is("CORRECT task=search run=1/20");
-    ada.search("NEW guess 1 1000000").is("task=search run=1/20 why=other_game").says("adaptive");
+    ada.search("NEW guess 1 1000000 adaptive")
+        .is("CORRECT task=search run=1/20");
+    ada.search("NEW guess 1 1000000")
+        .is("task=search run=1/20 why=other_game")
+        .says("adaptive");
     ada.ask("NEW guess 1 1000000 adaptive");
     ada.script(&[("banana", "ERR"), ("STATE", "OK")]);
     ada.halve(1, 1_000_000).is("run=2/20");
@@ -118,12 +165,21 @@ fn a_released_lab_says_why_too() {
 fn a_pipelining_client_meets_the_time_limit_and_a_tls_client_the_tls_task() {
     let (folder, config) = tls::folder_with_certificate();
     let lab = LAB.replace("within_seconds = 0.2", "within_seconds = 50");
-    let server = folder.write("lab.toml", lab).serve(&format!("--lab lab.toml {}", tls::FLAGS));
+    let server = folder
+        .write("lab.toml", lab)
+        .serve(&format!("--lab lab.toml {}", tls::FLAGS));
     let (mut stream, mut replies) = (tls::connect(&server, &config), String::new());
     let moves = "MOVE 0\n".repeat(20);
-    write!(stream, "LOGIN ada secret\nNEW task=secure\nc\nNEW task=quick\n{moves}QUIT\n").unwrap();
+    write!(
+        stream,
+        "LOGIN ada secret\nNEW task=secure\nc\nNEW task=quick\n{moves}QUIT\n"
+    )
+    .unwrap();
     stream.read_to_string(&mut replies).unwrap();
-    assert!(replies.contains("passed=secure") && replies.contains("passed=quick"), "{replies}");
+    assert!(
+        replies.contains("passed=secure") && replies.contains("passed=quick"),
+        "{replies}"
+    );
 }
 
 #[test]
@@ -133,15 +189,31 @@ fn a_client_that_goes_on_before_a_drilled_reply_has_ended_is_told_so() {
     ada.send("NEW task=framing\nGUESS 0");
     ada.read().is("OK task=framing");
     ada.read().is("ERR code=out_of_range");
-    ada.ask("GIVEUP").is("why=refused").says("read up to the newline");
+    ada.ask("GIVEUP")
+        .is("why=refused")
+        .says("read up to the newline");
 }
 
 #[test]
 fn a_mistyped_login_is_not_told_that_it_has_passed() {
     let folder = Folder::new();
-    folder.write("class.txt", "sam\n").run("roster import class.txt");
-    let server =
-        folder.write("lab.toml", "name = 'x'\n[[task]]\nname = 'one'\ngame = '7 7'").serve("--lab lab.toml");
-    server.player("sma").search("NEW task=one").is("passed=one").says("not on the class roster");
-    server.guest().ask("LOGIN sam wrong").is("ERR code=bad_login").says("teacher");
+    folder
+        .write("class.txt", "sam\n")
+        .run("roster import class.txt");
+    let server = folder
+        .write(
+            "lab.toml",
+            "name = 'x'\n[[task]]\nname = 'one'\ngame = '7 7'",
+        )
+        .serve("--lab lab.toml");
+    server
+        .player("sma")
+        .search("NEW task=one")
+        .is("passed=one")
+        .says("not on the class roster");
+    server
+        .guest()
+        .ask("LOGIN sam wrong")
+        .is("ERR code=bad_login")
+        .says("teacher");
 }

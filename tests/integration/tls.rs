@@ -17,18 +17,26 @@ pub fn connect(server: &Guessd, config: &ClientConfig) -> StreamOwned<ClientConn
     // A resumed session shows no certificate.
     config.resumption = tokio_rustls::rustls::client::Resumption::disabled();
     let connection = ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap());
-    StreamOwned::new(connection.unwrap(), TcpStream::connect(("127.0.0.1", server.port("TLS"))).unwrap())
+    StreamOwned::new(
+        connection.unwrap(),
+        TcpStream::connect(("127.0.0.1", server.port("TLS"))).unwrap(),
+    )
 }
 
 pub fn folder_with_certificate() -> (Folder, ClientConfig) {
     let (folder, mut roots) = (Folder::new(), RootCertStore::empty());
     let made = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
-    folder.write("cert.pem", made.cert.pem()).write("key.pem", made.signing_key.serialize_pem());
+    folder
+        .write("cert.pem", made.cert.pem())
+        .write("key.pem", made.signing_key.serialize_pem());
     roots.add(made.cert.der().clone()).unwrap();
     let builder = ClientConfig::builder_with_provider(Arc::new(default_provider()))
         .with_safe_default_protocol_versions()
         .unwrap();
-    (folder, builder.with_root_certificates(roots).with_no_client_auth())
+    (
+        folder,
+        builder.with_root_certificates(roots).with_no_client_auth(),
+    )
 }
 
 #[test]
@@ -41,7 +49,10 @@ fn a_pipelined_conversation_ends_with_a_clean_close() {
         stream.read_to_string(&mut replies).unwrap();
         replies
     };
-    let replies = converse(&format!("LOGIN ada secret\n{}QUIT\n", "HELP\n".repeat(1000)));
+    let replies = converse(&format!(
+        "LOGIN ada secret\n{}QUIT\n",
+        "HELP\n".repeat(1000)
+    ));
     assert!(replies.starts_with("HELLO") && replies.ends_with("BYE reason=quit\r\n"));
     assert_eq!(replies.matches("END\r\n").count(), 1000);
 
@@ -53,21 +64,31 @@ fn a_pipelined_conversation_ends_with_a_clean_close() {
 #[test]
 fn plain_text_or_silence_on_the_tls_port_is_explained() {
     let server = folder_with_certificate().0.serve(FLAGS);
-    Client::connect(server.port("TLS")).ask("NEW").is("BYE reason=wrong_protocol").says("speaks TLS");
-    let server = server.kill().serve(&format!("{FLAGS} --handshake-timeout 0.3"));
-    Client::connect(server.port("TLS")).read().is("BYE reason=wrong_protocol");
+    Client::connect(server.port("TLS"))
+        .ask("NEW")
+        .is("BYE reason=wrong_protocol")
+        .says("speaks TLS");
+    let server = server
+        .kill()
+        .serve(&format!("{FLAGS} --handshake-timeout 0.3"));
+    Client::connect(server.port("TLS"))
+        .read()
+        .is("BYE reason=wrong_protocol");
     let mut stalled = Client::connect(server.port("TLS"));
     stalled.write(b"\x16\x03");
     // If the time ran out before even those bytes came, it is told the same.
     assert!(["", "BYE"].contains(&stalled.statuses_to_the_end().as_str()));
-    crate::server::eventually("both are counted", || server.limit_hits("tls_handshake") >= 2);
+    crate::server::eventually("both are counted", || {
+        server.limit_hits("tls_handshake") >= 2
+    });
 }
 
 #[test]
 fn a_renewed_certificate_is_used_without_a_restart_and_a_broken_one_is_not() {
     let ((folder, old), (renewed, new)) = (folder_with_certificate(), folder_with_certificate());
     let server = folder.serve(FLAGS);
-    let is_trusted_by = |config: &ClientConfig| connect(&server, config).read_exact(&mut [0]).is_ok();
+    let is_trusted_by =
+        |config: &ClientConfig| connect(&server, config).read_exact(&mut [0]).is_ok();
     let renew = |name| _ = folder.write(name, std::fs::read(renewed.path(name)).unwrap());
     renew("cert.pem");
     assert!(is_trusted_by(&old) && !is_trusted_by(&new));
@@ -86,5 +107,10 @@ fn a_bad_certificate_or_key_is_named() {
             .fail(&start)
             .contains("with that key")
     );
-    assert!(folder.write("cert.pem", "not PEM").fail(&start).contains("certificate from cert.pem"));
+    assert!(
+        folder
+            .write("cert.pem", "not PEM")
+            .fail(&start)
+            .contains("certificate from cert.pem")
+    );
 }

@@ -23,7 +23,9 @@ const BOTS: usize = 50;
 pub fn run(rig: &Rig) -> Result<()> {
     let (large, small) = (rig.new_data_file()?, rig.new_data_file()?);
     for (data, players) in [(&large, LARGE), (&small, SMALL)] {
-        filler::fill(rig, data, players, |transaction| filler::add_scores(transaction, BOARD, players))?;
+        filler::fill(rig, data, players, |transaction| {
+            filler::add_scores(transaction, BOARD, players)
+        })?;
     }
     let mut start_ups = Vec::new();
     for _ in 0..rig.slow_repetitions {
@@ -31,29 +33,58 @@ pub fn run(rig: &Rig) -> Result<()> {
         let _server = start(rig, &large, LARGE)?;
         start_ups.push(launch.elapsed().as_secs_f64());
     }
-    report::figure("seconds from launch to the first TOP of 100,000", &start_ups, &[AtMost(2.0)]);
+    report::figure(
+        "seconds from launch to the first TOP of 100,000",
+        &start_ups,
+        &[AtMost(2.0)],
+    );
 
     let servers = [start(rig, &large, LARGE)?, start(rig, &small, SMALL)?];
     compare(rig, &servers, "results", || Quitter)?;
-    compare(rig, &servers, "TOPs", || Repeater::new(&format!("TOP {BOARD}"), 1, judge_list))
+    compare(rig, &servers, "TOPs", || {
+        Repeater::new(&format!("TOP {BOARD}"), 1, judge_list)
+    })
 }
 
 /// Returns once the server shows the whole board.
 fn start(rig: &Rig, data: &Path, players: usize) -> Result<Server> {
     let server = rig.guessd_on(data)?;
-    let end = Client::guest(server.address)?.list(&format!("TOP {BOARD}"))?.pop().unwrap_or_default();
-    ensure!(client::number(&end, "players")? == players as i64, "expected {players} players, got {end:?}");
+    let end = Client::guest(server.address)?
+        .list(&format!("TOP {BOARD}"))?
+        .pop()
+        .unwrap_or_default();
+    ensure!(
+        client::number(&end, "players")? == players as i64,
+        "expected {players} players, got {end:?}"
+    );
     Ok(server)
 }
 
-fn compare<P: Player>(rig: &Rig, servers: &[Server; 2], unit: &str, player: impl Fn() -> P) -> Result<()> {
+fn compare<P: Player>(
+    rig: &Rig,
+    servers: &[Server; 2],
+    unit: &str,
+    player: impl Fn() -> P,
+) -> Result<()> {
     let load = |server: &Server| {
-        Load::new(server, BOTS, |id| Ok((Client::logged_in(server.address, &format!("bot-{id}"))?, player())))
+        Load::new(server, BOTS, |id| {
+            Ok((
+                Client::logged_in(server.address, &format!("bot-{id}"))?,
+                player(),
+            ))
+        })
     };
     let runs = load::interleave(rig, &mut [load(&servers[0])?, load(&servers[1])?])?;
-    report::table(unit, &[("100,000 players", &runs[0]), ("10,000 players", &runs[1])])?;
+    report::table(
+        unit,
+        &[("100,000 players", &runs[0]), ("10,000 players", &runs[1])],
+    )?;
     let ratios = report::ratios(&runs[0], &runs[1], cpu_microseconds);
-    report::figure(&format!("CPU for {unit}, times the smaller board's"), &ratios, &[AtMost(1.5)]);
+    report::figure(
+        &format!("CPU for {unit}, times the smaller board's"),
+        &ratios,
+        &[AtMost(1.5)],
+    );
     Ok(())
 }
 
@@ -70,7 +101,11 @@ struct Quitter;
 impl Player for Quitter {
     fn speak(&mut self, commands: &mut Vec<u8>) -> usize {
         commands.extend_from_slice(b"NEW forecast lab\n");
-        commands.extend_from_slice(if rand::random() { b"MOVE 0\n" } else { b"MOVE 1\n" });
+        commands.extend_from_slice(if rand::random() {
+            b"MOVE 0\n"
+        } else {
+            b"MOVE 1\n"
+        });
         commands.extend_from_slice(b"MOVE -1\n");
         3
     }

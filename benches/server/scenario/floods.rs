@@ -17,8 +17,11 @@ use crate::usage;
 /// The account whose password is being guessed.
 const TARGET: &str = "target";
 const REGULAR: &str = "regular";
-const HONEST: [(&str, &str); 3] =
-    [(TARGET, "the guessed-at account's owner"), (REGULAR, "another account"), ("newcomer", "a new name")];
+const HONEST: [(&str, &str); 3] = [
+    (TARGET, "the guessed-at account's owner"),
+    (REGULAR, "another account"),
+    ("newcomer", "a new name"),
+];
 /// How long a person who is told `busy` takes to try again.
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
@@ -29,8 +32,13 @@ pub fn run(rig: &Rig) -> Result<()> {
     measure(rig, &HONEST[1..], |id| Persistent(Registrar::new(id)))
 }
 
-fn measure<P: Player>(rig: &Rig, honest: &[(&str, &str)], flooder: impl Fn(usize) -> P) -> Result<()> {
-    let (mut waits, mut peaks, mut rates) = (vec![Vec::new(); honest.len()], Vec::new(), Vec::new());
+fn measure<P: Player>(
+    rig: &Rig,
+    honest: &[(&str, &str)],
+    flooder: impl Fn(usize) -> P,
+) -> Result<()> {
+    let (mut waits, mut peaks, mut rates) =
+        (vec![Vec::new(); honest.len()], Vec::new(), Vec::new());
     for _ in 0..rig.slow_repetitions {
         // The restart makes the server forget the logins that it has just checked.
         let data = rig.new_data_file()?;
@@ -40,13 +48,18 @@ fn measure<P: Player>(rig: &Rig, honest: &[(&str, &str)], flooder: impl Fn(usize
         drop(first);
         let server = rig.guessd_on(&data)?;
 
-        let flood = Load::new(&server, CLASS, |id| Ok((Client::guest(server.address)?, flooder(id))))?;
+        let flood = Load::new(&server, CLASS, |id| {
+            Ok((Client::guest(server.address)?, flooder(id)))
+        })?;
         let arrive = |name| {
             thread::sleep(rig.run_length); // The flood gets a head start.
             log_in(server.address, name)
         };
         let run = thread::scope(|scope| {
-            let logins: Vec<_> = honest.iter().map(|(name, _)| scope.spawn(|| arrive(name))).collect();
+            let logins: Vec<_> = honest
+                .iter()
+                .map(|(name, _)| scope.spawn(|| arrive(name)))
+                .collect();
             let run = flood.run_until(|| logins.iter().all(|login| login.is_finished()));
             for (login, waits) in logins.into_iter().zip(&mut waits) {
                 waits.push(login.join().expect("a login panicked")?.as_secs_f64());
@@ -69,8 +82,17 @@ fn measure<P: Player>(rig: &Rig, honest: &[(&str, &str)], flooder: impl Fn(usize
 fn log_in(address: SocketAddr, name: &str) -> Result<Duration> {
     let start = Instant::now();
     let mut client = Client::guest(address)?;
-    while !client.ask(&format!("LOGIN {name} {PASSWORD}"), &["OK", "ERR code=busy"])?.starts_with("OK") {
-        ensure!(start.elapsed() < PATIENCE, "{name} was still told `busy` after {PATIENCE:?}");
+    while !client
+        .ask(
+            &format!("LOGIN {name} {PASSWORD}"),
+            &["OK", "ERR code=busy"],
+        )?
+        .starts_with("OK")
+    {
+        ensure!(
+            start.elapsed() < PATIENCE,
+            "{name} was still told `busy` after {PATIENCE:?}"
+        );
         thread::sleep(RETRY_PAUSE);
     }
     Ok(start.elapsed())
@@ -85,7 +107,12 @@ struct Guesser {
 impl Player for Guesser {
     fn speak(&mut self, commands: &mut Vec<u8>) -> usize {
         self.guesses += 1;
-        writeln!(commands, "LOGIN {TARGET} wrong-{}-{}", self.id, self.guesses).expect("a Vec has room");
+        writeln!(
+            commands,
+            "LOGIN {TARGET} wrong-{}-{}",
+            self.id, self.guesses
+        )
+        .expect("a Vec has room");
         1
     }
 
@@ -103,6 +130,10 @@ impl Player for Persistent {
     }
 
     fn hear(&mut self, line: &[u8]) -> Heard {
-        if says(line, "code=busy") { Heard::Done } else { self.0.hear(line) }
+        if says(line, "code=busy") {
+            Heard::Done
+        } else {
+            self.0.hear(line)
+        }
     }
 }

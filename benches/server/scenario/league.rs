@@ -18,32 +18,48 @@ pub fn run(rig: &Rig) -> Result<()> {
     let data = rig.new_data_file()?;
     filler::fill(rig, &data, CLASS, |_| Ok(()))?;
     let (league, solo) = (rig.guessd_on(&data)?, rig.guessd()?);
-    let mut movers =
-        Load::new(&solo, CLASS, |_| Ok((Client::in_forecast(solo.address)?, Repeater::mover(1))))?;
+    let mut movers = Load::new(&solo, CLASS, |_| {
+        Ok((Client::in_forecast(solo.address)?, Repeater::mover(1)))
+    })?;
     let mut clients = past_the_house_bots(league.address)?;
-    let mut entrants = Load::new(&league, CLASS, |_| Ok((clients.remove(0), Entrant::default())))?;
+    let mut entrants = Load::new(&league, CLASS, |_| {
+        Ok((clients.remove(0), Entrant::default()))
+    })?;
 
     let runs = load::take_turns(
         rig,
-        &mut [&mut |length| entrants.resume(length), &mut |length| movers.run(length)],
+        &mut [&mut |length| entrants.resume(length), &mut |length| {
+            movers.run(length)
+        }],
     )?;
     report::table("replies", &[("league", &runs[0]), ("solo", &runs[1])])?;
     let ratios = report::ratios(&runs[0], &runs[1], cpu_microseconds);
     report::figure("CPU a reply, times a solo move's", &ratios, &[AtMost(2.0)]);
     // Games outlast a run and end together, so the median run may have few results to save.
-    report::figure("the same over all runs", &[mean_cpu(&runs[0]) / mean_cpu(&runs[1])], &[AtMost(2.0)]);
+    report::figure(
+        "the same over all runs",
+        &[mean_cpu(&runs[0]) / mean_cpu(&runs[1])],
+        &[AtMost(2.0)],
+    );
     let sum = |count: fn(&Entrant) -> u64| entrants.players().map(count).sum::<u64>();
-    println!("  results saved: {}, against house bots: {}", sum(|e| e.results), sum(|e| e.house_results));
+    println!(
+        "  results saved: {}, against house bots: {}",
+        sum(|e| e.results),
+        sum(|e| e.house_results)
+    );
     Ok(())
 }
 
 /// The server gives a newcomer the house bots first, as they are always free. A game of one move with each leaves
 /// the entrants to meet each other, as they do in most of a large league's games.
 fn past_the_house_bots(address: SocketAddr) -> Result<Vec<Client>> {
-    let mut clients: Vec<Client> =
-        (0..CLASS).map(|id| Client::logged_in(address, &filler::name(id))).collect::<Result<_>>()?;
+    let mut clients: Vec<Client> = (0..CLASS)
+        .map(|id| Client::logged_in(address, &filler::name(id)))
+        .collect::<Result<_>>()?;
     for _ in 0..HOUSE_BOTS {
-        clients.iter_mut().try_for_each(|client| client.send(&format!("{NEW}\nMOVE 1\nMOVE -1")))?;
+        clients
+            .iter_mut()
+            .try_for_each(|client| client.send(&format!("{NEW}\nMOVE 1\nMOVE -1")))?;
         for client in &mut clients {
             client.expect(&["OK"])?;
             client.expect(&["WON", "LOST"])?;

@@ -20,13 +20,18 @@ pub fn run(rig: &Rig) -> Result<()> {
         let guest = || Client::guest(server.address);
         let mut class = Load::new(&server, CLASS, |id| Ok((guest()?, Registrar::new(id))))?;
         let mut others: Vec<Client> = (0..BYSTANDERS).map(|_| guest()).collect::<Result<_>>()?;
-        let (run, pings) = bystander::watch(&mut others, "PING", &["PONG"], || class.run(Duration::ZERO))?;
+        let (run, pings) =
+            bystander::watch(&mut others, "PING", &["PONG"], || class.run(Duration::ZERO))?;
         runs.push(run);
         slowest_pings.push(report::milliseconds(&pings, 1.0));
     }
     report::table("logins", &[("guessd", &runs)])?;
     let seconds: Vec<f64> = runs.iter().map(|run| run.elapsed.as_secs_f64()).collect();
-    report::figure("seconds until all are in", &seconds, &[AtMost(10.0), AtMost(3.0)]);
+    report::figure(
+        "seconds until all are in",
+        &seconds,
+        &[AtMost(10.0), AtMost(3.0)],
+    );
     // The target is "nobody's", so it is the worst of all runs that counts.
     let slowest = slowest_pings.into_iter().fold(0.0, f64::max);
     report::figure("slowest PING of any run, ms", &[slowest], &[AtMost(100.0)]);

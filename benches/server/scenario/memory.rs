@@ -15,8 +15,14 @@ const CONNECTIONS: usize = 10_000;
 const SPARE_DESCRIPTORS: usize = 200;
 
 pub fn run(rig: &Rig) -> Result<()> {
-    let (limit, needed) = (Resource::NOFILE.get()?.0, (CONNECTIONS + SPARE_DESCRIPTORS) as u64);
-    ensure!(limit >= needed, "this needs {needed} open files, and `ulimit -Hn` allows {limit}");
+    let (limit, needed) = (
+        Resource::NOFILE.get()?.0,
+        (CONNECTIONS + SPARE_DESCRIPTORS) as u64,
+    );
+    ensure!(
+        limit >= needed,
+        "this needs {needed} open files, and `ulimit -Hn` allows {limit}"
+    );
 
     let (mut each, mut total) = (Vec::new(), Vec::new());
     for _ in 0..rig.slow_repetitions {
@@ -24,15 +30,20 @@ pub fn run(rig: &Rig) -> Result<()> {
         // The first round pages in code, which is no cost of a connection.
         let _first = in_mid_round(server.address)?;
         let before = usage::resident_kib(server.pid())?;
-        let idle: Vec<Client> =
-            (0..CONNECTIONS).map(|_| in_mid_round(server.address)).collect::<Result<_>>()?;
+        let idle: Vec<Client> = (0..CONNECTIONS)
+            .map(|_| in_mid_round(server.address))
+            .collect::<Result<_>>()?;
         let after = usage::resident_kib(server.pid())?;
         each.push((after - before) / CONNECTIONS as f64);
         total.push(after / 1024.0);
         // A plain close would hold each of these ports for a minute.
         idle.into_iter().try_for_each(Client::reset)?;
     }
-    report::figure("resident KiB a connection", &each, &[AtMost(2.5), AtMost(1.5)]);
+    report::figure(
+        "resident KiB a connection",
+        &each,
+        &[AtMost(2.5), AtMost(1.5)],
+    );
     report::figure("resident MiB in all", &total, &[]);
     Ok(())
 }
@@ -41,7 +52,10 @@ fn in_mid_round(address: SocketAddr) -> Result<Client> {
     let mut client = Client::guest(address)?;
     loop {
         client.ask("NEW guess 100", &["OK"])?;
-        if !client.ask("GUESS 50", &["HIGHER", "LOWER", "CORRECT"])?.starts_with("CORRECT") {
+        if !client
+            .ask("GUESS 50", &["HIGHER", "LOWER", "CORRECT"])?
+            .starts_with("CORRECT")
+        {
             return Ok(client);
         }
     }

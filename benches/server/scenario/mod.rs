@@ -48,7 +48,11 @@ pub enum Scenario {
 impl Scenario {
     /// What runs when nothing is named.
     pub fn usual() -> Vec<Self> {
-        Self::value_variants().iter().copied().filter(|&scenario| scenario != Self::Soak).collect()
+        Self::value_variants()
+            .iter()
+            .copied()
+            .filter(|&scenario| scenario != Self::Soak)
+            .collect()
     }
 
     pub fn run(self, rig: &Rig) -> Result<()> {

@@ -21,20 +21,33 @@ pub fn pipelined(rig: &Rig) -> Result<()> {
     compare(rig, PIPELINE_DEPTH, &[], &[AtLeast(2.5), AtLeast(4.0)])
 }
 
-fn compare(rig: &Rig, depth: usize, against_floor: &[Bound], against_redis: &[Bound]) -> Result<()> {
-    let (guessd, floor, redis, baseline) = (rig.guessd()?, rig.floor()?, rig.redis()?, rig.baseline()?);
+fn compare(
+    rig: &Rig,
+    depth: usize,
+    against_floor: &[Bound],
+    against_redis: &[Bound],
+) -> Result<()> {
+    let (guessd, floor, redis, baseline) =
+        (rig.guessd()?, rig.floor()?, rig.redis()?, rig.baseline()?);
     let mover = || Repeater::mover(depth);
     let counter = || Repeater::new("INCR k", depth, |line| done_if(line.starts_with(b":")));
-    let players =
-        |server: &Server| Load::new(server, CLASS, |_| Ok((Client::in_forecast(server.address)?, mover())));
+    let players = |server: &Server| {
+        Load::new(server, CLASS, |_| {
+            Ok((Client::in_forecast(server.address)?, mover()))
+        })
+    };
     let mut names = vec!["guessd", "floor"];
     let mut loads = vec![
         players(&guessd)?,
-        Load::new(&floor, CLASS, |_| Ok((Client::connect(floor.address)?, mover())))?,
+        Load::new(&floor, CLASS, |_| {
+            Ok((Client::connect(floor.address)?, mover()))
+        })?,
     ];
     if let Some(redis) = &redis {
         names.push(REDIS);
-        loads.push(Load::new(redis, CLASS, |_| Ok((Client::connect(redis.address)?, counter())))?);
+        loads.push(Load::new(redis, CLASS, |_| {
+            Ok((Client::connect(redis.address)?, counter()))
+        })?);
     }
     if let Some(baseline) = &baseline {
         names.push(BASELINE);
@@ -42,14 +55,21 @@ fn compare(rig: &Rig, depth: usize, against_floor: &[Bound], against_redis: &[Bo
     }
 
     let runs = load::interleave(rig, &mut loads)?;
-    let rows: Vec<(&str, &[Run])> = names.into_iter().zip(runs.iter().map(Vec::as_slice)).collect();
+    let rows: Vec<(&str, &[Run])> = names
+        .into_iter()
+        .zip(runs.iter().map(Vec::as_slice))
+        .collect();
     let runs_of = |name| rows.iter().find(|row| row.0 == name).map(|row| row.1);
     report::table("replies", &rows)?;
     let ratios = report::ratios(&runs[0], &runs[1], cpu_microseconds);
     report::figure("CPU a reply, times the floor's", &ratios, against_floor);
     if let Some(redis_runs) = runs_of(REDIS) {
         let ratios = report::ratios(redis_runs, &runs[0], cpu_microseconds);
-        report::figure("replies a CPU second, times Redis's", &ratios, against_redis);
+        report::figure(
+            "replies a CPU second, times Redis's",
+            &ratios,
+            against_redis,
+        );
     }
     if let Some(baseline_runs) = runs_of(BASELINE) {
         let ratios = report::ratios(&runs[0], baseline_runs, cpu_microseconds);

@@ -15,11 +15,17 @@ pub fn run(rig: &Rig) -> Result<()> {
     let guest = || Searcher::new("guess 100", "ranked=yes", |end| says(end, "saved=no"));
     let mut loads = [
         Load::new(&for_members, CLASS, |id| Ok((member(id)?, saver())))?,
-        Load::new(&for_guests, CLASS, |_| Ok((Client::guest(for_guests.address)?, guest())))?,
+        Load::new(&for_guests, CLASS, |_| {
+            Ok((Client::guest(for_guests.address)?, guest()))
+        })?,
     ];
     let runs = load::interleave(rig, &mut loads)?;
     report::table("rounds", &[("logged in", &runs[0]), ("guests", &runs[1])])?;
     let ratios = report::ratios(&runs[0], &runs[1], report::per_second);
-    report::figure("rounds a second, times the guests'", &ratios, &[AtLeast(0.6), AtLeast(0.9)]);
+    report::figure(
+        "rounds a second, times the guests'",
+        &ratios,
+        &[AtLeast(0.6), AtLeast(0.9)],
+    );
     Ok(())
 }

@@ -23,8 +23,9 @@ const READ_BYTES: usize = 256 * 1024;
 
 pub fn run(rig: &Rig) -> Result<()> {
     let server = rig.guessd()?;
-    let mut others: Vec<Client> =
-        (0..BYSTANDERS).map(|_| Client::in_forecast(server.address)).collect::<Result<_>>()?;
+    let mut others: Vec<Client> = (0..BYSTANDERS)
+        .map(|_| Client::in_forecast(server.address))
+        .collect::<Result<_>>()?;
     let (mut alone, mut beside, mut beside_noise) = (Vec::new(), Vec::new(), Vec::new());
     let mut rates = Vec::new();
     for _ in 0..rig.repetitions {
@@ -40,13 +41,25 @@ pub fn run(rig: &Rig) -> Result<()> {
         let noise = || make_noise(server.address, rig.run_length);
         beside_noise.push(bystander::watch(&mut others, "MOVE 1", &["WON", "LOST"], noise)?.1);
     }
-    let at = |runs: &[_], quantile| runs.iter().map(|run| milliseconds(run, quantile)).collect::<Vec<_>>();
+    let at = |runs: &[_], quantile| {
+        runs.iter()
+            .map(|run| milliseconds(run, quantile))
+            .collect::<Vec<_>>()
+    };
     report::figure("the runaway's replies a second, millions", &rates, &[]);
     report::figure("the others' p50 without it, ms", &at(&alone, 0.5), &[]);
     report::figure("the others' p99 without it, ms", &at(&alone, 0.99), &[]);
     report::figure("the others' p50 beside it, ms", &at(&beside, 0.5), &[]);
-    report::figure("the others' p99 beside it, ms", &at(&beside, 0.99), &[AtMost(10.0)]);
-    report::figure("the others' p99 beside blank lines, ms", &at(&beside_noise, 0.99), &[AtMost(10.0)]);
+    report::figure(
+        "the others' p99 beside it, ms",
+        &at(&beside, 0.99),
+        &[AtMost(10.0)],
+    );
+    report::figure(
+        "the others' p99 beside blank lines, ms",
+        &at(&beside_noise, 0.99),
+        &[AtMost(10.0)],
+    );
     Ok(())
 }
 
@@ -56,17 +69,26 @@ fn run_away(address: SocketAddr, length: Duration) -> Result<f64> {
     let start = Instant::now();
     let (sent, answered) = thread::scope(|scope| {
         let reader = scope.spawn(|| count_move_replies(&stream));
-        (send_repeatedly(&stream, b"MOVE 1\n", length), reader.join().expect("the reader panicked"))
+        (
+            send_repeatedly(&stream, b"MOVE 1\n", length),
+            reader.join().expect("the reader panicked"),
+        )
     });
     let (answered, sent) = (answered?, sent?);
-    ensure!(answered == sent, "the runaway sent {sent} moves, and {answered} were played");
+    ensure!(
+        answered == sent,
+        "the runaway sent {sent} moves, and {answered} were played"
+    );
     Ok(answered as f64 / start.elapsed().as_secs_f64())
 }
 
 fn make_noise(address: SocketAddr, length: Duration) -> Result<()> {
     let stream = Client::guest(address)?.into_stream();
     send_repeatedly(&stream, NOISE, length)?;
-    ensure!(count_move_replies(&stream)? == 0, "noise was played as a move");
+    ensure!(
+        count_move_replies(&stream)? == 0,
+        "noise was played as a move"
+    );
     Ok(())
 }
 

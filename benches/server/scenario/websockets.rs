@@ -31,16 +31,29 @@ pub fn run(rig: &Rig) -> Result<()> {
     for index in 0..PLAYERS {
         // Head starts spread the scoring moves evenly over the first ten seconds.
         let mut player = Browser::join(web, index % RANKED_MOVES)?;
-        poll.registry().register(player.socket.get_mut(), Token(index), Interest::READABLE)?;
+        poll.registry()
+            .register(player.socket.get_mut(), Token(index), Interest::READABLE)?;
         players.push(player);
     }
-    let mut hall = Hall { poll, players, server_pid: server.pid() };
+    let mut hall = Hall {
+        poll,
+        players,
+        server_pid: server.pid(),
+    };
     let runs = load::take_turns(rig, &mut [&mut |length| hall.play(length)])?.remove(0);
     report::table("moves", &[("guessd", &runs)])?;
-    let at = |quantile| runs.iter().map(|run| milliseconds(&run.latency, quantile)).collect::<Vec<_>>();
+    let at = |quantile| {
+        runs.iter()
+            .map(|run| milliseconds(&run.latency, quantile))
+            .collect::<Vec<_>>()
+    };
     report::figure("p99, ms", &at(0.99), &[AtMost(20.0)]);
     report::figure("slowest reply, ms", &at(1.0), &[]);
-    report::figure("resident MiB", &[usage::resident_kib(server.pid())? / 1024.0], &[]);
+    report::figure(
+        "resident MiB",
+        &[usage::resident_kib(server.pid())? / 1024.0],
+        &[],
+    );
     Ok(())
 }
 
@@ -74,9 +87,15 @@ impl Hall {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 polled => polled?,
             }
-            events.iter().try_for_each(|event| self.players[event.token().0].receive(&mut run))?;
+            events
+                .iter()
+                .try_for_each(|event| self.players[event.token().0].receive(&mut run))?;
         }
-        Ok(Run { elapsed: start.elapsed(), server_cpu: cpu.elapsed()?, ..run })
+        Ok(Run {
+            elapsed: start.elapsed(),
+            server_cpu: cpu.elapsed()?,
+            ..run
+        })
     }
 }
 
@@ -90,13 +109,20 @@ struct Browser {
 impl Browser {
     fn join(web: SocketAddr, head_start: usize) -> Result<Self> {
         let mut client = Client::in_browser(web)?;
-        client.ask(&format!("NEW forecast mindreader{}", "\nMOVE 1".repeat(head_start)), &["OK"])?;
+        client.ask(
+            &format!("NEW forecast mindreader{}", "\nMOVE 1".repeat(head_start)),
+            &["OK"],
+        )?;
         (0..head_start).try_for_each(|_| client.expect(&["WON", "LOST"]).map(drop))?;
         let stream = client.into_stream();
         stream.set_nonblocking(true)?;
         let (stream, config) = (TcpStream::from_std(stream), client::websocket_config());
         let socket = WebSocket::from_raw_socket(stream, Role::Client, Some(config));
-        Ok(Self { socket, answered: head_start, owed: VecDeque::new() })
+        Ok(Self {
+            socket,
+            answered: head_start,
+            owed: VecDeque::new(),
+        })
     }
 
     fn send(&mut self, due: Instant) -> Result<()> {
@@ -113,12 +139,20 @@ impl Browser {
                 Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => return Ok(()),
                 other => bail!("the server sent {:?}", other?),
             };
-            let Some((bit, due)) = self.owed.pop_front() else { bail!("the server sent \"{text}\" unasked") };
-            run.latency.saturating_record(due.elapsed().as_micros() as u64);
+            let Some((bit, due)) = self.owed.pop_front() else {
+                bail!("the server sent \"{text}\" unasked")
+            };
+            run.latency
+                .saturating_record(due.elapsed().as_micros() as u64);
             self.answered += 1;
-            let (line, fields) =
-                (text.as_bytes(), [format!("yours={bit}"), format!("moves={}", self.answered)]);
-            run.count(done_if(is_move_reply(line) && fields.iter().all(|field| says(line, field))), line);
+            let (line, fields) = (
+                text.as_bytes(),
+                [format!("yours={bit}"), format!("moves={}", self.answered)],
+            );
+            run.count(
+                done_if(is_move_reply(line) && fields.iter().all(|field| says(line, field))),
+                line,
+            );
         }
     }
 }

@@ -16,13 +16,16 @@ pub struct Certificate {
 
 impl Certificate {
     pub fn new() -> anyhow::Result<Self> {
-        let made = rcgen::generate_simple_self_signed(["localhost".to_owned(), ADDRESS.ip().to_string()])?;
+        let made =
+            rcgen::generate_simple_self_signed(["localhost".to_owned(), ADDRESS.ip().to_string()])?;
         let (mut chain, mut key) = (NamedTempFile::new()?, NamedTempFile::new()?);
         chain.write_all(made.cert.pem().as_bytes())?;
         key.write_all(made.signing_key.serialize_pem().as_bytes())?;
         // The program may run as another user.
         #[cfg(unix)]
-        chain.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
+        chain
+            .as_file()
+            .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
         Ok(Self { chain, key })
     }
 

@@ -64,14 +64,21 @@ enum Format {
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds <= LONGEST_TIMEOUT);
-    seconds.map(Duration::from_secs_f64).ok_or(format!("give a number above 0, up to {LONGEST_TIMEOUT}"))
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|&seconds| seconds > 0.0 && seconds <= LONGEST_TIMEOUT);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or(format!("give a number above 0, up to {LONGEST_TIMEOUT}"))
 }
 
 /// An error means that the program could not be judged.
 pub fn run(Command::Check(args): Command, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     // With one thread, the server has seen all that the program sent whenever the trial wakes from a sleep.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let checked = runtime.block_on(async {
         let signal = stop_signal()?;
         tokio::select! {
@@ -92,7 +99,11 @@ async fn check(args: &Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
         tasks.retain(|task| task.name.eq_ignore_ascii_case(name));
         if tasks.is_empty() {
             let names: Vec<_> = lab.tasks.iter().map(|task| task.name.as_str()).collect();
-            bail!("{} has no task {name:?}; its tasks are {}", args.file.display(), names.join(", "));
+            bail!(
+                "{} has no task {name:?}; its tasks are {}",
+                args.file.display(),
+                names.join(", ")
+            );
         }
     }
     let mut verdicts = Vec::new();
@@ -109,6 +120,8 @@ async fn check(args: &Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
         Format::Json => writeln!(out, "{:#}", report::json(&verdicts)),
         Format::Gradescope => writeln!(out, "{:#}", report::gradescope(&verdicts)),
     }?;
-    let has_passed = verdicts.iter().all(|verdict| verdict.failure.is_none() || verdict.task.extra_credit);
+    let has_passed = verdicts
+        .iter()
+        .all(|verdict| verdict.failure.is_none() || verdict.task.extra_credit);
     Ok(ExitCode::from(u8::from(!has_passed)))
 }

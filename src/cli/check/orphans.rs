@@ -11,7 +11,9 @@ impl Orphans {
     pub fn adopt() -> Self {
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-        Self { bystanders: children() }
+        Self {
+            bystanders: children(),
+        }
     }
 
     /// Reaps the orphans that have ended, and lists the rest. `program` is our own child, and no orphan.
@@ -36,7 +38,13 @@ fn children() -> Vec<u32> {
     let parent_of = |id: u32| -> Option<u32> {
         // "ID (NAME) STATE PARENT …", where NAME may hold any bytes.
         let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
-        String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+        String::from_utf8_lossy(&stat)
+            .rsplit_once(')')?
+            .1
+            .split_whitespace()
+            .nth(1)?
+            .parse()
+            .ok()
     };
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
@@ -48,7 +56,10 @@ fn children() -> Vec<u32> {
 #[cfg(unix)]
 fn reap(id: u32) -> bool {
     use rustix::process::{Pid, WaitOptions, waitpid};
-    !matches!(waitpid(Pid::from_raw(id as i32), WaitOptions::NOHANG), Ok(None))
+    !matches!(
+        waitpid(Pid::from_raw(id as i32), WaitOptions::NOHANG),
+        Ok(None)
+    )
 }
 
 #[cfg(not(unix))]

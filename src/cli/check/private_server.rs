@@ -43,12 +43,30 @@ impl PrivateServer {
             ..Config::default()
         };
         let (id, name, tasks) = (lab.id.clone(), lab.name.clone(), vec![Arc::clone(task)]);
-        let server = Server::in_memory(config, vec![Lab { id, name, tasks, policy: Policy::default() }])?;
-        let (shared, address) = (server.shared(), server.tls_address().unwrap_or(server.addresses()[0]));
+        let server = Server::in_memory(
+            config,
+            vec![Lab {
+                id,
+                name,
+                tasks,
+                policy: Policy::default(),
+            }],
+        )?;
+        let (shared, address) = (
+            server.shared(),
+            server.tls_address().unwrap_or(server.addresses()[0]),
+        );
         let lab = Arc::clone(&shared.classroom.labs()[0]);
         let stop = CancellationToken::new();
         let running = tokio::spawn(server.run(stop.clone().cancelled_owned()));
-        Ok(Self { shared, lab, address, certificate, running, stop })
+        Ok(Self {
+            shared,
+            lab,
+            address,
+            certificate,
+            running,
+            stop,
+        })
     }
 
     /// Of the TLS port, if the task needs it.
@@ -63,14 +81,18 @@ impl PrivateServer {
     pub fn has_passed(&self) -> bool {
         self.shared
             .classroom
-            .assess(Some(CHECKED), &self.lab, |work| work.credit(&self.lab.tasks[0]).is_pass())
+            .assess(Some(CHECKED), &self.lab, |work| {
+                work.credit(&self.lab.tasks[0]).is_pass()
+            })
     }
 
     pub fn latest_failure(&self) -> Option<Failure> {
         let task = &self.lab.tasks[0];
         self.shared
             .classroom
-            .assess(Some(CHECKED), &self.lab, |work| work.status(task).attempts.failure)
+            .assess(Some(CHECKED), &self.lab, |work| {
+                work.status(task).attempts.failure
+            })
             .map(|failure| *failure)
     }
 
@@ -89,7 +111,9 @@ impl PrivateServer {
             connections: self.shared.metrics.closed_connections(),
             failure: self.latest_failure(),
             earlier_failure,
-            wire: lines.map(|line| format!("{} {}", mark(line.direction), line.text)).collect(),
+            wire: lines
+                .map(|line| format!("{} {}", mark(line.direction), line.text))
+                .collect(),
         })
     }
 }

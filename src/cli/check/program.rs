@@ -28,10 +28,17 @@ impl Program {
         let output = Output::capture(reader)?;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).envs(environment.iter().cloned());
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        command
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        Ok(Self { child: command.spawn()?, orphans, output })
+        Ok(Self {
+            child: command.spawn()?,
+            orphans,
+            output,
+        })
     }
 
     /// How the first process ended, if it has.
@@ -59,7 +66,12 @@ impl Program {
     fn signal(&mut self, forcibly: bool) {
         use rustix::process::{Pid, Signal, kill_process, kill_process_group};
         let signal = if forcibly { Signal::KILL } else { Signal::TERM };
-        for id in self.orphans.living(self.child.id()).into_iter().filter_map(|id| Pid::from_raw(id as i32)) {
+        for id in self
+            .orphans
+            .living(self.child.id())
+            .into_iter()
+            .filter_map(|id| Pid::from_raw(id as i32))
+        {
             let _ = kill_process_group(id, signal).or_else(|_| kill_process(id, signal));
         }
         let _ = kill_process_group(Pid::from_child(&self.child), signal);

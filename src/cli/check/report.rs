@@ -12,11 +12,18 @@ const OUTPUT_LINES_SHOWN: usize = 12;
 
 pub fn text(verdict: &Verdict) -> String {
     let task = &verdict.task;
-    let extra = if task.extra_credit { " (extra credit)" } else { "" };
+    let extra = if task.extra_credit {
+        " (extra credit)"
+    } else {
+        ""
+    };
     match &verdict.failure {
         None => format!("PASS {}{extra}\n", task.name),
         Some(failure) => {
-            let details: String = details(verdict).lines().map(|line| format!("  {line}\n")).collect();
+            let details: String = details(verdict)
+                .lines()
+                .map(|line| format!("  {line}\n"))
+                .collect();
             format!("FAIL {}{extra}: {}\n{details}\n", task.name, failure.why)
         }
     }
@@ -24,7 +31,11 @@ pub fn text(verdict: &Verdict) -> String {
 
 pub fn text_total(verdicts: &[Verdict]) -> String {
     let (points, of) = totals(verdicts);
-    if of == 0 { format!("Extra points: {points}\n") } else { format!("Points: {points} of {of}\n") }
+    if of == 0 {
+        format!("Extra points: {points}\n")
+    } else {
+        format!("Points: {points} of {of}\n")
+    }
 }
 
 pub fn json(verdicts: &[Verdict]) -> Value {
@@ -46,7 +57,10 @@ pub fn json(verdicts: &[Verdict]) -> Value {
 pub fn gradescope(verdicts: &[Verdict]) -> Value {
     let test = |verdict: &Verdict| {
         let (score, max_score) = totals(std::slice::from_ref(verdict));
-        let cause = verdict.failure.as_ref().map_or(String::new(), |failure| format!("{}: ", failure.why));
+        let cause = verdict
+            .failure
+            .as_ref()
+            .map_or(String::new(), |failure| format!("{}: ", failure.why));
         json!({
             "name": verdict.task.name,
             "score": score,
@@ -61,9 +75,18 @@ pub fn gradescope(verdicts: &[Verdict]) -> Value {
 
 /// The points earned, and those possible without extra credit.
 fn totals(verdicts: &[Verdict]) -> (Value, Value) {
-    let passed = verdicts.iter().filter(|verdict| verdict.failure.is_none()).map(|verdict| &verdict.task);
-    let required = verdicts.iter().map(|verdict| &verdict.task).filter(|task| !task.extra_credit);
-    (number(passed.map(|task| task.points).sum()), number(required.map(|task| task.points).sum()))
+    let passed = verdicts
+        .iter()
+        .filter(|verdict| verdict.failure.is_none())
+        .map(|verdict| &verdict.task);
+    let required = verdicts
+        .iter()
+        .map(|verdict| &verdict.task)
+        .filter(|task| !task.extra_credit);
+    (
+        number(passed.map(|task| task.points).sum()),
+        number(required.map(|task| task.points).sum()),
+    )
 }
 
 /// Rounded as in the gradebook, and 1 rather than 1.0.
@@ -72,18 +95,26 @@ fn number(points: f64) -> Value {
 }
 
 fn message(verdict: &Verdict) -> String {
-    verdict.failure.as_ref().map_or("Passed.".to_owned(), |failure| inert(&failure.message))
+    verdict
+        .failure
+        .as_ref()
+        .map_or("Passed.".to_owned(), |failure| inert(&failure.message))
 }
 
 fn details(verdict: &Verdict) -> String {
     let mut text = message(verdict) + "\n";
     let wire_heading = match verdict.task.rounds {
         1 => "The last lines on the wire (> from your program, < to it):",
-        _ => "The last lines on the wire, which may be of a later round (> from your program, < to it):",
+        _ => {
+            "The last lines on the wire, which may be of a later round (> from your program, < to it):"
+        }
     };
     let sections = [
         (wire_heading, last(&verdict.wire, WIRE_LINES_SHOWN)),
-        ("The end of your program's output:", last(verdict.output.lines(), OUTPUT_LINES_SHOWN)),
+        (
+            "The end of your program's output:",
+            last(verdict.output.lines(), OUTPUT_LINES_SHOWN),
+        ),
     ];
     for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
         let _ = writeln!(text, "{heading}\n  {}", lines.join("\n  "));
@@ -96,8 +127,14 @@ fn last(
     lines: impl IntoIterator<Item: AsRef<str>, IntoIter: DoubleEndedIterator>,
     count: usize,
 ) -> Vec<String> {
-    let filled = lines.into_iter().rev().filter(|line| !line.as_ref().trim().is_empty());
-    let mut last: Vec<_> = filled.take(count).map(|line| inert(line.as_ref())).collect();
+    let filled = lines
+        .into_iter()
+        .rev()
+        .filter(|line| !line.as_ref().trim().is_empty());
+    let mut last: Vec<_> = filled
+        .take(count)
+        .map(|line| inert(line.as_ref()))
+        .collect();
     last.reverse();
     last
 }
@@ -122,6 +159,9 @@ mod tests {
     #[test]
     fn text_is_kept_and_controls_are_spelled_out() {
         assert_eq!(inert("\"café\" \\ 'x'\tdone"), "\"café\" \\ 'x'    done");
-        assert_eq!(inert("\x1b[2J\x07\r\0\x7f\u{9b}\u{202e}"), r"\u{1b}[2J\u{7}\r\0\u{7f}\u{9b}\u{202e}");
+        assert_eq!(
+            inert("\x1b[2J\x07\r\0\x7f\u{9b}\u{202e}"),
+            r"\u{1b}[2J\u{7}\r\0\u{7f}\u{9b}\u{202e}"
+        );
     }
 }

@@ -31,7 +31,12 @@ pub async fn run(
         ("{host}", server.address().ip().to_string()),
         ("{port}", server.address().port().to_string()),
         ("{task}", task.name.clone()),
-        ("{cert}", certificate.map(|path| path.display().to_string()).unwrap_or_default()),
+        (
+            "{cert}",
+            certificate
+                .map(|path| path.display().to_string())
+                .unwrap_or_default(),
+        ),
     ];
     let words: Vec<_> = words.iter().map(|word| fill_in(word, &values)).collect();
     let mut environment = vec![("PYTHONUNBUFFERED", "1".into())];
@@ -51,12 +56,24 @@ pub async fn run(
     while server.is_in_use() && ended.elapsed() < SETTLE_TIME {
         sleep(TICK).await;
     }
-    Ok(Verdict::new(task, server.stop(earlier_failure).await?, ending, output))
+    Ok(Verdict::new(
+        task,
+        server.stop(earlier_failure).await?,
+        ending,
+        output,
+    ))
 }
 
 fn fill_in(word: &OsString, values: &[(&str, String)]) -> OsString {
-    let Some(text) = word.to_str() else { return word.clone() };
-    values.iter().fold(text.to_owned(), |text, (blank, value)| text.replace(blank, value)).into()
+    let Some(text) = word.to_str() else {
+        return word.clone();
+    };
+    values
+        .iter()
+        .fold(text.to_owned(), |text, (blank, value)| {
+            text.replace(blank, value)
+        })
+        .into()
 }
 
 /// Returns once more time could not change the verdict, or at the time-out.

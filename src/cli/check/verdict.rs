@@ -35,7 +35,12 @@ pub struct Verdict {
 impl Verdict {
     pub fn new(task: Arc<Task>, record: Record, ending: Ending, output: String) -> Self {
         let failure = (!record.has_passed).then(|| explain(&task, &record, ending, &output));
-        Self { task, failure, wire: record.wire, output }
+        Self {
+            task,
+            failure,
+            wire: record.wire,
+            output,
+        }
     }
 }
 
@@ -59,7 +64,10 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
         !failure.is_disconnection || failure.why == Why::NewConnection && record.connections > 1
     };
     let latest = record.failure.as_ref();
-    if let Some(failure) = latest.filter(is_news).or(record.earlier_failure.as_ref().filter(is_news)) {
+    if let Some(failure) = latest
+        .filter(is_news)
+        .or(record.earlier_failure.as_ref().filter(is_news))
+    {
         return failure.clone();
     }
     let mut failure = match (crash, ending, latest) {
@@ -74,10 +82,14 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
         (.., Some(failure)) => return failure.clone(),
         _ => Why::Left.because(format!("Your program ended without playing. Send NEW task={}.", task.name)),
     };
-    failure.message.extend(latest.map(|seen| format!(" What the server saw: {}", seen.message)));
+    failure
+        .message
+        .extend(latest.map(|seen| format!(" What the server saw: {}", seen.message)));
     failure
 }
 
 fn crashed(status: ExitStatus, when: &str) -> Failure {
-    Why::Crashed.because(format!("Your program ended ({status}) {when}. Its output may say why."))
+    Why::Crashed.because(format!(
+        "Your program ended ({status}) {when}. Its output may say why."
+    ))
 }

@@ -59,17 +59,25 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     let mut remarks = Vec::from_iter(warnings::of_other_labs(&labs, files.is_folder(), &class));
     for lab in &labs {
         let all = [warnings::in_file(lab), warnings::against_class(lab, &class)].concat();
-        remarks.extend(all.iter().map(|warning| format!("lab {}: {warning}", lab.id)));
+        remarks.extend(
+            all.iter()
+                .map(|warning| format!("lab {}: {warning}", lab.id)),
+        );
     }
     let gradebook = Gradebook::new(&labs, &class);
     remarks.extend(match (system, &labs[..]) {
-        (Some(system), _) => {
-            gradebook.write_upload(system, args.column.as_deref(), &transaction.grade_headings()?, out)?
-        }
+        (Some(system), _) => gradebook.write_upload(
+            system,
+            args.column.as_deref(),
+            &transaction.grade_headings()?,
+            out,
+        )?,
         (None, [lab]) if !files.is_folder() => gradebook.write_lab(lab, out)?,
         (None, _) => gradebook.write_term(out)?,
     });
-    remarks.iter().for_each(|warning| tell(format_args!("Warning: {warning}")));
+    remarks
+        .iter()
+        .for_each(|warning| tell(format_args!("Warning: {warning}")));
     // The process is about to end, and freeing a term piece by piece takes a tenth of its time.
     std::mem::forget(class);
     Ok(())

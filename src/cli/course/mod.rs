@@ -68,5 +68,8 @@ impl LabFlag {
 }
 
 fn class_of(labs: &[Arc<Lab>], transaction: &Transaction<'_>) -> anyhow::Result<Class> {
-    Ok(load_class(transaction, labs.iter().flat_map(|lab| lab.logins()))?)
+    Ok(load_class(
+        transaction,
+        labs.iter().flat_map(|lab| lab.logins()),
+    )?)
 }

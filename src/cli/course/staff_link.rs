@@ -24,7 +24,9 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         _ => renewed(data)?,
     };
     if link.address.is_none() {
-        bail!("the server last ran without a web port, so it has no staff page; start it without --web off");
+        bail!(
+            "the server last ran without a web port, so it has no staff page; start it without --web off"
+        );
     }
     Ok(writeln!(out, "{link}")?)
 }

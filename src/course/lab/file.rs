@@ -44,33 +44,59 @@ impl Lab {
     /// `local` is the zone of a file that names none, or [`TimeZone::unknown`]. The id is `lab`.
     pub fn parse(bytes: &[u8], local: &TimeZone) -> Result<Self, LabError> {
         // Follows a byte-order mark, since Notepad may save as UTF-16.
-        let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        let text = encoding_rs::UTF_8
+            .decode(bytes)
+            .0
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         // Text copied from a web page has no-break spaces, which no editor shows.
         let text = text.replace('\u{a0}', " ");
         toml::from_str::<LabEntry>(&text)
             .map_err(|error| in_plain_words(&error, &text))
             .and_then(|entry| entry.check(&text, local))
-            .map_err(|Mistake(offset, cause)| LabError { line: line_at(&text, offset), cause })
+            .map_err(|Mistake(offset, cause)| LabError {
+                line: line_at(&text, offset),
+                cause,
+            })
     }
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
 }
 
 fn in_plain_words(error: &toml::de::Error, text: &str) -> Mistake {
     let offset = error.span().map_or(0, |span| span.start);
-    if text.get(offset..).is_some_and(|rest| rest.starts_with(['“', '”', '„', '‘', '’'])) {
-        return Mistake(offset, "a word processor has curled these quotes; type straight ones: \"".into());
+    if text
+        .get(offset..)
+        .is_some_and(|rest| rest.starts_with(['“', '”', '„', '‘', '’']))
+    {
+        return Mistake(
+            offset,
+            "a word processor has curled these quotes; type straight ones: \"".into(),
+        );
     }
     let message = error.message().trim().replace('\n', "; ");
-    let line = text.lines().nth(line_at(text, offset) - 1).unwrap_or_default();
-    let (key, value) = line.split('#').next().unwrap_or_default().split_once('=').unwrap_or_default();
+    let line = text
+        .lines()
+        .nth(line_at(text, offset) - 1)
+        .unwrap_or_default();
+    let (key, value) = line
+        .split('#')
+        .next()
+        .unwrap_or_default()
+        .split_once('=')
+        .unwrap_or_default();
     let (key, value) = (key.trim(), value.trim());
     let is_syntax = text.parse::<toml::Table>().is_err();
     let is_labs_key = ["zone", "opens", "closes", "late", "partners"].contains(&key);
     let is_heading = line.trim_start().starts_with('[');
-    let cause = if is_syntax && matches!(key, "opens" | "closes") && !message.contains("duplicate") {
+    let cause = if is_syntax && matches!(key, "opens" | "closes") && !message.contains("duplicate")
+    {
         match time::read(value, &TimeZone::UTC) {
             Ok(_) => format!("put this time in quotes: \"{value}\""),
             Err(_) if value.starts_with(['"', '\'']) => message,
@@ -78,9 +104,13 @@ fn in_plain_words(error: &toml::de::Error, text: &str) -> Mistake {
         }
     } else if is_labs_key && message.starts_with(&format!("unknown field `{key}`")) {
         format!("{message}. A key of the whole lab goes above the first [heading]")
-    } else if is_heading && !line.contains('"') && (line.contains("[student.") || line.contains("[section."))
+    } else if is_heading
+        && !line.contains('"')
+        && (line.contains("[student.") || line.contains("[section."))
     {
-        format!("{message}. Put the name in quotes, as in [student.\"jose.n\"] or [section.\"Mon 9\"]")
+        format!(
+            "{message}. Put the name in quotes, as in [student.\"jose.n\"] or [section.\"Mon 9\"]"
+        )
     } else {
         message
             .replace("expected f64", "expected a number")
@@ -104,17 +134,34 @@ impl LabEntry {
         let policy = policy::read(self, text, local)?;
         let mut tasks: Vec<Arc<Task>> = Vec::new();
         for entry in &self.task {
-            if tasks.iter().any(|task| task.name.eq_ignore_ascii_case(entry.name.get_ref())) {
-                return Err(at(&entry.name, "an earlier task has this name; give each its own"));
+            if tasks
+                .iter()
+                .any(|task| task.name.eq_ignore_ascii_case(entry.name.get_ref()))
+            {
+                return Err(at(
+                    &entry.name,
+                    "an earlier task has this name; give each its own",
+                ));
             }
             if tasks.len() == MAX_TASKS {
-                return Err(at(&entry.name, format!("a lab has {MAX_TASKS} tasks at most; split it in two")));
+                return Err(at(
+                    &entry.name,
+                    format!("a lab has {MAX_TASKS} tasks at most; split it in two"),
+                ));
             }
             tasks.push(entry.check()?.into());
         }
         if tasks.is_empty() {
-            return Err(at(&self.name, "the lab has no [[task]]; `guessd lab example` shows some"));
+            return Err(at(
+                &self.name,
+                "the lab has no [[task]]; `guessd lab example` shows some",
+            ));
         }
-        Ok(Lab { id: "lab".into(), name, tasks, policy })
+        Ok(Lab {
+            id: "lab".into(),
+            name,
+            tasks,
+            policy,
+        })
     }
 }

@@ -95,7 +95,11 @@ impl Lab {
 
     /// The points to be had without extra credit.
     pub fn possible(&self) -> f64 {
-        self.tasks.iter().filter(|task| !task.extra_credit).map(|task| task.points).sum()
+        self.tasks
+            .iter()
+            .filter(|task| !task.extra_credit)
+            .map(|task| task.points)
+            .sum()
     }
 
     /// Whether work filed under `name` counts for one of the tasks.
@@ -107,19 +111,46 @@ impl Lab {
     pub fn schedule(&self, class: &Class) -> Vec<String> {
         let (policy, mut lines) = (&self.policy, Vec::new());
         for section in policy.sections.keys() {
-            lines.push(format!("section {section:?}: {:#}", policy.section_terms(Some(section))));
+            lines.push(format!(
+                "section {section:?}: {:#}",
+                policy.section_terms(Some(section))
+            ));
         }
-        let whose = if policy.sections.is_empty() { "everybody" } else { "other sections" };
+        let whose = if policy.sections.is_empty() {
+            "everybody"
+        } else {
+            "other sections"
+        };
         lines.push(format!("{whose}: {:#}", policy.section_terms(None)));
-        let has_own_times =
-            |login: &str| policy.students.get(login).is_some_and(|own| own.times != Times::default());
+        let has_own_times = |login: &str| {
+            policy
+                .students
+                .get(login)
+                .is_some_and(|own| own.times != Times::default())
+        };
         for login in policy.students.keys().filter(|login| has_own_times(login)) {
-            let is_in = |section: &str| class.named(login).is_some_and(|student| student.is_in(section));
-            lines.push(format!("student {login}: {:#}", policy.terms(Some(login), is_in)));
+            let is_in = |section: &str| {
+                class
+                    .named(login)
+                    .is_some_and(|student| student.is_in(section))
+            };
+            lines.push(format!(
+                "student {login}: {:#}",
+                policy.terms(Some(login), is_in)
+            ));
         }
         let mut in_several = BTreeMap::<_, Vec<_>>::new();
-        for student in class.students().filter(|student| !has_own_times(student.key())) {
-            if policy.sections.keys().filter(|section| student.is_in(section)).count() > 1 {
+        for student in class
+            .students()
+            .filter(|student| !has_own_times(student.key()))
+        {
+            if policy
+                .sections
+                .keys()
+                .filter(|section| student.is_in(section))
+                .count()
+                > 1
+            {
                 in_several
                     .entry(format!("{:#}", student.terms(self)))
                     .or_default()
@@ -127,32 +158,50 @@ impl Lab {
             }
         }
         for (terms, logins) in in_several {
-            lines.push(format!("in several sections ({}): {terms}", listed(logins.into_iter())));
+            lines.push(format!(
+                "in several sections ({}): {terms}",
+                listed(logins.into_iter())
+            ));
         }
         lines
     }
 
     /// The logins in its tables and its pair sheet.
     pub fn logins(&self) -> impl Iterator<Item = &str> {
-        let sheet = if let Partners::Sheet(sheet) = &self.policy.partners { Some(sheet) } else { None };
-        self.policy.students.keys().map(String::as_str).chain(sheet.into_iter().flat_map(PairSheet::logins))
+        let sheet = if let Partners::Sheet(sheet) = &self.policy.partners {
+            Some(sheet)
+        } else {
+            None
+        };
+        self.policy
+            .students
+            .keys()
+            .map(String::as_str)
+            .chain(sheet.into_iter().flat_map(PairSheet::logins))
     }
 
     pub fn without_policy(self) -> Self {
-        Self { policy: Policy::default(), ..self }
+        Self {
+            policy: Policy::default(),
+            ..self
+        }
     }
 }
 
 /// Whether `name` is the task's, or was.
 pub fn answers_to(task: &Task, name: &str) -> bool {
-    task.name.eq_ignore_ascii_case(name) || task.was.iter().any(|was| was.eq_ignore_ascii_case(name))
+    task.name.eq_ignore_ascii_case(name)
+        || task.was.iter().any(|was| was.eq_ignore_ascii_case(name))
 }
 
 impl Policy {
     /// Every moment at which the lab opens for somebody.
     pub fn openings(&self) -> impl Iterator<Item = Timestamp> {
         let students = self.students.values().map(|student| &student.times);
-        let tables = [&self.times].into_iter().chain(self.sections.values()).chain(students);
+        let tables = [&self.times]
+            .into_iter()
+            .chain(self.sections.values())
+            .chain(students);
         tables.filter_map(|times| Some(times.opens.as_ref()?.timestamp()))
     }
 
@@ -184,14 +233,24 @@ impl PairSheet {
         self.groups.clear();
         for group in groups {
             let group: Arc<[String]> = group.iter().map(Name::key).collect();
-            self.groups.extend(group.iter().map(|login| (login.clone(), Arc::clone(&group))));
+            self.groups.extend(
+                group
+                    .iter()
+                    .map(|login| (login.clone(), Arc::clone(&group))),
+            );
         }
     }
 
     /// `login` is in lower case, as are those returned.
     pub fn partners_of<'a>(&'a self, login: &'a str) -> impl Iterator<Item = &'a str> {
-        let group = self.groups.get(login).into_iter().flat_map(|group| group.iter());
-        group.map(String::as_str).filter(move |&partner| partner != login)
+        let group = self
+            .groups
+            .get(login)
+            .into_iter()
+            .flat_map(|group| group.iter());
+        group
+            .map(String::as_str)
+            .filter(move |&partner| partner != login)
     }
 
     pub fn logins(&self) -> impl Iterator<Item = &str> {

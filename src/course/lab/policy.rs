@@ -19,14 +19,20 @@ const MAX_LATE_DAYS: u32 = 1000;
 pub type TimeEntry = Option<Spanned<Value>>;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table such as { percent = 10, days = 3 }")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table such as { percent = 10, days = 3 }"
+)]
 pub struct LateEntry {
     percent: Spanned<f64>,
     days: Spanned<i64>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table under a heading such as [section.\"Mon 9\"]")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table under a heading such as [section.\"Mon 9\"]"
+)]
 pub struct SectionEntry {
     opens: TimeEntry,
     closes: TimeEntry,
@@ -34,7 +40,10 @@ pub struct SectionEntry {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table under a heading such as [student.\"ada\"]")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table under a heading such as [student.\"ada\"]"
+)]
 pub struct StudentEntry {
     opens: TimeEntry,
     closes: TimeEntry,
@@ -58,51 +67,104 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
         Some(name) => time::zone(name.get_ref()).map_err(|cause| at(name, cause))?,
         None => local.clone(),
     };
-    let mut reader = Reader { text, zone, doubts: Vec::new() };
+    let mut reader = Reader {
+        text,
+        zone,
+        doubts: Vec::new(),
+    };
     let times = reader.times(&lab.opens, &lab.closes, &lab.late)?;
 
     let mut sections = BTreeMap::<String, Times>::new();
     for (heading, entry) in &lab.section {
         // Accents are composed and spaces single, as on the roster.
-        let name: String = heading.get_ref().split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
-        if sections.keys().any(|other| other.to_lowercase() == name.to_lowercase()) {
-            return Err(at(heading, format!("the section {name:?} has two tables; join them")));
+        let name: String = heading
+            .get_ref()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .nfc()
+            .collect();
+        if sections
+            .keys()
+            .any(|other| other.to_lowercase() == name.to_lowercase())
+        {
+            return Err(at(
+                heading,
+                format!("the section {name:?} has two tables; join them"),
+            ));
         }
         let own = reader.times(&entry.opens, &entry.closes, &entry.late)?;
-        let [opens, closes] =
-            [own.opens.as_ref().or(times.opens.as_ref()), own.closes.as_ref().or(times.closes.as_ref())];
+        let [opens, closes] = [
+            own.opens.as_ref().or(times.opens.as_ref()),
+            own.closes.as_ref().or(times.closes.as_ref()),
+        ];
         if closes.is_some() && closes <= opens {
-            return Err(at(heading, "with the lab's own times, this section would close before it opens"));
+            return Err(at(
+                heading,
+                "with the lab's own times, this section would close before it opens",
+            ));
         }
         sections.insert(name, own);
     }
     let mut students = BTreeMap::new();
     for (heading, entry) in &lab.student {
         let text = heading.get_ref();
-        let login: Name = text
-            .trim()
-            .parse()
-            .map_err(|cause| at(heading, format!("{text:?} is not a student's login: {cause}")))?;
-        if students.insert(login.key(), reader.exceptions(entry)?).is_some() {
-            return Err(at(heading, format!("the student {login} has two tables; join them")));
+        let login: Name = text.trim().parse().map_err(|cause| {
+            at(
+                heading,
+                format!("{text:?} is not a student's login: {cause}"),
+            )
+        })?;
+        if students
+            .insert(login.key(), reader.exceptions(entry)?)
+            .is_some()
+        {
+            return Err(at(
+                heading,
+                format!("the student {login} has two tables; join them"),
+            ));
         }
     }
-    let partners = match lab.partners.as_ref().map(|file| (file.get_ref().trim(), file)) {
+    let partners = match lab
+        .partners
+        .as_ref()
+        .map(|file| (file.get_ref().trim(), file))
+    {
         None => Partners::Roster,
-        Some(("", place)) => return Err(at(place, "partners is the name of a pair sheet, or \"none\"")),
+        Some(("", place)) => {
+            return Err(at(
+                place,
+                "partners is the name of a pair sheet, or \"none\"",
+            ));
+        }
         Some((file, _)) if file.eq_ignore_ascii_case("none") => Partners::Nobody,
         Some((file, place)) => {
             let line = line_at(text, place.span().start);
-            Partners::Sheet(PairSheet { file: file.to_owned(), line, ..PairSheet::default() })
+            Partners::Sheet(PairSheet {
+                file: file.to_owned(),
+                line,
+                ..PairSheet::default()
+            })
         }
     };
 
-    let Reader { mut zone, mut doubts, .. } = reader;
+    let Reader {
+        mut zone,
+        mut doubts,
+        ..
+    } = reader;
     if zone.is_unknown() {
         doubts.push("the TZ variable names no known time zone, so times are shown in UTC".into());
         zone = TimeZone::UTC;
     }
-    Ok(Policy { zone, times, sections, students, partners, doubts })
+    Ok(Policy {
+        zone,
+        times,
+        sections,
+        students,
+        partners,
+        doubts,
+    })
 }
 
 impl Reader<'_> {
@@ -113,9 +175,15 @@ impl Reader<'_> {
         late: &Option<LateEntry>,
     ) -> Result<Times, Mistake> {
         let late = late.as_ref().map(LateEntry::check).transpose()?;
-        let times = Times { opens: self.time(opens)?, closes: self.time(closes)?, late };
+        let times = Times {
+            opens: self.time(opens)?,
+            closes: self.time(closes)?,
+            late,
+        };
         match closes {
-            Some(place) if times.closes <= times.opens => Err(at(place, "the lab must close after it opens")),
+            Some(place) if times.closes <= times.opens => {
+                Err(at(place, "the lab must close after it opens"))
+            }
             _ => Ok(times),
         }
     }
@@ -129,21 +197,41 @@ impl Reader<'_> {
         let read = time::read(&text, &self.zone).map_err(|cause| at(value, cause))?;
         if read.is_ambiguous {
             let (line, taken) = (line_at(self.text, value.span().start), shown(&read.time));
-            self.doubts.push(format!("line {line}: the clocks change at {text}, which is taken as {taken}"));
+            self.doubts.push(format!(
+                "line {line}: the clocks change at {text}, which is taken as {taken}"
+            ));
         }
         Ok(Some(read.time))
     }
 
     fn exceptions(&mut self, entry: &StudentEntry) -> Result<Exceptions, Mistake> {
-        let is_revoked = |task: &str| entry.revoke.iter().any(|revoked| revoked.eq_ignore_ascii_case(task));
+        let is_revoked = |task: &str| {
+            entry
+                .revoke
+                .iter()
+                .any(|revoked| revoked.eq_ignore_ascii_case(task))
+        };
         if let Some(task) = entry.grant.iter().find(|task| is_revoked(task.get_ref())) {
-            return Err(at(task, format!("{:?} is both granted and revoked", task.get_ref())));
+            return Err(at(
+                task,
+                format!("{:?} is both granted and revoked", task.get_ref()),
+            ));
         }
         Ok(Exceptions {
             times: self.times(&entry.opens, &entry.closes, &entry.late)?,
-            grant: entry.grant.iter().map(|task| task.get_ref().clone()).collect(),
+            grant: entry
+                .grant
+                .iter()
+                .map(|task| task.get_ref().clone())
+                .collect(),
             revoke: entry.revoke.clone(),
-            note: entry.note.split(char::is_control).collect::<Vec<_>>().join(" ").trim().to_owned(),
+            note: entry
+                .note
+                .split(char::is_control)
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim()
+                .to_owned(),
         })
     }
 }
@@ -151,10 +239,17 @@ impl Reader<'_> {
 impl LateEntry {
     fn check(&self) -> Result<Late, Mistake> {
         let percent = Percent::new(*self.percent.get_ref());
-        let days = u32::try_from(*self.days.get_ref()).ok().filter(|&days| days <= MAX_LATE_DAYS);
+        let days = u32::try_from(*self.days.get_ref())
+            .ok()
+            .filter(|&days| days <= MAX_LATE_DAYS);
         Ok(Late {
             percent: percent.ok_or_else(|| at(&self.percent, "percent must be from 0 to 100"))?,
-            days: days.ok_or_else(|| at(&self.days, format!("days must be from 0 to {MAX_LATE_DAYS}")))?,
+            days: days.ok_or_else(|| {
+                at(
+                    &self.days,
+                    format!("days must be from 0 to {MAX_LATE_DAYS}"),
+                )
+            })?,
         })
     }
 }

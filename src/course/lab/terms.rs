@@ -43,11 +43,22 @@ impl Policy {
     /// Each key comes from the table of `login` (in lower case), else from the most generous of the sections that
     /// set it, else from the lab.
     pub fn terms(&self, login: Option<&str>, is_in_section: impl Fn(&str) -> bool) -> Terms<'_> {
-        let student = login.and_then(|login| self.students.get(login)).map(|student| &student.times);
-        let sections: Vec<_> =
-            self.sections.iter().filter(|(name, _)| is_in_section(name)).map(|(_, times)| times).collect();
+        let student = login
+            .and_then(|login| self.students.get(login))
+            .map(|student| &student.times);
+        let sections: Vec<_> = self
+            .sections
+            .iter()
+            .filter(|(name, _)| is_in_section(name))
+            .map(|(_, times)| times)
+            .collect();
         let levels: [&[&Times]; 3] = [student.as_slice(), &sections, &[&self.times]];
-        let late = |level: &[&Times]| level.iter().filter_map(|times| times.late).collect::<Vec<_>>();
+        let late = |level: &[&Times]| {
+            level
+                .iter()
+                .filter_map(|times| times.late)
+                .collect::<Vec<_>>()
+        };
         Terms {
             opens: levels
                 .iter()
@@ -55,12 +66,18 @@ impl Policy {
             closes: levels
                 .iter()
                 .find_map(|level| level.iter().filter_map(|times| times.closes.as_ref()).max()),
-            late: levels.into_iter().map(late).find(|late| !late.is_empty()).unwrap_or_default(),
+            late: levels
+                .into_iter()
+                .map(late)
+                .find(|late| !late.is_empty())
+                .unwrap_or_default(),
         }
     }
 
     pub fn section_terms(&self, section: Option<&str>) -> Terms<'_> {
-        self.terms(None, |name| section.is_some_and(|section| section.to_lowercase() == name.to_lowercase()))
+        self.terms(None, |name| {
+            section.is_some_and(|section| section.to_lowercase() == name.to_lowercase())
+        })
     }
 }
 
@@ -76,8 +93,11 @@ impl Terms<'_> {
             return Timing::TooLate;
         }
         let days = days_begun(closes, at);
-        let left =
-            self.late.iter().filter(|late| days <= late.days).map(|late| late.percent.left_after(days));
+        let left = self
+            .late
+            .iter()
+            .filter(|late| days <= late.days)
+            .map(|late| late.percent.left_after(days));
         match left.max() {
             Some(percent) if percent > Percent::ZERO => Timing::Late { days, percent },
             _ => Timing::TooLate,
@@ -91,13 +111,16 @@ impl Terms<'_> {
 
     /// When the last late day that earns something ends, if there is one.
     pub fn late_until(&self) -> Option<ZonedDateTime> {
-        let earning =
-            |late: &Late| (1..=late.days).rfind(|&day| late.percent.left_after(day) > Percent::ZERO);
+        let earning = |late: &Late| {
+            (1..=late.days).rfind(|&day| late.percent.left_after(day) > Percent::ZERO)
+        };
         after(self.closes?, self.late.iter().filter_map(earning).max()?)
     }
 
     pub fn is_never_open(&self) -> bool {
-        self.opens.zip(self.closes).is_some_and(|(opens, closes)| closes <= opens)
+        self.opens
+            .zip(self.closes)
+            .is_some_and(|(opens, closes)| closes <= opens)
     }
 }
 
@@ -109,7 +132,8 @@ fn after(time: &ZonedDateTime, days: u32) -> Option<ZonedDateTime> {
 /// 1 from the moment of closing.
 fn days_begun(closes: &ZonedDateTime, at: Timestamp) -> u32 {
     // No change of the clocks makes this too many.
-    let mut days = ((at.as_second() - closes.timestamp().as_second()) / DAY_SECONDS - 1).max(1) as u32;
+    let mut days =
+        ((at.as_second() - closes.timestamp().as_second()) / DAY_SECONDS - 1).max(1) as u32;
     while after(closes, days).is_some_and(|end| end.timestamp() <= at) {
         days += 1;
     }
@@ -121,7 +145,11 @@ impl fmt::Display for Terms<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has_utc = f.alternate();
         let in_full = |time: &ZonedDateTime| {
-            let utc = if has_utc { format!(" ({})", time.timestamp()) } else { String::new() };
+            let utc = if has_utc {
+                format!(" ({})", time.timestamp())
+            } else {
+                String::new()
+            };
             format!("{} {}{utc}", time.strftime("%a"), shown(time))
         };
         match self.opens {
@@ -129,11 +157,22 @@ impl fmt::Display for Terms<'_> {
             None if self.closes.is_none() => return f.write_str("always open"),
             None => {}
         }
-        let Some(closes) = self.closes else { return f.write_str("never closes") };
+        let Some(closes) = self.closes else {
+            return f.write_str("never closes");
+        };
         write!(f, "closes {}", in_full(closes))?;
         if let Some(until) = self.late_until() {
-            let cuts: Vec<_> = self.late.iter().map(|late| format!("{}%", late.percent)).collect();
-            write!(f, ", then {} off a day until {}", cuts.join(" or "), shown(&until))?;
+            let cuts: Vec<_> = self
+                .late
+                .iter()
+                .map(|late| format!("{}%", late.percent))
+                .collect();
+            write!(
+                f,
+                ", then {} off a day until {}",
+                cuts.join(" or "),
+                shown(&until)
+            )?;
         }
         Ok(())
     }

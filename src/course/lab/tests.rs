@@ -22,18 +22,30 @@ fn time(text: &str) -> Timestamp {
 
 #[test]
 fn the_released_example_sets_three_tasks() {
-    let tasks = parse(RELEASED).unwrap().tasks.iter().map(ToString::to_string).collect::<Vec<_>>();
+    let tasks = parse(RELEASED)
+        .unwrap()
+        .tasks
+        .iter()
+        .map(ToString::to_string)
+        .collect::<Vec<_>>();
     let search = "NEW guess 1 1000000 adaptive: finish within 20 attempts, 20 rounds in a row";
     assert_eq!(
         tasks,
-        [search, "NEW forecast lab: score 50 or more at move 100", &format!("DRILL on, then {search}")]
+        [
+            search,
+            "NEW forecast lab: score 50 or more at move 100",
+            &format!("DRILL on, then {search}")
+        ]
     );
 }
 
 #[test]
 fn notepad_old_macs_and_web_pages_give_the_same_lab() {
     let example = parse(EXAMPLE).unwrap();
-    let utf16: Vec<u8> = format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{EXAMPLE}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(Lab::parse(&utf16, &example.policy.zone).unwrap(), example);
     assert_eq!(parse(&EXAMPLE.replace('\n', "\r")).unwrap(), example);
     assert_eq!(parse(&EXAMPLE.replace(' ', "\u{a0}")).unwrap(), example);
@@ -59,18 +71,48 @@ fn times_are_local_unless_they_say_otherwise() {
 
 #[test]
 fn an_unknown_local_zone_refuses_only_the_times_that_need_it() {
-    let parse =
-        |policy: &str| Lab::parse(format!("name = 'L'\n{policy}\n{TASK}").as_bytes(), &TimeZone::unknown());
-    assert!(parse("closes = 2030-01-15T16:00:00").unwrap_err().cause.contains("TZ"));
-    assert!(parse("closes = 2030-01-15T16:00:00Z").unwrap().policy.doubts[0].contains("TZ"));
-    assert!(parse("zone = 'UTC'\ncloses = 2030-01-15T16:00:00").unwrap().policy.doubts.is_empty());
+    let parse = |policy: &str| {
+        Lab::parse(
+            format!("name = 'L'\n{policy}\n{TASK}").as_bytes(),
+            &TimeZone::unknown(),
+        )
+    };
+    assert!(
+        parse("closes = 2030-01-15T16:00:00")
+            .unwrap_err()
+            .cause
+            .contains("TZ")
+    );
+    assert!(
+        parse("closes = 2030-01-15T16:00:00Z")
+            .unwrap()
+            .policy
+            .doubts[0]
+            .contains("TZ")
+    );
+    assert!(
+        parse("zone = 'UTC'\ncloses = 2030-01-15T16:00:00")
+            .unwrap()
+            .policy
+            .doubts
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_time_at_a_change_of_the_clocks_is_doubted() {
-    for (written, taken) in [("2030-03-10T02:30:00", "03:30 EDT"), ("2030-11-03T01:30:00", "01:30 EDT")] {
-        let doubts = with(&format!("zone = 'America/New_York'\ncloses = {written}")).unwrap().policy.doubts;
-        assert!(doubts[0].starts_with("line 3") && doubts[0].ends_with(taken), "{doubts:?}");
+    for (written, taken) in [
+        ("2030-03-10T02:30:00", "03:30 EDT"),
+        ("2030-11-03T01:30:00", "01:30 EDT"),
+    ] {
+        let doubts = with(&format!("zone = 'America/New_York'\ncloses = {written}"))
+            .unwrap()
+            .policy
+            .doubts;
+        assert!(
+            doubts[0].starts_with("line 3") && doubts[0].ends_with(taken),
+            "{doubts:?}"
+        );
     }
 }
 
@@ -81,13 +123,29 @@ fn a_mistake_in_the_policy_is_reported_with_its_line() {
         ("closes = 2030-01-15T23:59:00 EST", 2, "\" EST\""),
         ("closes = '2030-01-15 11:59PM'", 2, "\"PM\""),
         ("closes = '2030-01-15 23:59:00 -0500'", 2, "\" -0500\""),
-        ("closes = 2030-01-15T23:59[America/New_York]", 2, "in quotes"),
-        ("closes = '2030-01-15T23:59[America/Gotham]'", 2, "America/Gotham"),
-        ("closes = '2030-01-15T23:59-04:00[America/New_York]'", 2, "offset"),
+        (
+            "closes = 2030-01-15T23:59[America/New_York]",
+            2,
+            "in quotes",
+        ),
+        (
+            "closes = '2030-01-15T23:59[America/Gotham]'",
+            2,
+            "America/Gotham",
+        ),
+        (
+            "closes = '2030-01-15T23:59-04:00[America/New_York]'",
+            2,
+            "offset",
+        ),
         ("closes = 2030-01-15", 2, "a date and a time"),
         ("closes = 5", 2, "a date and a time"),
         ("zone = 'Eastern'", 2, "\"Eastern\" is not a time zone"),
-        ("opens = 2030-01-15T10:00:00\ncloses = 2030-01-15T10:00:00", 3, "close after it opens"),
+        (
+            "opens = 2030-01-15T10:00:00\ncloses = 2030-01-15T10:00:00",
+            3,
+            "close after it opens",
+        ),
         (
             "opens = 2030-01-15T10:00:00\n[section.A]\ncloses = 2030-01-15T09:00:00",
             3,
@@ -101,16 +159,27 @@ fn a_mistake_in_the_policy_is_reported_with_its_line() {
         ("partners = ' '", 2, "pair sheet"),
         ("[section.A]\n[section.a]", 3, "two tables"),
         ("[section.Mon 9]", 2, "in quotes"),
-        ("[section.A]\ngrant = ['search']", 3, "unknown field `grant`"),
+        (
+            "[section.A]\ngrant = ['search']",
+            3,
+            "unknown field `grant`",
+        ),
         ("[section.A]\npartners = 'none'", 3, "above the first"),
         ("[student.Ada]\n[student.ada]", 3, "two tables"),
         ("[student.jose.n]", 2, "in quotes"),
         ("[student.'Ada Lovelace']", 2, "not a student's login"),
         ("[student.ada]\ngrant = 'search'", 3, "[brackets]"),
-        ("[student.ada]\ngrant = ['search']\nrevoke = ['Search']", 3, "both granted and revoked"),
+        (
+            "[student.ada]\ngrant = ['search']\nrevoke = ['Search']",
+            3,
+            "both granted and revoked",
+        ),
     ] {
         let error = with(policy).unwrap_err();
-        assert!(error.line == line && error.cause.contains(cause), "{policy}: {error}");
+        assert!(
+            error.line == line && error.cause.contains(cause),
+            "{policy}: {error}"
+        );
     }
 }
 
@@ -123,7 +192,11 @@ fn a_mistake_in_a_task_is_reported_with_its_line() {
         ("min_score = 50", "max_attempts = 50", "belong to guess"),
         ("within_par = true ", "max_attempts = 19 ", "fewer than 20"),
         ("\"forecast lab\"", "\"forecast lab seed=1\"", "never count"),
-        ("\"forecast lab\"", "\"forecast lob\"", "lob is not an opponent"),
+        (
+            "\"forecast lab\"",
+            "\"forecast lob\"",
+            "lob is not an opponent",
+        ),
         ("\"outwit\"", "\"SEARCH\"", "earlier task"),
         ("\"outwit\"", "\"out wit\"", "ASCII letters"),
         ("\"forecast lab\"", "“forecast lab”", "curled"),
@@ -132,14 +205,24 @@ fn a_mistake_in_a_task_is_reported_with_its_line() {
         ("points = 1", "points = nan", "points must be"),
     ] {
         let error = parse(&RELEASED.replacen(right, wrong, 1)).unwrap_err();
-        assert_eq!(Some(error.line - 1), RELEASED.lines().position(|line| line.contains(right)), "{error}");
+        assert_eq!(
+            Some(error.line - 1),
+            RELEASED.lines().position(|line| line.contains(right)),
+            "{error}"
+        );
         assert!(error.cause.contains(cause), "{error}");
     }
 }
 
 #[test]
 fn a_sections_name_is_spelled_as_the_roster_would() {
-    assert!(with("[section.' Mo\u{308}n  9']").unwrap().policy.sections.contains_key("Mön 9"));
+    assert!(
+        with("[section.' Mo\u{308}n  9']")
+            .unwrap()
+            .policy
+            .sections
+            .contains_key("Mön 9")
+    );
 }
 
 #[test]
@@ -164,9 +247,14 @@ fn each_key_comes_from_the_student_then_the_most_generous_section_then_the_lab()
     )
     .unwrap();
     let by_day = |login, sections: &str| {
-        let terms = lab.policy.terms(Some(login), |section| sections.contains(section));
+        let terms = lab
+            .policy
+            .terms(Some(login), |section| sections.contains(section));
         let noon = |day| time(&format!("2030-01-0{day}T12:00Z"));
-        (1..=8).map(|day| terms.timing(noon(day)).percent().to_string()).collect::<Vec<_>>().join(" ")
+        (1..=8)
+            .map(|day| terms.timing(noon(day)).percent().to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(by_day("bob", ""), "100 100 100 100 100 100 100 100");
     assert_eq!(by_day("bob", "A"), "0 100 95 0 0 0 0 0");

@@ -16,7 +16,12 @@ pub struct Time {
 
 /// `2030-01-15 16:00 EST`, with the seconds if there are any.
 pub fn shown(time: &ZonedDateTime) -> String {
-    time.strftime(if time.second() == 0 { "%F %R %Z" } else { "%F %T %Z" }).to_string()
+    time.strftime(if time.second() == 0 {
+        "%F %R %Z"
+    } else {
+        "%F %T %Z"
+    })
+    .to_string()
 }
 
 pub fn zone(name: &str) -> Result<TimeZone, String> {
@@ -37,33 +42,55 @@ pub fn read(text: &str, zone: &TimeZone) -> Result<Time, String> {
     let Some(offset) = pieces.offset() else {
         let zone = named.as_ref().unwrap_or(zone);
         if zone.is_unknown() {
-            return Err("this is a local time, but the TZ variable names no known time zone; correct TZ, \
+            return Err(
+                "this is a local time, but the TZ variable names no known time zone; correct TZ, \
                         or add a line such as zone = \"America/New_York\""
-                .into());
+                    .into(),
+            );
         }
         let time = zone.to_ambiguous_zoned_datetime(local);
         let is_ambiguous = time.is_ambiguous();
-        return Ok(Time { time: time.compatible().map_err(|_| HOW_TO_WRITE)?, is_ambiguous });
+        return Ok(Time {
+            time: time.compatible().map_err(|_| HOW_TO_WRITE)?,
+            is_ambiguous,
+        });
     };
-    let instant: Timestamp = offset.to_numeric_offset().to_timestamp(local).map_err(|_| HOW_TO_WRITE)?;
+    let instant: Timestamp = offset
+        .to_numeric_offset()
+        .to_timestamp(local)
+        .map_err(|_| HOW_TO_WRITE)?;
     if let (Some(named), PiecesOffset::Numeric(given)) = (&named, offset)
         && named.to_offset(instant) != given.offset()
     {
-        return Err(format!("the offset in {text:?} is not that zone's on that date; leave out one of them"));
+        return Err(format!(
+            "the offset in {text:?} is not that zone's on that date; leave out one of them"
+        ));
     }
-    let zone = named.unwrap_or_else(|| if zone.is_unknown() { TimeZone::UTC } else { zone.clone() });
-    Ok(Time { time: instant.to_zoned_datetime(zone), is_ambiguous: false })
+    let zone = named.unwrap_or_else(|| {
+        if zone.is_unknown() {
+            TimeZone::UTC
+        } else {
+            zone.clone()
+        }
+    });
+    Ok(Time {
+        time: instant.to_zoned_datetime(zone),
+        is_ambiguous: false,
+    })
 }
 
 /// A date alone could mean the start of that day or its end.
 fn pieces(text: &str) -> Option<Pieces<'_>> {
-    Pieces::parse(text).ok().filter(|pieces| pieces.time().is_some() && text.contains(':'))
+    Pieces::parse(text)
+        .ok()
+        .filter(|pieces| pieces.time().is_some() && text.contains(':'))
 }
 
 /// A complaint about whatever follows a good time.
 pub fn bad_suffix(text: &str) -> Option<String> {
-    let end =
-        (0..text.len().min(LONGEST_TIME)).rev().find(|&end| text.get(..end).and_then(pieces).is_some())?;
+    let end = (0..text.len().min(LONGEST_TIME))
+        .rev()
+        .find(|&end| text.get(..end).and_then(pieces).is_some())?;
     let suffix: String = text[end..].chars().take(LONGEST_TIME).collect();
     Some(format!(
         "{suffix:?} after the time is not understood. Use the 24-hour clock, and for a zone either an offset with \

@@ -16,12 +16,16 @@ const NO_GROUP: &str = "0, n/a, nan, no, none, null, tba, tbd, unknown, solo, al
     nenhum grupo, nessun gruppo, senza gruppo, geen groep, geen groepen";
 /// Stands for a formula whose result is not in the file.
 pub const UNCALCULATED: &str = "#UNCALCULATED";
-const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+const SPREADSHEET_ERRORS: [&str; 7] = [
+    "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
+];
 
 /// Soft hyphens, zero-width spaces, byte-order marks and direction marks.
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    matches!(
+        c,
+        '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
+    ) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn is_blank(c: char) -> bool {
@@ -35,8 +39,17 @@ pub fn trim(text: &str) -> &str {
 
 /// One line with single spaces and composed accents.
 pub fn tidy(text: &str) -> String {
-    let composed: String = text.chars().filter(|&c| !is_invisible(c)).map(narrow).nfc().collect();
-    composed.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let composed: String = text
+        .chars()
+        .filter(|&c| !is_invisible(c))
+        .map(narrow)
+        .nfc()
+        .collect();
+    composed
+        .split(is_blank)
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// East Asian keyboards type full-width forms of ASCII.
@@ -50,8 +63,12 @@ fn narrow(c: char) -> char {
 /// Without the `="007"` or `'007` that guards leading zeros, and with `12.0` back as `12`.
 pub fn identifier(text: &str) -> String {
     let text = tidy(text);
-    let guarded = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
-    let bare = guarded.or(text.strip_prefix('\'').filter(|rest| is_digits(rest))).unwrap_or(&text);
+    let guarded = text
+        .strip_prefix("=\"")
+        .and_then(|rest| rest.strip_suffix('"'));
+    let bare = guarded
+        .or(text.strip_prefix('\'').filter(|rest| is_digits(rest)))
+        .unwrap_or(&text);
     match bare.split_once('.') {
         Some((whole, "0")) if is_digits(whole) => whole.to_owned(),
         _ => bare.to_owned(),
@@ -65,7 +82,9 @@ pub fn is_placeholder(text: &str) -> bool {
         LazyLock::new(|| NO_GROUP.split(',').map(heading::key).collect());
     !text.contains(char::is_alphanumeric)
         || KEYS.contains(&heading::key(&text))
-        || SPREADSHEET_ERRORS.iter().any(|error| error.eq_ignore_ascii_case(&text))
+        || SPREADSHEET_ERRORS
+            .iter()
+            .any(|error| error.eq_ignore_ascii_case(&text))
 }
 
 pub fn group(text: &str) -> String {
@@ -80,7 +99,9 @@ pub fn group(text: &str) -> String {
 /// The two parts of `Ada Example <ada@example.edu>`, as mail programs copy it.
 pub fn mailbox(text: &str) -> Option<(&str, &str)> {
     let (name, address) = text.strip_suffix('>')?.rsplit_once('<')?;
-    address.contains('@').then(|| (trim(name).trim_matches('"'), address))
+    address
+        .contains('@')
+        .then(|| (trim(name).trim_matches('"'), address))
 }
 
 /// Without the name or the `mailto:` that a mail program puts before it, or a word processor's apostrophe.
@@ -100,9 +121,13 @@ pub fn login(text: &str) -> Result<Name, String> {
 
 /// Like `1.23457E+11`, which is how Excel saves a long number in CSV.
 pub fn is_scientific(text: &str) -> bool {
-    text.split_once("E+").or_else(|| text.split_once("e+")).is_some_and(|(mantissa, exponent)| {
-        exponent.len() == 2 && is_digits(exponent) && mantissa.splitn(2, ['.', ',']).all(is_digits)
-    })
+    text.split_once("E+")
+        .or_else(|| text.split_once("e+"))
+        .is_some_and(|(mantissa, exponent)| {
+            exponent.len() == 2
+                && is_digits(exponent)
+                && mantissa.splitn(2, ['.', ',']).all(is_digits)
+        })
 }
 
 pub fn is_digits(text: &str) -> bool {
@@ -110,5 +135,6 @@ pub fn is_digits(text: &str) -> bool {
 }
 
 pub fn is_capitalised_word(text: &str) -> bool {
-    text.strip_prefix(char::is_uppercase).is_some_and(|rest| rest.chars().all(char::is_lowercase))
+    text.strip_prefix(char::is_uppercase)
+        .is_some_and(|rest| rest.chars().all(char::is_lowercase))
 }

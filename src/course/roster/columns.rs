@@ -26,14 +26,33 @@ pub struct Columns {
 
 impl Columns {
     pub fn find(layout: &Layout) -> Self {
-        let Some(header) = layout.header else { return Self::default() };
-        let fields = heading::header_fields(header);
-        let of = |wanted| fields.iter().find(|&&(_, field)| field == wanted).map(|&(column, _)| column);
-        let name_part = |wanted| {
-            let unclaimed = fields.iter().filter(|&&(column, _)| Some(column) != layout.login);
-            unclaimed.filter(|&&(_, field)| field == wanted).map(|&(column, _)| column).next()
+        let Some(header) = layout.header else {
+            return Self::default();
         };
-        let name = match [Field::FullName, Field::FirstName, Field::LastName, Field::Name].map(name_part) {
+        let fields = heading::header_fields(header);
+        let of = |wanted| {
+            fields
+                .iter()
+                .find(|&&(_, field)| field == wanted)
+                .map(|&(column, _)| column)
+        };
+        let name_part = |wanted| {
+            let unclaimed = fields
+                .iter()
+                .filter(|&&(column, _)| Some(column) != layout.login);
+            unclaimed
+                .filter(|&&(_, field)| field == wanted)
+                .map(|&(column, _)| column)
+                .next()
+        };
+        let name = match [
+            Field::FullName,
+            Field::FirstName,
+            Field::LastName,
+            Field::Name,
+        ]
+        .map(name_part)
+        {
             [Some(full), ..] => vec![full],
             [_, Some(first), Some(last), _]
             | [_, Some(first), _, Some(last)]
@@ -44,36 +63,71 @@ impl Columns {
         };
 
         let named = |name| heading::columns_named(header, name).first().copied();
-        let has_points_row = layout.body.iter().take(2).any(|row| is_points_possible(row.first().1));
-        let from_canvas =
-            named(source::SIS_LOGIN_ID).or(named(source::SIS_USER_ID)).is_some() || has_points_row;
-        let blackboard = [Field::LastName, Field::FirstName, Field::Login, Field::StudentId].map(of);
+        let has_points_row = layout
+            .body
+            .iter()
+            .take(2)
+            .any(|row| is_points_possible(row.first().1));
+        let from_canvas = named(source::SIS_LOGIN_ID)
+            .or(named(source::SIS_USER_ID))
+            .is_some()
+            || has_points_row;
+        let blackboard = [
+            Field::LastName,
+            Field::FirstName,
+            Field::Login,
+            Field::StudentId,
+        ]
+        .map(of);
         let (system, source) = if from_canvas {
-            (Some(System::Canvas), present(source::CANVAS_COLUMNS, source::CANVAS_COLUMNS.map(named)))
-        } else if named(source::ORG_DEFINED_ID).or(named(source::END_OF_LINE)).is_some() {
+            (
+                Some(System::Canvas),
+                present(source::CANVAS_COLUMNS, source::CANVAS_COLUMNS.map(named)),
+            )
+        } else if named(source::ORG_DEFINED_ID)
+            .or(named(source::END_OF_LINE))
+            .is_some()
+        {
             let ids = [named(source::ORG_DEFINED_ID), of(Field::Login)];
-            (Some(System::Brightspace), present(source::BRIGHTSPACE_COLUMNS, ids))
+            (
+                Some(System::Brightspace),
+                present(source::BRIGHTSPACE_COLUMNS, ids),
+            )
         } else if let [Some(_), Some(_), Some(_), _] = blackboard {
-            (Some(System::Blackboard), present(source::BLACKBOARD_COLUMNS, blackboard))
+            (
+                Some(System::Blackboard),
+                present(source::BLACKBOARD_COLUMNS, blackboard),
+            )
         } else {
             (None, Vec::new())
         };
         let student_id = of(Field::StudentId).or(of(Field::Id).filter(|_| !from_canvas));
         let email = of(Field::Email);
         // Beside a "Section", a "Class" or a "Cohort" is the student's year.
-        let sections =
-            fields.iter().filter(|&&(_, field)| field == Field::Section).map(|&(column, _)| column);
-        let section = sections.min_by_key(|&column| !heading::key(header.get(column)).contains("sec"));
-        let mut groups =
-            fields.iter().filter(|&&(_, field)| field == Field::Group).map(|&(column, _)| column);
+        let sections = fields
+            .iter()
+            .filter(|&&(_, field)| field == Field::Section)
+            .map(|&(column, _)| column);
+        let section =
+            sections.min_by_key(|&column| !heading::key(header.get(column)).contains("sec"));
+        let mut groups = fields
+            .iter()
+            .filter(|&&(_, field)| field == Field::Group)
+            .map(|&(column, _)| column);
         let group = groups.find(|&column| !holds_marks(layout, header.get(column), column));
         let grades = header
             .cells()
             .filter(|(_, text)| GradeHeading::parse(text).is_some())
             .map(|cell| cell.0)
             .collect();
-        let is_marked = |login| layout.body.iter().all(|row| row.get(login).starts_with('#'));
-        let has_hash_marks = system == Some(System::Brightspace) || layout.login.is_some_and(is_marked);
+        let is_marked = |login| {
+            layout
+                .body
+                .iter()
+                .all(|row| row.get(login).starts_with('#'))
+        };
+        let has_hash_marks =
+            system == Some(System::Brightspace) || layout.login.is_some_and(is_marked);
         Self {
             name,
             student_id,
@@ -90,25 +144,38 @@ impl Columns {
 
     /// Every column that [`Self::details`] reads.
     pub fn kept(&self) -> impl Iterator<Item = usize> {
-        let single = [self.student_id, self.email, self.section, self.group].into_iter().flatten();
-        self.name.iter().copied().chain(single).chain(self.source.iter().map(|&(_, column)| column))
+        let single = [self.student_id, self.email, self.section, self.group]
+            .into_iter()
+            .flatten();
+        self.name
+            .iter()
+            .copied()
+            .chain(single)
+            .chain(self.source.iter().map(|&(_, column)| column))
     }
 
     /// Empty if the file has no such column.
     pub fn exported<'a>(&self, row: Row<'a>, heading: &str) -> &'a str {
-        self.source.iter().find(|&&(name, _)| name == heading).map_or("", |&(_, column)| row.get(column))
+        self.source
+            .iter()
+            .find(|&&(name, _)| name == heading)
+            .map_or("", |&(_, column)| row.get(column))
     }
 
     /// The cell of a login or an id.
     pub fn id<'a>(&self, row: Row<'a>, column: usize) -> &'a str {
         let text = row.get(column);
-        text.strip_prefix('#').filter(|_| self.has_hash_marks).unwrap_or(text)
+        text.strip_prefix('#')
+            .filter(|_| self.has_hash_marks)
+            .unwrap_or(text)
     }
 
     pub fn details(&self, row: Row) -> Details {
         Details {
             full_name: self.full_name(row),
-            student_id: self.student_id.map(|column| cell::identifier(self.id(row, column))),
+            student_id: self
+                .student_id
+                .map(|column| cell::identifier(self.id(row, column))),
             email: self.email.map(|column| cell::address(row.get(column))),
             section: self.section.map(|column| cell::identifier(row.get(column))),
             group: self.group.map(|column| cell::group(row.get(column))),
@@ -122,7 +189,11 @@ impl Columns {
     }
 
     fn full_name(&self, row: Row) -> Option<String> {
-        let parts: Vec<String> = self.name.iter().map(|&column| cell::tidy(row.get(column))).collect();
+        let parts: Vec<String> = self
+            .name
+            .iter()
+            .map(|&column| cell::tidy(row.get(column)))
+            .collect();
         let joined = match parts.as_slice() {
             [] => return None,
             // Canvas exports the name that it sorts by.
@@ -142,11 +213,16 @@ impl Columns {
 /// their two decimals under a heading with a remark, which is where Moodle says, in any language, what they are.
 fn holds_marks(layout: &Layout, heading: &str, column: usize) -> bool {
     let has_decimals = |text: &str| {
-        text.split_once(['.', ','])
-            .is_some_and(|(whole, part)| cell::is_digits(whole) && cell::is_digits(part) && part.len() == 2)
+        text.split_once(['.', ',']).is_some_and(|(whole, part)| {
+            cell::is_digits(whole) && cell::is_digits(part) && part.len() == 2
+        })
     };
-    let mut values =
-        layout.body.iter().map(|row| row.get(column)).filter(|text| !cell::is_placeholder(text)).peekable();
+    let mut values = layout
+        .body
+        .iter()
+        .map(|row| row.get(column))
+        .filter(|text| !cell::is_placeholder(text))
+        .peekable();
     let is_percentage = |text: &str| text.ends_with('%') && !text.contains(char::is_alphabetic);
     values.peek().is_some()
         && values.all(|text| is_percentage(text) || heading.ends_with(')') && has_decimals(text))
@@ -160,5 +236,9 @@ fn present<const N: usize>(
     names: [&'static str; N],
     columns: [Option<usize>; N],
 ) -> Vec<(&'static str, usize)> {
-    names.into_iter().zip(columns).filter_map(|(name, column)| Some((name, column?))).collect()
+    names
+        .into_iter()
+        .zip(columns)
+        .filter_map(|(name, column)| Some((name, column?)))
+        .collect()
 }

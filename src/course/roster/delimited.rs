@@ -12,7 +12,8 @@ use super::{RosterError, layout};
 const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 
 pub fn split(text: &str, login_column: Option<&str>) -> Result<Table, RosterError> {
-    let (separator, text) = declared_separator(text).unwrap_or_else(|| (guess(text, login_column), text));
+    let (separator, text) =
+        declared_separator(text).unwrap_or_else(|| (guess(text, login_column), text));
     let mut table = Table::with_separator(separator);
     fill(&mut table, text, separator, usize::MAX)?;
     Ok(table)
@@ -33,7 +34,10 @@ pub fn describe(table: &Table) -> &'static str {
 fn declared_separator(text: &str) -> Option<(char, &str)> {
     let (line, rest) = text.split_at(text.find(['\r', '\n'])?);
     let (keyword, value) = line.trim_matches('"').split_once('=')?;
-    let separator = value.chars().next().filter(|_| keyword.eq_ignore_ascii_case("sep"))?;
+    let separator = value
+        .chars()
+        .next()
+        .filter(|_| keyword.eq_ignore_ascii_case("sep"))?;
     Some((separator, rest))
 }
 
@@ -43,12 +47,25 @@ fn guess(text: &str, login_column: Option<&str>) -> char {
         let mut sample = Table::default();
         // A wrong separator may trip over quotes; the rows up to there still tell.
         let _ = fill(&mut sample, text, separator, layout::HEADER_SEARCH_ROWS);
-        (layout::header_score(&sample, login_column), sample.rows().filter(|row| row.width > 1).count())
+        (
+            layout::header_score(&sample, login_column),
+            sample.rows().filter(|row| row.width > 1).count(),
+        )
     };
-    SEPARATORS.into_iter().rev().filter(|&separator| text.contains(separator)).max_by_key(fit).unwrap_or(',')
+    SEPARATORS
+        .into_iter()
+        .rev()
+        .filter(|&separator| text.contains(separator))
+        .max_by_key(fit)
+        .unwrap_or(',')
 }
 
-fn fill(table: &mut Table, mut text: &str, separator: char, max_rows: usize) -> Result<(), RosterError> {
+fn fill(
+    table: &mut Table,
+    mut text: &str,
+    separator: char,
+    max_rows: usize,
+) -> Result<(), RosterError> {
     let (mut row, mut column) = (1, 0);
     while table.rows().len() < max_rows {
         let (cell, rest) = first_cell(text, separator).ok_or(RosterError::OpenQuote(row))?;
@@ -59,7 +76,10 @@ fn fill(table: &mut Table, mut text: &str, separator: char, max_rows: usize) -> 
             continue;
         }
         table.end_row(row, column)?;
-        match rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\r', '\n'])) {
+        match rest
+            .strip_prefix("\r\n")
+            .or_else(|| rest.strip_prefix(['\r', '\n']))
+        {
             Some(rest) => (text, row, column) = (rest, row + 1, 0),
             None => break,
         }

@@ -34,29 +34,48 @@ impl Details {
 
     /// The full name, student id, section and group, as lists of students show them.
     pub fn cells(&self) -> [&str; 4] {
-        [&self.full_name, &self.student_id, &self.section, &self.group]
-            .map(|text| text.as_deref().unwrap_or(""))
+        [
+            &self.full_name,
+            &self.student_id,
+            &self.section,
+            &self.group,
+        ]
+        .map(|text| text.as_deref().unwrap_or(""))
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &str> {
-        self.section.iter().flat_map(|all| all.split(';')).map(str::trim).filter(|one| !one.is_empty())
+        self.section
+            .iter()
+            .flat_map(|all| all.split(';'))
+            .map(str::trim)
+            .filter(|one| !one.is_empty())
     }
 
     /// In any letter case. Canvas writes several sections as "A, B, and C", which cannot be split unaided, since
     /// a section's own name may hold a comma or an "and". So this also looks for `section` inside such a list.
     pub fn is_in(&self, section: &str) -> bool {
         // A term asks this millions of times, and nearly always the name does not occur at all.
-        let (all, wanted) = (self.section.as_deref().unwrap_or("").as_bytes(), section.trim().as_bytes());
+        let (all, wanted) = (
+            self.section.as_deref().unwrap_or("").as_bytes(),
+            section.trim().as_bytes(),
+        );
         if all.is_ascii()
             && wanted.is_ascii()
-            && !all.windows(wanted.len().max(1)).any(|part| part.eq_ignore_ascii_case(wanted))
+            && !all
+                .windows(wanted.len().max(1))
+                .any(|part| part.eq_ignore_ascii_case(wanted))
         {
             return false;
         }
-        let (all, wanted) =
-            (self.section.as_deref().unwrap_or("").to_lowercase(), section.trim().to_lowercase());
+        let (all, wanted) = (
+            self.section.as_deref().unwrap_or("").to_lowercase(),
+            section.trim().to_lowercase(),
+        );
         let stands_alone = |(start, _)| {
-            let (before, after) = (all[..start].trim_end(), all[start + wanted.len()..].trim_start());
+            let (before, after) = (
+                all[..start].trim_end(),
+                all[start + wanted.len()..].trim_start(),
+            );
             (start == 0 || before.ends_with([';', ',']) || all[..start].ends_with(" and "))
                 && (after.is_empty()
                     || after.starts_with([';', ','])
@@ -67,12 +86,18 @@ impl Details {
 
     /// The imported address, or else the login if that is one. Empty if there is neither.
     pub fn email_or<'a>(&'a self, login: &'a str) -> &'a str {
-        [self.email.as_deref().unwrap_or(""), login].into_iter().find(|text| text.contains('@')).unwrap_or("")
+        [self.email.as_deref().unwrap_or(""), login]
+            .into_iter()
+            .find(|text| text.contains('@'))
+            .unwrap_or("")
     }
 
     /// The same for partners, as the data file compares labels. `None` for a student without a group.
     pub fn group_key(&self) -> Option<String> {
-        self.group.as_deref().filter(|group| !group.is_empty()).map(str::to_ascii_lowercase)
+        self.group
+            .as_deref()
+            .filter(|group| !group.is_empty())
+            .map(str::to_ascii_lowercase)
     }
 }
 
@@ -81,23 +106,41 @@ mod tests {
     use super::*;
 
     fn student(section: &str) -> Details {
-        Details { section: Some(section.into()), ..Details::default() }
+        Details {
+            section: Some(section.into()),
+            ..Details::default()
+        }
     }
 
     #[test]
     fn sections_are_listed_one_by_one() {
-        assert_eq!(student("Lecture 1; Lab 3").sections().collect::<Vec<_>>(), ["Lecture 1", "Lab 3"]);
-        assert_eq!(student("").sections().count() + Details::default().sections().count(), 0);
+        assert_eq!(
+            student("Lecture 1; Lab 3").sections().collect::<Vec<_>>(),
+            ["Lecture 1", "Lab 3"]
+        );
+        assert_eq!(
+            student("").sections().count() + Details::default().sections().count(),
+            0
+        );
     }
 
     #[test]
     fn a_section_is_found_in_any_list_but_not_in_another_name() {
-        for all in ["LAB 3", "Lecture 1; Lab 3", "Lab 3 and Lecture 1", "A, B, and Lab 3", "Lab 30, Lab 3"] {
+        for all in [
+            "LAB 3",
+            "Lecture 1; Lab 3",
+            "Lab 3 and Lecture 1",
+            "A, B, and Lab 3",
+            "Lab 30, Lab 3",
+        ] {
             assert!(student(all).is_in("Lab 3"), "{all}");
         }
         assert!(student("Nets and Systems and Lab 3").is_in("nets and systems"));
         for all in ["Lab 30", "Old Lab 3", "Lab 3 evening", "Grand Lab 3", ""] {
-            assert!(!student(all).is_in("Lab 3") && !student(all).is_in(""), "{all}");
+            assert!(
+                !student(all).is_in("Lab 3") && !student(all).is_in(""),
+                "{all}"
+            );
         }
     }
 }

@@ -6,8 +6,7 @@ use super::{MAX_BYTES, MAX_STUDENTS};
 pub const MAX_LISTED: usize = 20;
 /// A little more than the longest login, so that one can be read in full.
 const MAX_QUOTED_CHARS: usize = 70;
-const PAIR_SHEET_FORMS: &str =
-    "name its columns \"login\" and \"group\", or write each group's logins in one row, one to a cell";
+const PAIR_SHEET_FORMS: &str = "name its columns \"login\" and \"group\", or write each group's logins in one row, one to a cell";
 
 /// Text from the file is already [`quoted`] in every variant.
 #[derive(Debug, thiserror::Error)]
@@ -25,23 +24,38 @@ pub enum RosterError {
     #[error("the file is damaged {0} text: save it again as CSV UTF-8")]
     DamagedText(&'static str),
     #[error("{error}\nThe file's encoding may be the cause: it is {reading}")]
-    PerhapsEncoding { error: Box<RosterError>, reading: String },
+    PerhapsEncoding {
+        error: Box<RosterError>,
+        reading: String,
+    },
     #[error("the workbook is damaged ({0}): save it again, as .xlsx or CSV")]
     DamagedWorkbook(String),
-    #[error("several sheets look like class lists ({0}): save each one that you want as CSV and import that")]
+    #[error(
+        "several sheets look like class lists ({0}): save each one that you want as CSV and import that"
+    )]
     SeveralSheets(String),
-    #[error("row {0} opens a quotation mark (\") that takes in the rows below it: close or remove it")]
+    #[error(
+        "row {0} opens a quotation mark (\") that takes in the rows below it: close or remove it"
+    )]
     OpenQuote(usize),
     #[error(
         "cannot tell which column holds the logins: row {row} has {columns}. \
          Name that column \"username\", or choose it with --login-column NAME or NUMBER"
     )]
     NoLoginColumn { row: usize, columns: String },
-    #[error("column {0} is empty: fill it in, or choose another with --login-column NAME or NUMBER")]
+    #[error(
+        "column {0} is empty: fill it in, or choose another with --login-column NAME or NUMBER"
+    )]
     EmptyLoginColumn(String),
     #[error("--login-column {wanted} matches no column with logins: row {row} has {columns}")]
-    NoSuchColumn { wanted: String, row: usize, columns: String },
-    #[error("the logins could be in any of {columns}: choose one with --login-column NAME or NUMBER")]
+    NoSuchColumn {
+        wanted: String,
+        row: usize,
+        columns: String,
+    },
+    #[error(
+        "the logins could be in any of {columns}: choose one with --login-column NAME or NUMBER"
+    )]
     SeveralLoginColumns { columns: String },
     #[error(
         "{text} in row {row} could be a heading or a login. If it is a heading, pass --login-column {text}; \
@@ -52,18 +66,30 @@ pub enum RosterError {
         "{text} in row {row} looks like a student, but the header is below it in row {header}: \
          move the header to the top, or delete row {row} if it is a title"
     )]
-    StudentAboveHeader { row: usize, text: String, header: usize },
+    StudentAboveHeader {
+        row: usize,
+        text: String,
+        header: usize,
+    },
     #[error(
         "{count} of the rows cannot be imported. Correct or delete them, or pass --login-column \
          if the logins are not in column {column}:\n  {}", problems.join("\n  ")
     )]
-    BadRows { count: usize, column: String, problems: Vec<String> },
+    BadRows {
+        count: usize,
+        column: String,
+        problems: Vec<String>,
+    },
     #[error(
         "row {row} puts a student in several groups, {first} and {second}, so it is ambiguous who their partners \
          are. Leave one group for each student, choose those whose names start alike with --group-prefix TEXT, or \
          give nobody partners with --no-groups"
     )]
-    SeveralGroups { row: usize, first: String, second: String },
+    SeveralGroups {
+        row: usize,
+        first: String,
+        second: String,
+    },
     #[error(
         "no group's name starts with {0}: correct --group-prefix, or give nobody partners with --no-groups"
     )]
@@ -84,7 +110,11 @@ pub fn quoted(text: &str) -> String {
 
 /// Short enough to read even when it concerns the whole class. Empty if there are no items.
 pub fn listed(mut items: impl Iterator<Item = String>) -> String {
-    let shown = items.by_ref().take(MAX_LISTED).collect::<Vec<_>>().join(", ");
+    let shown = items
+        .by_ref()
+        .take(MAX_LISTED)
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -20,19 +20,28 @@ pub enum Groups<'a> {
 }
 
 /// `heading` is that of the column of groups, if there is one.
-pub fn settle(students: &mut [Student], heading: Option<&str>, wanted: Groups) -> Result<(), RosterError> {
+pub fn settle(
+    students: &mut [Student],
+    heading: Option<&str>,
+    wanted: Groups,
+) -> Result<(), RosterError> {
     let prefix = match wanted {
         Groups::All => String::new(),
         Groups::StartingWith(prefix) => prefix.to_lowercase(),
         Groups::None => {
-            students.iter_mut().for_each(|student| student.details.group = Some(String::new()));
+            students
+                .iter_mut()
+                .for_each(|student| student.details.group = Some(String::new()));
             return Ok(());
         }
     };
-    let has_lists =
-        !prefix.is_empty() || heading.is_some_and(is_plural) || has_part_that_stands_alone(students);
+    let has_lists = !prefix.is_empty()
+        || heading.is_some_and(is_plural)
+        || has_part_that_stands_alone(students);
     for student in students.iter_mut() {
-        let Some(listed) = &student.details.group else { continue };
+        let Some(listed) = &student.details.group else {
+            continue;
+        };
         let labels = listed
             .split(ROW_SEPARATOR)
             .flat_map(|cell| cell.split(|c| has_lists && LIST_SEPARATORS.contains(&c)));
@@ -49,7 +58,11 @@ pub fn settle(students: &mut [Student], heading: Option<&str>, wanted: Groups) -
         }
         student.details.group = Some(first);
     }
-    if !prefix.is_empty() && students.iter().all(|student| student.details.group_key().is_none()) {
+    if !prefix.is_empty()
+        && students
+            .iter()
+            .all(|student| student.details.group_key().is_none())
+    {
         return Err(RosterError::NoSuchGroups(quoted(&prefix)));
     }
     Ok(())
@@ -63,7 +76,13 @@ fn is_plural(heading: &str) -> bool {
 
 /// "Tuesday" in one row shows that "Pair 1, Tuesday" in another is a list.
 fn has_part_that_stands_alone(students: &[Student]) -> bool {
-    let cells: HashSet<String> = students.iter().filter_map(|student| student.details.group_key()).collect();
+    let cells: HashSet<String> = students
+        .iter()
+        .filter_map(|student| student.details.group_key())
+        .collect();
     let mut lists = cells.iter().filter(|cell| cell.contains(LIST_SEPARATORS));
-    lists.any(|list| list.split(LIST_SEPARATORS).any(|part| cells.contains(part.trim())))
+    lists.any(|list| {
+        list.split(LIST_SEPARATORS)
+            .any(|part| cells.contains(part.trim()))
+    })
 }

@@ -59,7 +59,10 @@ const SPELLINGS: [(Field, &str); 11] = [
          gebruikersnaam, användarnamn, brukernavn, brugernavn, käyttäjätunnus, nazwa użytkownika, \
          kullanıcı adı, логин, имя пользователя, 用户名, ユーザー名, ユーザ名, 아이디",
     ),
-    (Field::User, "user, user id, uid, account, handle, Benutzer, utilisateur, usuario, utente, gebruiker"),
+    (
+        Field::User,
+        "user, user id, uid, account, handle, Benutzer, utilisateur, usuario, utente, gebruiker",
+    ),
     (
         Field::Email,
         "email, email address, email id, mail, mail address, E-Mail-Adresse, Mailadresse, courriel, mél, \
@@ -111,15 +114,25 @@ const SPELLINGS: [(Field, &str); 11] = [
     ),
 ];
 /// As in "Student email". A parent's or teacher's email is no login, so not any word will do.
-const QUALIFIERS: [&str; 8] =
-    ["students", "student", "user", "school", "university", "campus", "primary", "your"];
+const QUALIFIERS: [&str; 8] = [
+    "students",
+    "student",
+    "user",
+    "school",
+    "university",
+    "campus",
+    "primary",
+    "your",
+];
 /// A heading with one of these words is about somebody or something other than the student.
 const OTHERS: &str = "parent guardian mother father emergency contact advisor adviser instructor teacher tutor ta \
                       supervisor mentor leader grader staff partner teammate member former previous old maiden \
                       date time status type sent verified count total score grade points quiz exam \
                       github gitlab discord slack";
 /// These mean too many things to be picked out of a longer heading: "Last access", "First attempt".
-const ONLY_ALONE: [&str; 9] = ["first", "last", "class", "period", "sec", "sid", "mail", "login", "logon"];
+const ONLY_ALONE: [&str; 9] = [
+    "first", "last", "class", "period", "sec", "sid", "mail", "login", "logon",
+];
 /// As in "dirección de correo electrónico".
 const MAX_SPELLING_WORDS: usize = 4;
 /// Far more than a question in a form has.
@@ -140,7 +153,9 @@ const GRADE_REMARKS: [&str; 11] = [
 ];
 
 static FIELDS: LazyLock<HashMap<String, Field>> = LazyLock::new(|| {
-    let words = SPELLINGS.iter().flat_map(|&(field, words)| words.split(',').map(move |word| (word, field)));
+    let words = SPELLINGS
+        .iter()
+        .flat_map(|&(field, words)| words.split(',').map(move |word| (word, field)));
     words.map(|(word, field)| (key(word), field)).collect()
 });
 
@@ -149,21 +164,32 @@ pub fn key(heading: &str) -> String {
     if heading.len() > MAX_HEADING_BYTES {
         return String::new();
     }
-    let kept = heading.nfkd().filter(|&c| (c.is_alphanumeric() || c == '#') && !is_combining_mark(c));
-    kept.flat_map(char::to_lowercase).skip_while(|&c| c == '#').collect()
+    let kept = heading
+        .nfkd()
+        .filter(|&c| (c.is_alphanumeric() || c == '#') && !is_combining_mark(c));
+    kept.flat_map(char::to_lowercase)
+        .skip_while(|&c| c == '#')
+        .collect()
 }
 
 pub fn field(heading: &str) -> Option<Field> {
     let key = key(without_remark(heading)?);
     let unqualified = QUALIFIERS.iter().filter_map(|word| key.strip_prefix(word));
     let singular = |key: &str| FIELDS.get(key.strip_suffix('s')?);
-    [key.as_str()].into_iter().chain(unqualified).find_map(|key| FIELDS.get(key).or(singular(key))).copied()
+    [key.as_str()]
+        .into_iter()
+        .chain(unqualified)
+        .find_map(|key| FIELDS.get(key).or(singular(key)))
+        .copied()
 }
 
 /// "Email (required)" has a remark. `None` for a graded item, such as "Team (77)", and for an address.
 fn without_remark(heading: &str) -> Option<&str> {
     let mut parts = heading.split(['(', '[']);
-    let (own, is_grade) = (parts.next()?, parts.any(|remark| GRADE_REMARKS.contains(&key(remark).as_str())));
+    let (own, is_grade) = (
+        parts.next()?,
+        parts.any(|remark| GRADE_REMARKS.contains(&key(remark).as_str())),
+    );
     let is_other = is_grade
         || heading.len() > MAX_HEADING_BYTES
         || heading.contains(|c: char| c.is_ascii_digit() || c == '@');
@@ -173,17 +199,23 @@ fn without_remark(heading: &str) -> Option<&str> {
 /// For a heading with other words around a known one: "Preferred/First Name", "Institutional email address".
 /// Groups are never found this way, since a wrong column of them would share out grades.
 fn field_among_words(heading: &str) -> Option<Field> {
-    let words =
-        without_remark(heading)?.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && c != '#');
+    let words = without_remark(heading)?
+        .split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && c != '#');
     let words: Vec<String> = words.map(key).filter(|word| !word.is_empty()).collect();
-    let is_other =
-        |word: &String| OTHERS.split(' ').any(|other| other == word || word.strip_suffix('s') == Some(other));
+    let is_other = |word: &String| {
+        OTHERS
+            .split(' ')
+            .any(|other| other == word || word.strip_suffix('s') == Some(other))
+    };
     if words.len() > MAX_WORDS || words.iter().any(is_other) {
         return None;
     }
-    let runs = (1..=MAX_SPELLING_WORDS).flat_map(|len| words.windows(len)).map(<[String]>::concat);
-    let found =
-        runs.filter(|run| !ONLY_ALONE.contains(&run.as_str())).filter_map(|run| FIELDS.get(&run).copied());
+    let runs = (1..=MAX_SPELLING_WORDS)
+        .flat_map(|len| words.windows(len))
+        .map(<[String]>::concat);
+    let found = runs
+        .filter(|run| !ONLY_ALONE.contains(&run.as_str()))
+        .filter_map(|run| FIELDS.get(&run).copied());
     let found: BTreeSet<Field> = found
         .filter(|field| !matches!(field, Field::User | Field::Name | Field::Id | Field::Group))
         .collect();
@@ -212,12 +244,21 @@ pub fn fields(row: Row) -> impl Iterator<Item = (usize, Field)> {
 
 /// The headings that are known as a whole, and then those known by some of their words, where these add something.
 pub fn header_fields(header: Row) -> Vec<(usize, Field)> {
-    let (known, others): (Vec<_>, Vec<_>) =
-        cells(header).map(|(column, text)| (column, text, field(text))).partition(|cell| cell.2.is_some());
-    let mut fields: Vec<_> =
-        known.into_iter().filter_map(|(column, _, field)| Some((column, field?))).collect();
-    let is_needed = |wanted: Field| !fields.iter().any(|&(_, known)| known.makes_needless(wanted));
-    let more = others.into_iter().filter_map(|(column, text, _)| Some((column, field_among_words(text)?)));
+    let (known, others): (Vec<_>, Vec<_>) = cells(header)
+        .map(|(column, text)| (column, text, field(text)))
+        .partition(|cell| cell.2.is_some());
+    let mut fields: Vec<_> = known
+        .into_iter()
+        .filter_map(|(column, _, field)| Some((column, field?)))
+        .collect();
+    let is_needed = |wanted: Field| {
+        !fields
+            .iter()
+            .any(|&(_, known)| known.makes_needless(wanted))
+    };
+    let more = others
+        .into_iter()
+        .filter_map(|(column, text, _)| Some((column, field_among_words(text)?)));
     let more: Vec<_> = more.filter(|&(_, field)| is_needed(field)).collect();
     fields.extend(more);
     fields
@@ -226,7 +267,10 @@ pub fn header_fields(header: Row) -> Vec<(usize, Field)> {
 pub fn columns_named(row: Row, name: &str) -> Vec<usize> {
     let wanted = key(name);
     let matches = |text: &str| text == name || (!wanted.is_empty() && key(text) == wanted);
-    cells(row).filter(|(_, text)| matches(text)).map(|(column, _)| column).collect()
+    cells(row)
+        .filter(|(_, text)| matches(text))
+        .map(|(column, _)| column)
+        .collect()
 }
 
 #[cfg(test)]
@@ -248,7 +292,14 @@ mod tests {
         assert_eq!(field("Student's E-mail [Required]"), Some(Field::Email));
         assert_eq!(field("Apellido(s)"), Some(Field::LastName));
         assert_eq!(field("Groups"), Some(Field::Group));
-        for other in ["Parent email", "Team (77)", "user1", "e@mail", "Last Access", ""] {
+        for other in [
+            "Parent email",
+            "Team (77)",
+            "user1",
+            "e@mail",
+            "Last Access",
+            "",
+        ] {
             assert_eq!(field(other), None, "{other}");
         }
     }

@@ -33,16 +33,27 @@ fn best_header(table: &Table, choice: Option<Choice>) -> Option<(usize, usize)> 
         let fields: HashSet<Field> = heading::fields(row).map(|(_, field)| field).collect();
         let names_logins = fields.contains(&Field::Login) || fields.contains(&Field::Email);
         match choice {
-            Some(Choice::Heading(name)) if !heading::columns_named(row, name).is_empty() => fields.len() + 2,
+            Some(Choice::Heading(name)) if !heading::columns_named(row, name).is_empty() => {
+                fields.len() + 2
+            }
             // A known word beside an address is a student called Mel, or a line such as "Email: me@x".
             _ if fields.len() == 1 && row.cells().any(|(_, text)| text.contains('@')) => 0,
             _ if row.filled() == 1 && is_remark(&row) && !names_logins => 0,
-            _ if row.filled() == 1 && ALSO_NAMES.contains(&row.first().1.to_lowercase().as_str()) => 0,
+            _ if row.filled() == 1
+                && ALSO_NAMES.contains(&row.first().1.to_lowercase().as_str()) =>
+            {
+                0
+            }
             _ => fields.len() + usize::from(names_logins),
         }
     };
     let scores: Vec<usize> = table.rows().take(HEADER_SEARCH_ROWS).map(score).collect();
-    scores.into_iter().enumerate().rev().max_by_key(|&(_, score)| score).filter(|&(_, score)| score > 0)
+    scores
+        .into_iter()
+        .enumerate()
+        .rev()
+        .max_by_key(|&(_, score)| score)
+        .filter(|&(_, score)| score > 0)
 }
 
 impl<'a> Layout<'a> {
@@ -52,12 +63,16 @@ impl<'a> Layout<'a> {
         // A lone "team" or "user" among logins is data.
         let among_logins = |index: usize| {
             rows[index].filled() == 1
-                && rows[..index].iter().any(|row| is_login(row.get(rows[index].first().0)))
+                && rows[..index]
+                    .iter()
+                    .any(|row| is_login(row.get(rows[index].first().0)))
         };
         // So is a word that comes again below, like the role "student".
         let recurs = |index: usize| {
             heading::fields(rows[index]).any(|(column, _)| {
-                rows[index + 1..].iter().any(|row| row.get(column) == rows[index].get(column))
+                rows[index + 1..]
+                    .iter()
+                    .any(|row| row.get(column) == rows[index].get(column))
             })
         };
         let header = best_header(table, choice)
@@ -69,18 +84,32 @@ impl<'a> Layout<'a> {
                 (titles, None, body)
             }
         };
-        let top = header.or(body.first().copied()).ok_or(RosterError::NoStudents)?;
+        let top = header
+            .or(body.first().copied())
+            .ok_or(RosterError::NoStudents)?;
         let login = match header {
             Some(header) => Some(login_column::under(header, body, choice)?),
             None => login_column::without_header(top, body, choice)?,
         };
         if let (Some(header), Some(login)) = (header, login)
-            && let Some(row) = titles.iter().find(|&&row| resembles_student(row, header, login))
+            && let Some(row) = titles
+                .iter()
+                .find(|&&row| resembles_student(row, header, login))
         {
             let text = quoted(row.get(login));
-            return Err(RosterError::StudentAboveHeader { row: row.number, text, header: header.number });
+            return Err(RosterError::StudentAboveHeader {
+                row: row.number,
+                text,
+                header: header.number,
+            });
         }
-        Ok(Self { separator: table.separator, titles: titles.to_vec(), header, body: body.to_vec(), login })
+        Ok(Self {
+            separator: table.separator,
+            titles: titles.to_vec(),
+            header,
+            body: body.to_vec(),
+            login,
+        })
     }
 
     /// As in `2 "Username"`, or just the number where there is no heading.
@@ -103,8 +132,13 @@ fn is_remark(row: &Row) -> bool {
 /// In a list without a header: comments, and lines without a login that an empty row sets apart.
 fn title_count(rows: &[Row]) -> usize {
     let remarks = rows.iter().take_while(|row| is_remark(row)).count();
-    let has_login = |row: &Row| row.cells().any(|(_, text)| text.contains('@')) || is_login(row.first().1);
-    let prose = rows.iter().take(HEADER_SEARCH_ROWS).take_while(|row| !has_login(row)).count();
+    let has_login =
+        |row: &Row| row.cells().any(|(_, text)| text.contains('@')) || is_login(row.first().1);
+    let prose = rows
+        .iter()
+        .take(HEADER_SEARCH_ROWS)
+        .take_while(|row| !has_login(row))
+        .count();
     let set_apart = rows.get(prose).is_some_and(|first| {
         prose > 0 && has_login(first) && first.number > rows[prose - 1].number.saturating_add(1)
     });

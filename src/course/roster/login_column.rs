@@ -35,9 +35,18 @@ pub fn under(header: Row, body: &[Row], choice: Option<Choice>) -> Result<usize,
         Some(Choice::Heading(name)) => heading::columns_named(header, name),
         None => likeliest(header, body),
     };
-    let candidates: Vec<usize> = candidates.into_iter().filter(|&column| is_used(body, column)).collect();
-    let (&first, others) = candidates.split_first().ok_or_else(|| not_found(header, choice))?;
-    let agrees = |row: &Row| others.iter().all(|&other| row.get(first).eq_ignore_ascii_case(row.get(other)));
+    let candidates: Vec<usize> = candidates
+        .into_iter()
+        .filter(|&column| is_used(body, column))
+        .collect();
+    let (&first, others) = candidates
+        .split_first()
+        .ok_or_else(|| not_found(header, choice))?;
+    let agrees = |row: &Row| {
+        others
+            .iter()
+            .all(|&other| row.get(first).eq_ignore_ascii_case(row.get(other)))
+    };
     if others.len() > MAX_COPIES || !body.iter().all(agrees) {
         let columns = listed(candidates.iter().map(|&column| label(header, column)));
         return Err(RosterError::SeveralLoginColumns { columns });
@@ -47,14 +56,23 @@ pub fn under(header: Row, body: &[Row], choice: Option<Choice>) -> Result<usize,
 
 /// The columns of the best kind that the file has filled in.
 fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
-    let fields: Vec<_> = heading::fields(header).filter(|&(column, _)| is_used(body, column)).collect();
-    let of = |wanted| fields.iter().filter(move |&&(_, field)| field == wanted).map(|&(column, _)| column);
+    let fields: Vec<_> = heading::fields(header)
+        .filter(|&(column, _)| is_used(body, column))
+        .collect();
+    let of = |wanted| {
+        fields
+            .iter()
+            .filter(move |&&(_, field)| field == wanted)
+            .map(|&(column, _)| column)
+    };
     let holds_logins = |&column: &usize| {
-        let logins = values(body, column).filter(|text| !cell::is_digits(text) && cell::login(text).is_ok());
+        let logins =
+            values(body, column).filter(|text| !cell::is_digits(text) && cell::login(text).is_ok());
         2 * logins.count() > values(body, column).count()
     };
     // Our own output calls the login "name", beside "full_name".
-    let is_ours = |&column: &usize| header.get(column) == "name" && of(Field::FullName).next().is_some();
+    let is_ours =
+        |&column: &usize| header.get(column) == "name" && of(Field::FullName).next().is_some();
     let kinds: [Vec<usize>; 6] = [
         of(Field::Login).collect(),
         of(Field::User).filter(holds_logins).collect(),
@@ -67,28 +85,45 @@ fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
             .filter(|_| header.filled() == 1)
             .collect(),
     ];
-    kinds.into_iter().find(|columns| !columns.is_empty()).unwrap_or_default()
+    kinds
+        .into_iter()
+        .find(|columns| !columns.is_empty())
+        .unwrap_or_default()
 }
 
 /// `None` if the only row is a list of addresses.
-pub fn without_header(top: Row, body: &[Row], choice: Option<Choice>) -> Result<Option<usize>, RosterError> {
+pub fn without_header(
+    top: Row,
+    body: &[Row],
+    choice: Option<Choice>,
+) -> Result<Option<usize>, RosterError> {
     let one_column = body.iter().filter(|row| row.filled() == 1).count() * 2 > body.len();
-    let addresses: Vec<usize> =
-        top.cells().filter(|(_, text)| text.contains('@')).map(|cell| cell.0).collect();
+    let addresses: Vec<usize> = top
+        .cells()
+        .filter(|(_, text)| text.contains('@'))
+        .map(|cell| cell.0)
+        .collect();
     // In "ada,ada@example.edu" either could be the login; in "Ada,Example,ada@example.edu" only one.
     let has_rival = top.cells().any(|(_, text)| {
-        text.starts_with(|c: char| c.is_ascii_lowercase()) && !text.contains('@') && cell::login(text).is_ok()
+        text.starts_with(|c: char| c.is_ascii_lowercase())
+            && !text.contains('@')
+            && cell::login(text).is_ok()
     });
     let column = match (choice, addresses.as_slice()) {
         (Some(Choice::Column(column)), _) if is_used(body, column) => column,
-        (None, [_, _, ..]) if body.len() == 1 && addresses.len() == top.filled() => return Ok(None),
+        (None, [_, _, ..]) if body.len() == 1 && addresses.len() == top.filled() => {
+            return Ok(None);
+        }
         (None, _) if one_column => top.first().0,
         (None, &[column]) if !has_rival => column,
         _ => return Err(not_found(top, choice)),
     };
     let settled = choice.is_some() && one_column;
     if !settled && stands_out(top.get(column), values(&body[1..], column).collect()) {
-        return Err(RosterError::HeadingOrLogin { row: top.number, text: quoted(top.get(column)) });
+        return Err(RosterError::HeadingOrLogin {
+            row: top.number,
+            text: quoted(top.get(column)),
+        });
     }
     Ok(Some(column))
 }
@@ -102,13 +137,17 @@ fn stands_out(first: &str, others: Vec<&str>) -> bool {
     };
     let only_capital = first.starts_with(char::is_uppercase)
         && others.len() > 1
-        && !others.iter().any(|text| text.starts_with(char::is_uppercase));
+        && !others
+            .iter()
+            .any(|text| text.starts_with(char::is_uppercase));
     let is_word = cell::login(first).is_ok() && !first.contains(['@', '.']);
     is_word && (only_capital || lacks(|c| c == '@') || lacks(|c| c.is_ascii_digit()))
 }
 
 fn values<'a>(body: &[Row<'a>], column: usize) -> impl Iterator<Item = &'a str> {
-    body.iter().map(move |row| row.get(column)).filter(|text| !text.is_empty())
+    body.iter()
+        .map(move |row| row.get(column))
+        .filter(|text| !text.is_empty())
 }
 
 fn is_used(body: &[Row], column: usize) -> bool {
@@ -120,16 +159,26 @@ pub fn label(row: Row, column: usize) -> String {
 }
 
 fn not_found(top: Row, choice: Option<Choice>) -> RosterError {
-    let (row, columns) = (top.number, listed(top.cells().map(|(column, _)| label(top, column))));
-    let unfilled = heading::fields(top).find(|(_, field)| matches!(field, Field::Login | Field::Email));
+    let (row, columns) = (
+        top.number,
+        listed(top.cells().map(|(column, _)| label(top, column))),
+    );
+    let unfilled =
+        heading::fields(top).find(|(_, field)| matches!(field, Field::Login | Field::Email));
     match choice {
         None => match unfilled {
             Some((column, _)) => RosterError::EmptyLoginColumn(label(top, column)),
             _ => RosterError::NoLoginColumn { row, columns },
         },
-        Some(Choice::Heading(name)) => RosterError::NoSuchColumn { wanted: quoted(name), row, columns },
-        Some(Choice::Column(column)) => {
-            RosterError::NoSuchColumn { wanted: (column + 1).to_string(), row, columns }
-        }
+        Some(Choice::Heading(name)) => RosterError::NoSuchColumn {
+            wanted: quoted(name),
+            row,
+            columns,
+        },
+        Some(Choice::Column(column)) => RosterError::NoSuchColumn {
+            wanted: (column + 1).to_string(),
+            row,
+            columns,
+        },
     }
 }

@@ -77,14 +77,25 @@ struct Sheet {
 
 #[cfg(any(test, fuzzing))]
 pub fn read(bytes: &[u8], login_column: Option<&str>) -> Result<Roster, RosterError> {
-    read_with(bytes, Options { login_column, ..Options::default() })
+    read_with(
+        bytes,
+        Options {
+            login_column,
+            ..Options::default()
+        },
+    )
 }
 
 pub fn read_with(bytes: &[u8], options: Options) -> Result<Roster, RosterError> {
     with_sheets(bytes, options.login_column, |mut sheets| {
-        let Sheet { mut form, table, .. } = sheets.remove(likeliest(&sheets, options.login_column)?);
+        let Sheet {
+            mut form, table, ..
+        } = sheets.remove(likeliest(&sheets, options.login_column)?);
         if !sheets.is_empty() {
-            form += &format!(" (not read: {})", listed(sheets.iter().map(|sheet| quoted(&sheet.name))));
+            form += &format!(
+                " (not read: {})",
+                listed(sheets.iter().map(|sheet| quoted(&sheet.name)))
+            );
         }
         class_list(&table, &form, options)
     })
@@ -106,11 +117,27 @@ fn with_sheets<T>(
         };
         return read(xlsx::sheets(bytes)?.into_iter().map(sheet).collect());
     }
-    let encoding::Decoded { text, reading, is_doubtful } = encoding::decode(bytes)?;
+    let encoding::Decoded {
+        text,
+        reading,
+        is_doubtful,
+    } = encoding::decode(bytes)?;
     let table = delimited::split(&text, login_column)?;
     let form = format!("text, {reading}, {}", delimited::describe(&table));
-    read(vec![Sheet { name: String::new(), form, table }]).map_err(|error| {
-        if is_doubtful { RosterError::PerhapsEncoding { error: error.into(), reading } } else { error }
+    read(vec![Sheet {
+        name: String::new(),
+        form,
+        table,
+    }])
+    .map_err(|error| {
+        if is_doubtful {
+            RosterError::PerhapsEncoding {
+                error: error.into(),
+                reading,
+            }
+        } else {
+            error
+        }
     })
 }
 
@@ -118,18 +145,29 @@ fn class_list(table: &Table, form: &str, options: Options) -> Result<Roster, Ros
     let layout = Layout::find(table, options.login_column)?;
     let columns = columns::Columns::find(&layout);
     let (mut students, skipped) = students::collect(&layout, &columns)?;
-    let group_heading = layout.header.zip(columns.group).map(|(header, column)| header.get(column));
+    let group_heading = layout
+        .header
+        .zip(columns.group)
+        .map(|(header, column)| header.get(column));
     group_lists::settle(&mut students, group_heading, options.groups)?;
     let understood = summary::write(form, &layout, &columns, &students, &skipped);
-    let grade_headings =
-        columns.grades.iter().filter_map(|&column| Some(cell::tidy(layout.header?.get(column))));
-    Ok(Roster { students, understood, grade_headings: grade_headings.collect() })
+    let grade_headings = columns
+        .grades
+        .iter()
+        .filter_map(|&column| Some(cell::tidy(layout.header?.get(column))));
+    Ok(Roster {
+        students,
+        understood,
+        grade_headings: grade_headings.collect(),
+    })
 }
 
 /// The index of the one sheet that looks most like a class list.
 fn likeliest(sheets: &[Sheet], login_column: Option<&str>) -> Result<usize, RosterError> {
     let likeness = |Sheet { table, .. }: &Sheet| match Layout::find(table, login_column) {
-        Ok(Layout { header: Some(_), .. }) => 3,
+        Ok(Layout {
+            header: Some(_), ..
+        }) => 3,
         Err(RosterError::SeveralLoginColumns { .. } | RosterError::StudentAboveHeader { .. }) => 3,
         Ok(_) => 2,
         Err(_) if layout::header_score(table, login_column) > 0 => 1,
@@ -137,7 +175,9 @@ fn likeliest(sheets: &[Sheet], login_column: Option<&str>) -> Result<usize, Rost
     };
     let scores: Vec<u8> = sheets.iter().map(likeness).collect();
     let best = *scores.iter().max().ok_or(RosterError::NoStudents)?;
-    let rivals: Vec<usize> = (0..sheets.len()).filter(|&index| scores[index] == best).collect();
+    let rivals: Vec<usize> = (0..sheets.len())
+        .filter(|&index| scores[index] == best)
+        .collect();
     if best >= 2 && rivals.len() > 1 {
         return Err(RosterError::SeveralSheets(listed(
             rivals.iter().map(|&index| quoted(&sheets[index].name)),

@@ -31,11 +31,20 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
     let row = layout.body[index];
     let login = row.get(layout.login?);
     let from_canvas = columns.system == Some(System::Canvas);
-    if row.cells().all(|(_, text)| text.chars().all(|c| "-=_:`*".contains(c))) {
+    if row
+        .cells()
+        .all(|(_, text)| text.chars().all(|c| "-=_:`*".contains(c)))
+    {
         Some("a ruled line")
-    } else if layout.header.is_some_and(|header| repeats(header, row, layout.login)) {
+    } else if layout
+        .header
+        .is_some_and(|header| repeats(header, row, layout.login))
+    {
         Some("the header again")
-    } else if columns.on_roster.is_some_and(|column| row.get(column).eq_ignore_ascii_case("no")) {
+    } else if columns
+        .on_roster
+        .is_some_and(|column| row.get(column).eq_ignore_ascii_case("no"))
+    {
         Some("on_roster is no")
     } else if from_canvas && login.is_empty() && is_canvas_setting(columns, row, index) {
         Some("Canvas's assignment settings")
@@ -55,20 +64,30 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
 /// In a workbook, the login's heading may be merged over both rows of a header.
 fn repeats(header: Row, row: Row, login: Option<usize>) -> bool {
     let is_second_tier = row.number == header.number.saturating_add(1)
-        && login.is_some_and(|login| !row.get(login).is_empty() && row.get(login) == header.get(login));
+        && login
+            .is_some_and(|login| !row.get(login).is_empty() && row.get(login) == header.get(login));
     is_second_tier || header.cells().eq(row.cells())
 }
 
 fn is_canvas_setting(columns: &Columns, row: Row, index: usize) -> bool {
-    let anonymous = columns.kept().all(|column| columns.name.contains(&column) || row.get(column).is_empty());
-    let nameless = columns.name.iter().all(|&column| row.get(column).is_empty());
+    let anonymous = columns
+        .kept()
+        .all(|column| columns.name.contains(&column) || row.get(column).is_empty());
+    let nameless = columns
+        .name
+        .iter()
+        .all(|&column| row.get(column).is_empty());
     let in_place = index < CANVAS_EXTRA_ROWS && (nameless || row.filled() > 1);
     anonymous && (in_place || row.cells().any(|(_, text)| is_points_possible(text)))
 }
 
 /// Any two of its three marks, since its name is translated and a real student may have one of them.
 fn is_canvas_test_student(columns: &Columns, row: Row) -> bool {
-    let name: String = columns.name.iter().map(|&column| heading::key(row.get(column))).collect();
+    let name: String = columns
+        .name
+        .iter()
+        .map(|&column| heading::key(row.get(column)))
+        .collect();
     let login = columns.exported(row, source::SIS_LOGIN_ID);
     let marks = [
         name == "studenttest" || name == "teststudent",
@@ -87,8 +106,12 @@ fn is_note(columns: &Columns, row: Row) -> bool {
 
 /// A capitalised label with only numbers beside it; a student whose login is `sum` has neither.
 fn is_total(row: Row, login: &str) -> bool {
-    let mut words = row.texts().filter(|text| text.contains(char::is_alphabetic));
-    let (Some(label), None) = (words.next(), words.next()) else { return false };
+    let mut words = row
+        .texts()
+        .filter(|text| text.contains(char::is_alphabetic));
+    let (Some(label), None) = (words.next(), words.next()) else {
+        return false;
+    };
     label.starts_with(char::is_uppercase)
         && TOTALS.contains(&heading::key(label).as_str())
         && (login.is_empty() || login == label)

@@ -12,12 +12,17 @@ use crate::name::Name;
 /// A heading with one of these stands over a member of the row's group.
 const ROLES: [&str; 5] = ["partner", "member", "teammate", "driver", "navigator"];
 /// So does one of these if it is numbered, as in "Student 2" and "Login B".
-const PEOPLE: [&str; 8] = ["student", "person", "player", "login", "username", "user", "netid", "email"];
+const PEOPLE: [&str; 8] = [
+    "student", "person", "player", "login", "username", "user", "netid", "email",
+];
 
 /// The groups, in the file's order. Each login is in one, so somebody without a partner is a group of one.
 pub fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
     with_sheets(bytes, None, |sheets| {
-        let mut readings: Vec<_> = sheets.iter().map(|sheet| (sheet, groups(&sheet.table))).collect();
+        let mut readings: Vec<_> = sheets
+            .iter()
+            .map(|sheet| (sheet, groups(&sheet.table)))
+            .collect();
         if readings.iter().any(|(_, groups)| groups.is_ok()) {
             readings.retain(|(_, groups)| groups.is_ok());
             if readings.len() > 1 {
@@ -26,19 +31,27 @@ pub fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
                 )));
             }
         }
-        readings.into_iter().next().map_or(Err(RosterError::NoStudents), |(_, groups)| groups)
+        readings
+            .into_iter()
+            .next()
+            .map_or(Err(RosterError::NoStudents), |(_, groups)| groups)
     })
 }
 
 fn groups(table: &Table) -> Result<Vec<Vec<Name>>, RosterError> {
     let rows: Vec<Row> = table.rows().collect();
-    let headers = rows.iter().take(HEADER_SEARCH_ROWS).map(|&row| member_columns(row));
+    let headers = rows
+        .iter()
+        .take(HEADER_SEARCH_ROWS)
+        .map(|&row| member_columns(row));
     if let Some((index, columns)) = headers.enumerate().find(|(_, columns)| columns.len() > 1) {
         return by_row(&rows[index + 1..], |column| columns.contains(&column));
     }
     // One known word in a row may be somebody's login, such as "sid".
     if layout::header_score(table, None) <= 1 && rows.iter().any(|row| row.filled() > 1) {
-        let titles = rows.iter().take_while(|row| row.filled() == 1 && cell::login(row.first().1).is_err());
+        let titles = rows
+            .iter()
+            .take_while(|row| row.filled() == 1 && cell::login(row.first().1).is_err());
         return by_row(&rows[titles.count()..], |_| true);
     }
     match class_list(table, "", Options::default()) {
@@ -59,26 +72,45 @@ fn member_columns(row: Row) -> Vec<usize> {
         let key = heading::key(text).replace('#', "");
         let mut known = ROLES.iter().chain(&PEOPLE).collect::<Vec<_>>();
         known.sort_by_key(|word| std::cmp::Reverse(word.len()));
-        let number = known.iter().fold(key.clone(), |rest, word| rest.replacen(**word, "", 1));
+        let number = known
+            .iter()
+            .fold(key.clone(), |rest, word| rest.replacen(**word, "", 1));
         let is_numbered = matches!(number.as_bytes(), [b'1'..=b'9' | b'a'..=b'f']) && number != key;
-        is_numbered || matches!(number.as_str(), "" | "s") && ROLES.iter().any(|role| key.contains(role))
+        is_numbered
+            || matches!(number.as_str(), "" | "s") && ROLES.iter().any(|role| key.contains(role))
     };
-    let mut columns: Vec<usize> =
-        heading::cells(row).filter(|(_, text)| is_member(text)).map(|cell| cell.0).collect();
+    let mut columns: Vec<usize> = heading::cells(row)
+        .filter(|(_, text)| is_member(text))
+        .map(|cell| cell.0)
+        .collect();
     if columns.len() == 1 {
-        let of = |wanted| heading::fields(row).find(|&(_, field)| field == wanted).map(|(column, _)| column);
-        columns.extend([Field::Login, Field::User, Field::Email, Field::Name].into_iter().find_map(of));
+        let of = |wanted| {
+            heading::fields(row)
+                .find(|&(_, field)| field == wanted)
+                .map(|(column, _)| column)
+        };
+        columns.extend(
+            [Field::Login, Field::User, Field::Email, Field::Name]
+                .into_iter()
+                .find_map(of),
+        );
     }
     columns
 }
 
 fn by_label(students: Vec<super::Student>) -> Result<Vec<Vec<Name>>, RosterError> {
-    if students.iter().all(|student| student.details.group.is_none()) {
+    if students
+        .iter()
+        .all(|student| student.details.group.is_none())
+    {
         return Err(RosterError::NoPartners);
     }
     let (mut groups, mut positions) = (Vec::<Vec<Name>>::new(), HashMap::new());
     for student in students {
-        let position = student.details.group_key().map(|key| *positions.entry(key).or_insert(groups.len()));
+        let position = student
+            .details
+            .group_key()
+            .map(|key| *positions.entry(key).or_insert(groups.len()));
         match position.and_then(|position| groups.get_mut(position)) {
             Some(group) => group.push(student.login),
             None => groups.push(vec![student.login]),
@@ -91,10 +123,14 @@ fn by_label(students: Vec<super::Student>) -> Result<Vec<Vec<Name>>, RosterError
 fn by_row(rows: &[Row], is_member: impl Fn(usize) -> bool) -> Result<Vec<Vec<Name>>, RosterError> {
     let (mut groups, mut seen, mut first_rows) = (Vec::new(), BTreeSet::new(), HashMap::new());
     for row in rows {
-        let problem = |problem| RosterError::BadPartners { row: row.number, problem };
+        let problem = |problem| RosterError::BadPartners {
+            row: row.number,
+            problem,
+        };
         let (mut members, mut keys) = (Vec::new(), BTreeSet::new());
-        for (_, text) in
-            row.cells().filter(|&(column, text)| is_member(column) && !cell::is_placeholder(text))
+        for (_, text) in row
+            .cells()
+            .filter(|&(column, text)| is_member(column) && !cell::is_placeholder(text))
         {
             let login = cell::login(text)
                 .map_err(|why| problem(format!("{} is not a usable login: {why}", quoted(text))))?;
@@ -107,10 +143,16 @@ fn by_row(rows: &[Row], is_member: impl Fn(usize) -> bool) -> Result<Vec<Vec<Nam
         }
         for login in &members {
             if let Some(first) = first_rows.insert(login.key(), row.number) {
-                return Err(problem(format!("{login} has other partners in row {first}")));
+                return Err(problem(format!(
+                    "{login} has other partners in row {first}"
+                )));
             }
         }
         groups.push(members);
     }
-    if groups.is_empty() { Err(RosterError::NoStudents) } else { Ok(groups) }
+    if groups.is_empty() {
+        Err(RosterError::NoStudents)
+    } else {
+        Ok(groups)
+    }
 }

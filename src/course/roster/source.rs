@@ -36,12 +36,18 @@ pub struct GradeHeading<'a> {
 impl<'a> GradeHeading<'a> {
     /// `None` without the id. The words in the brackets are in the course's language, so they are not read.
     pub fn parse(heading: &'a str) -> Option<Self> {
-        let (rest, id) = heading.rsplit_once('|').filter(|(_, id)| super::cell::is_digits(id))?;
+        let (rest, id) = heading
+            .rsplit_once('|')
+            .filter(|(_, id)| super::cell::is_digits(id))?;
         let (title, remark) = rest.rsplit_once('[').unwrap_or((rest, ""));
         let possible = remark
             .split(' ')
             .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
             .find_map(|word| word.parse().ok());
-        Some(Self { title: title.trim(), possible, id })
+        Some(Self {
+            title: title.trim(),
+            possible,
+            id,
+        })
     }
 }

@@ -18,11 +18,17 @@ pub struct Skip {
     pub reason: &'static str,
 }
 
-pub fn collect(layout: &Layout, columns: &Columns) -> Result<(Vec<Student>, Vec<Skip>), RosterError> {
+pub fn collect(
+    layout: &Layout,
+    columns: &Columns,
+) -> Result<(Vec<Student>, Vec<Skip>), RosterError> {
     let (mut places, mut skipped) = (Vec::new(), Vec::new());
     for (index, &row) in layout.body.iter().enumerate() {
         match (non_student::reason(layout, columns, index), layout.login) {
-            (Some(reason), _) => skipped.push(Skip { row: row.number, reason }),
+            (Some(reason), _) => skipped.push(Skip {
+                row: row.number,
+                reason,
+            }),
             (None, Some(column)) => places.push((row, column)),
             (None, None) => places.extend(row.cells().map(|(column, _)| (row, column))),
         }
@@ -37,7 +43,9 @@ pub fn collect(layout: &Layout, columns: &Columns) -> Result<(Vec<Student>, Vec<
     let mut positions = HashMap::new();
     for (row, column) in places {
         let added = student(layout, columns, row, column).and_then(|student| {
-            let position = *positions.entry(student.login.key()).or_insert(students.len());
+            let position = *positions
+                .entry(student.login.key())
+                .or_insert(students.len());
             match students.get_mut(position) {
                 Some(first) => merge(first, student)?,
                 None => students.push(student),
@@ -66,29 +74,55 @@ pub fn collect(layout: &Layout, columns: &Columns) -> Result<(Vec<Student>, Vec<
 
 fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Result<Student, String> {
     check_alignment(layout, row)?;
-    if let Some(long) = columns.kept().chain([column]).find(|&kept| row.get(kept).len() > MAX_DETAIL_BYTES) {
-        return Err(format!("column {} is longer than {MAX_DETAIL_BYTES} bytes", layout.label(long)));
+    if let Some(long) = columns
+        .kept()
+        .chain([column])
+        .find(|&kept| row.get(kept).len() > MAX_DETAIL_BYTES)
+    {
+        return Err(format!(
+            "column {} is longer than {MAX_DETAIL_BYTES} bytes",
+            layout.label(long)
+        ));
     }
-    if columns.kept().chain([column]).any(|kept| row.get(kept) == cell::UNCALCULATED) {
-        return Err("a formula has no saved result: open the file in a spreadsheet and save it".to_owned());
+    if columns
+        .kept()
+        .chain([column])
+        .any(|kept| row.get(kept) == cell::UNCALCULATED)
+    {
+        return Err(
+            "a formula has no saved result: open the file in a spreadsheet and save it".to_owned(),
+        );
     }
     let text = columns.id(row, column);
     if text.is_empty() {
-        return Err(format!("the login is missing beside {}", quoted(row.first().1)));
+        return Err(format!(
+            "the login is missing beside {}",
+            quoted(row.first().1)
+        ));
     }
-    let login = cell::login(text).map_err(|why| format!("{} is not a usable login: {why}", quoted(text)))?;
+    let login = cell::login(text)
+        .map_err(|why| format!("{} is not a usable login: {why}", quoted(text)))?;
     let mut details = columns.details(row);
     if details.full_name.is_none() {
-        details.full_name =
-            cell::mailbox(text).map(|(name, _)| cell::tidy(name)).filter(|name| !name.is_empty());
+        details.full_name = cell::mailbox(text)
+            .map(|(name, _)| cell::tidy(name))
+            .filter(|name| !name.is_empty());
     }
-    Ok(Student { row: row.number, login, details })
+    Ok(Student {
+        row: row.number,
+        login,
+        details,
+    })
 }
 
 /// A list of enrolments has a row for each of a student's sections or groups. Any other repeat is a mistake,
 /// perhaps of two people with one login.
 fn merge(first: &mut Student, again: Student) -> Result<(), String> {
-    let duplicate = format!("{} is a duplicate of row {}", quoted(again.login.as_str()), first.row);
+    let duplicate = format!(
+        "{} is a duplicate of row {}",
+        quoted(again.login.as_str()),
+        first.row
+    );
     let (kept, more) = (&mut first.details, again.details);
     for (kept, more) in [
         (&mut kept.full_name, more.full_name),
@@ -97,22 +131,36 @@ fn merge(first: &mut Student, again: Student) -> Result<(), String> {
     ] {
         match (kept.as_deref().unwrap_or(""), more.as_deref().unwrap_or("")) {
             ("", _) => *kept = more,
-            (ours, theirs) if theirs.is_empty() || ours.to_lowercase() == theirs.to_lowercase() => {}
+            (ours, theirs) if theirs.is_empty() || ours.to_lowercase() == theirs.to_lowercase() => {
+            }
             (_, theirs) => return Err(format!("{duplicate}, but with {}", quoted(theirs))),
         }
     }
     let new_section = append(&mut kept.section, more.section, SECTION_SEPARATOR);
     let new_group = append(&mut kept.group, more.group, ROW_SEPARATOR);
-    if [&kept.section, &kept.group].into_iter().flatten().any(|list| list.len() > MAX_DETAIL_BYTES) {
+    if [&kept.section, &kept.group]
+        .into_iter()
+        .flatten()
+        .any(|list| list.len() > MAX_DETAIL_BYTES)
+    {
         return Err(format!("{duplicate}, and has too many sections or groups"));
     }
-    if new_section || new_group { Ok(()) } else { Err(duplicate) }
+    if new_section || new_group {
+        Ok(())
+    } else {
+        Err(duplicate)
+    }
 }
 
 /// Whether `item` was not yet in `list`.
 fn append(list: &mut Option<String>, item: Option<String>, separator: &str) -> bool {
-    let (Some(list), Some(item)) = (list, item) else { return false };
-    if list.split(separator).any(|known| known.eq_ignore_ascii_case(&item)) {
+    let (Some(list), Some(item)) = (list, item) else {
+        return false;
+    };
+    if list
+        .split(separator)
+        .any(|known| known.eq_ignore_ascii_case(&item))
+    {
         return false;
     }
     *list = [list.as_str(), &item]
@@ -125,8 +173,12 @@ fn append(list: &mut Option<String>, item: Option<String>, separator: &str) -> b
 
 /// In text, a stray separator moves a row's cells, and two stray quotes hide the rows between them.
 fn check_alignment(layout: &Layout, row: Row) -> Result<(), String> {
-    let (Some(separator), Some(_)) = (layout.separator, layout.login) else { return Ok(()) };
-    let width = layout.header.map_or(layout.body[0].width, |header| header.width);
+    let (Some(separator), Some(_)) = (layout.separator, layout.login) else {
+        return Ok(());
+    };
+    let width = layout
+        .header
+        .map_or(layout.body[0].width, |header| header.width);
     if let Some((_, extra)) = row.cells().find(|&(column, _)| column >= width) {
         let extra = quoted(extra);
         return Err(format!(
@@ -134,7 +186,10 @@ fn check_alignment(layout: &Layout, row: Row) -> Result<(), String> {
         ));
     }
     let is_row = |line: &str| line.matches(separator).count() + 1 >= width;
-    if row.cells().any(|(_, text)| text.split(['\r', '\n']).skip(1).any(is_row)) {
+    if row
+        .cells()
+        .any(|(_, text)| text.split(['\r', '\n']).skip(1).any(is_row))
+    {
         return Err("a quotation mark (\") takes in the rows below it".to_owned());
     }
     Ok(())

@@ -52,7 +52,10 @@ pub struct Row<'a> {
 
 impl Table {
     pub fn with_separator(separator: char) -> Self {
-        Self { separator: Some(separator), ..Self::default() }
+        Self {
+            separator: Some(separator),
+            ..Self::default()
+        }
     }
 
     /// Adds a cell to the current row, left to right.
@@ -64,9 +67,20 @@ impl Table {
         if column >= MAX_COLUMNS {
             return Err(RosterError::TooMuch("more than 16,384 columns"));
         }
-        let start = self.text.len().try_into().map_err(|_| RosterError::TooLarge)?;
-        let len = text.len().try_into().map_err(|_| RosterError::TooMuch("a cell of more than 64 KB"))?;
-        self.cells.push(Cell { start, len, column: column as u16 });
+        let start = self
+            .text
+            .len()
+            .try_into()
+            .map_err(|_| RosterError::TooLarge)?;
+        let len = text
+            .len()
+            .try_into()
+            .map_err(|_| RosterError::TooMuch("a cell of more than 64 KB"))?;
+        self.cells.push(Cell {
+            start,
+            len,
+            column: column as u16,
+        });
         self.text.push_str(text);
         Ok(())
     }
@@ -74,9 +88,17 @@ impl Table {
     pub fn end_row(&mut self, number: usize, width: usize) -> Result<(), RosterError> {
         let cells = self.rows.last().map_or(0, |row| row.cells.end)..self.cells.len();
         if !cells.is_empty() {
-            self.rows.push(RowSpan { number, width, cells });
+            self.rows.push(RowSpan {
+                number,
+                width,
+                cells,
+            });
         }
-        if self.rows.len() > MAX_ROWS { Err(RosterError::TooManyStudents) } else { Ok(()) }
+        if self.rows.len() > MAX_ROWS {
+            Err(RosterError::TooManyStudents)
+        } else {
+            Ok(())
+        }
     }
 
     /// Gives each area's first cell to the rest of it, in the rows that hold something else too: a title that
@@ -84,24 +106,41 @@ impl Table {
     pub fn fill_merged(&mut self, areas: &[Area], allowance: &mut usize) -> Option<()> {
         let mut copies = BTreeMap::<usize, BTreeMap<u16, Cell>>::new();
         for Area { rows, columns } in areas {
-            let Ok(top) = self.rows.binary_search_by_key(rows.start(), |row| row.number) else { continue };
+            let Ok(top) = self
+                .rows
+                .binary_search_by_key(rows.start(), |row| row.number)
+            else {
+                continue;
+            };
             let cells = |index: usize| &self.cells[self.rows[index].cells.clone()];
-            let Ok(first) = cells(top).binary_search_by_key(columns.start(), |cell| cell.column.into())
+            let Ok(first) =
+                cells(top).binary_search_by_key(columns.start(), |cell| cell.column.into())
             else {
                 continue;
             };
             let first = cells(top)[first];
-            for index in (top..self.rows.len()).take_while(|&index| rows.contains(&self.rows[index].number)) {
+            for index in
+                (top..self.rows.len()).take_while(|&index| rows.contains(&self.rows[index].number))
+            {
                 *allowance = allowance.checked_sub(COPY_BYTES)?;
                 let ends = [cells(index).first(), cells(index).last()];
-                if ends.iter().flatten().all(|cell| columns.contains(&cell.column.into())) {
+                if ends
+                    .iter()
+                    .flatten()
+                    .all(|cell| columns.contains(&cell.column.into()))
+                {
                     continue;
                 }
-                for column in
-                    columns.clone().take_while(|&column| column < MAX_COLUMNS).map(|column| column as u16)
+                for column in columns
+                    .clone()
+                    .take_while(|&column| column < MAX_COLUMNS)
+                    .map(|column| column as u16)
                 {
                     *allowance = allowance.checked_sub(COPY_BYTES + usize::from(first.len))?;
-                    copies.entry(index).or_default().insert(column, Cell { column, ..first });
+                    copies
+                        .entry(index)
+                        .or_default()
+                        .insert(column, Cell { column, ..first });
                 }
             }
         }
@@ -130,11 +169,15 @@ impl Table {
 impl<'a> Row<'a> {
     /// The filled cells with their columns, counted from 0.
     pub fn cells(self) -> impl ExactSizeIterator<Item = (usize, &'a str)> {
-        self.cells.iter().map(move |cell| (cell.column.into(), self.text_of(cell)))
+        self.cells
+            .iter()
+            .map(move |cell| (cell.column.into(), self.text_of(cell)))
     }
 
     pub fn get(self, column: usize) -> &'a str {
-        let found = self.cells.binary_search_by_key(&column, |cell| cell.column.into());
+        let found = self
+            .cells
+            .binary_search_by_key(&column, |cell| cell.column.into());
         found.map_or("", |index| self.text_of(&self.cells[index]))
     }
 
@@ -148,7 +191,9 @@ impl<'a> Row<'a> {
 
     /// The filled cells' texts, with a merged cell's only once.
     pub fn texts(self) -> impl Iterator<Item = &'a str> {
-        self.cells.chunk_by(|left, right| left.start == right.start).map(move |same| self.text_of(&same[0]))
+        self.cells
+            .chunk_by(|left, right| left.start == right.start)
+            .map(move |same| self.text_of(&same[0]))
     }
 
     fn text_of(self, cell: &Cell) -> &'a str {

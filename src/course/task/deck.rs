@@ -96,7 +96,10 @@ impl Deck {
             Measure::Attempts { range, .. } => game.dealt(deal(&**game, range, KINDS[kind], dice)),
             Measure::Score { .. } => None,
         };
-        DealtRound { game: dealt.unwrap_or_else(|| Arc::clone(game)), stalls }
+        DealtRound {
+            game: dealt.unwrap_or_else(|| Arc::clone(game)),
+            stalls,
+        }
     }
 }
 
@@ -112,9 +115,17 @@ fn deal(game: &dyn Solo, whole: Range, (size, secret): (Size, Secret), dice: &mu
         Size::TightPlusOne => room.min(tight + 1),
         Size::Any => room / 2 + dice.up_to(room / 4 + room / 8),
     };
-    let latest_start =
-        if secret == Secret::LowestAndShort { NEAR_START.min(room - width) } else { room - width };
-    let range = span(whole.min().wrapping_add_unsigned(margin + dice.up_to(latest_start)), width);
+    let latest_start = if secret == Secret::LowestAndShort {
+        NEAR_START.min(room - width)
+    } else {
+        room - width
+    };
+    let range = span(
+        whole
+            .min()
+            .wrapping_add_unsigned(margin + dice.up_to(latest_start)),
+        width,
+    );
     let tie_breaks = match secret {
         Secret::AdaptiveBelowMiddle => !1,
         Secret::AdaptiveAboveMiddle => 1,
@@ -127,7 +138,11 @@ fn deal(game: &dyn Solo, whole: Range, (size, secret): (Size, Secret), dice: &mu
         Secret::Middle => Some(range.middle()),
         Secret::Any => Some(dice.pick(range.min(), range.max())),
     };
-    Deal { range, secret, tie_breaks }
+    Deal {
+        range,
+        secret,
+        tie_breaks,
+    }
 }
 
 fn span(min: i64, width: u64) -> Range {
@@ -137,7 +152,11 @@ fn span(min: i64, width: u64) -> Range {
 /// The greatest width, up to `most`, at which one number more would raise par.
 fn tight_width(game: &dyn Solo, whole: Range, most: u64) -> u64 {
     let par = |width| match game
-        .dealt(Deal { range: span(whole.min(), width), secret: None, tie_breaks: 0 })
+        .dealt(Deal {
+            range: span(whole.min(), width),
+            secret: None,
+            tie_breaks: 0,
+        })
         .map(|game| game.measure())
     {
         Some(Measure::Attempts { par, .. }) => par,
@@ -147,7 +166,11 @@ fn tight_width(game: &dyn Solo, whole: Range, most: u64) -> u64 {
     let par_above = par(above);
     while above - below > 1 {
         let middle = below.midpoint(above);
-        *if par(middle) < par_above { &mut below } else { &mut above } = middle;
+        *if par(middle) < par_above {
+            &mut below
+        } else {
+            &mut above
+        } = middle;
     }
     below
 }

@@ -39,6 +39,10 @@ impl Why {
     pub fn because(self, message: impl Into<String>) -> Failure {
         let mut message = message.into();
         message.truncate(message.floor_char_boundary(MAX_MESSAGE));
-        Failure { why: self, message, is_disconnection: false }
+        Failure {
+            why: self,
+            message,
+            is_disconnection: false,
+        }
     }
 }

@@ -70,14 +70,18 @@ impl Judge {
     pub fn set_labs(&mut self, labs: Arc<[Arc<Lab>]>) {
         let mut index = 0;
         self.runs.retain_mut(|run| {
-            let is_same =
-                |task: &&Arc<Task>| answers_to(task, &run.task.name) && task.has_rules_of(&run.task);
+            let is_same = |task: &&Arc<Task>| {
+                answers_to(task, &run.task.name) && task.has_rules_of(&run.task)
+            };
             let lab = labs.iter().find(|lab| lab.name == run.lab.name);
-            let same =
-                lab.and_then(|lab| Some((Arc::clone(lab), Arc::clone(lab.tasks.iter().find(is_same)?))));
+            let same = lab.and_then(|lab| {
+                Some((Arc::clone(lab), Arc::clone(lab.tasks.iter().find(is_same)?)))
+            });
             let Some(same) = same else {
                 self.reported.take_if(|reported| reported.0 == index);
-                self.reported.iter_mut().for_each(|reported| reported.0 -= usize::from(reported.0 > index));
+                self.reported
+                    .iter_mut()
+                    .for_each(|reported| reported.0 -= usize::from(reported.0 > index));
                 return false;
             };
             ((run.lab, run.task), index) = (same, index + 1);
@@ -92,8 +96,12 @@ impl Judge {
 
     /// The length of the run, and whether anything has gone wrong in the task.
     pub fn progress(&self, lab: &Lab, task: &Task) -> (u64, bool) {
-        let run = self.runs.iter().find(|run| run.lab.name == lab.name && answers_to(task, &run.task.name));
-        run.filter(|run| run.task.has_rules_of(task)).map_or((0, false), |run| (run.length, run.has_failed))
+        let run = self
+            .runs
+            .iter()
+            .find(|run| run.lab.name == lab.name && answers_to(task, &run.task.name));
+        run.filter(|run| run.task.has_rules_of(task))
+            .map_or((0, false), |run| (run.length, run.has_failed))
     }
 
     /// The next round of a strict task.
@@ -103,7 +111,11 @@ impl Judge {
     }
 
     /// `wanted` gives the tasks that the player can still earn something by. Returns whether any task is concerned.
-    pub fn begin_round(&mut self, start: RoundStart<'_>, wanted: impl FnOnce() -> Vec<LabTask>) -> bool {
+    pub fn begin_round(
+        &mut self,
+        start: RoundStart<'_>,
+        wanted: impl FnOnce() -> Vec<LabTask>,
+    ) -> bool {
         let named = start.named.map(|task| self.index(task));
         let this = Match {
             game: start.game.to_owned(),
@@ -119,7 +131,9 @@ impl Judge {
             .iter_mut()
             .filter(|run| run.is_concerned)
             .for_each(|run| run.begin_round(start.par, start.now));
-        let Some((index, obstacle)) = self.reported.clone() else { return false };
+        let Some((index, obstacle)) = self.reported.clone() else {
+            return false;
+        };
         if let Some(failure) = start.outsider.or(obstacle) {
             self.fail(index, failure, true);
         }
@@ -130,10 +144,16 @@ impl Judge {
     fn match_tasks(&mut self, start: &RoundStart<'_>, named: Option<usize>, wanted: &[LabTask]) {
         let is_wanted = |task: &Arc<Task>| wanted.iter().any(|other| Arc::ptr_eq(&other.1, task));
         let is_alone = start.named.is_some_and(|(_, task)| task.strict);
-        self.runs.iter_mut().for_each(|run| run.is_concerned = false);
+        self.runs
+            .iter_mut()
+            .for_each(|run| run.is_concerned = false);
         let mut candidates = Vec::new();
         for lab in Arc::clone(&self.labs).iter() {
-            for task in lab.tasks.iter().filter(|task| task.game.kind() == split_word(start.game).0) {
+            for task in lab
+                .tasks
+                .iter()
+                .filter(|task| task.game.kind() == split_word(start.game).0)
+            {
                 let is_named = start.named.is_some_and(|named| Arc::ptr_eq(&named.1, task));
                 let fits = is_named
                     || task.game.words == start.game
@@ -146,22 +166,27 @@ impl Judge {
             }
         }
         // Of equals, the first.
-        let best = candidates.iter().rev().max_by_key(|(index, (is_named, fits, is_same_game), obstacle)| {
-            let task = &self.runs[*index].task;
-            (
-                *is_named,
-                *fits,
-                obstacle.is_none(),
-                is_wanted(task),
-                *is_same_game,
-                obstacle.is_none() && (task.drill || task.tls),
-            )
-        });
+        let best = candidates.iter().rev().max_by_key(
+            |(index, (is_named, fits, is_same_game), obstacle)| {
+                let task = &self.runs[*index].task;
+                (
+                    *is_named,
+                    *fits,
+                    obstacle.is_none(),
+                    is_wanted(task),
+                    *is_same_game,
+                    obstacle.is_none() && (task.drill || task.tls),
+                )
+            },
+        );
         let has_fit = best.is_some_and(|(_, (_, fits, _), _)| *fits);
         self.reported = best.map(|(index, _, obstacle)| (*index, obstacle.clone()));
         for (index, (_, fits, _), obstacle) in candidates {
             let run = &mut self.runs[index];
-            run.is_concerned = self.reported.as_ref().is_some_and(|reported| reported.0 == index)
+            run.is_concerned = self
+                .reported
+                .as_ref()
+                .is_some_and(|reported| reported.0 == index)
                 || obstacle.is_none() && start.outsider.is_none();
             if let (false, Some(failure)) = (run.is_concerned || has_fit && !fits, obstacle) {
                 run.length = if fits { 0 } else { run.length };
@@ -179,19 +204,29 @@ impl Judge {
     /// Takes a move, or the round's end. Returns what its reply should say.
     pub fn observe(&mut self, round: &dyn Round, end: Option<End>, now: Instant) -> Option<Report> {
         let (seen, mut report) = (
-            Observation { round, tally: round.tally(), end, now, is_disconnection: self.is_disconnected },
+            Observation {
+                round,
+                tally: round.tally(),
+                end,
+                now,
+                is_disconnection: self.is_disconnected,
+            },
             None,
         );
         for index in 0..self.runs.len() {
             let run = &self.runs[index];
-            let Some(first_cause) =
-                run.round.as_ref().map(|round| round.failure.as_ref().map(|failure| failure.why))
+            let Some(first_cause) = run
+                .round
+                .as_ref()
+                .map(|round| round.failure.as_ref().map(|failure| failure.why))
             else {
                 continue;
             };
             let (is_over, is_news) = (run.is_ended_by(&seen), first_cause.is_none());
             // At the end there may be more to say of the same cause.
-            let failure = (is_over || is_news).then(|| run.find_failure(&seen)).flatten();
+            let failure = (is_over || is_news)
+                .then(|| run.find_failure(&seen))
+                .flatten();
             let failure = failure.filter(|failure| {
                 first_cause.is_none_or(|why| why == failure.why && end == Some(End::Solved))
             });
@@ -205,20 +240,38 @@ impl Judge {
                 None if failure.is_some() => (None, failure),
                 None => continue,
             };
-            let worth_noting =
-                failure.clone().filter(|failure| !(failure.is_disconnection && run.has_failed));
+            let worth_noting = failure
+                .clone()
+                .filter(|failure| !(failure.is_disconnection && run.has_failed));
             run.has_failed |= failure.is_some();
             let note = match length {
                 Some(length) => Some(Note::Round(length, worth_noting)),
                 None => worth_noting.map(Note::Failure),
             };
             let completion = (length == Some(run.task.rounds)).then_some(Note::Completed);
-            self.notes.extend(note.into_iter().chain(completion).map(|note| (run.lab_task(), note)));
-            if self.reported.as_ref().is_some_and(|reported| reported.0 == index) {
-                report = Some(Report { task: Arc::clone(&run.task), run: length, failure });
+            self.notes.extend(
+                note.into_iter()
+                    .chain(completion)
+                    .map(|note| (run.lab_task(), note)),
+            );
+            if self
+                .reported
+                .as_ref()
+                .is_some_and(|reported| reported.0 == index)
+            {
+                report = Some(Report {
+                    task: Arc::clone(&run.task),
+                    run: length,
+                    failure,
+                });
             }
         }
-        self.next_check = self.runs.iter().map(|run| run.next_check(seen.tally)).min().unwrap_or(u64::MAX);
+        self.next_check = self
+            .runs
+            .iter()
+            .map(|run| run.next_check(seen.tally))
+            .min()
+            .unwrap_or(u64::MAX);
         report
     }
 
@@ -244,8 +297,9 @@ impl Judge {
         if is_last_input {
             self.cut_off = Some(failure.clone());
         }
-        let mut concerned: Vec<_> =
-            (0..self.runs.len()).filter(|&index| self.runs[index].is_concerned).collect();
+        let mut concerned: Vec<_> = (0..self.runs.len())
+            .filter(|&index| self.runs[index].is_concerned)
+            .collect();
         if concerned.is_empty() {
             concerned = otherwise().iter().map(|task| self.index(task)).collect();
         }
@@ -253,7 +307,11 @@ impl Judge {
             // After a failed round, a lost client's errors say less than the failure did.
             let run = &self.runs[index];
             if !(run.has_failed && (is_last_input || run.round.is_none())) {
-                self.fail(index, self.with_hint(failure.clone()), run.task.strict && !is_last_input);
+                self.fail(
+                    index,
+                    self.with_hint(failure.clone()),
+                    run.task.strict && !is_last_input,
+                );
             }
         }
     }
@@ -264,7 +322,8 @@ impl Judge {
             if run.task.drill && (std::mem::take(&mut run.length) > 0 || run.round.is_some()) {
                 self.fail(
                     index,
-                    Why::NoDrill.because("You sent DRILL off. Leave the drill on for the whole run."),
+                    Why::NoDrill
+                        .because("You sent DRILL off. Leave the drill on for the whole run."),
                     true,
                 );
             }
@@ -274,10 +333,20 @@ impl Judge {
     /// The connection or the login is ending. If a round is under way, [`Judge::observe`] follows.
     pub fn disconnect(&mut self) {
         self.is_disconnected = true;
-        for run in self.runs.iter().filter(|run| run.length > 0 && run.round.is_none() && !run.has_failed) {
+        for run in self
+            .runs
+            .iter()
+            .filter(|run| run.length > 0 && run.round.is_none() && !run.has_failed)
+        {
             let (length, rounds) = (run.length, run.task.rounds);
             let failure = Why::NewConnection.because(format!("The run was lost at {length} of {rounds} rounds. Play all {rounds} on one connection, after one LOGIN."));
-            self.notes.push((run.lab_task(), Note::Failure(Failure { is_disconnection: true, ..failure })));
+            self.notes.push((
+                run.lab_task(),
+                Note::Failure(Failure {
+                    is_disconnection: true,
+                    ..failure
+                }),
+            ));
         }
     }
 
@@ -298,13 +367,18 @@ impl Judge {
             return failure;
         }
         Failure {
-            message: failure.why.because(format!("{FRAMING_HINT} {}", failure.message)).message,
+            message: failure
+                .why
+                .because(format!("{FRAMING_HINT} {}", failure.message))
+                .message,
             ..failure
         }
     }
 
     fn position(&self, task: &Arc<Task>) -> Option<usize> {
-        self.runs.iter().position(|run| Arc::ptr_eq(&run.task, task))
+        self.runs
+            .iter()
+            .position(|run| Arc::ptr_eq(&run.task, task))
     }
 
     fn index(&mut self, task: &LabTask) -> usize {
@@ -319,19 +393,27 @@ impl Judge {
 fn obstacle(task: &Task, fits: bool, start: &RoundStart<'_>) -> Option<Failure> {
     let name = &task.name;
     if !fits {
-        let command = if task.must_be_named() { format!("task={name}") } else { task.game.words.clone() };
-        let played =
-            if start.is_seeded { "A round with seed=".to_owned() } else { format!("NEW {}", start.game) };
-        Some(Why::OtherGame.because(format!("{played} does not count for {name}. Send NEW {command}.")))
+        let command = if task.must_be_named() {
+            format!("task={name}")
+        } else {
+            task.game.words.clone()
+        };
+        let played = if start.is_seeded {
+            "A round with seed=".to_owned()
+        } else {
+            format!("NEW {}", start.game)
+        };
+        Some(Why::OtherGame.because(format!(
+            "{played} does not count for {name}. Send NEW {command}."
+        )))
     } else if task.tls && !start.is_encrypted {
-        Some(
-            Why::NoTls
-                .because(format!("{name} counts only on the TLS port, and this connection is not there.")),
-        )
+        Some(Why::NoTls.because(format!(
+            "{name} counts only on the TLS port, and this connection is not there."
+        )))
     } else if task.drill && !start.is_drilled {
-        Some(
-            Why::NoDrill.because(format!("{name} needs the drill. Send DRILL on first, or NEW task={name}.")),
-        )
+        Some(Why::NoDrill.because(format!(
+            "{name} needs the drill. Send DRILL on first, or NEW task={name}."
+        )))
     } else {
         None
     }

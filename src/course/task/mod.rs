@@ -81,7 +81,15 @@ impl Task {
     /// Whether a run of one is a run of the other.
     fn has_rules_of(&self, other: &Self) -> bool {
         let rules = |task: &Self| {
-            (task.rounds, task.goal, task.drill, task.strict, task.tls, task.delay, task.time_limit)
+            (
+                task.rounds,
+                task.goal,
+                task.drill,
+                task.strict,
+                task.tls,
+                task.delay,
+                task.time_limit,
+            )
         };
         self.game == other.game && rules(self) == rules(other)
     }
@@ -90,8 +98,14 @@ impl Task {
 impl Game {
     /// Its words without the range, which is not that of any round that is dealt.
     fn dealt_words(&self) -> String {
-        let Measure::Attempts { range, .. } = self.setup.measure() else { return self.words.clone() };
-        self.words.replacen(&format!("{} {}", range.min(), range.max()), "from min= to max=", 1)
+        let Measure::Attempts { range, .. } = self.setup.measure() else {
+            return self.words.clone();
+        };
+        self.words.replacen(
+            &format!("{} {}", range.min(), range.max()),
+            "from min= to max=",
+            1,
+        )
     }
 
     /// The first of its words.
@@ -108,20 +122,40 @@ impl fmt::Display for Task {
                 f,
                 "NEW task={} ({}{}): ",
                 self.name,
-                if self.strict { self.game.dealt_words() } else { self.game.words.clone() },
+                if self.strict {
+                    self.game.dealt_words()
+                } else {
+                    self.game.words.clone()
+                },
                 if self.drill { ", drilled" } else { "" }
             )?;
         } else {
-            write!(f, "{}NEW {}: ", if self.drill { "DRILL on, then " } else { "" }, self.game.words)?;
+            write!(
+                f,
+                "{}NEW {}: ",
+                if self.drill { "DRILL on, then " } else { "" },
+                self.game.words
+            )?;
         }
         match self.goal {
-            Goal::Solve { within_par: true, .. } if self.strict => write!(f, "finish within par"),
-            Goal::Solve { max_attempts: Some(most), .. } => write!(f, "finish within {most} attempts"),
+            Goal::Solve {
+                within_par: true, ..
+            } if self.strict => write!(f, "finish within par"),
+            Goal::Solve {
+                max_attempts: Some(most),
+                ..
+            } => write!(f, "finish within {most} attempts"),
             Goal::Solve { .. } => write!(f, "finish the round"),
-            Goal::Score { at_move, min_score: Some(least) } => {
+            Goal::Score {
+                at_move,
+                min_score: Some(least),
+            } => {
                 write!(f, "score {least} or more at move {at_move}")
             }
-            Goal::Score { at_move, min_score: None } => write!(f, "play {at_move} moves"),
+            Goal::Score {
+                at_move,
+                min_score: None,
+            } => write!(f, "play {at_move} moves"),
         }?;
         if self.rounds > 1 {
             write!(f, ", {} rounds in a row", self.rounds)?;

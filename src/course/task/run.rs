@@ -75,7 +75,9 @@ impl Run {
 
     pub fn deal(&mut self, dice: &mut Dice) -> DealtRound {
         self.deck.take_if(|_| self.length == 0);
-        self.deck.get_or_insert_with(|| Box::new(Deck::new(self.task.rounds))).deal(&self.task, dice)
+        self.deck
+            .get_or_insert_with(|| Box::new(Deck::new(self.task.rounds)))
+            .deal(&self.task, dice)
     }
 
     pub fn begin_round(&mut self, par: u64, now: Instant) {
@@ -87,7 +89,9 @@ impl Run {
 
     /// The turn before which no ordinary move can change the round's verdict.
     pub fn next_check(&self, tally: Tally) -> u64 {
-        let Some(round) = &self.round else { return u64::MAX };
+        let Some(round) = &self.round else {
+            return u64::MAX;
+        };
         match (self.task.goal, &round.failure) {
             (Goal::Score { at_move, .. }, Some(_)) => at_move,
             (Goal::Solve { .. }, Some(_)) => u64::MAX,
@@ -95,7 +99,8 @@ impl Run {
             (Goal::Solve { .. }, None) => self.most_attempts().unwrap_or(u64::MAX),
             // Each lost move lowers the best score still to be had by two.
             (Goal::Score { at_move, min_score }, None) => {
-                let spare = min_score.map_or(u64::MAX, |least| best_score(tally, at_move).abs_diff(least));
+                let spare =
+                    min_score.map_or(u64::MAX, |least| best_score(tally, at_move).abs_diff(least));
                 at_move.min(tally.turns + spare / 2 + 1)
             }
         }
@@ -108,7 +113,9 @@ impl Run {
 
     fn most_attempts(&self) -> Option<u64> {
         match self.task.goal {
-            Goal::Solve { within_par: true, .. } => self.round.as_ref().map(|round| round.par),
+            Goal::Solve {
+                within_par: true, ..
+            } => self.round.as_ref().map(|round| round.par),
             Goal::Solve { max_attempts, .. } => max_attempts,
             Goal::Score { .. } => None,
         }
@@ -132,23 +139,41 @@ impl Run {
             (Some(most), _) if tally.turns > most && end == Some(End::Solved) => {
                 return advised(
                     Why::OverPar,
-                    &format!("That took {} attempts, and {most} are allowed.", tally.turns),
+                    &format!(
+                        "That took {} attempts, and {most} are allowed.",
+                        tally.turns
+                    ),
                 );
             }
             (Some(most), _) if tally.turns >= most && end != Some(End::Solved) => {
-                return advised(Why::OverPar, &format!("Not found in the {most} attempts allowed."));
+                return advised(
+                    Why::OverPar,
+                    &format!("Not found in the {most} attempts allowed."),
+                );
             }
-            (_, Goal::Score { at_move, min_score: Some(least) }) if best_score(tally, at_move) < least => {
+            (
+                _,
+                Goal::Score {
+                    at_move,
+                    min_score: Some(least),
+                },
+            ) if best_score(tally, at_move) < least => {
                 let news = format!(
                     "You had {} at move {}, and need {least} at move {at_move}.",
                     tally.score, tally.turns
                 );
-                return advised(Why::LowScore, &(news + " You score when yours= and forecast= differ."));
+                return advised(
+                    Why::LowScore,
+                    &(news + " You score when yours= and forecast= differ."),
+                );
             }
             _ => {}
         }
-        if let Some((limit, _)) =
-            self.task.time_limit.zip(self.began).filter(|&(limit, began)| seen.now > began + limit)
+        if let Some((limit, _)) = self
+            .task
+            .time_limit
+            .zip(self.began)
+            .filter(|&(limit, began)| seen.now > began + limit)
         {
             let (limit, round, turns) = (limit.as_secs_f64(), self.length + 1, tally.turns);
             let fix = if self.task.delay.is_some() {
@@ -156,27 +181,37 @@ impl Run {
             } else {
                 "Do not sleep between lines."
             };
-            return Some(
-                Why::TooSlow.because(format!(
-                    "The run's {limit} s were over by turn {turns} of round {round}. {fix}"
-                )),
-            );
+            return Some(Why::TooSlow.because(format!(
+                "The run's {limit} s were over by turn {turns} of round {round}. {fix}"
+            )));
         }
         if end != Some(End::Left) {
             return None;
         }
-        let how = if seen.is_disconnection { "The connection ended" } else { "You left" };
+        let how = if seen.is_disconnection {
+            "The connection ended"
+        } else {
+            "You left"
+        };
         let rest = match self.task.goal {
             _ if tally.turns == 0 => {
                 "If your program is one reply behind, it did not read the greeting line.".to_owned()
             }
             Goal::Score { at_move, .. } => {
-                format!("Play all {at_move} moves. Closing before their replies have come can lose some.")
+                format!(
+                    "Play all {at_move} moves. Closing before their replies have come can lose some."
+                )
             }
             Goal::Solve { .. } => "Play each round until a reply has run=.".to_owned(),
         };
-        let failure = advised(Why::Left, &format!("{how} in mid-round, after turn {}. {rest}", tally.turns));
-        failure.map(|failure| Failure { is_disconnection: seen.is_disconnection, ..failure })
+        let failure = advised(
+            Why::Left,
+            &format!("{how} in mid-round, after turn {}. {rest}", tally.turns),
+        );
+        failure.map(|failure| Failure {
+            is_disconnection: seen.is_disconnection,
+            ..failure
+        })
     }
 
     /// Ends the round under way. Returns the run's length and the round's failure.
@@ -195,5 +230,7 @@ impl Run {
 
 /// With every move up to `at_move` won.
 fn best_score(tally: Tally, at_move: u64) -> i64 {
-    tally.score.saturating_add_unsigned(at_move.saturating_sub(tally.turns))
+    tally
+        .score
+        .saturating_add_unsigned(at_move.saturating_sub(tally.turns))
 }

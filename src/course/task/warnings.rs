@@ -26,9 +26,12 @@ impl Task {
             (_, Goal::Score { at_move, .. }) | (Measure::Score { at_move }, _) => (false, at_move),
         };
         if let Some((delay, limit)) = self.delay.zip(self.time_limit) {
-            if delay.as_secs_f64() * (turns + 1) as f64 * self.rounds as f64 <= limit.as_secs_f64() {
-                warnings
-                    .push("can be passed without pipelining; lower within_seconds, or raise delay_ms".into());
+            if delay.as_secs_f64() * (turns + 1) as f64 * self.rounds as f64 <= limit.as_secs_f64()
+            {
+                warnings.push(
+                    "can be passed without pipelining; lower within_seconds, or raise delay_ms"
+                        .into(),
+                );
             }
             // It is about time, so fixed text is a fair answer.
             if matches!(self.goal, Goal::Score { .. }) {
@@ -43,11 +46,16 @@ impl Task {
             }
         }
         match self.goal {
-            Goal::Solve { max_attempts: None, .. } if self.game.kind() == crate::games::GAMES[0].name => {
-                warnings.push("can be passed blind, by trying every number; add within_par = true".into());
+            Goal::Solve {
+                max_attempts: None, ..
+            } if self.game.kind() == crate::games::GAMES[0].name => {
+                warnings.push(
+                    "can be passed blind, by trying every number; add within_par = true".into(),
+                );
             }
             Goal::Score { at_move, min_score } => {
-                let deviations = min_score.unwrap_or(0) as f64 * (self.rounds as f64 / at_move as f64).sqrt();
+                let deviations =
+                    min_score.unwrap_or(0) as f64 * (self.rounds as f64 / at_move as f64).sqrt();
                 if deviations < SAFE_DEVIATIONS {
                     warnings.push(
                         "can be passed by luck, with a coin and enough tries; raise min_score or rounds"
@@ -58,11 +66,16 @@ impl Task {
             Goal::Solve { .. } => {}
         }
         if let Some(loophole) = game.loophole().filter(|_| !is_dealt) {
-            let fix = if matches!(self.goal, Goal::Solve { .. }) { "; add strict = true" } else { "" };
+            let fix = if matches!(self.goal, Goal::Solve { .. }) {
+                "; add strict = true"
+            } else {
+                ""
+            };
             warnings.push(format!("can be passed {loophole}{fix}"));
         }
         if self.drill && !self.strict {
-            warnings.push("can be passed by luck, with a sleep and one recv; add strict = true".into());
+            warnings
+                .push("can be passed by luck, with a sleep and one recv; add strict = true".into());
         }
         warnings
     }

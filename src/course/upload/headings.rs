@@ -6,8 +6,10 @@ use crate::course::roster::listed;
 use crate::course::roster::source::GradeHeading;
 
 /// Canvas takes a heading with a word from both lists of a pair for one of its own totals, and drops the column.
-const CANVAS_TOTALS: [(&[&str], &[&str]); 2] =
-    [(&["current", "final"], &["score", "points", "grade"]), (&["override"], &["score", "grade"])];
+const CANVAS_TOTALS: [(&[&str], &[&str]); 2] = [
+    (&["current", "final"], &["score", "points", "grade"]),
+    (&["override"], &["score", "grade"]),
+];
 const BRIGHTSPACE_SUFFIX: &str = " Points Grade";
 
 pub fn of(upload: &Upload, column: Column, warnings: &mut Vec<String>) -> String {
@@ -21,7 +23,9 @@ pub fn of(upload: &Upload, column: Column, warnings: &mut Vec<String>) -> String
             lab.into()
         }
         System::Blackboard => blackboard(upload.imported_headings, column, warnings).into(),
-        System::Brightspace if !lab.contains(BRIGHTSPACE_SUFFIX) => format!("{lab}{BRIGHTSPACE_SUFFIX}"),
+        System::Brightspace if !lab.contains(BRIGHTSPACE_SUFFIX) => {
+            format!("{lab}{BRIGHTSPACE_SUFFIX}")
+        }
         System::Canvas | System::Moodle | System::Brightspace => lab.into(),
     }
 }
@@ -29,18 +33,27 @@ pub fn of(upload: &Upload, column: Column, warnings: &mut Vec<String>) -> String
 fn is_canvas_total(heading: &str) -> bool {
     let heading = heading.to_lowercase();
     let holds = |words: &[&str]| words.iter().any(|word| heading.contains(word));
-    CANVAS_TOTALS.iter().any(|(first, second)| holds(first) && holds(second))
+    CANVAS_TOTALS
+        .iter()
+        .any(|(first, second)| holds(first) && holds(second))
 }
 
 /// Blackboard matches a column by the id in its exported heading alone.
-fn blackboard<'a>(imported: &'a [String], column: Column<'a>, warnings: &mut Vec<String>) -> &'a str {
+fn blackboard<'a>(
+    imported: &'a [String],
+    column: Column<'a>,
+    warnings: &mut Vec<String>,
+) -> &'a str {
     let Column { lab, possible } = column;
     let title = lab.trim().to_lowercase();
-    let namesakes =
-        imported.iter().rev().filter_map(|heading| Some((heading.as_str(), GradeHeading::parse(heading)?)));
+    let namesakes = imported
+        .iter()
+        .rev()
+        .filter_map(|heading| Some((heading.as_str(), GradeHeading::parse(heading)?)));
     let mut namesakes = namesakes.filter(|(_, parsed)| parsed.title.to_lowercase() == title);
-    let Some((heading, parsed)) =
-        GradeHeading::parse(lab).map(|parsed| (lab, parsed)).or_else(|| namesakes.next())
+    let Some((heading, parsed)) = GradeHeading::parse(lab)
+        .map(|parsed| (lab, parsed))
+        .or_else(|| namesakes.next())
     else {
         warnings.push(format!(
             "Blackboard will make {lab:?} a text column that is worth nothing, since the heading has no column id. \
@@ -49,15 +62,24 @@ fn blackboard<'a>(imported: &'a [String], column: Column<'a>, warnings: &mut Vec
         ));
         return lab;
     };
-    let others =
-        listed(namesakes.filter(|(_, other)| other.id != parsed.id).map(|(other, _)| format!("{other:?}")));
+    let others = listed(
+        namesakes
+            .filter(|(_, other)| other.id != parsed.id)
+            .map(|(other, _)| format!("{other:?}")),
+    );
     if !others.is_empty() {
         warnings.push(format!(
             "the grades go to {heading:?}, which was imported last; --column can choose {others}"
         ));
     }
-    if parsed.possible.is_some_and(|theirs| text(theirs) != text(possible)) {
-        warnings.push(format!("the points are out of {}, but go to {heading:?}", text(possible)));
+    if parsed
+        .possible
+        .is_some_and(|theirs| text(theirs) != text(possible))
+    {
+        warnings.push(format!(
+            "the points are out of {}, but go to {heading:?}",
+            text(possible)
+        ));
     }
     heading
 }

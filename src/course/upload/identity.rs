@@ -21,8 +21,11 @@ pub fn headings(system: System, students: &[Student]) -> Vec<&'static str> {
         // Either will do, and an empty one only gives Brightspace something to object to.
         System::Brightspace if students.is_empty() => vec![USERNAME],
         System::Brightspace => {
-            let is_used =
-                |heading: &&str| students.iter().any(|&student| !cell(system, heading, student).is_empty());
+            let is_used = |heading: &&str| {
+                students
+                    .iter()
+                    .any(|&student| !cell(system, heading, student).is_empty())
+            };
             BRIGHTSPACE_COLUMNS.into_iter().filter(is_used).collect()
         }
     }
@@ -34,7 +37,11 @@ pub fn cell<'a>(system: System, heading: &str, (login, details): Student<'a>) ->
         // A guessed username could contradict the id.
         USERNAME if system == System::Brightspace && has(details, ORG_DEFINED_ID) => None,
         source::SIS_LOGIN_ID | USERNAME => Some(login),
-        source::STUDENT => details.full_name.as_deref().filter(|name| !name.is_empty()).or(Some(login)),
+        source::STUDENT => details
+            .full_name
+            .as_deref()
+            .filter(|name| !name.is_empty())
+            .or(Some(login)),
         // Blackboard ignores names on upload, and splitting one would be a guess.
         source::LAST_NAME | FULL_NAME => details.full_name.as_deref(),
         source::SIS_USER_ID | source::STUDENT_ID | ID_NUMBER => details.student_id.as_deref(),
@@ -42,7 +49,12 @@ pub fn cell<'a>(system: System, heading: &str, (login, details): Student<'a>) ->
         EMAIL => Some(details.email_or(login)),
         _ => None,
     };
-    details.source.get(heading).map(String::as_str).or(nearest).unwrap_or("")
+    details
+        .source
+        .get(heading)
+        .map(String::as_str)
+        .or(nearest)
+        .unwrap_or("")
 }
 
 /// Names the students whom the system may not recognise.
@@ -54,9 +66,17 @@ pub fn warning(system: System, students: &[Student]) -> Option<String> {
         // Every export of Moodle's has the address.
         System::Moodle => !details.email_or(login).is_empty(),
     };
-    let names =
-        listed(students.iter().filter(|student| !is_known(student)).map(|student| student.0.to_owned()));
-    let heading = if system == System::Canvas { source::SIS_LOGIN_ID } else { USERNAME };
+    let names = listed(
+        students
+            .iter()
+            .filter(|student| !is_known(student))
+            .map(|student| student.0.to_owned()),
+    );
+    let heading = if system == System::Canvas {
+        source::SIS_LOGIN_ID
+    } else {
+        USERNAME
+    };
     (!names.is_empty()).then(|| match system {
         System::Moodle => format!(
             "Moodle refuses the whole file if it cannot match one row, so map {USERNAME} or {ID_NUMBER}, or \
@@ -70,5 +90,8 @@ pub fn warning(system: System, students: &[Student]) -> Option<String> {
 }
 
 fn has(details: &Details, heading: &str) -> bool {
-    details.source.get(heading).is_some_and(|value| !value.is_empty())
+    details
+        .source
+        .get(heading)
+        .is_some_and(|value| !value.is_empty())
 }

@@ -42,22 +42,35 @@ impl Upload<'_> {
     /// Writes the roster's students only, since a system may refuse the whole file for one stranger.
     /// Returns warnings for the teacher.
     pub fn write(&self, out: impl Write) -> io::Result<Vec<String>> {
-        let rows =
-            self.rows.iter().filter_map(|row| Some((row, row.details.filter(|details| !details.withdrawn)?)));
-        let (rows, students): (Vec<_>, Vec<_>) =
-            rows.map(|(row, details)| (row, (row.login, details))).unzip();
+        let rows = self
+            .rows
+            .iter()
+            .filter_map(|row| Some((row, row.details.filter(|details| !details.withdrawn)?)));
+        let (rows, students): (Vec<_>, Vec<_>) = rows
+            .map(|(row, details)| (row, (row.login, details)))
+            .unzip();
         let identity = identity::headings(self.system, &students);
-        let total = self
-            .heading
-            .map(|lab| [Column { lab, possible: self.columns.iter().map(|column| column.possible).sum() }]);
+        let total = self.heading.map(|lab| {
+            [Column {
+                lab,
+                possible: self.columns.iter().map(|column| column.possible).sum(),
+            }]
+        });
         let columns = total.as_ref().map_or(self.columns, |total| total);
         let last = (self.system == System::Brightspace).then_some((END_OF_LINE, "#"));
 
         let mut warnings = Vec::new();
-        let grades: Vec<_> =
-            columns.iter().map(|&column| headings::of(self, column, &mut warnings)).collect();
+        let grades: Vec<_> = columns
+            .iter()
+            .map(|&column| headings::of(self, column, &mut warnings))
+            .collect();
         let mut header = identity.clone();
-        header.extend(grades.iter().map(String::as_str).chain(last.map(|last| last.0)));
+        header.extend(
+            grades
+                .iter()
+                .map(String::as_str)
+                .chain(last.map(|last| last.0)),
+        );
         warnings.extend(repeated_headings(&header));
 
         let mut sheet = Sheet::for_excel(out)?;
@@ -65,22 +78,38 @@ impl Upload<'_> {
         if self.system == System::Canvas {
             let mut cells = vec!["    Points Possible".to_owned()];
             cells.resize(identity.len(), String::new());
-            sheet.row(cells.into_iter().chain(columns.iter().map(|column| text(column.possible))))?;
+            sheet.row(
+                cells
+                    .into_iter()
+                    .chain(columns.iter().map(|column| text(column.possible))),
+            )?;
         }
         for (row, &student) in rows.iter().zip(&students) {
             let points: Vec<String> = match total {
                 Some(_) => vec![text(row.points.iter().sum())],
                 None => row.points.iter().copied().map(text).collect(),
             };
-            let cells = identity.iter().map(|heading| identity::cell(self.system, heading, student));
-            sheet.row(cells.chain(points.iter().map(String::as_str)).chain(last.map(|last| last.1)))?;
+            let cells = identity
+                .iter()
+                .map(|heading| identity::cell(self.system, heading, student));
+            sheet.row(
+                cells
+                    .chain(points.iter().map(String::as_str))
+                    .chain(last.map(|last| last.1)),
+            )?;
         }
         sheet.finish()?;
 
-        let strangers =
-            listed(self.rows.iter().filter(|row| row.details.is_none()).map(|row| row.login.to_owned()));
+        let strangers = listed(
+            self.rows
+                .iter()
+                .filter(|row| row.details.is_none())
+                .map(|row| row.login.to_owned()),
+        );
         if !strangers.is_empty() {
-            warnings.push(format!("not on the roster, so left out (the plain format has them): {strangers}"));
+            warnings.push(format!(
+                "not on the roster, so left out (the plain format has them): {strangers}"
+            ));
         }
         warnings.extend(identity::warning(self.system, &students));
         Ok(warnings)

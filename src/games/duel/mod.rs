@@ -37,13 +37,21 @@ Public duels of 100 or 1000 moves between logged-in players are rated.
     options: &[TABLE, MOVES],
     setup: |options| {
         Ok(request(
-            options.value("table").map_or(Wanted::Anybody, |name| Wanted::Table(name.into())),
+            options
+                .value("table")
+                .map_or(Wanted::Anybody, |name| Wanted::Table(name.into())),
             options,
         ))
     },
     boards: || {
         let [name, title, command, setup] = ["duel", "Duels", "duel", "duel"].map(String::from);
-        vec![BoardEntry { name, title, command, setup, ranking: Ranking::Rating }]
+        vec![BoardEntry {
+            name,
+            title,
+            command,
+            setup,
+            ranking: Ranking::Rating,
+        }]
     },
 };
 
@@ -55,7 +63,12 @@ opponent=BOT practises against a house bot, at once and unrated: constant,
              cycle, coin, biased, echo, switcher, phases, human, shannon,
              aaronson, mindreader or ensemble. It takes seed= and role= too",
     explains: None,
-    options: &[Accepts::Text("opponent"), Accepts::Text("role"), MOVES, SEED],
+    options: &[
+        Accepts::Text("opponent"),
+        Accepts::Text("role"),
+        MOVES,
+        SEED,
+    ],
     setup: practice,
     boards: Vec::new,
     ..GAME
@@ -94,19 +107,35 @@ enum Wanted {
 }
 
 fn request(wanted: Wanted, options: &Options<'_>) -> Setup {
-    Setup::Table(Arc::new(Request { wanted, moves: options.count("moves") }))
+    Setup::Table(Arc::new(Request {
+        wanted,
+        moves: options.count("moves"),
+    }))
 }
 
 fn practice(options: &Options<'_>) -> Result<Setup, Refusal> {
     let name = options.value("opponent").unwrap_or_default();
     let bot = HouseBot::named(name).ok_or_else(|| {
-        let names = HouseBot::all().map(HouseBot::name).collect::<Vec<_>>().join(", ");
-        Code::BadArgument.because(format!("{} is not a house bot. Pick one of: {names}.", Echo(name)))
+        let names = HouseBot::all()
+            .map(HouseBot::name)
+            .collect::<Vec<_>>()
+            .join(", ");
+        Code::BadArgument.because(format!(
+            "{} is not a house bot. Pick one of: {names}.",
+            Echo(name)
+        ))
     })?;
     let side = options.value("role").map(|word| {
-        let unknown =
-            || Code::BadArgument.because(format!("{} is not a role. Pick hider or forecaster.", Echo(word)));
-        ROLES.iter().position(|role| role.eq_ignore_ascii_case(word)).ok_or_else(unknown)
+        let unknown = || {
+            Code::BadArgument.because(format!(
+                "{} is not a role. Pick hider or forecaster.",
+                Echo(word)
+            ))
+        };
+        ROLES
+            .iter()
+            .position(|role| role.eq_ignore_ascii_case(word))
+            .ok_or_else(unknown)
     });
     Ok(request(Wanted::House(bot, side.transpose()?), options))
 }
@@ -122,7 +151,11 @@ fn league(options: &Options<'_>) -> Result<Setup, Refusal> {
 
 impl Request {
     fn length(&self) -> u64 {
-        if let Wanted::League(_) = self.wanted { LEAGUE_MOVES } else { self.moves.unwrap_or(DEFAULT_MOVES) }
+        if let Wanted::League(_) = self.wanted {
+            LEAGUE_MOVES
+        } else {
+            self.moves.unwrap_or(DEFAULT_MOVES)
+        }
     }
 }
 
@@ -153,7 +186,10 @@ impl SeatRequest for Request {
         let side = usize::from(taken[HIDER]);
         let duel = free_seat::<Duel>(referee, side, taken)?;
         if self.moves.is_some_and(|wanted| wanted != duel.length) {
-            let why = format!("That table plays moves={}. Give the same, or none.", duel.length);
+            let why = format!(
+                "That table plays moves={}. Give the same, or none.",
+                duel.length
+            );
             return Err(Code::BadRange.because(why));
         }
         Ok(duel.bot_side().map_or(side, |side| 1 - side))

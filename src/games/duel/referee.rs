@@ -47,7 +47,16 @@ pub struct Duel {
 impl Duel {
     pub(super) fn new(length: u64, kind: Kind) -> Self {
         let (names, turns) = Default::default();
-        Self { length, kind, bot: None, names, is_guest: [false; 2], is_over: false, bits: [None; 2], turns }
+        Self {
+            length,
+            kind,
+            bot: None,
+            names,
+            is_guest: [false; 2],
+            is_over: false,
+            bits: [None; 2],
+            turns,
+        }
     }
 
     pub fn of_league() -> Self {
@@ -57,7 +66,10 @@ impl Duel {
     pub fn with_bot(mut self, bot: HouseBot, side: usize, seed: &Seed) -> Self {
         let mut player = bot.start(seed, side == HIDER);
         (self.names[side], self.bits[side]) = (Some(bot.to_string().into()), Some(player.choose()));
-        Self { bot: Some((side, player)), ..self }
+        Self {
+            bot: Some((side, player)),
+            ..self
+        }
     }
 
     pub(super) fn bot_side(&self) -> Option<usize> {
@@ -72,13 +84,19 @@ impl Duel {
     fn opponent(&self, side: usize) -> Option<&str> {
         match self.kind {
             Kind::League(_) if !self.is_over => Some("hidden"),
-            _ => self.names[1 - side].as_deref().filter(|_| self.is_over || self.moves() > 0),
+            _ => self.names[1 - side]
+                .as_deref()
+                .filter(|_| self.is_over || self.moves() > 0),
         }
     }
 
     fn with_progress(&self, side: usize, reply: Reply) -> Reply {
-        let reply = reply.key("score", self.score(side)).key("moves", self.moves());
-        reply.key("left", self.length - self.moves()).key_if("opponent", self.opponent(side))
+        let reply = reply
+            .key("score", self.score(side))
+            .key("moves", self.moves());
+        reply
+            .key("left", self.length - self.moves())
+            .key_if("opponent", self.opponent(side))
     }
 
     fn expected_a_rating_in_vain(&self, side: usize) -> bool {
@@ -88,13 +106,18 @@ impl Duel {
     /// What the ending is worth. `margin` is above zero if the hider has won.
     fn stake(&mut self, margin: Option<i64>, at_fault: [bool; 2]) -> Option<Stake> {
         let unplayed = (self.length - self.moves()) as i64;
-        let scores = [0, 1].map(|side| self.score(side) - if at_fault[side] { unplayed } else { 0 });
+        let scores =
+            [0, 1].map(|side| self.score(side) - if at_fault[side] { unplayed } else { 0 });
         match &mut self.kind {
-            Kind::Rated => {
-                Some(Stake::Rating(by_sign(margin?, [Outcomes::LOSS, Outcomes::DRAW, Outcomes::WIN])))
-            }
+            Kind::Rated => Some(Stake::Rating(by_sign(
+                margin?,
+                [Outcomes::LOSS, Outcomes::DRAW, Outcomes::WIN],
+            ))),
             Kind::League(game) if game.bits[HIDER].count() > 0 => {
-                Some(Stake::League(Box::new(LeagueGame { scores, ..std::mem::take(game) })))
+                Some(Stake::League(Box::new(LeagueGame {
+                    scores,
+                    ..std::mem::take(game)
+                })))
             }
             _ => None,
         }
@@ -108,15 +131,24 @@ impl Referee for Duel {
 
     fn seat(&mut self, side: usize, arrival: Arrival) -> Ruling {
         (self.names[side], self.is_guest[side]) = (Some(arrival.name), arrival.is_guest);
-        let reply = Reply::new("OK").key("game", "duel").key("role", ROLES[side]).key("moves", self.length);
-        let (goal, move_time) = (["differ", "match"][side], arrival.move_timeout.as_secs_f64());
+        let reply = Reply::new("OK")
+            .key("game", "duel")
+            .key("role", ROLES[side])
+            .key("moves", self.length);
+        let (goal, move_time) = (
+            ["differ", "match"][side],
+            arrival.move_timeout.as_secs_f64(),
+        );
         let comment = match self.kind {
             Kind::League(_) => format!(
                 "{move_time} s a move, {} s in all. If you leave, the rest count as lost.",
                 LEAGUE_TIME.as_secs()
             ),
             Kind::Rated if !arrival.is_guest => {
-                format!("{} 0/1 in {move_time} s. Rated: leaving loses", ["Hide", "Match"][side])
+                format!(
+                    "{} 0/1 in {move_time} s. Rated: leaving loses",
+                    ["Hide", "Match"][side]
+                )
             }
             _ => format!("Type 0/1 to {goal}. Unrated; {move_time} s a move"),
         };
@@ -125,8 +157,19 @@ impl Referee for Duel {
 
     fn play(&mut self, side: usize, words: &str) -> Result<Ruling, Refusal> {
         self.bits[side] = argument::bit(words)?;
-        let [Some(hidden), Some(forecast)] = self.bits else { return Ok(Ruling::default()) };
-        let turns = [Turn { yours: hidden, theirs: forecast }, Turn { yours: forecast, theirs: hidden }];
+        let [Some(hidden), Some(forecast)] = self.bits else {
+            return Ok(Ruling::default());
+        };
+        let turns = [
+            Turn {
+                yours: hidden,
+                theirs: forecast,
+            },
+            Turn {
+                yours: forecast,
+                theirs: hidden,
+            },
+        ];
         self.bits = [None; 2];
         for (side, turn) in turns.into_iter().enumerate() {
             self.turns[side].push(turn);
@@ -142,20 +185,33 @@ impl Referee for Duel {
         let replies = [0, 1].map(|side| {
             let Turn { yours, theirs } = turns[side];
             (self.bot_side() != Some(side)).then(|| {
-                let reply = Reply::new(if (yours == theirs) == (side == HIDER) { "LOST" } else { "WON" });
-                let reply = self.with_progress(side, reply.key("yours", yours).key("theirs", theirs));
+                let reply = Reply::new(if (yours == theirs) == (side == HIDER) {
+                    "LOST"
+                } else {
+                    "WON"
+                });
+                let reply =
+                    self.with_progress(side, reply.key("yours", yours).key("theirs", theirs));
                 reply.comment_if(
-                    (self.moves() == 1 && self.expected_a_rating_in_vain(side)).then_some("Unrated."),
+                    (self.moves() == 1 && self.expected_a_rating_in_vain(side))
+                        .then_some("Unrated."),
                 )
             })
         });
         if !self.is_over {
-            return Ok(Ruling { replies, ..Ruling::default() });
+            return Ok(Ruling {
+                replies,
+                ..Ruling::default()
+            });
         }
         let (margin, [hider, forecaster]) = (self.score(HIDER), replies);
         let replies = [(hider, margin), (forecaster, -margin)]
             .map(|(reply, margin)| Some(reply?.key("result", result(margin)).comment(AGAIN)));
-        Ok(Ruling { replies, ends_game: true, stake: self.stake(Some(margin), [false; 2]) })
+        Ok(Ruling {
+            replies,
+            ends_game: true,
+            stake: self.stake(Some(margin), [false; 2]),
+        })
     }
 
     fn is_waiting(&self, side: usize) -> bool {
@@ -181,25 +237,39 @@ impl Referee for Duel {
         let margin = Some(margin).filter(|&margin| margin != 0 && self.moves() > 0);
         let replies = [0, 1].map(|side| {
             let own_margin = margin.map(|margin| if side == HIDER { margin } else { -margin });
-            let reply = reason.reply(at_fault[side]).key_if("result", own_margin.map(result));
+            let reply = reason
+                .reply(at_fault[side])
+                .key_if("result", own_margin.map(result));
             // With a result, the keys fill a terminal's line.
-            let reply = if margin.is_some() { reply.without_comment() } else { reply };
+            let reply = if margin.is_some() {
+                reply.without_comment()
+            } else {
+                reply
+            };
             match self.kind {
-                Kind::League(_) if self.moves() > 0 && at_fault[side] => {
-                    self.with_progress(side, reply).comment("The moves that were left count as lost.")
-                }
+                Kind::League(_) if self.moves() > 0 && at_fault[side] => self
+                    .with_progress(side, reply)
+                    .comment("The moves that were left count as lost."),
                 Kind::League(_) => self.with_progress(side, reply),
                 // A rating's keys follow the result.
                 _ => reply.trailing(|reply| self.with_progress(side, reply)),
             }
         });
-        Ruling { stake: self.stake(margin, at_fault), ..Ruling::last(replies) }
+        Ruling {
+            stake: self.stake(margin, at_fault),
+            ..Ruling::last(replies)
+        }
     }
 
     fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {
-        let reply = reply.key("game", "duel").key("role", ROLES[side]).key("length", self.length);
+        let reply = reply
+            .key("game", "duel")
+            .key("role", ROLES[side])
+            .key("length", self.length);
         let reply = self.with_progress(side, reply).key("over", is_over);
-        let Kind::Practice(seed) = &self.kind else { return reply };
+        let Kind::Practice(seed) = &self.kind else {
+            return reply;
+        };
         reply
             .key("commit", seed.commitment().as_str())
             .key_if("seed", self.is_over.then_some(format_args!("{seed}")))

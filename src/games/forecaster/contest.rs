@@ -32,7 +32,10 @@ impl Contest {
     }
 
     pub fn play(&mut self, yours: Bit) -> Turn {
-        let turn = Turn { yours, theirs: self.sealed };
+        let turn = Turn {
+            yours,
+            theirs: self.sealed,
+        };
         self.turns.push(turn);
         if let Some(habits) = &mut self.habits {
             habits.note(turn);
@@ -48,7 +51,9 @@ impl Contest {
 
     /// One sentence on how a learning opponent read the player. `None` for the other opponents.
     pub fn review(&self) -> Option<impl Display + use<>> {
-        self.habits.as_ref().map(|habits| habits.review(&self.turns))
+        self.habits
+            .as_ref()
+            .map(|habits| habits.review(&self.turns))
     }
 }
 
@@ -73,7 +78,12 @@ mod tests {
                     }
                     round.play(next).theirs
                 });
-                assert_eq!(against_zero, against_one, "{} after {played} moves", opponent.name());
+                assert_eq!(
+                    against_zero,
+                    against_one,
+                    "{} after {played} moves",
+                    opponent.name()
+                );
             }
         }
     }
@@ -81,7 +91,10 @@ mod tests {
     #[test]
     fn only_learning_opponents_review_the_player() {
         let reviews = |opponent: &Opponent| Contest::new(*opponent, &seed("a")).review().is_some();
-        let reviewers: Vec<_> = Opponent::all().filter(reviews).map(Opponent::name).collect();
+        let reviewers: Vec<_> = Opponent::all()
+            .filter(reviews)
+            .map(Opponent::name)
+            .collect();
         assert_eq!(reviewers, ["shannon", "aaronson", "mindreader"]);
     }
 
@@ -90,7 +103,10 @@ mod tests {
         let mut round = Contest::new(Opponent::named("shannon").unwrap(), &seed("a"));
         let read = (0..50).filter(|_| round.play(Bit::One).matched()).count();
         let habit = "your strongest habit was to play 1 (50 times out of 50)";
-        let expected = format!("I read {read} of your 50 moves ({}%), and {habit}.", 2 * read);
+        let expected = format!(
+            "I read {read} of your 50 moves ({}%), and {habit}.",
+            2 * read
+        );
         assert_eq!(round.review().unwrap().to_string(), expected);
     }
 }

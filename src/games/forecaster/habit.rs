@@ -31,7 +31,14 @@ enum Occasion {
 }
 
 impl Occasion {
-    const ALL: [Self; 6] = [Self::Any, Self::TwoEqual, Self::ThreeEqual, Self::Change, Self::Win, Self::Loss];
+    const ALL: [Self; 6] = [
+        Self::Any,
+        Self::TwoEqual,
+        Self::ThreeEqual,
+        Self::Change,
+        Self::Win,
+        Self::Loss,
+    ];
 
     fn words(self) -> &'static str {
         match self {
@@ -50,7 +57,10 @@ impl Habit {
 
     fn all() -> impl Iterator<Item = Self> {
         let changes = Occasion::ALL.map(Self::Change);
-        [Self::Favourite].into_iter().chain(changes).chain((2..=LONGEST_CYCLE).map(Self::Cycle))
+        [Self::Favourite]
+            .into_iter()
+            .chain(changes)
+            .chain((2..=LONGEST_CYCLE).map(Self::Cycle))
     }
 }
 
@@ -119,11 +129,19 @@ impl Habits {
         }
         let Past { bits, known, .. } = self.past;
         let known = LONGEST_CYCLE.min(known + 1);
-        self.past = Past { bits: bits << 1 | turn.yours as u32, known, won: !turn.matched() };
+        self.past = Past {
+            bits: bits << 1 | turn.yours as u32,
+            known,
+            won: !turn.matched(),
+        };
     }
 
     pub fn review(&self, turns: &Turns) -> Review {
-        Review { moves: turns.count(), read: turns.matches(), habit: self.strongest() }
+        Review {
+            moves: turns.count(),
+            read: turns.matches(),
+            habit: self.strongest(),
+        }
     }
 
     fn strongest(&self) -> Option<(Habit, Tally)> {
@@ -132,7 +150,13 @@ impl Habits {
             // Shunning one cycle means following one twice as long, which is easier to say.
             .filter(|(habit, tally)| !matches!(habit, Habit::Cycle(_)) || tally.yes > tally.no)
             .filter(|(_, tally)| tally.deviations() >= SIGNIFICANT)
-            .reduce(|best, next| if next.1.deviations() > best.1.deviations() { next } else { best })
+            .reduce(|best, next| {
+                if next.1.deviations() > best.1.deviations() {
+                    next
+                } else {
+                    best
+                }
+            })
     }
 }
 
@@ -148,7 +172,13 @@ impl fmt::Display for Review {
         let Self { moves, read, habit } = *self;
         match moves {
             0 => return f.write_str("You made no move, so I had nothing to read."),
-            1 => return write!(f, "I {} your only move.", if read == 1 { "read" } else { "missed" }),
+            1 => {
+                return write!(
+                    f,
+                    "I {} your only move.",
+                    if read == 1 { "read" } else { "missed" }
+                );
+            }
             _ => {}
         }
         let percent = (100.0 * read as f64 / moves as f64).round();
@@ -160,7 +190,12 @@ impl fmt::Display for Review {
         match habit {
             Habit::Favourite => write!(f, "play {}", u8::from(yes > no)),
             Habit::Change(occasion) => {
-                write!(f, "{} your bit {}", if yes > no { "change" } else { "keep" }, occasion.words())
+                write!(
+                    f,
+                    "{} your bit {}",
+                    if yes > no { "change" } else { "keep" },
+                    occasion.words()
+                )
             }
             Habit::Cycle(length) => write!(f, "repeat your bit of {length} moves earlier"),
         }?;
@@ -178,7 +213,10 @@ mod tests {
         let mut dice = Seed::Chosen(seed.to_string().into()).dice();
         let (mut habits, mut turns, mut past) = (Habits::default(), Turns::default(), Vec::new());
         for _ in 0..moves {
-            let turn = Turn { yours: player(&past, &mut dice), theirs: dice.coin() };
+            let turn = Turn {
+                yours: player(&past, &mut dice),
+                theirs: dice.coin(),
+            };
             habits.note(turn);
             turns.push(turn);
             past.push(turn);
@@ -194,9 +232,18 @@ mod tests {
     fn a_pattern_is_named_in_its_simplest_form() {
         for (pattern, habit) in [
             ("0", "play 0 (60 times out of 60)."),
-            ("01", "change your bit from one move to the next (59 times out of 59)."),
-            ("0011", "repeat your bit of 4 moves earlier (56 times out of 56)."),
-            ("000000111111", "repeat your bit of 12 moves earlier (48 times out of 48)."),
+            (
+                "01",
+                "change your bit from one move to the next (59 times out of 59).",
+            ),
+            (
+                "0011",
+                "repeat your bit of 4 moves earlier (56 times out of 56).",
+            ),
+            (
+                "000000111111",
+                "repeat your bit of 12 moves earlier (48 times out of 48).",
+            ),
         ] {
             let bit = |index: usize| Bit::from(pattern.as_bytes()[index % pattern.len()] == b'1');
             assert_says(review(0, 60, |past, _| bit(past.len())), habit);
@@ -219,26 +266,51 @@ mod tests {
 
     #[test]
     fn a_coin_is_seldom_said_to_have_a_habit() {
-        let accused = (0..1000).filter(|&seed| review(seed, 100, |_, dice| dice.coin()).habit.is_some());
+        let accused =
+            (0..1000).filter(|&seed| review(seed, 100, |_, dice| dice.coin()).habit.is_some());
         let accused = accused.count();
         assert!(accused <= 25, "{accused} of 1000");
     }
 
     #[test]
     fn short_games_read_well() {
-        let say = |moves, read| Review { moves, read, habit: None }.to_string();
+        let say = |moves, read| {
+            Review {
+                moves,
+                read,
+                habit: None,
+            }
+            .to_string()
+        };
         assert_eq!(say(0, 0), "You made no move, so I had nothing to read.");
         assert_eq!(say(1, 0), "I missed your only move.");
-        assert_eq!(say(3, 2), "I read 2 of your 3 moves (67%), and no habit of yours stood out from chance.");
+        assert_eq!(
+            say(3, 2),
+            "I read 2 of your 3 moves (67%), and no habit of yours stood out from chance."
+        );
     }
 
     #[test]
     fn the_longest_review_fits_a_comment() {
         assert_eq!(Habit::all().count(), Habit::COUNT);
         for habit in Habit::all() {
-            let habit = Some((habit, Tally { yes: u64::MAX, no: 0 }));
-            let text = Review { moves: u64::MAX, read: u64::MAX, habit }.to_string();
-            assert!(text.len() < 250 && text.is_ascii() && !text.contains('#'), "{text}");
+            let habit = Some((
+                habit,
+                Tally {
+                    yes: u64::MAX,
+                    no: 0,
+                },
+            ));
+            let text = Review {
+                moves: u64::MAX,
+                read: u64::MAX,
+                habit,
+            }
+            .to_string();
+            assert!(
+                text.len() < 250 && text.is_ascii() && !text.contains('#'),
+                "{text}"
+            );
         }
     }
 }

@@ -30,13 +30,48 @@ struct Entry {
 }
 
 const OPPONENTS: &[Entry] = &[
-    Entry { name: "lab", ranked: true, learns: false, start: boxed::<simple::Lab> },
-    Entry { name: "constant", ranked: false, learns: false, start: boxed::<simple::Constant> },
-    Entry { name: "opposite", ranked: false, learns: false, start: boxed::<simple::Opposite> },
-    Entry { name: "random", ranked: false, learns: false, start: boxed::<simple::Random> },
-    Entry { name: "shannon", ranked: true, learns: true, start: boxed::<shannon::Shannon> },
-    Entry { name: "aaronson", ranked: true, learns: true, start: boxed::<aaronson::Aaronson> },
-    Entry { name: "mindreader", ranked: true, learns: true, start: boxed::<mindreader::Mindreader> },
+    Entry {
+        name: "lab",
+        ranked: true,
+        learns: false,
+        start: boxed::<simple::Lab>,
+    },
+    Entry {
+        name: "constant",
+        ranked: false,
+        learns: false,
+        start: boxed::<simple::Constant>,
+    },
+    Entry {
+        name: "opposite",
+        ranked: false,
+        learns: false,
+        start: boxed::<simple::Opposite>,
+    },
+    Entry {
+        name: "random",
+        ranked: false,
+        learns: false,
+        start: boxed::<simple::Random>,
+    },
+    Entry {
+        name: "shannon",
+        ranked: true,
+        learns: true,
+        start: boxed::<shannon::Shannon>,
+    },
+    Entry {
+        name: "aaronson",
+        ranked: true,
+        learns: true,
+        start: boxed::<aaronson::Aaronson>,
+    },
+    Entry {
+        name: "mindreader",
+        ranked: true,
+        learns: true,
+        start: boxed::<mindreader::Mindreader>,
+    },
 ];
 
 fn boxed<F: Forecaster + Default + 'static>() -> Box<dyn Forecaster> {

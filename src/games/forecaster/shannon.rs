@@ -22,15 +22,35 @@ impl Shannon {
     fn situation(&self) -> Option<(usize, Bit)> {
         let (before, last) = (self.before_last?, self.last?);
         let facts = [before.matched(), before.yours == last.yours, last.matched()];
-        Some((facts.into_iter().fold(0, |cell, fact| cell << 1 | usize::from(fact)), last.yours))
+        Some((
+            facts
+                .into_iter()
+                .fold(0, |cell, fact| cell << 1 | usize::from(fact)),
+            last.yours,
+        ))
     }
 }
 
 impl Forecaster for Shannon {
     fn forecast(&self, coin: Bit) -> Bit {
-        match self.situation().map(|(cell, last)| (self.cells[cell], last)) {
-            Some((Cell { changed: Some(true), repeated: true }, last)) => !last,
-            Some((Cell { changed: Some(false), repeated: true }, last)) => last,
+        match self
+            .situation()
+            .map(|(cell, last)| (self.cells[cell], last))
+        {
+            Some((
+                Cell {
+                    changed: Some(true),
+                    repeated: true,
+                },
+                last,
+            )) => !last,
+            Some((
+                Cell {
+                    changed: Some(false),
+                    repeated: true,
+                },
+                last,
+            )) => last,
             _ => coin,
         }
     }
@@ -38,7 +58,10 @@ impl Forecaster for Shannon {
     fn learn(&mut self, turn: Turn) {
         if let Some((cell, last)) = self.situation() {
             let changed = Some(turn.yours != last);
-            self.cells[cell] = Cell { changed, repeated: self.cells[cell].changed == changed };
+            self.cells[cell] = Cell {
+                changed,
+                repeated: self.cells[cell].changed == changed,
+            };
         }
         self.before_last = self.last.replace(turn);
     }
@@ -60,13 +83,19 @@ mod tests {
     fn one_exception_sends_it_back_to_the_coin() {
         assert_eq!(verdict_after::<Shannon>("000011", "111100"), None);
         assert_eq!(verdict_after::<Shannon>("0000111", "1111000"), None);
-        assert_eq!(verdict_after::<Shannon>("00001111", "11110000"), Some(Bit::One));
+        assert_eq!(
+            verdict_after::<Shannon>("00001111", "11110000"),
+            Some(Bit::One)
+        );
     }
 
     #[test]
     fn both_outcomes_choose_the_cell() {
         assert_eq!(verdict_after::<Shannon>("00000", "11110"), None);
         assert_eq!(verdict_after::<Shannon>("000000", "111101"), None);
-        assert_eq!(verdict_after::<Shannon>("0000000", "1111011"), Some(Bit::Zero));
+        assert_eq!(
+            verdict_after::<Shannon>("0000000", "1111011"),
+            Some(Bit::Zero)
+        );
     }
 }

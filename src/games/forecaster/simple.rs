@@ -48,7 +48,11 @@ pub struct Lab {
 
 impl Forecaster for Lab {
     fn forecast(&self, coin: Bit) -> Bit {
-        if self.moves % 4 == 3 { coin } else { self.opposite.forecast(coin) }
+        if self.moves % 4 == 3 {
+            coin
+        } else {
+            self.opposite.forecast(coin)
+        }
     }
 
     fn learn(&mut self, turn: Turn) {

@@ -9,7 +9,9 @@ pub fn dice(word: impl ToString) -> Dice {
 
 /// The bits of a text. Spaces are for the eye.
 pub fn bits(text: &str) -> impl Iterator<Item = Bit> + Clone {
-    text.chars().filter(|&digit| digit != ' ').map(|digit| Bit::from(digit == '1'))
+    text.chars()
+        .filter(|&digit| digit != ' ')
+        .map(|digit| Bit::from(digit == '1'))
 }
 
 /// The next forecast, or `None` if it is left to the coin.
@@ -23,17 +25,28 @@ pub fn verdict(forecaster: &impl Forecaster) -> Option<Bit> {
 
 pub fn verdict_after<F: Forecaster + Default>(yours: &str, theirs: &str) -> Option<Bit> {
     let mut forecaster = F::default();
-    bits(yours).zip(bits(theirs)).for_each(|(yours, theirs)| forecaster.learn(Turn { yours, theirs }));
+    bits(yours)
+        .zip(bits(theirs))
+        .for_each(|(yours, theirs)| forecaster.learn(Turn { yours, theirs }));
     verdict(&forecaster)
 }
 
 pub fn play(forecaster: &mut impl Forecaster, dice: &mut Dice, yours: Bit) -> Turn {
-    let turn = Turn { yours, theirs: forecaster.forecast(dice.coin()) };
+    let turn = Turn {
+        yours,
+        theirs: forecaster.forecast(dice.coin()),
+    };
     forecaster.learn(turn);
     turn
 }
 
 /// Plays the moves and counts those that were forecast.
-pub fn hits(forecaster: &mut impl Forecaster, dice: &mut Dice, moves: impl Iterator<Item = Bit>) -> usize {
-    moves.filter(|&yours| play(forecaster, dice, yours).matched()).count()
+pub fn hits(
+    forecaster: &mut impl Forecaster,
+    dice: &mut Dice,
+    moves: impl Iterator<Item = Bit>,
+) -> usize {
+    moves
+        .filter(|&yours| play(forecaster, dice, yours).matched())
+        .count()
 }

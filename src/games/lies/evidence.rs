@@ -47,7 +47,13 @@ impl Evidence {
     /// `lies` is from 1 to [`MAX_LIES`].
     pub fn new(range: Range, lies: u8) -> Self {
         debug_assert!((1..=MAX_LIES).contains(&lies));
-        Self { range, lies, attempts: 0, higher: [None; KEPT], lower: [None; KEPT] }
+        Self {
+            range,
+            lies,
+            attempts: 0,
+            higher: [None; KEPT],
+            lower: [None; KEPT],
+        }
     }
 
     pub fn range(&self) -> Range {
@@ -75,7 +81,11 @@ impl Evidence {
         let is_weaker = |kept: Claim| Answer::about(guess, kept.guess) == answer;
         if let Some(place) = claims.iter().position(|kept| kept.is_none_or(is_weaker)) {
             claims[place..].rotate_right(1);
-            claims[place] = Some(Claim { attempt: self.attempts, guess, answer });
+            claims[place] = Some(Claim {
+                attempt: self.attempts,
+                guess,
+                answer,
+            });
         }
         self
     }
@@ -90,10 +100,14 @@ impl Evidence {
                 let guesses = self.claims().map(|claim| claim.guess);
                 let next_guess = guesses.filter(|&guess| unseen.contains(guess)).min();
                 rest = next_guess.and_then(|guess| unseen.above(guess));
-                let Some(numbers) = next_guess.map_or(Some(unseen), |guess| unseen.below(guess)) else {
+                let Some(numbers) = next_guess.map_or(Some(unseen), |guess| unseen.below(guess))
+                else {
                     continue;
                 };
-                let told = self.claims().filter(|claim| claim.is_false_of(numbers.min())).count();
+                let told = self
+                    .claims()
+                    .filter(|claim| claim.is_false_of(numbers.min()))
+                    .count();
                 if let Some(lies_left) = self.lies.checked_sub(told as u8) {
                     return Some(Span { numbers, lies_left });
                 }
@@ -111,7 +125,9 @@ impl Evidence {
     /// The false answers, earliest first, given a `secret` that is still possible.
     pub fn lies_about(&self, secret: i64) -> impl Iterator<Item = Claim> {
         let after = move |attempt| {
-            let later = self.claims().filter(|claim| claim.attempt > attempt && claim.is_false_of(secret));
+            let later = self
+                .claims()
+                .filter(|claim| claim.attempt > attempt && claim.is_false_of(secret));
             later.min_by_key(|claim| claim.attempt)
         };
         std::iter::successors(after(0), move |claim| after(claim.attempt))

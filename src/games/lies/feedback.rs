@@ -38,7 +38,9 @@ struct Feedback {
 }
 
 fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
-    let Some(lies) = lies_asked(options) else { return plain::setup(options) };
+    let Some(lies) = lies_asked(options) else {
+        return plain::setup(options);
+    };
     Ok(Setup::Solo(Arc::new(Feedback {
         range: options.range(0)?.unwrap_or(plain::DEFAULT_RANGE),
         lies,
@@ -48,7 +50,13 @@ fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
 
 impl fmt::Display for Feedback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "feedback {} {} lies={}", self.range.min(), self.range.max(), self.lies)
+        write!(
+            f,
+            "feedback {} {} lies={}",
+            self.range.min(),
+            self.range.max(),
+            self.lies
+        )
     }
 }
 
@@ -61,17 +69,36 @@ impl Solo for Feedback {
             "Lie {} if you like: I will catch you. Higher, lower or correct? Type h, l or c.",
             how_often(self.lies)
         );
-        let secret = self.deal.map(|deal| DealtSecret::new(deal, &status.seed, self.lies));
-        let reply = secret.iter().fold(reply, |reply, secret| secret.announce(reply));
-        (Box::new(FeedbackRound { search, question, secret }), reply.comment(dare))
+        let secret = self
+            .deal
+            .map(|deal| DealtSecret::new(deal, &status.seed, self.lies));
+        let reply = secret
+            .iter()
+            .fold(reply, |reply, secret| secret.announce(reply));
+        (
+            Box::new(FeedbackRound {
+                search,
+                question,
+                secret,
+            }),
+            reply.comment(dare),
+        )
     }
 
     fn measure(&self) -> Measure {
-        Measure::Attempts { range: self.range, par: strategy::par(self.range, self.lies), fewest: 1 }
+        Measure::Attempts {
+            range: self.range,
+            par: strategy::par(self.range, self.lies),
+            fewest: 1,
+        }
     }
 
     fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
-        Some(Arc::new(Self { range: deal.range, deal: Some(deal), ..*self }))
+        Some(Arc::new(Self {
+            range: deal.range,
+            deal: Some(deal),
+            ..*self
+        }))
     }
 
     fn loophole(&self) -> Option<&'static str> {
@@ -93,12 +120,16 @@ impl Round for FeedbackRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let (guess, answer) = (self.question, argument::answer(words)?);
-        self.secret.iter_mut().for_each(|secret| secret.check(guess, answer));
+        self.secret
+            .iter_mut()
+            .for_each(|secret| secret.check(guess, answer));
         self.search.record(guess, answer);
         let evidence = &self.search.evidence;
         let attempts = evidence.attempts();
         if answer == Answer::Correct {
-            let reply = self.search.name_lies(replies::solved(guess, attempts), guess, "Got it! You");
+            let reply =
+                self.search
+                    .name_lies(replies::solved(guess, attempts), guess, "Got it! You");
             return Ok(Step::last(reply, End::Solved, None));
         }
         let Some(question) = strategy::best_guess(evidence) else {
@@ -124,9 +155,12 @@ impl Round for FeedbackRound {
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
-        let reply = self.search.state(reply.key("game", "feedback"), !status.is_over);
-        let reply =
-            reply.key("over", status.is_over).key_if("guess", (!status.is_over).then_some(self.question));
+        let reply = self
+            .search
+            .state(reply.key("game", "feedback"), !status.is_over);
+        let reply = reply
+            .key("over", status.is_over)
+            .key_if("guess", (!status.is_over).then_some(self.question));
         self.search.add_lies(reply)
     }
 

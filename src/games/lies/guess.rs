@@ -41,9 +41,15 @@ struct Guess {
 }
 
 fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
-    let Some(lies) = lies_asked(options) else { return plain::setup(options) };
+    let Some(lies) = lies_asked(options) else {
+        return plain::setup(options);
+    };
     let range = options.range(1)?.unwrap_or(plain::DEFAULT.range);
-    Ok(Setup::Solo(Arc::new(Guess { range, lies, says_adaptive: options.value("adaptive").is_some() })))
+    Ok(Setup::Solo(Arc::new(Guess {
+        range,
+        lies,
+        says_adaptive: options.value("adaptive").is_some(),
+    })))
 }
 
 fn boards() -> Vec<BoardEntry> {
@@ -58,19 +64,37 @@ fn boards() -> Vec<BoardEntry> {
 
 impl fmt::Display for Guess {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "guess {} {} lies={}", self.range.min(), self.range.max(), self.lies)
+        write!(
+            f,
+            "guess {} {} lies={}",
+            self.range.min(),
+            self.range.max(),
+            self.lies
+        )
     }
 }
 
 impl Solo for Guess {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let search = SearchWithLies::new(self.range, self.lies);
-        let reply = replies::with_range(Reply::new("OK").key("game", "guess"), self.range, search.par);
-        let reply =
-            reply.key("ranked", status.is_ranked).key_if("adaptive", self.says_adaptive.then_some(true));
-        let reply =
-            search.add_lies(reply).comment(format_args!("I may lie {}. Guess!", how_often(self.lies)));
-        (Box::new(GuessRound { search, dice: status.seed.dice() }), reply)
+        let reply = replies::with_range(
+            Reply::new("OK").key("game", "guess"),
+            self.range,
+            search.par,
+        );
+        let reply = reply
+            .key("ranked", status.is_ranked)
+            .key_if("adaptive", self.says_adaptive.then_some(true));
+        let reply = search
+            .add_lies(reply)
+            .comment(format_args!("I may lie {}. Guess!", how_often(self.lies)));
+        (
+            Box::new(GuessRound {
+                search,
+                dice: status.seed.dice(),
+            }),
+            reply,
+        )
     }
 
     fn measure(&self) -> Measure {
@@ -83,7 +107,10 @@ impl Solo for Guess {
     }
 
     fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
-        Some(Arc::new(Self { range: deal.range, ..*self }))
+        Some(Arc::new(Self {
+            range: deal.range,
+            ..*self
+        }))
     }
 }
 
@@ -100,7 +127,8 @@ impl Round for GuessRound {
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let Self { search, dice } = self;
         let guess = argument::guess(words, search.evidence.range())?;
-        let answer = strategy::hardest_answer(&search.evidence, guess, || dice.coin() == Bit::from(true));
+        let answer =
+            strategy::hardest_answer(&search.evidence, guess, || dice.coin() == Bit::from(true));
         search.record(guess, answer);
         let attempts = search.evidence.attempts();
         let reply = replies::answered(guess, answer, attempts, search.par);
@@ -108,7 +136,11 @@ impl Round for GuessRound {
             return Ok(Step::ordinary(reply.add_comment("(or so I say)")));
         }
         let points = search.par as i64 + 1 - attempts as i64;
-        Ok(Step::last(search.name_lies(reply, guess, "Found it! I"), End::Solved, Some(points)))
+        Ok(Step::last(
+            search.name_lies(reply, guess, "Found it! I"),
+            End::Solved,
+            Some(points),
+        ))
     }
 
     fn points_for_leaving(&self) -> Option<i64> {
@@ -133,7 +165,8 @@ impl Round for GuessRound {
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
         let reply = self.search.state(reply.key("game", "guess"), false);
-        self.search.add_lies(status.add_keys(reply.key("adaptive", true)))
+        self.search
+            .add_lies(status.add_keys(reply.key("adaptive", true)))
     }
 
     fn history(&self) -> Vec<Reply> {

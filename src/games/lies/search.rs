@@ -42,14 +42,25 @@ impl SearchWithLies {
     /// Adds `lied=`, and a comment that quotes each lie after `opening`, which ends in the liar: "I" or "You".
     pub fn name_lies(&self, reply: Reply, secret: i64, opening: &str) -> Reply {
         let quote = |lie: Claim| {
-            let Claim { attempt, guess, answer } = lie;
-            (attempt.to_string(), format!("\"{} than {guess}\" (attempt {attempt})", answer.name()))
+            let Claim {
+                attempt,
+                guess,
+                answer,
+            } = lie;
+            (
+                attempt.to_string(),
+                format!("\"{} than {guess}\" (attempt {attempt})", answer.name()),
+            )
         };
-        let (attempts, quotes): (Vec<_>, Vec<_>) = self.evidence.lies_about(secret).map(quote).unzip();
+        let (attempts, quotes): (Vec<_>, Vec<_>) =
+            self.evidence.lies_about(secret).map(quote).unzip();
         let (lied, story) = if attempts.is_empty() {
             ("none".to_owned(), "never lied".to_owned())
         } else {
-            (attempts.join(","), format!("lied in saying {}", quotes.join(" and ")))
+            (
+                attempts.join(","),
+                format!("lied in saying {}", quotes.join(" and ")),
+            )
         };
         reply
             .trailing(|reply| reply.key("lied", lied.as_str()))
@@ -59,8 +70,13 @@ impl SearchWithLies {
     /// An open question counts as an attempt, as it did in its `ASK`.
     pub fn state(&self, reply: Reply, has_open_question: bool) -> Reply {
         let reply = replies::with_range(reply, self.evidence.range(), self.par);
-        let reply = reply.key("attempts", self.evidence.attempts() + u64::from(has_open_question));
-        reply.key("low", self.bounds.min()).key("high", self.bounds.max())
+        let reply = reply.key(
+            "attempts",
+            self.evidence.attempts() + u64::from(has_open_question),
+        );
+        reply
+            .key("low", self.bounds.min())
+            .key("high", self.bounds.max())
     }
 
     pub fn history(&self) -> Vec<Reply> {

@@ -17,32 +17,55 @@ use crate::games::search::Answer;
 
 /// The attempts that the best search needs at most.
 pub fn par(range: Range, lies: u8) -> u64 {
-    Census::of([Span { numbers: range, lies_left: lies }]).attempts_needed().into()
+    Census::of([Span {
+        numbers: range,
+        lies_left: lies,
+    }])
+    .attempts_needed()
+    .into()
 }
 
 /// The possible number whose heavier answer is lightest, or `None` if no number is possible.
 pub fn best_guess(evidence: &Evidence) -> Option<i64> {
-    let to_go = par(evidence.range(), evidence.lies()).saturating_sub(evidence.attempts() + 1) as u32;
+    let to_go =
+        par(evidence.range(), evidence.lies()).saturating_sub(evidence.attempts() + 1) as u32;
     // What one number of a span weighs after an answer that is true of it, and after one that is false.
     let if_true = |span: Span| weight(to_go, span.lies_left);
-    let if_false = |span: Span| span.lies_left.checked_sub(1).map_or(0, |left| weight(to_go, left));
+    let if_false = |span: Span| {
+        span.lies_left
+            .checked_sub(1)
+            .map_or(0, |left| weight(to_go, left))
+    };
 
     // What each answer would leave of the spans other than the one that is being tried.
-    let mut higher: u128 = evidence.spans().map(|span| count(span) * if_true(span)).sum();
-    let mut lower: u128 = evidence.spans().map(|span| count(span) * if_false(span)).sum();
+    let mut higher: u128 = evidence
+        .spans()
+        .map(|span| count(span) * if_true(span))
+        .sum();
+    let mut lower: u128 = evidence
+        .spans()
+        .map(|span| count(span) * if_false(span))
+        .sum();
     let best_of_each_span = evidence.spans().map(|span| {
         let (kept, cut, others) = (if_true(span), if_false(span), count(span) - 1);
         higher -= count(span) * kept;
         lower -= count(span) * cut;
         // Each step up from the span's first number moves `step` from one answer to the other.
-        let (first_higher, first_lower, step) = (higher + others * kept, lower + others * cut, kept - cut);
+        let (first_higher, first_lower, step) =
+            (higher + others * kept, lower + others * cut, kept - cut);
         higher += count(span) * cut;
         lower += count(span) * kept;
-        let balance = first_higher.saturating_sub(first_lower).checked_div(2 * step).unwrap_or(0);
+        let balance = first_higher
+            .saturating_sub(first_lower)
+            .checked_div(2 * step)
+            .unwrap_or(0);
         [balance, balance + 1].map(|offset| {
             let offset = offset.min(others);
             let heavier = (first_higher - offset * step).max(first_lower + offset * step);
-            (heavier, span.numbers.min().wrapping_add_unsigned(offset as u64))
+            (
+                heavier,
+                span.numbers.min().wrapping_add_unsigned(offset as u64),
+            )
         })
     });
     best_of_each_span.flatten().min().map(|(_, guess)| guess)
@@ -50,7 +73,8 @@ pub fn best_guess(evidence: &Evidence) -> Option<i64> {
 
 /// The answer that leaves most to do, which is `Correct` only if no other is left. `coin` settles a tie.
 pub fn hardest_answer(evidence: &Evidence, guess: i64, coin: impl FnOnce() -> bool) -> Answer {
-    let [higher, lower] = [Answer::Higher, Answer::Lower].map(|answer| work(&evidence.with(guess, answer)));
+    let [higher, lower] =
+        [Answer::Higher, Answer::Lower].map(|answer| work(&evidence.with(guess, answer)));
     match higher.cmp(&lower) {
         Ordering::Equal if higher.is_none() => Answer::Correct,
         Ordering::Equal if coin() => Answer::Higher,
@@ -73,12 +97,17 @@ struct Census([u128; MAX_LIES as usize + 1]);
 impl Census {
     fn of(spans: impl IntoIterator<Item = Span>) -> Self {
         let mut counts = [0; _];
-        spans.into_iter().for_each(|span| counts[usize::from(span.lies_left)] += count(span));
+        spans
+            .into_iter()
+            .for_each(|span| counts[usize::from(span.lies_left)] += count(span));
         Self(counts)
     }
 
     fn weight(&self, to_go: u32) -> u128 {
-        (0..).zip(self.0).map(|(lies_left, count)| count * weight(to_go, lies_left)).sum()
+        (0..)
+            .zip(self.0)
+            .map(|(lies_left, count)| count * weight(to_go, lies_left))
+            .sum()
     }
 
     /// The least q, and 1 at least, at which the weight is 2^q or less. It is 81 at most.

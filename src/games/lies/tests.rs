@@ -19,7 +19,9 @@ fn sequences(q: u64, r: u8) -> u128 {
 
 /// The most attempts that the search takes, over every sequence of answers.
 fn longest_search(evidence: Evidence) -> u64 {
-    let Some(guess) = best_guess(&evidence) else { return evidence.attempts() };
+    let Some(guess) = best_guess(&evidence) else {
+        return evidence.attempts();
+    };
     longest_search(evidence.with(guess, Higher)).max(longest_search(evidence.with(guess, Lower)))
 }
 
@@ -38,17 +40,32 @@ fn hardest_search(range: Range, lies: u8, mut coins: u128) -> u64 {
 
 /// Each possible number with its lies left, worked out from all the answers.
 fn possible(range: Range, lies: u8, turns: &[(i64, Answer)]) -> Vec<(i64, u8)> {
-    let unguessed = (range.min()..=range.max()).filter(|&number| turns.iter().all(|turn| turn.0 != number));
-    let told = |number| turns.iter().filter(|&&(guess, said)| Answer::about(number, guess) != said).count();
-    unguessed.filter_map(|number| Some((number, lies.checked_sub(told(number) as u8)?))).collect()
+    let unguessed =
+        (range.min()..=range.max()).filter(|&number| turns.iter().all(|turn| turn.0 != number));
+    let told = |number| {
+        turns
+            .iter()
+            .filter(|&&(guess, said)| Answer::about(number, guess) != said)
+            .count()
+    };
+    unguessed
+        .filter_map(|number| Some((number, lies.checked_sub(told(number) as u8)?)))
+        .collect()
 }
 
 fn turns(most: usize) -> impl Strategy<Value = Vec<(i64, Answer)>> {
-    prop::collection::vec((1..=40_i64, prop_oneof![Just(Higher), Just(Lower)]), 0..most)
+    prop::collection::vec(
+        (1..=40_i64, prop_oneof![Just(Higher), Just(Lower)]),
+        0..most,
+    )
 }
 
 fn evidence_of(range: Range, lies: u8, turns: &[(i64, Answer)]) -> Evidence {
-    turns.iter().fold(Evidence::new(range, lies), |evidence, &(guess, answer)| evidence.with(guess, answer))
+    turns
+        .iter()
+        .fold(Evidence::new(range, lies), |evidence, &(guess, answer)| {
+            evidence.with(guess, answer)
+        })
 }
 
 #[test]
@@ -64,7 +81,10 @@ fn par_is_the_published_bound() {
 fn no_sequence_of_answers_takes_a_small_search_past_par() {
     for (lies, largest) in [(1, 100), (2, 30), (3, 12)] {
         for range in (1..=largest).map(one_to) {
-            assert!(longest_search(Evidence::new(range, lies)) <= par(range, lies), "{range}, {lies} lies");
+            assert!(
+                longest_search(Evidence::new(range, lies)) <= par(range, lies),
+                "{range}, {lies} lies"
+            );
         }
     }
 }
@@ -74,11 +94,17 @@ fn no_sequence_of_answers_takes_a_small_search_past_par() {
 fn the_largest_range_of_each_par_is_searched_within_it() {
     for lies in 1..=MAX_LIES {
         for q in 2 * u64::from(lies) + 1.. {
-            let Ok(width) = u64::try_from((1 << q) / sequences(q, lies) - 1) else { break };
-            let range = |width| Range::new(i64::MIN, i64::MIN.wrapping_add_unsigned(width)).unwrap();
+            let Ok(width) = u64::try_from((1 << q) / sequences(q, lies) - 1) else {
+                break;
+            };
+            let range =
+                |width| Range::new(i64::MIN, i64::MIN.wrapping_add_unsigned(width)).unwrap();
             assert!(par(range(width), lies) <= q && par(range(width + 1), lies) > q);
             for coins in [0, u128::MAX] {
-                assert!(hardest_search(range(width), lies, coins) <= q, "par {q}, {lies} lies");
+                assert!(
+                    hardest_search(range(width), lies, coins) <= q,
+                    "par {q}, {lies} lies"
+                );
             }
         }
     }

@@ -74,12 +74,19 @@ pub struct Matchmaker<S> {
 
 impl<S: Copy> Matchmaker<S> {
     pub fn new(pairs_entrants: bool) -> Self {
-        Self { pairs_entrants, entrants: BTreeMap::new(), most_meetings: 0 }
+        Self {
+            pairs_entrants,
+            entrants: BTreeMap::new(),
+            most_meetings: 0,
+        }
     }
 
     /// The seat of an entrant that is waiting or playing.
     pub fn seat_of(&self, id: AccountId) -> Option<S> {
-        self.entrants.get(&id).filter(|entrant| !matches!(entrant.activity, Activity::Away)).map(|e| e.seat)
+        self.entrants
+            .get(&id)
+            .filter(|entrant| !matches!(entrant.activity, Activity::Away))
+            .map(|e| e.seat)
     }
 
     /// Starts a wait. `games` gives the entrant's games with each opponent, and is called only if it is unknown here.
@@ -93,12 +100,26 @@ impl<S: Copy> Matchmaker<S> {
     ) -> bool {
         let entrant = self.entrants.entry(id).or_insert_with(|| {
             let meetings = games();
-            self.most_meetings = meetings.values().copied().fold(self.most_meetings, u64::max);
+            self.most_meetings = meetings
+                .values()
+                .copied()
+                .fold(self.most_meetings, u64::max);
             let game_time = Some(Duration::ZERO);
-            Entrant { seat, activity: Activity::Away, since: now, meetings, game_time, skipped: None }
+            Entrant {
+                seat,
+                activity: Activity::Away,
+                since: now,
+                meetings,
+                game_time,
+                skipped: None,
+            }
         });
         let is_ready = entrant.game_time.is_some() || entrant.meetings.is_empty();
-        let activity = if is_ready { Activity::Waiting } else { Activity::Seated };
+        let activity = if is_ready {
+            Activity::Waiting
+        } else {
+            Activity::Seated
+        };
         (entrant.seat, entrant.activity, entrant.since) = (seat, activity, now);
         is_ready
     }
@@ -116,7 +137,9 @@ impl<S: Copy> Matchmaker<S> {
     /// has played.
     pub fn side_of(&self, id: AccountId, draw: impl FnOnce(u64) -> usize) -> usize {
         let entrant = &self.entrants[&id];
-        entrant.skipped.map_or_else(|| draw(entrant.meetings.values().sum()), |(_, side)| side)
+        entrant
+            .skipped
+            .map_or_else(|| draw(entrant.meetings.values().sum()), |(_, side)| side)
     }
 
     /// Ends the entrant's wait, or its game after so many moves. `left_side` is its side, if it ended the game early.
@@ -128,11 +151,18 @@ impl<S: Copy> Matchmaker<S> {
         left_side: Option<usize>,
         now: Duration,
     ) -> Option<Participant> {
-        let (entrant, made_up) =
-            (self.entrants.get_mut(&id)?, self.most_meetings.saturating_sub(MOST_MADE_UP));
-        let opponent = if let Activity::Playing(opponent) = entrant.activity { Some(opponent) } else { None };
+        let (entrant, made_up) = (
+            self.entrants.get_mut(&id)?,
+            self.most_meetings.saturating_sub(MOST_MADE_UP),
+        );
+        let opponent = if let Activity::Playing(opponent) = entrant.activity {
+            Some(opponent)
+        } else {
+            None
+        };
         if opponent.is_some() && moves > 0 {
-            (entrant.game_time, entrant.skipped) = (Some(game_time(now - entrant.since, moves)), None);
+            (entrant.game_time, entrant.skipped) =
+                (Some(game_time(now - entrant.since, moves)), None);
         } else if let Some(skipped) = opponent.zip(left_side) {
             (entrant.game_time, entrant.skipped) = (None, Some(skipped));
         }
@@ -151,13 +181,17 @@ impl<S: Copy> Matchmaker<S> {
 
     /// Whether nobody is waiting or playing.
     pub fn is_empty(&self) -> bool {
-        self.entrants.values().all(|entrant| matches!(entrant.activity, Activity::Away))
+        self.entrants
+            .values()
+            .all(|entrant| matches!(entrant.activity, Activity::Away))
     }
 
     /// Whether it may be dropped: nobody is here or expected back.
     pub fn is_idle(&self, now: Duration) -> bool {
         let is_gone = |entrant: &Entrant<S>| now - entrant.since > LONGEST_PAUSE;
-        self.entrants.values().all(|entrant| matches!(entrant.activity, Activity::Away) && is_gone(entrant))
+        self.entrants
+            .values()
+            .all(|entrant| matches!(entrant.activity, Activity::Away) && is_gone(entrant))
     }
 
     /// Finds games for those who wait, or for one of them. Call it for each arrival, and for everybody a few times a
@@ -171,7 +205,12 @@ impl<S: Copy> Matchmaker<S> {
     ) -> Vec<(AccountId, Pairing<S>)> {
         let waiting: Vec<_> = match only {
             Some(id) => vec![id],
-            None => self.entrants.keys().copied().filter(|&id| self.is_waiting(id)).collect(),
+            None => self
+                .entrants
+                .keys()
+                .copied()
+                .filter(|&id| self.is_waiting(id))
+                .collect(),
         };
         let prospects = if self.pairs_entrants && !waiting.is_empty() {
             self.prospects(moves_at, now)
@@ -197,17 +236,23 @@ impl<S: Copy> Matchmaker<S> {
     }
 
     fn is_waiting(&self, id: AccountId) -> bool {
-        self.entrants.get(&id).is_some_and(|entrant| matches!(entrant.activity, Activity::Waiting))
+        self.entrants
+            .get(&id)
+            .is_some_and(|entrant| matches!(entrant.activity, Activity::Waiting))
     }
 
     /// The opponent that the entrant skipped, unless that one has gone or has skipped a game too.
     fn due(&self, entrant: &Entrant<S>, now: Duration) -> Option<Participant> {
         let is_around = |other: &Entrant<S>| {
-            let has_gone = matches!(other.activity, Activity::Away) && now - other.since > LONGEST_PAUSE;
+            let has_gone =
+                matches!(other.activity, Activity::Away) && now - other.since > LONGEST_PAUSE;
             other.skipped.is_none() && !has_gone
         };
         let (opponent, _) = entrant.skipped?;
-        opponent.entrant().is_none_or(|id| self.entrants.get(&id).is_some_and(is_around)).then_some(opponent)
+        opponent
+            .entrant()
+            .is_none_or(|id| self.entrants.get(&id).is_some_and(is_around))
+            .then_some(opponent)
     }
 
     fn prospects(&self, moves_at: impl Fn(S) -> u64, now: Duration) -> Vec<Prospect> {
@@ -215,9 +260,13 @@ impl<S: Copy> Matchmaker<S> {
             let elapsed = now - entrant.since;
             let (game_time, free_in) = match entrant.activity {
                 Activity::Waiting if self.due(entrant, now).is_some() => return None,
-                Activity::Waiting if !entrant.meetings.is_empty() => (Duration::ZERO, Duration::ZERO),
+                Activity::Waiting if !entrant.meetings.is_empty() => {
+                    (Duration::ZERO, Duration::ZERO)
+                }
                 Activity::Waiting | Activity::Seated => return None,
-                Activity::Playing(_) if entrant.game_time.is_none() && entrant.meetings.is_empty() => {
+                Activity::Playing(_)
+                    if entrant.game_time.is_none() && entrant.meetings.is_empty() =>
+                {
                     return None;
                 }
                 Activity::Away if elapsed > LONGEST_PAUSE => return None,
@@ -225,10 +274,17 @@ impl<S: Copy> Matchmaker<S> {
                 Activity::Playing(_) => {
                     let moves = moves_at(entrant.seat);
                     let game_time = game_time(elapsed, moves);
-                    (game_time, game_time.mul_f64(1.0 - moves as f64 / LEAGUE_MOVES as f64))
+                    (
+                        game_time,
+                        game_time.mul_f64(1.0 - moves as f64 / LEAGUE_MOVES as f64),
+                    )
                 }
             };
-            Some(Prospect { id, game_time, free_in })
+            Some(Prospect {
+                id,
+                game_time,
+                free_in,
+            })
         };
         self.entrants.iter().filter_map(prospect).collect()
     }
@@ -243,7 +299,10 @@ impl<S: Copy> Matchmaker<S> {
         let entrant = &self.entrants[&id];
         // It has had its `OK`, so it can wait for longer than others.
         if let Some(due) = self.due(entrant, now) {
-            return due.entrant().is_none_or(|other| self.is_waiting(other)).then_some(due);
+            return due
+                .entrant()
+                .is_none_or(|other| self.is_waiting(other))
+                .then_some(due);
         }
         let waits_for_it = |other: &Entrant<S>| {
             matches!(other.activity, Activity::Waiting)
@@ -253,30 +312,51 @@ impl<S: Copy> Matchmaker<S> {
             return Some(Participant::Entrant(other));
         }
         let bots = HouseBot::all().map(Participant::House);
-        let prospects = if entrant.meetings.is_empty() { &[] } else { prospects };
+        let prospects = if entrant.meetings.is_empty() {
+            &[]
+        } else {
+            prospects
+        };
         // Two who had to move first may have been given the same role.
-        let can_play = |other: &AccountId| entrant.game_time.or(self.entrants[other].game_time).is_some();
+        let can_play = |other: &AccountId| {
+            entrant
+                .game_time
+                .or(self.entrants[other].game_time)
+                .is_some()
+        };
         let others = prospects.iter().map(|prospect| prospect.id);
-        let others = others.filter(|&other| other != id && self.is_waiting(other)).filter(can_play);
+        let others = others
+            .filter(|&other| other != id && self.is_waiting(other))
+            .filter(can_play);
         if now - entrant.since >= LONGEST_WAIT {
             let free: Vec<_> = others.map(Participant::Entrant).chain(bots).collect();
             let least = free.iter().map(|&opponent| entrant.met(opponent)).min()?;
             return draw(
-                free.into_iter().filter(|&opponent| entrant.met(opponent) == least).collect(),
+                free.into_iter()
+                    .filter(|&opponent| entrant.met(opponent) == least)
+                    .collect(),
                 dice,
                 |_| true,
             );
         }
         let most = self.most_acceptable(id, prospects);
         let is_mutual = |other: Participant| {
-            other
-                .entrant()
-                .is_none_or(|other_id| entrant.met(other) <= self.most_acceptable(other_id, prospects))
+            other.entrant().is_none_or(|other_id| {
+                entrant.met(other) <= self.most_acceptable(other_id, prospects)
+            })
         };
         // Entrants come first, since a house bot is free at any time.
-        let others = others.map(Participant::Entrant).filter(|&other| entrant.met(other) <= most).collect();
-        draw(others, dice, is_mutual)
-            .or_else(|| draw(bots.filter(|&bot| entrant.met(bot) <= most).collect(), dice, |_| true))
+        let others = others
+            .map(Participant::Entrant)
+            .filter(|&other| entrant.met(other) <= most)
+            .collect();
+        draw(others, dice, is_mutual).or_else(|| {
+            draw(
+                bots.filter(|&bot| entrant.met(bot) <= most).collect(),
+                dice,
+                |_| true,
+            )
+        })
     }
 
     /// The most meetings that an opponent may have had with `id`, given whom else it could wait for.
@@ -287,15 +367,24 @@ impl<S: Copy> Matchmaker<S> {
             let is_soon = |own: Duration| other.game_time <= BRIEF_GAME || other.free_in <= own / 2;
             other.id != id && is_soon(entrant.game_time.unwrap_or_default())
         };
-        let others = prospects.iter().filter(is_worth_waiting).map(|other| Participant::Entrant(other.id));
+        let others = prospects
+            .iter()
+            .filter(is_worth_waiting)
+            .map(|other| Participant::Entrant(other.id));
         let opponents = others.chain(HouseBot::all().map(Participant::House));
-        let least = opponents.map(|opponent| entrant.met(opponent)).min().unwrap_or(0);
+        let least = opponents
+            .map(|opponent| entrant.met(opponent))
+            .min()
+            .unwrap_or(0);
         least + u64::from(least >= SLACK_FROM)
     }
 
     /// Returns the entrant's seat.
     fn start(&mut self, id: AccountId, opponent: Participant, now: Duration) -> S {
-        let entrant = self.entrants.get_mut(&id).expect("only an entrant is paired");
+        let entrant = self
+            .entrants
+            .get_mut(&id)
+            .expect("only an entrant is paired");
         (entrant.activity, entrant.since) = (Activity::Playing(opponent), now);
         entrant.seat
     }
@@ -309,7 +398,9 @@ impl<S> Entrant<S> {
 
 /// What a whole game takes at that pace.
 fn game_time(elapsed: Duration, moves: u64) -> Duration {
-    elapsed.saturating_sub(STARTING_TIME).mul_f64(LEAGUE_MOVES as f64 / moves.max(1) as f64)
+    elapsed
+        .saturating_sub(STARTING_TIME)
+        .mul_f64(LEAGUE_MOVES as f64 / moves.max(1) as f64)
 }
 
 /// One of the choices that pass the test, at random. It tests as few as it can.

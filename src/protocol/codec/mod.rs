@@ -118,18 +118,29 @@ impl Codec {
 
     /// The fast path: a whole line of printable ASCII is borrowed from the input.
     fn take_plain_line<'a>(&mut self, input: &mut &'a [u8]) -> Option<Item<'a>> {
-        let between_lines = self.text.is_empty() && self.telnet == Telnet::Text && self.key == Key::None;
+        let between_lines =
+            self.text.is_empty() && self.telnet == Telnet::Text && self.key == Key::None;
         let past_start = self.past_first_line && usize::from(self.start_length) == self.start.len();
         if !between_lines || !past_start || self.dropping {
             return None;
         }
         let (text, rest) = match *input {
             // Bots send these millions of times.
-            [b'M', b'O', b'V', b'E', b' ', bit @ (b'0' | b'1'), b'\n', rest @ ..] => {
-                (if *bit == b'1' { "MOVE 1" } else { "MOVE 0" }, rest)
-            }
+            [
+                b'M',
+                b'O',
+                b'V',
+                b'E',
+                b' ',
+                bit @ (b'0' | b'1'),
+                b'\n',
+                rest @ ..,
+            ] => (if *bit == b'1' { "MOVE 1" } else { "MOVE 0" }, rest),
             _ => {
-                let length = input.iter().take(MAX_LINE + 1).position(|byte| !matches!(byte, b' '..=b'~'))?;
+                let length = input
+                    .iter()
+                    .take(MAX_LINE + 1)
+                    .position(|byte| !matches!(byte, b' '..=b'~'))?;
                 let (text @ [b'!'..=b'~', ..], [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) =
                     input.split_at(length)
                 else {
@@ -140,7 +151,10 @@ impl Codec {
         };
         *input = rest;
         self.after_cr = false;
-        Some(Item::Line { text: text.into(), after_nul: std::mem::take(&mut self.after_nul) })
+        Some(Item::Line {
+            text: text.into(),
+            after_nul: std::mem::take(&mut self.after_nul),
+        })
     }
 
     fn push(&mut self, byte: u8) -> Option<Item<'static>> {
@@ -169,7 +183,9 @@ impl Codec {
         match (std::mem::take(&mut self.key), byte) {
             (_, b'\r' | b'\n' | NUL) => return self.end_line(byte),
             (_, ESCAPE) => self.key = Key::Escaped,
-            (Key::Escaped, b'[' | b'O') | (Key::Parameters, b' '..=b'?') => self.key = Key::Parameters,
+            (Key::Escaped, b'[' | b'O') | (Key::Parameters, b' '..=b'?') => {
+                self.key = Key::Parameters
+            }
             (Key::Parameters, b'@'..=b'~') => {}
             (_, CTRL_C | CTRL_U | CTRL_Z | CTRL_BACKSLASH) => {
                 self.text.clear();
@@ -195,14 +211,22 @@ impl Codec {
         }
         self.dropping = true;
         let text = std::mem::take(&mut self.text);
-        Some(self.foreign_first_line(&text, true).unwrap_or(Item::TooLong))
+        Some(
+            self.foreign_first_line(&text, true)
+                .unwrap_or(Item::TooLong),
+        )
     }
 
     fn erase_character(&mut self) {
         // A byte that is not UTF-8 is a whole character in its own encoding.
         let tail = &self.text[self.text.len().saturating_sub(char::MAX_LEN_UTF8)..];
-        let last = tail.utf8_chunks().last().filter(|chunk| chunk.invalid().is_empty());
-        let length = last.and_then(|chunk| chunk.valid().chars().next_back()).map_or(1, char::len_utf8);
+        let last = tail
+            .utf8_chunks()
+            .last()
+            .filter(|chunk| chunk.invalid().is_empty());
+        let length = last
+            .and_then(|chunk| chunk.valid().chars().next_back())
+            .map_or(1, char::len_utf8);
         self.text.truncate(self.text.len().saturating_sub(length));
     }
 
@@ -216,7 +240,10 @@ impl Codec {
         }
         let text = std::mem::take(&mut self.text);
         self.foreign_first_line(&text, false).or_else(|| {
-            let line = |text| Item::Line { text: fold_command(text).into_owned().into(), after_nul };
+            let line = |text| Item::Line {
+                text: fold_command(text).into_owned().into(),
+                after_nul,
+            };
             Some(str::from_utf8(&text).map_or(Item::NotUtf8 { after_nul }, line))
         })
     }

@@ -34,7 +34,10 @@ fn editing_keys_edit() {
 
 #[test]
 fn telnet_commands_are_consumed_wherever_they_fall() {
-    assert_eq!(shown(b"a\xff\xfb\x1fb\xff\xfa\x1f\0\n\xff\xff\xf0\xff\xf0c\xff\xf1\n"), "abc");
+    assert_eq!(
+        shown(b"a\xff\xfb\x1fb\xff\xfa\x1f\0\n\xff\xff\xf0\xff\xf0c\xff\xf1\n"),
+        "abc"
+    );
     assert_eq!(shown(b"a\xff\xf4\xff\xfd\x06\xff\xfb\x06b\n"), "b");
     assert_eq!(shown(b"\xff\xfe\x01a\n"), "a");
     assert_eq!(shown(b"a\xff\nb\xff\xff\nc\n"), "NotUtf8|NotUtf8|c");
@@ -43,12 +46,18 @@ fn telnet_commands_are_consumed_wherever_they_fall() {
 #[test]
 fn an_overlong_line_is_reported_once_and_at_once() {
     let longest = "x".repeat(MAX_LINE);
-    assert_eq!(shown(format!("ping\n{longest}\n").as_bytes()), format!("ping|{longest}"));
+    assert_eq!(
+        shown(format!("ping\n{longest}\n").as_bytes()),
+        format!("ping|{longest}")
+    );
     assert_eq!(
         shown(format!("ping\n{longest}x\n{}\nb", longest.repeat(9)).as_bytes()),
         "ping|TooLong|TooLong|b"
     );
-    assert_eq!(Codec::default().decode(&mut [b'x'; MAX_LINE + 1].as_slice()), Some(Item::TooLong));
+    assert_eq!(
+        Codec::default().decode(&mut [b'x'; MAX_LINE + 1].as_slice()),
+        Some(Item::TooLong)
+    );
 }
 
 #[test]
@@ -69,12 +78,26 @@ fn other_protocols_are_known_by_their_first_bytes() {
     for (bytes, foreign) in cases {
         assert_eq!(Codec::decode_all([bytes])[0], Item::Foreign(foreign));
     }
-    assert_eq!(shown(b"LOGIN ada HTTP/1.1\nGET / HTTP/1.1\n"), "LOGIN ada HTTP/1.1|GET / HTTP/1.1");
+    assert_eq!(
+        shown(b"LOGIN ada HTTP/1.1\nGET / HTTP/1.1\n"),
+        "LOGIN ada HTTP/1.1|GET / HTTP/1.1"
+    );
 }
 
 fn fragments() -> impl Strategy<Value = Vec<u8>> {
-    let known: &[&[u8]] =
-        &[b"PING", b"MOVE 1\n", b" ", b"\r", b"\n", b"\r\n", b"\0", b"\xff", b"\xfd\x06", b"\x1b[", b"\x7f"];
+    let known: &[&[u8]] = &[
+        b"PING",
+        b"MOVE 1\n",
+        b" ",
+        b"\r",
+        b"\n",
+        b"\r\n",
+        b"\0",
+        b"\xff",
+        b"\xfd\x06",
+        b"\x1b[",
+        b"\x7f",
+    ];
     prop_oneof![
         12 => prop::sample::select(known).prop_map(<[u8]>::to_vec),
         3 => any::<u8>().prop_map(|byte| vec![byte]),

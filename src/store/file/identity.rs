@@ -19,7 +19,9 @@ pub enum Fault {
     Overwritten,
     #[error("the data file's -wal or -shm has been deleted or replaced; restart")]
     LogDeleted,
-    #[error("the data file's .lock was deleted, and another server has started on it; stop this one")]
+    #[error(
+        "the data file's .lock was deleted, and another server has started on it; stop this one"
+    )]
     LockLost,
     #[error("a newer guessd has raised the data file's format; restart with that version")]
     FormatRaised,
@@ -27,7 +29,10 @@ pub enum Fault {
 
 impl From<Fault> for rusqlite::Error {
     fn from(fault: Fault) -> Self {
-        Self::SqliteFailure(ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED), Some(fault.to_string()))
+        Self::SqliteFailure(
+            ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED),
+            Some(fault.to_string()),
+        )
     }
 }
 

@@ -28,7 +28,12 @@ impl ServerLock {
         if is_tentative && let Some(process) = other_user(data) {
             return Err(Cause::OpenElsewhere(process));
         }
-        Ok(Self { file: lock(&path)?, path, is_tentative, is_lost: false })
+        Ok(Self {
+            file: lock(&path)?,
+            path,
+            is_tentative,
+            is_lost: false,
+        })
     }
 
     /// Gives a new data file its lock file, so that a missing one means a deleted one.
@@ -45,7 +50,10 @@ impl ServerLock {
         if !self.is_lost && number(&self.path) != self.file.metadata().ok().as_ref().map(inode) {
             match lock(&self.path) {
                 Ok(file) => {
-                    warn!("{} was deleted or replaced, and has been locked again", self.path.display());
+                    warn!(
+                        "{} was deleted or replaced, and has been locked again",
+                        self.path.display()
+                    );
                     self.file = file;
                 }
                 Err(cause) => self.is_lost = matches!(cause, Cause::InUse),
@@ -74,8 +82,16 @@ fn lock(path: &Path) -> Result<File, Cause> {
 
 /// Not for appending, since Windows cannot lock such a file. Reading is enough if another user made it.
 fn open(path: &Path) -> io::Result<File> {
-    match File::options().read(true).write(true).create(true).truncate(false).open(path) {
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => File::open(path).or(Err(error)),
+    match File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
+    {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            File::open(path).or(Err(error))
+        }
         opened => opened,
     }
 }

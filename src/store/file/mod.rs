@@ -27,7 +27,9 @@ const SMALLEST_DATABASE: u64 = 512;
 /// The real path of an existing data file, which SQLite cannot mistake for a URI or for `:memory:`.
 pub fn find(path: &Path) -> Result<PathBuf, Cause> {
     match fs::metadata(path) {
-        Ok(file) if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) => Err(Cause::Foreign),
+        Ok(file) if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) => {
+            Err(Cause::Foreign)
+        }
         Ok(_) => Ok(fs::canonicalize(path)?),
         Err(error) if error.kind() == ErrorKind::NotFound => Err(Cause::Missing),
         Err(error) => Err(error.into()),
@@ -56,8 +58,13 @@ pub fn has_log(path: &Path) -> bool {
 }
 
 pub fn remove_if_present(path: &Path) -> io::Result<()> {
-    fs::remove_file(path)
-        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    fs::remove_file(path).or_else(|error| {
+        if error.kind() == ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// Creates an empty file that only its owner can read. SQLite gives its side files the same mode.

@@ -12,14 +12,23 @@ use crate::store::error::Cause;
 const TRIES: usize = 10;
 
 /// Gives `work` the file's committed data, whether or not a server runs on it. It may be called several times.
-pub fn read<T>(path: &Path, mut work: impl FnMut(&Connection) -> Result<T, Cause>) -> Result<T, Cause> {
+pub fn read<T>(
+    path: &Path,
+    mut work: impl FnMut(&Connection) -> Result<T, Cause>,
+) -> Result<T, Cause> {
     let revisions = || ["", WAL].map(|suffix| revision(&beside(path, suffix)));
     for _ in 0..TRIES {
         let before = revisions();
         let uses_log = has_log(path) && !stamp::has_foreign_log(path)?;
         let has_locks = uses_log && is_shared(path);
-        let connection = if uses_log { connect_with_log(path, has_locks) } else { without_log(path) };
-        let result = connection.map_err(Cause::from).and_then(|connection| work(&connection));
+        let connection = if uses_log {
+            connect_with_log(path, has_locks)
+        } else {
+            without_log(path)
+        };
+        let result = connection
+            .map_err(Cause::from)
+            .and_then(|connection| work(&connection));
         // Without locks, only unchanged files vouch for what was read.
         if has_locks && result.is_ok() || revisions() == before {
             return result;
@@ -48,14 +57,22 @@ fn connect_with_log(path: &Path, has_locks: bool) -> rusqlite::Result<Connection
         return connect(path, "mode=ro");
     }
     // Only in exclusive mode does SQLite index the log in memory, and only without locks may a reader be in that mode.
-    let connection = connect(path, if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" })?;
+    let connection = connect(
+        path,
+        if cfg!(windows) {
+            "vfs=win32-none"
+        } else {
+            "vfs=unix-none"
+        },
+    )?;
     connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
     Ok(connection)
 }
 
 fn connect(path: &Path, options: &str) -> rusqlite::Result<Connection> {
-    let flags =
-        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+        | OpenFlags::SQLITE_OPEN_URI
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(format!("{}?{options}", uri(path)), flags)?;
     connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     Ok(connection)
@@ -63,6 +80,10 @@ fn connect(path: &Path, options: &str) -> rusqlite::Result<Connection> {
 
 /// SQLite's name for a file, whatever bytes its path has.
 pub fn uri(path: &Path) -> String {
-    let bytes = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}"));
+    let bytes = path
+        .as_os_str()
+        .as_encoded_bytes()
+        .iter()
+        .map(|byte| format!("%{byte:02x}"));
     format!("file:{}", bytes.collect::<String>())
 }

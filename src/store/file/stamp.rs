@@ -23,7 +23,10 @@ pub struct Stamp {
 }
 
 pub fn advance(connection: &Connection, base: i64) -> rusqlite::Result<()> {
-    connection.prepare_cached("UPDATE stamp SET serial = serial + 1, base = ?1")?.execute([base]).map(drop)
+    connection
+        .prepare_cached("UPDATE stamp SET serial = serial + 1, base = ?1")?
+        .execute([base])
+        .map(drop)
 }
 
 /// Whether a file that shows `serial` is the one that once showed `base`.
@@ -56,16 +59,25 @@ pub fn has_foreign_log(path: &Path) -> io::Result<bool> {
         return Ok(true);
     }
     let in_log = read_only::with_log(path).and_then(|connection| read(&connection));
-    Ok(matches!((in_log, serial_in_file(path)), (Ok(stamp), Ok(serial)) if !follows(stamp.base, serial)))
+    Ok(
+        matches!((in_log, serial_in_file(path)), (Ok(stamp), Ok(serial)) if !follows(stamp.base, serial)),
+    )
 }
 
 /// All zero for format 1, which has none.
 fn read(connection: &Connection) -> rusqlite::Result<Stamp> {
     let table = "SELECT 1 FROM sqlite_schema WHERE name = 'stamp'";
-    if connection.query_row(table, [], |_| Ok(())).optional()?.is_none() {
+    if connection
+        .query_row(table, [], |_| Ok(()))
+        .optional()?
+        .is_none()
+    {
         return Ok(Stamp::default());
     }
     connection.query_row("SELECT serial, base FROM stamp", [], |row| {
-        Ok(Stamp { serial: row.get(0)?, base: row.get(1)? })
+        Ok(Stamp {
+            serial: row.get(0)?,
+            base: row.get(1)?,
+        })
     })
 }

@@ -41,25 +41,34 @@ pub fn routes() -> Router<Arc<Shared>> {
 }
 
 fn guarded(view: View) -> MethodRouter<Arc<Shared>> {
-    get(async move |State(shared): State<Arc<Shared>>, headers: HeaderMap, Query(filter): Query<Filter>| {
-        let secret =
-            headers.get(header::AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-        let response = if secret.is_some_and(|secret| shared.classroom.is_staff_secret(secret)) {
-            // A large class takes some milliseconds, which this thread's WebSockets would feel.
-            let answer = move || match view(&shared.classroom, &filter, Timestamp::now()) {
-                Ok(state) => Json(state).into_response(),
-                Err(cause) => refusal(StatusCode::NOT_FOUND, &cause),
+    get(
+        async move |State(shared): State<Arc<Shared>>,
+                    headers: HeaderMap,
+                    Query(filter): Query<Filter>| {
+            let secret = headers
+                .get(header::AUTHORIZATION)
+                .and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
+            let response = if secret.is_some_and(|secret| shared.classroom.is_staff_secret(secret))
+            {
+                // A large class takes some milliseconds, which this thread's WebSockets would feel.
+                let answer = move || match view(&shared.classroom, &filter, Timestamp::now()) {
+                    Ok(state) => Json(state).into_response(),
+                    Err(cause) => refusal(StatusCode::NOT_FOUND, &cause),
+                };
+                tokio::task::spawn_blocking(answer)
+                    .await
+                    .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR.into_response())
+            } else {
+                let cause = "This link is incomplete or has been renewed. Run guessd staff-link for the current one.";
+                (
+                    [(header::WWW_AUTHENTICATE, "Bearer")],
+                    refusal(StatusCode::UNAUTHORIZED, cause),
+                )
+                    .into_response()
             };
-            tokio::task::spawn_blocking(answer)
-                .await
-                .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR.into_response())
-        } else {
-            let cause =
-                "This link is incomplete or has been renewed. Run guessd staff-link for the current one.";
-            ([(header::WWW_AUTHENTICATE, "Bearer")], refusal(StatusCode::UNAUTHORIZED, cause)).into_response()
-        };
-        ([(header::CACHE_CONTROL, "no-store")], response)
-    })
+            ([(header::CACHE_CONTROL, "no-store")], response)
+        },
+    )
 }
 
 fn refusal(status: StatusCode, cause: &str) -> Response {

@@ -36,24 +36,47 @@ struct Stuck {
 
 /// Everybody in one lab, or in one section of it.
 pub fn class(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<Value, String> {
-    let (lab, section) = (chosen_lab(classroom, filter, now), filter.section.as_deref());
-    let labs: Vec<_> = classroom.labs().iter().map(|lab| json!({"id": lab.id, "name": lab.name})).collect();
+    let (lab, section) = (
+        chosen_lab(classroom, filter, now),
+        filter.section.as_deref(),
+    );
+    let labs: Vec<_> = classroom
+        .labs()
+        .iter()
+        .map(|lab| json!({"id": lab.id, "name": lab.name}))
+        .collect();
     let (sections, found) = classroom.read(|class, is_online| {
         let found = lab.and_then(|lab| {
-            section.map(|section| class.check_section(section)).transpose()?;
+            section
+                .map(|section| class.check_section(section))
+                .transpose()?;
             // Somebody who has mistyped their login is online under a name that is on no list.
             let students = class.students().filter(|student| {
                 student.belongs_in(&lab, section) || section.is_none() && is_online(student.id)
             });
-            let rows =
-                students.map(|student| row(&Assessment::new(&lab, class, student), is_online(student.id)));
-            Ok((rows.collect::<Vec<_>>(), warnings::against_class(&lab, class), lab))
+            let rows = students.map(|student| {
+                row(
+                    &Assessment::new(&lab, class, student),
+                    is_online(student.id),
+                )
+            });
+            Ok((
+                rows.collect::<Vec<_>>(),
+                warnings::against_class(&lab, class),
+                lab,
+            ))
         });
-        (class.sections().into_iter().map(str::to_owned).collect::<Vec<_>>(), found)
+        (
+            class
+                .sections()
+                .into_iter()
+                .map(str::to_owned)
+                .collect::<Vec<_>>(),
+            found,
+        )
     });
     // The choices and the mistakes are of use even when the lab that was asked for has gone.
-    let mut state =
-        json!({"now": now.as_second(), "labs": labs, "sections": sections, "mistakes": classroom.mistakes()});
+    let mut state = json!({"now": now.as_second(), "labs": labs, "sections": sections, "mistakes": classroom.mistakes()});
     match found {
         Ok((rows, doubts, lab)) => {
             state["lab"] = json!({
@@ -77,7 +100,11 @@ pub fn student(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result
         let student = class.named(filter.name.as_deref()?)?;
         let assessment = Assessment::new(&lab, class, student);
         let tasks = lab.tasks.iter().map(|task| {
-            let Status { state, credit, attempts } = assessment.status(task);
+            let Status {
+                state,
+                credit,
+                attempts,
+            } = assessment.status(task);
             json!({
                 "name": task.name,
                 "state": <&str>::from(state),
@@ -110,21 +137,40 @@ fn chosen_lab(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<
         Some(id) => classroom.lab(id),
         None => {
             let current = classroom.current_labs(filter.section.as_deref(), now);
-            current.into_iter().next().ok_or_else(|| "No lab is running.".into())
+            current
+                .into_iter()
+                .next()
+                .ok_or_else(|| "No lab is running.".into())
         }
     }
 }
 
 fn row(assessment: &Assessment<'_>, online: bool) -> Row {
-    let (student, Progress { stage, passed, last_seen, obstacle }) =
-        (assessment.student, assessment.progress());
+    let (
+        student,
+        Progress {
+            stage,
+            passed,
+            last_seen,
+            obstacle,
+        },
+    ) = (assessment.student, assessment.progress());
     Row {
         name: student.name().to_string(),
-        full_name: student.details().and_then(|details| details.full_name.clone()),
-        section: student.details().and_then(|details| details.section.clone()),
+        full_name: student
+            .details()
+            .and_then(|details| details.full_name.clone()),
+        section: student
+            .details()
+            .and_then(|details| details.section.clone()),
         on_roster: student.is_enrolled(),
         online,
-        stage: if online && stage == Stage::Absent { Stage::Working } else { stage }.into(),
+        stage: if online && stage == Stage::Absent {
+            Stage::Working
+        } else {
+            stage
+        }
+        .into(),
         passed,
         last_seen: last_seen.map(|time| time.as_second()),
         stuck: obstacle.map(|obstacle| Stuck {

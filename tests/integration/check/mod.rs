@@ -53,14 +53,19 @@ fn parsed(output: &Output) -> Value {
 
 /// The report of the task `one`.
 fn verdict(folder: &Folder, flags: &str, script: &str) -> Value {
-    parsed(&command(folder, &format!("--task one --format json {flags}"), script).output().unwrap())["tasks"]
-        [0]
-    .take()
+    parsed(
+        &command(folder, &format!("--task one --format json {flags}"), script)
+            .output()
+            .unwrap(),
+    )["tasks"][0]
+        .take()
 }
 
 fn files(folder: &Folder) -> Vec<String> {
     let entries = std::fs::read_dir(folder.path("")).unwrap();
-    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    entries
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect()
 }
 
 #[test]
@@ -69,9 +74,18 @@ fn extra_credit_is_not_needed_and_nor_is_a_login_or_an_open_lab() {
     let script = format!("{CONNECT} ask NEW task={{task}}; ask 7; ask 8");
     let output = command(&folder, "--format json", &script).output().unwrap();
     let report = parsed(&output);
-    assert_eq!((output.status.code(), &report["points"], &report["of"]), (Some(0), &json!(2.5), &json!(2.5)));
-    let column =
-        |key| report["tasks"].as_array().unwrap().iter().map(|task| task[key].clone()).collect::<Value>();
+    assert_eq!(
+        (output.status.code(), &report["points"], &report["of"]),
+        (Some(0), &json!(2.5), &json!(2.5))
+    );
+    let column = |key| {
+        report["tasks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|task| task[key].clone())
+            .collect::<Value>()
+    };
     assert_eq!(column("name"), json!(["one", "two", "bonus"]));
     assert_eq!(column("passed"), json!([true, true, false]));
     assert_eq!(column("why"), json!([null, null, "refused"]));
@@ -101,23 +115,52 @@ fn a_failed_task_shows_its_cause_the_wire_and_the_output() {
 
 #[test]
 fn gradescope_gets_a_test_for_each_task() {
-    let report =
-        parsed(&check("--format gradescope", &format!("{CONNECT} ask NEW task={{task}}; ask 7; ask 9")));
-    let row = |test: &Value| json!([test["name"], test["score"], test["max_score"], test["status"]]);
-    let rows: Value = report["tests"].as_array().unwrap().iter().map(row).collect();
+    let report = parsed(&check(
+        "--format gradescope",
+        &format!("{CONNECT} ask NEW task={{task}}; ask 7; ask 9"),
+    ));
+    let row = |test: &Value| {
+        json!([
+            test["name"],
+            test["score"],
+            test["max_score"],
+            test["status"]
+        ])
+    };
+    let rows: Value = report["tests"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(row)
+        .collect();
     assert_eq!(
         rows,
-        json!([["one", 1.5, 1.5, "passed"], ["two", 0, 1, "failed"], ["bonus", 1, 0, "passed"]])
+        json!([
+            ["one", 1.5, 1.5, "passed"],
+            ["two", 0, 1, "failed"],
+            ["bonus", 1, 0, "passed"]
+        ])
     );
-    assert!(report["tests"][1]["output"].as_str().unwrap().starts_with("refused: "));
+    assert!(
+        report["tests"][1]["output"]
+            .as_str()
+            .unwrap()
+            .starts_with("refused: ")
+    );
 }
 
 #[test]
 fn one_task_is_run_and_reported_alone() {
-    let report =
-        parsed(&check("--task TWO --format json", &format!("{CONNECT} ask NEW task={{task}}; ask 8")));
+    let report = parsed(&check(
+        "--task TWO --format json",
+        &format!("{CONNECT} ask NEW task={{task}}; ask 8"),
+    ));
     assert_eq!(
-        json!([report["points"], report["of"], report["tasks"].as_array().unwrap().len()]),
+        json!([
+            report["points"],
+            report["of"],
+            report["tasks"].as_array().unwrap().len()
+        ]),
         json!([1, 1, 1])
     );
 }
@@ -130,8 +173,9 @@ fn a_program_that_ends_without_reading_is_still_judged() {
 
 #[test]
 fn the_last_line_of_a_strict_task_needs_no_line_end() {
-    let folder =
-        with_lab("name = 'x'\n[[task]]\nname = 'one'\ngame = 'forecast constant'\nstrict = true\nmoves = 2");
+    let folder = with_lab(
+        "name = 'x'\n[[task]]\nname = 'one'\ngame = 'forecast constant'\nstrict = true\nmoves = 2",
+    );
     let script = format!("{CONNECT} ask NEW task=one; ask 0; printf 0 >&3");
     assert_eq!(verdict(&folder, "", &script)["passed"], true);
 }
@@ -140,13 +184,25 @@ fn the_last_line_of_a_strict_task_needs_no_line_end() {
 fn the_way_a_program_ends_is_the_cause_when_the_server_knows_no_better() {
     let cases = [
         ("true".to_owned(), "never_connected"),
-        ("echo 'connect: Connection refused'; exit 1".to_owned(), "never_connected"),
+        (
+            "echo 'connect: Connection refused'; exit 1".to_owned(),
+            "never_connected",
+        ),
         ("exit 3".to_owned(), "crashed"),
         (CONNECT.to_owned(), "left"),
         (format!("{CONNECT} ask NEW task=one"), "left"),
-        (format!("{CONNECT} ask NEW task=one; kill -KILL $$"), "crashed"),
-        (format!("{CONNECT} ask NEW task=one; ask GIVEUP; exit 1"), "left"),
-        (format!("{CONNECT} ask NEW guess 5; ask GIVEUP; exit 1"), "other_game"),
+        (
+            format!("{CONNECT} ask NEW task=one; kill -KILL $$"),
+            "crashed",
+        ),
+        (
+            format!("{CONNECT} ask NEW task=one; ask GIVEUP; exit 1"),
+            "left",
+        ),
+        (
+            format!("{CONNECT} ask NEW guess 5; ask GIVEUP; exit 1"),
+            "other_game",
+        ),
     ];
     for (script, why) in cases {
         assert_eq!(verdict(&with_lab(LAB), "", &script)["why"], why, "{script}");
@@ -161,9 +217,17 @@ connection = ssl.create_default_context().wrap_socket(socket.socket(), server_ho
 connection.connect(('{host}', {port}))
 connection.sendall(b'NEW task=one\\n7\\nQUIT\\n')
 print(connection.makefile().read())";
-    let secure = verdict(&folder, "", &format!("grep -q CERTIFICATE {{cert}} && python3 -c \"{client}\""));
+    let secure = verdict(
+        &folder,
+        "",
+        &format!("grep -q CERTIFICATE {{cert}} && python3 -c \"{client}\""),
+    );
     assert_eq!(secure["passed"], true, "{secure}");
-    let plain = verdict(&folder, "", "exec 3<>/dev/tcp/{host}/{port}; echo NEW task=one >&3; read -r <&3");
+    let plain = verdict(
+        &folder,
+        "",
+        "exec 3<>/dev/tcp/{host}/{port}; echo NEW task=one >&3; read -r <&3",
+    );
     assert_eq!(plain["why"], "no_tls");
     assert_eq!(files(&folder), ["lab.toml"]);
 }
@@ -183,7 +247,14 @@ fn what_cannot_be_judged_exits_2_and_says_why() {
     ];
     for (args, says) in cases {
         let output = folder.command(&format!("check {args}")).output().unwrap();
-        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{args}");
-        assert!(String::from_utf8_lossy(&output.stderr).contains(says), "{output:?}");
+        assert_eq!(
+            (output.status.code(), output.stdout.len()),
+            (Some(2), 0),
+            "{args}"
+        );
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains(says),
+            "{output:?}"
+        );
     }
 }

@@ -32,11 +32,17 @@ fn lab_file(number: u32, policy: &str) -> String {
 }
 
 fn hours_from_now(hours: i64) -> String {
-    format!("{:.0}", jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours))
+    format!(
+        "{:.0}",
+        jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours)
+    )
 }
 
 fn rows(csv: &str) -> Vec<Row> {
-    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(csv.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn column(rows: &[Row], heading: &str) -> Vec<String> {
@@ -51,13 +57,22 @@ impl Course {
         for (policy, number) in policies.iter().zip(1..) {
             folder.write(&format!("labs/lab{number}.toml"), lab_file(number, policy));
         }
-        let passwords = passwords(&folder.write("class.csv", SECTIONS).run("roster import class.csv"));
-        Self { server: folder.serve("--lab labs"), passwords }
+        let passwords = passwords(
+            &folder
+                .write("class.csv", SECTIONS)
+                .run("roster import class.csv"),
+        );
+        Self {
+            server: folder.serve("--lab labs"),
+            passwords,
+        }
     }
 
     fn student(&self, name: &str) -> Client {
         let mut client = self.server.guest();
-        client.ask(&format!("LOGIN {name} {}", self.passwords[name])).is("OK");
+        client
+            .ask(&format!("LOGIN {name} {}", self.passwords[name]))
+            .is("OK");
         client
     }
 
@@ -97,11 +112,19 @@ fn small_lab(header: &str) -> Guessd {
 #[test]
 fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
     let folder = Folder::new();
-    let passwords = passwords(&folder.write("class.csv", CLASS).run("roster import class.csv"));
-    let server = folder.write("lab.toml", crate::server::RELEASED_LAB).serve("--lab lab.toml");
+    let passwords = passwords(
+        &folder
+            .write("class.csv", CLASS)
+            .run("roster import class.csv"),
+    );
+    let server = folder
+        .write("lab.toml", crate::server::RELEASED_LAB)
+        .serve("--lab lab.toml");
     let student = |name: &str| {
         let mut client = server.guest();
-        client.ask(&format!("LOGIN {name} {}", passwords[name])).is("OK roster=yes");
+        client
+            .ask(&format!("LOGIN {name} {}", passwords[name]))
+            .is("OK roster=yes");
         client
     };
     let mut ada = student("ada");
@@ -118,7 +141,10 @@ fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
     let gradebook = server.kill().run("gradebook --lab lab.toml");
     let is_time = |cell: &str| cell.parse::<jiff::Timestamp>().is_ok();
     let rows = gradebook.lines().map(|row| {
-        row.split(',').map(|cell| if is_time(cell) { "T" } else { cell }).collect::<Vec<_>>().join(",")
+        row.split(',')
+            .map(|cell| if is_time(cell) { "T" } else { cell })
+            .collect::<Vec<_>>()
+            .join(",")
     });
     let expected = [
         "\u{feff}name,full_name,student_id,section,group,search,outwit,framing,points,on_roster,search_by,outwit_by,framing_by,\
@@ -132,19 +158,51 @@ fn the_example_lab_runs_from_the_roster_to_the_gradebook() {
     assert_eq!(rows.collect::<Vec<_>>(), expected);
 
     let next_week = folder
-        .write("next.toml", crate::server::RELEASED_LAB.replace("Sockets 1", "Sockets 2"))
+        .write(
+            "next.toml",
+            crate::server::RELEASED_LAB.replace("Sockets 1", "Sockets 2"),
+        )
         .run("gradebook --lab next.toml");
-    assert!(next_week.lines().skip(1).all(|row| row.ends_with(",0,yes,,,,,,")), "{next_week}");
-    assert!(folder.run("gradebook --lab lab.toml --format blackboard").contains("Username"));
+    assert!(
+        next_week
+            .lines()
+            .skip(1)
+            .all(|row| row.ends_with(",0,yes,,,,,,")),
+        "{next_week}"
+    );
+    assert!(
+        folder
+            .run("gradebook --lab lab.toml --format blackboard")
+            .contains("Username")
+    );
 
-    folder.write("edited.toml", crate::server::RELEASED_LAB.replace("\"search\"", "\"find\""));
-    assert!(folder.remarks("gradebook --lab edited.toml").contains("passes of {\"search\"} earn nothing"));
+    folder.write(
+        "edited.toml",
+        crate::server::RELEASED_LAB.replace("\"search\"", "\"find\""),
+    );
+    assert!(
+        folder
+            .remarks("gradebook --lab edited.toml")
+            .contains("passes of {\"search\"} earn nothing")
+    );
 
-    assert!(folder.fail("player rename typo di").contains("--registered keep"));
-    for step in ["player remove di", "player rename typo di", "roster import class.csv --registered keep"] {
+    assert!(
+        folder
+            .fail("player rename typo di")
+            .contains("--registered keep")
+    );
+    for step in [
+        "player remove di",
+        "player rename typo di",
+        "roster import class.csv --registered keep",
+    ] {
         folder.run(step);
     }
-    assert!(folder.run("gradebook --lab lab.toml").contains(",1,yes,,di,"));
+    assert!(
+        folder
+            .run("gradebook --lab lab.toml")
+            .contains(",1,yes,,di,")
+    );
 }
 
 #[test]
@@ -179,14 +237,29 @@ fn a_drill_task_needs_the_drill_throughout() {
 
 #[test]
 fn a_pass_outside_the_hours_earns_nothing_and_says_so() {
-    for (header, key) in [("closes = 2001-01-01T00:00:00", "late"), ("opens = 2999-01-01T00:00:00", "early")]
-    {
+    for (header, key) in [
+        ("closes = 2001-01-01T00:00:00", "late"),
+        ("opens = 2999-01-01T00:00:00", "early"),
+    ] {
         let server = small_lab(header);
         let mut ada = server.player("ada");
         ada.search("NEW 7 7");
-        assert_eq!(ada.search("NEW").is(&format!("{key}=twice")).says("earns nothing").get("passed"), None);
+        assert_eq!(
+            ada.search("NEW")
+                .is(&format!("{key}=twice"))
+                .says("earns nothing")
+                .get("passed"),
+            None
+        );
         ada.list("LAB")[2].is("END points=0");
-        assert_eq!(server.folder.run("gradebook --lab lab.toml").lines().count(), 1);
+        assert_eq!(
+            server
+                .folder
+                .run("gradebook --lab lab.toml")
+                .lines()
+                .count(),
+            1
+        );
     }
 }
 
@@ -209,13 +282,20 @@ fn the_wire_log_shows_what_was_sent_but_no_password() {
     ] {
         assert!(log.contains(shown), "{shown}: {log}");
     }
-    assert!(!log.contains("hunter2") && !log.contains(['\x1b', '\x07']), "{log}");
+    assert!(
+        !log.contains("hunter2") && !log.contains(['\x1b', '\x07']),
+        "{log}"
+    );
 }
 
 #[test]
 fn the_wire_log_hides_a_password_that_an_error_repeats() {
     let server = serve("--log-wire");
-    for input in ["LOGIN ada\nhunter2", "LOGIN:ada:hunter2", "LOGIN ada secret\nGUES 5"] {
+    for input in [
+        "LOGIN ada\nhunter2",
+        "LOGIN:ada:hunter2",
+        "LOGIN ada secret\nGUES 5",
+    ] {
         let mut client = server.guest();
         client.write(input.as_bytes());
         client.half_close();
@@ -230,5 +310,7 @@ fn last_terms_lab_file_is_warned_of_even_with_a_mistyped_log_level() {
     let folder = small_lab("closes = 2020-01-01T10:00:00Z").kill();
     let mut command = folder.command("--listen 127.0.0.1:0 --web off --lab lab.toml");
     command.env("RUST_LOG", "verbose");
-    folder.spawn(command).wait_for_log("closed at 2020-01-01T10:00:00Z");
+    folder
+        .spawn(command)
+        .wait_for_log("closed at 2020-01-01T10:00:00Z");
 }

@@ -13,12 +13,17 @@ const RELEASED_FILE: &[u8] = include_bytes!("format_1/data.sqlite");
 const RELEASED_OUTPUT: [(&str, &str); 3] = [
     ("export", include_str!("format_1/export.csv")),
     ("player list", include_str!("format_1/players.csv")),
-    ("gradebook --lab lab.toml", include_str!("format_1/gradebook.csv")),
+    (
+        "gradebook --lab lab.toml",
+        include_str!("format_1/gradebook.csv"),
+    ),
 ];
 
 fn released_folder() -> Folder {
     let folder = Folder::new();
-    folder.write("guessd.db", RELEASED_FILE).write("lab.toml", include_str!("format_1/lab.toml"));
+    folder
+        .write("guessd.db", RELEASED_FILE)
+        .write("lab.toml", include_str!("format_1/lab.toml"));
     folder
 }
 
@@ -27,7 +32,9 @@ fn older_server(folder: &Folder) -> (File, Connection) {
     let lock = File::create(folder.path("guessd.db.lock")).unwrap();
     lock.lock().unwrap();
     let connection = Connection::open(folder.path("guessd.db")).unwrap();
-    connection.execute_batch("INSERT INTO players VALUES (9, 'late', 'calm-owl-1', '')").unwrap();
+    connection
+        .execute_batch("INSERT INTO players VALUES (9, 'late', 'calm-owl-1', '')")
+        .unwrap();
     (lock, connection)
 }
 
@@ -44,8 +51,18 @@ fn assert_prints_as_released(folder: &Folder) {
     for (args, released) in RELEASED_OUTPUT {
         let output = folder.command(args).env("TZ", "UTC").output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
-        assert_eq!(printed.lines().count(), released.lines().count(), "{args}: {printed}");
-        assert!(printed.lines().zip(released.lines()).all(|(now, then)| now.starts_with(then)), "{printed}");
+        assert_eq!(
+            printed.lines().count(),
+            released.lines().count(),
+            "{args}: {printed}"
+        );
+        assert!(
+            printed
+                .lines()
+                .zip(released.lines())
+                .all(|(now, then)| now.starts_with(then)),
+            "{printed}"
+        );
     }
 }
 
@@ -67,7 +84,8 @@ fn a_released_file_is_migrated_whole_and_a_copy_from_before_is_kept() {
     let folder = released_folder();
     let server = folder.serve("--lab lab.toml");
     let mut bob = server.guest();
-    bob.ask("LOGIN bob siju-zima-dofo").is("OK new=no roster=yes");
+    bob.ask("LOGIN bob siju-zima-dofo")
+        .is("OK new=no roster=yes");
     bob.list("LAB")[0].is("ROW task=one passed=yes");
     bob.list("TOP duel")[0].is("ROW name=zed score=1082 rating=1662 wins=1");
     server.guest().ask("LOGIN zed secret").is("OK new=no");
@@ -75,7 +93,10 @@ fn a_released_file_is_migrated_whole_and_a_copy_from_before_is_kept() {
 
     let copy = folder.only_file("guessd.db.format-1-");
     server.wait_for_log(&copy);
-    assert_eq!((format_of(&folder, "guessd.db"), format_of(&folder, &copy)), (2, 1));
+    assert_eq!(
+        (format_of(&folder, "guessd.db"), format_of(&folder, &copy)),
+        (2, 1)
+    );
     server.kill().run(&format!("restore {copy}"));
     assert_eq!(format_of(&folder, "guessd.db"), 1);
     assert_prints_as_released(&folder);
@@ -88,7 +109,11 @@ fn a_file_is_read_but_not_migrated_under_an_older_server() {
     assert!(folder.run("player list").contains("late"));
     folder.run("backup copy.db");
     assert!(folder.run("--data copy.db player list").contains("late"));
-    assert!(folder.fail("player remove zed").contains("an older guessd server"));
+    assert!(
+        folder
+            .fail("player remove zed")
+            .contains("an older guessd server")
+    );
     assert!(folder.fail(SERVE).contains("another guessd server"));
     #[cfg(unix)]
     {
@@ -101,7 +126,10 @@ fn a_file_is_read_but_not_migrated_under_an_older_server() {
     folder.run("player remove zed");
     assert!(
         folder
-            .run(&format!("--data {} player list", folder.only_file("guessd.db.format-1-")))
+            .run(&format!(
+                "--data {} player list",
+                folder.only_file("guessd.db.format-1-")
+            ))
             .contains("zed")
     );
 }
@@ -122,7 +150,11 @@ fn a_server_stops_saving_when_the_format_is_raised_under_it() {
     let mut ada = server.player("ada");
     server.folder.sql("PRAGMA user_version = 99");
     ada.search("NEW").is("saved=no");
-    eventually("it says why", || server.get("/healthz").contains("raised the data file's format"));
+    eventually("it says why", || {
+        server
+            .get("/healthz")
+            .contains("raised the data file's format")
+    });
 }
 
 #[test]
@@ -133,7 +165,11 @@ fn the_rows_of_an_unknown_board_are_kept() {
     folder.serve("").player("zed").search("NEW").is("saved=yes");
     let connection = Connection::open(folder.path("guessd.db")).unwrap();
     assert_eq!(
-        connection.query_row("SELECT count(*) FROM scores WHERE board = 'chess'", [], |row| row.get(0)),
+        connection.query_row(
+            "SELECT count(*) FROM scores WHERE board = 'chess'",
+            [],
+            |row| row.get(0)
+        ),
         Ok(1)
     );
 }
@@ -143,13 +179,19 @@ fn the_rows_of_an_unknown_board_are_kept() {
 fn a_dump_of_format_1_opens_whole() {
     let folder = Folder::new();
     folder.sql(include_str!("format_1.sql"));
-    let server = folder.write("lab.toml", RELEASED_LAB).serve("--lab lab.toml");
+    let server = folder
+        .write("lab.toml", RELEASED_LAB)
+        .serve("--lab lab.toml");
     let mut ada = server.guest();
     ada.ask("LOGIN ada secret").is("OK new=no roster=yes");
     ada.list("TOP guess-100")[0].is("ROW name=ada score=4 rounds=3 best=3");
     ada.list("TOP duel")[0].is("ROW name=ada score=1082 rating=1662 wins=1");
     ada.list("LAB")[0].is("ROW task=search passed=yes");
-    assert!(folder.run("player list").contains("ada,calm-otter-7,yes,Ada Example,007,A,g1"));
+    assert!(
+        folder
+            .run("player list")
+            .contains("ada,calm-otter-7,yes,Ada Example,007,A,g1")
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -164,19 +206,38 @@ fn reading_works_in_a_read_only_folder_however_the_server_ended() {
         deleted.inspect(|name| fs::remove_file(killed.path(name)).unwrap());
         for folder in [killed, released_folder()] {
             let (before, elsewhere) = (folder.contents(), Folder::new());
-            let set_mode =
-                |name: &str, mode| fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode));
-            before.keys().for_each(|name| set_mode(name, 0o400).unwrap());
+            let set_mode = |name: &str, mode| {
+                fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode))
+            };
+            before
+                .keys()
+                .for_each(|name| set_mode(name, 0o400).unwrap());
             set_mode("", 0o500).unwrap();
             // Root ignores the modes unless it gives up that right.
             let as_user = |args: &str| {
                 let mut command = folder.program("setpriv");
-                command.args(rustix::process::geteuid().is_root().then_some("--bounding-set=-dac_override"));
-                command.arg(env!("CARGO_BIN_EXE_guessd")).args(args.split(' ')).output().unwrap()
+                command.args(
+                    rustix::process::geteuid()
+                        .is_root()
+                        .then_some("--bounding-set=-dac_override"),
+                );
+                command
+                    .arg(env!("CARGO_BIN_EXE_guessd"))
+                    .args(args.split(' '))
+                    .output()
+                    .unwrap()
             };
             assert!(!as_user("backup here.db").status.success());
-            assert!(String::from_utf8(as_user("export").stdout).unwrap().contains("zed"));
-            assert!(as_user(&format!("backup {}", elsewhere.path("guessd.db").display())).status.success());
+            assert!(
+                String::from_utf8(as_user("export").stdout)
+                    .unwrap()
+                    .contains("zed")
+            );
+            assert!(
+                as_user(&format!("backup {}", elsewhere.path("guessd.db").display()))
+                    .status
+                    .success()
+            );
             assert!(elsewhere.run("export").contains("zed") && folder.contents() == before);
             set_mode("", 0o700).unwrap();
         }
@@ -193,5 +254,8 @@ fn a_rating_that_has_diverged_is_repaired() {
     zed.list("TOP duel")[0].is("ROW name=zed score=800 rating=1500 wins=1");
     zed.search("NEW").is("saved=yes");
     let connection = Connection::open(folder.path("guessd.db")).unwrap();
-    assert_eq!(connection.query_row("SELECT max(rating) FROM ratings", [], |row| row.get(0)), Ok(1500.0));
+    assert_eq!(
+        connection.query_row("SELECT max(rating) FROM ratings", [], |row| row.get(0)),
+        Ok(1500.0)
+    );
 }

@@ -25,13 +25,24 @@ impl Folder {
     /// Every file's name and bytes.
     fn contents(&self) -> BTreeMap<String, Vec<u8>> {
         let files = fs::read_dir(self.path("")).unwrap().map(Result::unwrap);
-        files.map(|file| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap())).collect()
+        files
+            .map(|file| {
+                (
+                    file.file_name().into_string().unwrap(),
+                    fs::read(file.path()).unwrap(),
+                )
+            })
+            .collect()
     }
 
     /// The name of the one file that starts with `prefix`.
     #[track_caller]
     fn only_file(&self, prefix: &str) -> String {
-        let mut names: Vec<_> = self.contents().into_keys().filter(|name| name.starts_with(prefix)).collect();
+        let mut names: Vec<_> = self
+            .contents()
+            .into_keys()
+            .filter(|name| name.starts_with(prefix))
+            .collect();
         assert_eq!(names.len(), 1, "{prefix}: {names:?}");
         names.remove(0)
     }
@@ -39,7 +50,9 @@ impl Folder {
 
 fn folder_with_data() -> Folder {
     let folder = Folder::new();
-    folder.write("class.txt", "ada\n").run("roster import class.txt");
+    folder
+        .write("class.txt", "ada\n")
+        .run("roster import class.txt");
     folder
 }
 
@@ -48,7 +61,10 @@ fn assert_refused_untouched(folder: &Folder, cause: &str) {
     let before = folder.contents();
     for args in [SERVE, "player list", "player remove ada", "backup copy.db"] {
         let complaint = folder.fail(args);
-        assert!(complaint.contains(cause) && complaint.lines().count() == 1, "{complaint}");
+        assert!(
+            complaint.contains(cause) && complaint.lines().count() == 1,
+            "{complaint}"
+        );
     }
     assert!(folder.contents() == before, "{cause}: a file changed");
 }
@@ -56,7 +72,10 @@ fn assert_refused_untouched(folder: &Folder, cause: &str) {
 #[test]
 fn a_foreign_newer_or_corrupt_file_is_refused_and_left_untouched() {
     for text in ["x", &"Dear diary. ".repeat(500)] {
-        assert_refused_untouched(Folder::new().write("guessd.db", text), "not a guessd data file");
+        assert_refused_untouched(
+            Folder::new().write("guessd.db", text),
+            "not a guessd data file",
+        );
     }
     let foreign = Folder::new();
     foreign.sql("CREATE TABLE recipes (name)");
@@ -85,21 +104,36 @@ fn a_backup_of_a_running_server_is_whole_and_private() {
     let server = serve("");
     server.player("ada").search("NEW");
     server.folder.run("backup copy.db");
-    assert!(server.folder.fail("backup copy.db").contains("exists already"));
+    assert!(
+        server
+            .folder
+            .fail("backup copy.db")
+            .contains("exists already")
+    );
     #[cfg(unix)]
     for name in ["guessd.db", "guessd.db-wal", "copy.db"] {
         assert_eq!(
-            std::os::unix::fs::MetadataExt::mode(&fs::metadata(server.folder.path(name)).unwrap()) & 0o777,
+            std::os::unix::fs::MetadataExt::mode(&fs::metadata(server.folder.path(name)).unwrap())
+                & 0o777,
             0o600
         );
     }
-    server.folder.serve("--data copy.db").player("ada").list("TOP")[0].is("ROW name=ada rounds=1");
+    server
+        .folder
+        .serve("--data copy.db")
+        .player("ada")
+        .list("TOP")[0]
+        .is("ROW name=ada rounds=1");
 }
 
 #[test]
 fn the_boards_export_as_csv_and_json() {
     let server = serve("");
-    server.player("ada").script(&[("NEW forecast", "OK"), ("0", "WON"), ("-1", "OVER saved=yes")]);
+    server.player("ada").script(&[
+        ("NEW forecast", "OK"),
+        ("0", "WON"),
+        ("-1", "OVER saved=yes"),
+    ]);
     assert_eq!(
         server.folder.run("export"),
         "board,rank,name,score,rounds,best,rating,wins,losses,draws,opponents\nforecast-lab,1,ada,1,1,,,,,,\n"

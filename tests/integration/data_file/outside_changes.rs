@@ -14,9 +14,10 @@ fn a_change_to_one_account_reads_no_other() {
     let password = printed.lines().nth(1).unwrap().split(',').nth(1).unwrap();
     // A commit comes after the catching up.
     ada.search("NEW").is("saved=yes");
-    server
-        .guest()
-        .script(&[("LOGIN ada secret", "ERR code=bad_login"), (&format!("LOGIN ada {password}"), "OK")]);
+    server.guest().script(&[
+        ("LOGIN ada secret", "ERR code=bad_login"),
+        (&format!("LOGIN ada {password}"), "OK"),
+    ]);
 }
 
 #[test]
@@ -32,16 +33,24 @@ fn edits_made_with_sql_are_followed_whatever_their_order() {
     eventually("all are in", || server.metric("accounts") == 2);
     ada.search("NEW").is("saved=yes");
     ada.ask("STATE").is("name=bob");
-    bob.script(&[("LOGIN ada secret", "OK new=no roster=yes"), ("LOGIN bob secret", "OK new=no roster=no")]);
+    bob.script(&[
+        ("LOGIN ada secret", "OK new=no roster=yes"),
+        ("LOGIN bob secret", "OK new=no roster=no"),
+    ]);
 }
 
 #[test]
 fn a_withdrawn_student_is_off_the_roster() {
     let server = serve("");
     let mut ada = server.player("ada");
-    server.folder.write("class.txt", "ada\nbob\n").run("roster import class.txt --registered keep");
+    server
+        .folder
+        .write("class.txt", "ada\nbob\n")
+        .run("roster import class.txt --registered keep");
     for (withdrawn, reply) in [(1, "roster=no"), (0, "roster=yes")] {
-        server.folder.sql(&format!("UPDATE students SET withdrawn = {withdrawn} WHERE player = 1"));
+        server.folder.sql(&format!(
+            "UPDATE students SET withdrawn = {withdrawn} WHERE player = 1"
+        ));
         ada.search("NEW").is("saved=yes");
         ada.ask("LOGIN ada secret").is(reply);
     }

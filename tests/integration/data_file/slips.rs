@@ -8,7 +8,15 @@ use crate::server::{Folder, Guessd, eventually, serve};
 
 fn rounds(folder: &Folder, file: &str) -> usize {
     let export = folder.run(&format!("--data {file} export guess-100"));
-    export.lines().nth(1).unwrap().split(',').nth(4).unwrap().parse().unwrap()
+    export
+        .lines()
+        .nth(1)
+        .unwrap()
+        .split(',')
+        .nth(4)
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 fn play(server: &Guessd, rounds: usize) -> Client {
@@ -44,7 +52,10 @@ fn rounds_after(slip: impl Fn(&Folder), cause: &str, is_killed: bool) -> usize {
     slip(&folder);
     ada.search("NEW 100").is("saved=no");
     let health = server.get("/healthz");
-    assert!(health.starts_with("HTTP/1.1 503") && health.contains(cause), "{health}");
+    assert!(
+        health.starts_with("HTTP/1.1 503") && health.contains(cause),
+        "{health}"
+    );
     server.wait_for_log(cause);
     let rescue = folder.only_file("guessd.db.rescue-");
     assert!(health.contains(&rescue), "{health}");
@@ -61,23 +72,35 @@ fn rounds_after(slip: impl Fn(&Folder), cause: &str, is_killed: bool) -> usize {
 }
 
 fn remove(folder: &Folder, names: &[&str]) {
-    names.iter().for_each(|name| fs::remove_file(folder.path(name)).unwrap());
+    names
+        .iter()
+        .for_each(|name| fs::remove_file(folder.path(name)).unwrap());
 }
 
 #[test]
 fn deleting_the_log_loses_nothing_that_was_announced() {
-    for names in [&["guessd.db-wal", "guessd.db-shm"][..], &["guessd.db-wal"], &["guessd.db-shm"]] {
+    for names in [
+        &["guessd.db-wal", "guessd.db-shm"][..],
+        &["guessd.db-wal"],
+        &["guessd.db-shm"],
+    ] {
         for is_killed in [false, true] {
-            assert_eq!(rounds_after(|folder| remove(folder, names), "-wal or -shm", is_killed), 3);
+            assert_eq!(
+                rounds_after(|folder| remove(folder, names), "-wal or -shm", is_killed),
+                3
+            );
         }
     }
 }
 
 #[test]
 fn a_restored_rescue_file_has_the_passes_that_were_pending() {
-    let (folder, task) = (Folder::new(), |n| format!("[[task]]\nname = 't{n}'\ngame = '{n} {n}'\n"));
-    let server =
-        folder.write("lab.toml", format!("name = 'x'\n{}{}", task(1), task(2))).serve("--lab lab.toml");
+    let (folder, task) = (Folder::new(), |n| {
+        format!("[[task]]\nname = 't{n}'\ngame = '{n} {n}'\n")
+    });
+    let server = folder
+        .write("lab.toml", format!("name = 'x'\n{}{}", task(1), task(2)))
+        .serve("--lab lab.toml");
     let mut ada = server.player("ada");
     ada.search("NEW 1 1").is("passed=t1");
     remove(&folder, &["guessd.db-wal", "guessd.db-shm"]);
@@ -88,24 +111,40 @@ fn a_restored_rescue_file_has_the_passes_that_were_pending() {
         [0, 1].map(|row| rows[row].get("passed") == Some("yes"))
     };
     assert_eq!(passed(), [true, false]);
-    folder.run(&format!("restore {}", folder.only_file("guessd.db.rescue-")));
+    folder.run(&format!(
+        "restore {}",
+        folder.only_file("guessd.db.rescue-")
+    ));
     assert_eq!(passed(), [true, true]);
 }
 
 #[test]
 fn deleting_every_file_leaves_a_rescue_file() {
-    let all = ["guessd.db", "guessd.db-wal", "guessd.db-shm", "guessd.db.lock"];
-    assert_eq!(rounds_after(|folder| remove(folder, &all), "deleted", false), 0);
+    let all = [
+        "guessd.db",
+        "guessd.db-wal",
+        "guessd.db-shm",
+        "guessd.db.lock",
+    ];
+    assert_eq!(
+        rounds_after(|folder| remove(folder, &all), "deleted", false),
+        0
+    );
 }
 
 #[test]
 fn a_backup_that_is_copied_or_moved_over_a_running_server_stays_whole() {
-    for (backup, is_killed) in
-        [("backup.db", false), ("backup.db", true), ("copy.db", false), ("copy.db", true)]
-    {
-        let copy = |folder: &Folder| _ = folder.write("guessd.db", fs::read(folder.path(backup)).unwrap());
+    for (backup, is_killed) in [
+        ("backup.db", false),
+        ("backup.db", true),
+        ("copy.db", false),
+        ("copy.db", true),
+    ] {
+        let copy =
+            |folder: &Folder| _ = folder.write("guessd.db", fs::read(folder.path(backup)).unwrap());
         assert_eq!(rounds_after(copy, "overwritten", is_killed), 1);
-        let rename = |folder: &Folder| fs::rename(folder.path(backup), folder.path("guessd.db")).unwrap();
+        let rename =
+            |folder: &Folder| fs::rename(folder.path(backup), folder.path("guessd.db")).unwrap();
         assert_eq!(rounds_after(rename, "replaced", is_killed), 1);
     }
 }
@@ -132,9 +171,17 @@ fn a_log_that_a_crash_cut_short_costs_only_its_last_commit() {
     let killed = server.kill().contents();
     let log = &killed["guessd.db-wal"];
     // Its header has 32 bytes.
-    for log in [&log[..7], &log[..32], &log[..1000], &log[..log.len() - 1], &[0; 5000]] {
+    for log in [
+        &log[..7],
+        &log[..32],
+        &log[..1000],
+        &log[..log.len() - 1],
+        &[0; 5000],
+    ] {
         let folder = Folder::new();
-        killed.iter().for_each(|(name, bytes)| _ = folder.write(name, bytes));
+        killed
+            .iter()
+            .for_each(|(name, bytes)| _ = folder.write(name, bytes));
         assert_eq!(rounds(folder.write("guessd.db-wal", log), "guessd.db"), 2);
         play(&folder.serve(""), 1);
         assert_eq!(rounds(&folder, "guessd.db"), 3);
@@ -145,8 +192,17 @@ fn a_log_that_a_crash_cut_short_costs_only_its_last_commit() {
 fn a_subcommand_does_not_write_to_a_file_that_was_replaced_under_a_server() {
     let server = folder_with_backups().serve("");
     play(&server, 1);
-    fs::copy(server.folder.path("backup.db"), server.folder.path("guessd.db")).unwrap();
-    assert!(server.folder.fail("player remove ada").contains("replaced under a running server"));
+    fs::copy(
+        server.folder.path("backup.db"),
+        server.folder.path("guessd.db"),
+    )
+    .unwrap();
+    assert!(
+        server
+            .folder
+            .fail("player remove ada")
+            .contains("replaced under a running server")
+    );
     assert_eq!(rounds(&server.folder, "guessd.db"), 1);
 }
 
@@ -154,10 +210,15 @@ fn a_subcommand_does_not_write_to_a_file_that_was_replaced_under_a_server() {
 fn checkpoints_and_a_copy_of_the_whole_folder_are_no_fault() {
     let server = serve("");
     play(&server, 1);
-    server.folder.sql("PRAGMA wal_checkpoint(TRUNCATE); CREATE TABLE notes (text); VACUUM");
+    server
+        .folder
+        .sql("PRAGMA wal_checkpoint(TRUNCATE); CREATE TABLE notes (text); VACUUM");
     play(&server, 1);
     let (killed, copy) = (server.kill(), Folder::new());
-    killed.contents().iter().for_each(|(name, bytes)| _ = copy.write(name, bytes));
+    killed
+        .contents()
+        .iter()
+        .for_each(|(name, bytes)| _ = copy.write(name, bytes));
     play(&copy.serve(""), 1);
     assert_eq!(rounds(&copy, "guessd.db"), 3);
 }
@@ -169,11 +230,21 @@ fn deleting_the_lock_file_lets_no_second_server_in() {
     // Paused, it cannot lock a new file first.
     server.pause();
     remove(&server.folder, &["guessd.db.lock"]);
-    assert!(server.folder.fail(SERVE).contains(&format!("process {} has it open", server.pid())));
+    assert!(
+        server
+            .folder
+            .fail(SERVE)
+            .contains(&format!("process {} has it open", server.pid()))
+    );
     server.signal("CONT");
     ada.search("NEW 100").is("saved=yes");
     server.wait_for_log("locked again");
-    assert!(server.folder.fail(SERVE).contains("another guessd server is using it"));
+    assert!(
+        server
+            .folder
+            .fail(SERVE)
+            .contains("another guessd server is using it")
+    );
 }
 
 /// The first release knows only the lock file.
@@ -183,13 +254,24 @@ fn a_server_that_has_lost_its_lock_to_another_saves_no_more() {
     let mut ada = play(&server, 1);
     let lock = fs::File::create(server.folder.path("theirs")).unwrap();
     lock.lock().unwrap();
-    fs::rename(server.folder.path("theirs"), server.folder.path("guessd.db.lock")).unwrap();
+    fs::rename(
+        server.folder.path("theirs"),
+        server.folder.path("guessd.db.lock"),
+    )
+    .unwrap();
     ada.search("NEW 100").is("saved=no");
     drop(lock);
-    assert!(server.get("/healthz").contains("another server has started"));
+    assert!(
+        server
+            .get("/healthz")
+            .contains("another server has started")
+    );
     let folder = stop(server);
     assert_eq!(
-        (rounds(&folder, "guessd.db"), rounds(&folder, &folder.only_file("guessd.db.rescue-"))),
+        (
+            rounds(&folder, "guessd.db"),
+            rounds(&folder, &folder.only_file("guessd.db.rescue-"))
+        ),
         (1, 2)
     );
 }
@@ -199,19 +281,39 @@ fn restore_waits_for_the_server_and_keeps_what_it_replaces() {
     let folder = folder_with_backups();
     let server = folder.serve("");
     play(&server, 1);
-    assert!(folder.fail("restore backup.db").contains("another guessd server"));
-    let before = server.kill().write("diary.txt", "Dear diary. ".repeat(500)).write("empty", "").contents();
-    for (file, cause) in
-        [("diary.txt", "not a guessd"), ("empty", "not a guessd"), ("lost", "does not exist")]
-    {
-        assert!(folder.fail(&format!("restore {file}")).contains(&format!("{file}: it")), "{cause}");
-        assert!(folder.fail(&format!("restore {file}")).contains(cause) && folder.contents() == before);
+    assert!(
+        folder
+            .fail("restore backup.db")
+            .contains("another guessd server")
+    );
+    let before = server
+        .kill()
+        .write("diary.txt", "Dear diary. ".repeat(500))
+        .write("empty", "")
+        .contents();
+    for (file, cause) in [
+        ("diary.txt", "not a guessd"),
+        ("empty", "not a guessd"),
+        ("lost", "does not exist"),
+    ] {
+        assert!(
+            folder
+                .fail(&format!("restore {file}"))
+                .contains(&format!("{file}: it")),
+            "{cause}"
+        );
+        assert!(
+            folder.fail(&format!("restore {file}")).contains(cause) && folder.contents() == before
+        );
     }
 
     let remarks = folder.remarks("restore backup.db");
     let kept = folder.only_file("guessd.db.before-restore-");
     assert!(remarks.contains(&kept) && !folder.path("guessd.db-wal").exists());
-    assert_eq!(["guessd.db", "backup.db", &kept].map(|file| rounds(&folder, file)), [1, 1, 3]);
+    assert_eq!(
+        ["guessd.db", "backup.db", &kept].map(|file| rounds(&folder, file)),
+        [1, 1, 3]
+    );
     play(&folder.serve(""), 1);
 }
 
@@ -219,9 +321,15 @@ fn restore_waits_for_the_server_and_keeps_what_it_replaces() {
 fn restore_replaces_a_damaged_or_missing_file() {
     let folder = folder_with_backups();
     folder.write("guessd.db", "damaged").run("restore copy.db");
-    assert_eq!(fs::read(folder.path(&folder.only_file("guessd.db.before-restore-"))).unwrap(), b"damaged");
+    assert_eq!(
+        fs::read(folder.path(&folder.only_file("guessd.db.before-restore-"))).unwrap(),
+        b"damaged"
+    );
     folder.run("--data new.db restore backup.db");
-    assert_eq!(["guessd.db", "new.db"].map(|file| rounds(&folder, file)), [1, 1]);
+    assert_eq!(
+        ["guessd.db", "new.db"].map(|file| rounds(&folder, file)),
+        [1, 1]
+    );
 }
 
 impl Guessd {

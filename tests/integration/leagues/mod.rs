@@ -23,7 +23,9 @@ fn play_ones(client: &mut Client, moves: usize) -> Reply {
 }
 
 fn game(client: &mut Client, league: &str, moves: usize) -> Reply {
-    client.ask(&format!("NEW duel league={league}")).is(&format!("OK game=duel moves=1000 league={league}"));
+    client
+        .ask(&format!("NEW duel league={league}"))
+        .is(&format!("OK game=duel moves=1000 league={league}"));
     play_ones(client, moves)
 }
 
@@ -35,7 +37,9 @@ fn api(server: &Guessd, path: &str) -> Value {
 /// Each plays games of so many moves, on a thread of its own, until they have met. Returns that game's last replies.
 fn meet(clients: &mut [Client; 2], league: &str, moves: [usize; 2]) -> [Reply; 2] {
     // After a game each, both are known to move.
-    clients.iter_mut().for_each(|client| _ = game(client, league, 1));
+    clients
+        .iter_mut()
+        .for_each(|client| _ = game(client, league, 1));
     let until_met = |client: &mut Client, moves| loop {
         let last = game(client, league, moves);
         if !last.get("opponent").unwrap().starts_with("house:") {
@@ -53,42 +57,72 @@ fn meet(clients: &mut [Client; 2], league: &str, moves: [usize; 2]) -> [Reply; 2
 fn a_game_hides_its_opponent_until_the_last_reply_which_is_saved() {
     let server = serve("");
     let mut ada = server.player("ada");
-    ada.ask("NEW duel league=Final").is("OK game=duel moves=1000 league=Final").says("120 s");
-    ada.ask("STATE").is("game=duel length=1000 opponent=hidden over=no league=Final");
+    ada.ask("NEW duel league=Final")
+        .is("OK game=duel moves=1000 league=Final")
+        .says("120 s");
+    ada.ask("STATE")
+        .is("game=duel length=1000 opponent=hidden over=no league=Final");
     ada.repeat("1", 999).is("moves=999 left=1 opponent=hidden");
     let last = ada.ask("1");
     let (score, opponent) = (last.number("score"), last.get("opponent").unwrap());
-    last.is(&format!("left=0 opponent={opponent} league_score={score} rank=1 saved=yes"));
+    last.is(&format!(
+        "left=0 opponent={opponent} league_score={score} rank=1 saved=yes"
+    ));
     assert!(opponent.starts_with("house:"));
     ada.list("TOP")[1].is("END board=league-final players=1 you=1");
 
     let server = server.kill().serve("");
-    server.guest().list("TOP League-FINAL")[0]
-        .is(&format!("ROW rank=1 name=ada score={score} rounds=1 opponents=1"));
+    server.guest().list("TOP League-FINAL")[0].is(&format!(
+        "ROW rank=1 name=ada score={score} rounds=1 opponents=1"
+    ));
     let pair = &api(&server, "/final")["pairs"][0];
-    assert_eq!((&pair["a"], &pair["b"], &pair["games"]), (&"ada".into(), &opponent.into(), &1.into()));
-    assert_eq!((&pair["score_a"], &pair["score_b"]), (&score.into(), &(-score).into()));
+    assert_eq!(
+        (&pair["a"], &pair["b"], &pair["games"]),
+        (&"ada".into(), &opponent.into(), &1.into())
+    );
+    assert_eq!(
+        (&pair["score_a"], &pair["score_b"]),
+        (&score.into(), &(-score).into())
+    );
     assert_eq!(pair["last"]["a"], "1".repeat(1000));
     let matches = pair["last"]["b"].as_str().unwrap().matches('1').count() as i64;
-    assert_eq!(score, (2 * matches - 1000) * if pair["last"]["hider"] == "a" { -1 } else { 1 });
+    assert_eq!(
+        score,
+        (2 * matches - 1000) * if pair["last"]["hider"] == "a" { -1 } else { 1 }
+    );
 }
 
 #[test]
 fn the_leaver_loses_the_remaining_moves_and_the_other_keeps_their_score() {
     let server = serve("");
-    let [left, stayed] = meet(&mut [server.player("ada"), server.player("bob")], "x", [3, 4]);
+    let [left, stayed] = meet(
+        &mut [server.player("ada"), server.player("bob")],
+        "x",
+        [3, 4],
+    );
     left.is("OVER reason=left result=loss moves=3 left=997 opponent=bob saved=yes");
     stayed.is("OVER reason=left result=win moves=3 left=997 opponent=ada saved=yes");
     let pair = api(&server, "/x/pair?a=bob&b=ada");
     assert_eq!(pair["score_a"], left.number("score") - 997);
-    assert_eq!((&pair["score_b"], stayed.number("score").abs()), (&stayed.number("score").into(), 3));
+    assert_eq!(
+        (&pair["score_b"], stayed.number("score").abs()),
+        (&stayed.number("score").into(), 3)
+    );
 }
 
 #[test]
 fn no_way_of_leaving_hides_a_result() {
     let server = serve("");
-    for (number, way) in
-        ["NEW", "NEW guess", "LOGIN eve secret", "QUIT", "close", "reset"].into_iter().enumerate()
+    for (number, way) in [
+        "NEW",
+        "NEW guess",
+        "LOGIN eve secret",
+        "QUIT",
+        "close",
+        "reset",
+    ]
+    .into_iter()
+    .enumerate()
     {
         let mut ada = server.player("ada");
         ada.ask(&format!("NEW duel league=w{number}")).is("OK");
@@ -111,17 +145,26 @@ fn running_out_of_time_loses_the_remaining_moves() {
     ada.read().is("OK");
     let score = ada.read().number("score") - 999;
     crate::server::eventually("the time runs out", || server.metric("tables") == 0);
-    ada.ask("1")
-        .is(&format!("OVER reason=timeout result=loss left=999 league_score={score} rank=1 saved=yes"));
+    ada.ask("1").is(&format!(
+        "OVER reason=timeout result=loss left=999 league_score={score} rank=1 saved=yes"
+    ));
 }
 
 #[test]
 fn a_game_without_a_move_counts_for_nobody() {
     let server = serve("");
     let mut ada = server.player("ada");
-    assert_eq!(game(&mut ada, "x", 0).is("OVER reason=left moves=0").get("league_score"), None);
+    assert_eq!(
+        game(&mut ada, "x", 0)
+            .is("OVER reason=left moves=0")
+            .get("league_score"),
+        None
+    );
     ada.script(&[("NEW", "OK"), ("TOP league-x", "END players=0")]);
-    assert_eq!(api(&server, "/x"), serde_json::json!({"rows": [], "pairs": []}));
+    assert_eq!(
+        api(&server, "/x"),
+        serde_json::json!({"rows": [], "pairs": []})
+    );
 }
 
 #[test]
@@ -134,7 +177,12 @@ fn a_league_with_no_game_and_nobody_in_it_holds_no_slot_and_is_not_saved() {
     ada.ask("TOP league-s0").is("ERR code=bad_argument");
     game(&mut server.player("bob"), "x", 1).is("saved=yes");
     let leagues = api(&server.kill().serve(""), "");
-    let names: Vec<_> = leagues["leagues"].as_array().unwrap().iter().map(|entry| &entry["league"]).collect();
+    let names: Vec<_> = leagues["leagues"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| &entry["league"])
+        .collect();
     assert_eq!(names, ["house", "x"]);
 }
 
@@ -143,7 +191,12 @@ fn a_role_stays_until_a_game_is_played_in_it() {
     let server = serve("");
     let mut ada = server.player("ada");
     for league in ["house", "x", "x"] {
-        let mut role = || ada.ask(&format!("NEW duel league={league}")).get("role").unwrap().to_owned();
+        let mut role = || {
+            ada.ask(&format!("NEW duel league={league}"))
+                .get("role")
+                .unwrap()
+                .to_owned()
+        };
         let first = role();
         assert!((0..20).all(|_| role() == first), "{league}");
         play_ones(&mut ada, 1).is("saved=yes");
@@ -155,26 +208,47 @@ fn the_house_league_goes_round_the_house_bots_and_pairs_nobody_else() {
     let server = serve("--max-league-entrants 1");
     let mut clients = [server.player("ada"), server.player("bob")];
     for _ in 0..24 {
-        clients.iter_mut().for_each(|client| _ = game(client, "house", 1));
+        clients
+            .iter_mut()
+            .for_each(|client| _ = game(client, "house", 1));
     }
     let league = api(&server, "/house");
     let pairs = league["pairs"].as_array().unwrap();
     assert_eq!(pairs.len(), 24);
-    assert!(pairs.iter().all(|pair| pair["games"] == 2 && pair["b"].as_str().unwrap().starts_with("house:")));
+    assert!(
+        pairs
+            .iter()
+            .all(|pair| pair["games"] == 2 && pair["b"].as_str().unwrap().starts_with("house:"))
+    );
     let file = rusqlite::Connection::open(server.folder.path("guessd.db")).unwrap();
-    assert_eq!(file.query_row("SELECT count(*) FROM league_pairs", [], |row| row.get(0)), Ok(24));
+    assert_eq!(
+        file.query_row("SELECT count(*) FROM league_pairs", [], |row| row.get(0)),
+        Ok(24)
+    );
 }
 
 #[test]
 fn each_refusal_says_why_and_leaves_the_round_alone() {
     let server = serve("--max-leagues 1 --max-league-entrants 1");
-    server.guest().ask("NEW duel league=x").is("ERR code=not_allowed").says("LOGIN");
+    server
+        .guest()
+        .ask("NEW duel league=x")
+        .is("ERR code=not_allowed")
+        .says("LOGIN");
     let (mut ada, mut bob) = (server.player("ada"), server.player("bob"));
     ada.ask("NEW duel league=x").is("OK");
-    server.player("ada").ask("NEW duel league=X").is("ERR code=busy").says("one game at a time");
+    server
+        .player("ada")
+        .ask("NEW duel league=X")
+        .is("ERR code=busy")
+        .says("one game at a time");
     bob.ask("NEW duel league=house").is("OK");
-    bob.ask("NEW duel league=x").is("ERR code=busy").says("full");
-    bob.ask("NEW duel league=y").is("ERR code=busy").says("limit of 1");
+    bob.ask("NEW duel league=x")
+        .is("ERR code=busy")
+        .says("full");
+    bob.ask("NEW duel league=y")
+        .is("ERR code=busy")
+        .says("limit of 1");
     for line in [
         "NEW duel league=x moves=5",
         "NEW duel league=x seed=a",
@@ -187,7 +261,13 @@ fn each_refusal_says_why_and_leaves_the_round_alone() {
     }
     bob.ask("1").is("moves=1 opponent=hidden");
     ada.ask("NEW").is("OK league=x");
-    assert_eq!((server.limit_hits("leagues"), server.limit_hits("league_entrants")), (1, 1));
+    assert_eq!(
+        (
+            server.limit_hits("leagues"),
+            server.limit_hits("league_entrants")
+        ),
+        (1, 1)
+    );
 }
 
 #[test]
@@ -202,7 +282,10 @@ fn me_lists_boards_and_leagues_and_top_takes_short_names() {
         found.number("points"),
         found.number("best")
     ));
-    rows[1].is(&format!("ROW board=league-x rank=1 score={} players=1", played.number("league_score")));
+    rows[1].is(&format!(
+        "ROW board=league-x rank=1 score={} players=1",
+        played.number("league_score")
+    ));
     for (word, board) in [
         ("Mindreader", "forecast-mindreader"),
         ("lies", "guess-lies"),
@@ -210,6 +293,9 @@ fn me_lists_boards_and_leagues_and_top_takes_short_names() {
         ("forecast", "forecast-lab"),
     ] {
         let end = ada.ask(&format!("top {word}"));
-        assert!(end.is(&format!("END board={board}")).0.len() <= 80, "{end:?}");
+        assert!(
+            end.is(&format!("END board={board}")).0.len() <= 80,
+            "{end:?}"
+        );
     }
 }

@@ -9,32 +9,65 @@ const LAB: &str = "name = 'One'\n[[task]]\nname = 't'\ngame = 'guess 7 7'\n";
 
 fn course() -> Folder {
     let folder = Folder::new();
-    let passwords = folder.write("class.csv", CLASS).run("roster import class.csv");
-    folder.write("passwords.csv", passwords).write("lab.toml", LAB);
+    let passwords = folder
+        .write("class.csv", CLASS)
+        .run("roster import class.csv");
+    folder
+        .write("passwords.csv", passwords)
+        .write("lab.toml", LAB);
     folder
 }
 
 #[test]
 fn the_file_holds_what_would_have_been_printed() {
     let folder = course();
-    for command in
-        ["lab example", "player list", "export", "export --format json", "gradebook --lab lab.toml"]
-    {
+    for command in [
+        "lab example",
+        "player list",
+        "export",
+        "export --format json",
+        "gradebook --lab lab.toml",
+    ] {
         assert_eq!(folder.run(&format!("{command} --output out")), "");
-        assert_eq!(fs::read_to_string(folder.path("out")).unwrap(), folder.run(command), "{command}");
+        assert_eq!(
+            fs::read_to_string(folder.path("out")).unwrap(),
+            folder.run(command),
+            "{command}"
+        );
     }
-    assert_eq!(folder.run("--output - player list"), folder.run("player list"));
+    assert_eq!(
+        folder.run("--output - player list"),
+        folder.run("player list")
+    );
 }
 
 #[test]
 fn a_command_that_fails_or_prints_nothing_leaves_the_file_alone() {
     let folder = course();
-    folder.write("out", "last week").fail("gradebook --lab missing.toml --output out");
-    assert!(folder.remarks("player rename ada ann --output out").contains("out was not written"));
+    folder
+        .write("out", "last week")
+        .fail("gradebook --lab missing.toml --output out");
+    assert!(
+        folder
+            .remarks("player rename ada ann --output out")
+            .contains("out was not written")
+    );
     assert_eq!(fs::read_to_string(folder.path("out")).unwrap(), "last week");
-    assert!(folder.fail("player list --output nowhere/out").contains("cannot write nowhere/out"));
-    assert!(folder.fail("player list --output .").contains("it is a folder"));
-    assert!(folder.fail("--output out").contains("--output needs a command"));
+    assert!(
+        folder
+            .fail("player list --output nowhere/out")
+            .contains("cannot write nowhere/out")
+    );
+    assert!(
+        folder
+            .fail("player list --output .")
+            .contains("it is a folder")
+    );
+    assert!(
+        folder
+            .fail("--output out")
+            .contains("--output needs a command")
+    );
 }
 
 #[test]
@@ -48,13 +81,29 @@ fn nothing_is_replaced_that_cannot_be_printed_again() {
     for (command, file, why) in [
         ("export", "guessd.db", "the data file"),
         ("export", "labs/../guessd.db-wal", "the data file"),
-        ("roster import class.csv --data fresh.db", "fresh.db", "the data file"),
+        (
+            "roster import class.csv --data fresh.db",
+            "fresh.db",
+            "the data file",
+        ),
         ("export", "copy", "a backup"),
         ("export", "passwords.csv", "holds passwords"),
         ("lab example", "lab.toml", "a lab file"),
-        ("roster import class.csv", "./class.csv", "this command reads it"),
-        ("gradebook --lab labs", "labs/pairs.csv", "this command reads it"),
-        ("gradebook --lab labs/two.toml", "labs/pairs.csv", "this command reads it"),
+        (
+            "roster import class.csv",
+            "./class.csv",
+            "this command reads it",
+        ),
+        (
+            "gradebook --lab labs",
+            "labs/pairs.csv",
+            "this command reads it",
+        ),
+        (
+            "gradebook --lab labs/two.toml",
+            "labs/pairs.csv",
+            "this command reads it",
+        ),
     ] {
         let before = fs::read(folder.path(file)).ok();
         let complaint = folder.fail(&format!("{command} --output {file}"));
@@ -69,10 +118,27 @@ fn links_and_permissions_stay() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = Folder::new();
-    fs::set_permissions(folder.write("real", "old").path("real"), fs::Permissions::from_mode(0o640)).unwrap();
+    fs::set_permissions(
+        folder.write("real", "old").path("real"),
+        fs::Permissions::from_mode(0o640),
+    )
+    .unwrap();
     symlink("real", folder.path("link")).unwrap();
     folder.run("lab example --output link");
-    assert_eq!(fs::read_to_string(folder.path("real")).unwrap(), folder.run("lab example"));
-    assert_eq!(fs::metadata(folder.path("real")).unwrap().permissions().mode() & 0o777, 0o640);
-    assert_eq!(folder.run("lab example --output /dev/stdout"), folder.run("lab example"));
+    assert_eq!(
+        fs::read_to_string(folder.path("real")).unwrap(),
+        folder.run("lab example")
+    );
+    assert_eq!(
+        fs::metadata(folder.path("real"))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
+    assert_eq!(
+        folder.run("lab example --output /dev/stdout"),
+        folder.run("lab example")
+    );
 }

@@ -9,7 +9,12 @@ use crate::server::{eventually, serve};
 const ICON: &str = "HEAD /icon.svg HTTP/1.1\r\nHost: test\r\n\r\n";
 
 fn head(response: &mut BufReader<TcpStream>) -> String {
-    response.lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    response
+        .lines()
+        .map(Result::unwrap)
+        .take_while(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
@@ -22,7 +27,9 @@ fn a_full_server_refuses_viewers_and_still_answers_its_monitor() {
     assert_eq!(server.limit_hits("web_connections"), 1);
     server.guest().ask("PING").is("PONG");
     drop(viewers);
-    eventually("there is room", || server.get("/").starts_with("HTTP/1.1 200"));
+    eventually("there is room", || {
+        server.get("/").starts_with("HTTP/1.1 200")
+    });
 }
 
 #[test]
@@ -52,7 +59,9 @@ fn only_a_header_that_was_begun_counts_as_slow() {
     let server = serve("--handshake-timeout 0.5");
     for (text, hits) in [("", 0), (ICON, 0), ("GET / HTTP/1.1\r\nHos", 1)] {
         request(&server, text).read_to_end(&mut Vec::new()).unwrap();
-        eventually("the count is right", || server.limit_hits("web_header") == hits);
+        eventually("the count is right", || {
+            server.limit_hits("web_header") == hits
+        });
     }
 }
 
@@ -67,7 +76,17 @@ fn a_lecture_hall_fits_the_defaults() {
         assert!(head(&mut response).contains("200 OK"));
         response
     };
-    let visit = |_| [ICON, ICON, ICON, ICON, ICON, "GET /events HTTP/1.1\r\nHost: test\r\n\r\n"].map(open);
+    let visit = |_| {
+        [
+            ICON,
+            ICON,
+            ICON,
+            ICON,
+            ICON,
+            "GET /events HTTP/1.1\r\nHost: test\r\n\r\n",
+        ]
+        .map(open)
+    };
     let _hall: Vec<_> = (0..browsers).map(visit).collect();
     assert!(server.get("/healthz").starts_with("HTTP/1.1 200"));
     assert_eq!(server.limit_hits("web_connections"), 0);

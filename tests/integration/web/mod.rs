@@ -26,21 +26,36 @@ fn request(server: &Guessd, text: &str) -> BufReader<TcpStream> {
     BufReader::new(stream)
 }
 
-fn connect_https(server: &Guessd, mut config: ClientConfig) -> StreamOwned<ClientConnection, TcpStream> {
+fn connect_https(
+    server: &Guessd,
+    mut config: ClientConfig,
+) -> StreamOwned<ClientConnection, TcpStream> {
     config.resumption = Resumption::disabled();
-    let connection = ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap()).unwrap();
-    StreamOwned::new(connection, TcpStream::connect(("127.0.0.1", server.port("HTTPS"))).unwrap())
+    let connection =
+        ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap()).unwrap();
+    StreamOwned::new(
+        connection,
+        TcpStream::connect(("127.0.0.1", server.port("HTTPS"))).unwrap(),
+    )
 }
 
 fn events(server: &Guessd, query: &str) -> impl Iterator<Item = Value> + use<> {
-    let lines = request(server, &format!("GET /events{query} HTTP/1.1\r\nHost: test\r\n\r\n")).lines();
-    lines.filter_map(|line| Some(serde_json::from_str(line.unwrap().strip_prefix("data: ")?).unwrap()))
+    let lines = request(
+        server,
+        &format!("GET /events{query} HTTP/1.1\r\nHost: test\r\n\r\n"),
+    )
+    .lines();
+    lines.filter_map(|line| {
+        Some(serde_json::from_str(line.unwrap().strip_prefix("data: ")?).unwrap())
+    })
 }
 
 #[test]
 fn the_boards_are_served_as_json() {
     let server = serve("");
-    server.player("ada").script(&[("NEW forecast", "OK"), ("0", "WON"), ("-1", "OVER")]);
+    server
+        .player("ada")
+        .script(&[("NEW forecast", "OK"), ("0", "WON"), ("-1", "OVER")]);
     let board = json!({"board": "forecast-lab", "players": 1, "rows": [{"rank": 1, "name": "ada", "score": 1, "rounds": 1}]});
     assert_eq!(body(&server.get("/api/boards/forecast-lab")), board);
     assert_eq!(body(&server.get("/api/boards"))["boards"][4], board);
@@ -55,10 +70,18 @@ fn the_boards_are_served_as_json() {
 fn the_api_is_read_only_and_every_page_has_a_policy() {
     let server = serve("");
     for path in ["/", "/page.js", "/healthz", "/nowhere"] {
-        assert!(server.get(path).contains("content-security-policy: default-src 'none'"), "{path}");
+        assert!(
+            server
+                .get(path)
+                .contains("content-security-policy: default-src 'none'"),
+            "{path}"
+        );
     }
-    let status =
-        request(&server, "POST /api/boards HTTP/1.1\r\nHost: test\r\n\r\n").lines().next().unwrap().unwrap();
+    let status = request(&server, "POST /api/boards HTTP/1.1\r\nHost: test\r\n\r\n")
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
     assert!(status.contains("405"), "{status}");
 }
 
@@ -68,9 +91,20 @@ fn events_follow_the_game() {
     let mut events = events(&server, "");
     assert_eq!(events.next().unwrap()["online"], 0);
     let mut client = server.guest();
-    client.script(&[("NEW forecast constant", "OK"), ("1", "LOST"), ("0", "WON"), ("1", "LOST")]);
-    let event = events.take(30).find(|event| event["forecasters"]["series"][1]["moves"] == 3).unwrap();
-    assert_eq!((&event["online"], &event["forecasters"]["series"][1]["hits"]), (&json!(1), &json!(2)));
+    client.script(&[
+        ("NEW forecast constant", "OK"),
+        ("1", "LOST"),
+        ("0", "WON"),
+        ("1", "LOST"),
+    ]);
+    let event = events
+        .take(30)
+        .find(|event| event["forecasters"]["series"][1]["moves"] == 3)
+        .unwrap();
+    assert_eq!(
+        (&event["online"], &event["forecasters"]["series"][1]["hits"]),
+        (&json!(1), &json!(2))
+    );
 }
 
 #[test]
@@ -84,7 +118,11 @@ fn the_chart_keeps_the_totals_of_ranked_games() {
     let (mut server, mut expected) = (serve(""), [0, 0]);
     for _ in 0..2 {
         let mut client = server.player("ada");
-        client.script(&[("NEW forecast lab seed=demo", "OK"), ("0", "WON"), ("NEW forecast lab", "OK")]);
+        client.script(&[
+            ("NEW forecast lab seed=demo", "OK"),
+            ("0", "WON"),
+            ("NEW forecast lab", "OK"),
+        ]);
         let score = client.repeat("1", 40).number("score");
         expected = [expected[0] + 40, expected[1] + (40 - score) / 2];
         client.ask("-1").is("OVER saved=yes");
@@ -99,14 +137,23 @@ fn the_chart_keeps_the_totals_of_ranked_games() {
 fn a_public_url_is_the_address_that_people_are_given() {
     let server = serve("--public-url https://example.org/guessd/");
     let join = format!("nc example.org {}", server.port("listening"));
-    for state in [body(&server.get("/api/about")), events(&server, "").next().unwrap()] {
+    for state in [
+        body(&server.get("/api/about")),
+        events(&server, "").next().unwrap(),
+    ] {
         assert_eq!(
             (&state["join"], &state["play"]),
             (&json!(join), &json!("https://example.org/guessd/play"))
         );
     }
-    let code =
-        |query: &str| server.get(&format!("/qr.svg{query}")).split_once("\r\n\r\n").unwrap().1.to_owned();
+    let code = |query: &str| {
+        server
+            .get(&format!("/qr.svg{query}"))
+            .split_once("\r\n\r\n")
+            .unwrap()
+            .1
+            .to_owned()
+    };
     assert!(code("").starts_with("<svg"));
     assert_eq!(code(""), code("?url=https://example.org/guessd/play"));
     assert_ne!(code(""), code("?url=http://test/play"));
@@ -116,10 +163,19 @@ fn a_public_url_is_the_address_that_people_are_given() {
 #[test]
 fn students_can_fetch_the_handout_and_the_starters() {
     let server = serve("");
-    for file in ["docs/handout.md", "examples/starter.py", "examples/starter.c", "examples/Starter.java"] {
+    for file in [
+        "docs/handout.md",
+        "examples/starter.py",
+        "examples/starter.c",
+        "examples/Starter.java",
+    ] {
         let response = server.get(&file[file.find('/').unwrap()..]);
-        let text = std::fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        assert!(response.contains("text/plain; charset=utf-8") && response.ends_with(&text), "{file}");
+        let text =
+            std::fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        assert!(
+            response.contains("text/plain; charset=utf-8") && response.ends_with(&text),
+            "{file}"
+        );
     }
 }
 

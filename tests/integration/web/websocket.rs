@@ -15,7 +15,9 @@ struct Socket<S>(WebSocket<S>);
 /// Fails with the HTTP status.
 fn upgrade<S: Read + Write>(stream: S, origin: Option<&str>) -> Result<Socket<S>, u16> {
     let mut request = "ws://guessd.test:7879/ws".into_client_request().unwrap();
-    request.headers_mut().extend(origin.map(|origin| ("origin".parse().ok(), origin.parse().unwrap())));
+    request
+        .headers_mut()
+        .extend(origin.map(|origin| ("origin".parse().ok(), origin.parse().unwrap())));
     match tungstenite::client(request, stream) {
         Ok((socket, _)) => Ok(Socket(socket)),
         Err(HandshakeError::Failure(Error::Http(response))) => Err(response.status().as_u16()),
@@ -42,17 +44,23 @@ impl<S: Read + Write> Socket<S> {
     }
 
     fn next(&mut self) -> Message {
-        std::iter::repeat_with(|| self.0.read().unwrap()).find(|message| !message.is_ping()).unwrap()
+        std::iter::repeat_with(|| self.0.read().unwrap())
+            .find(|message| !message.is_ping())
+            .unwrap()
     }
 
     fn read(&mut self) -> Reply {
-        let Message::Text(line) = self.next() else { panic!("not a line") };
+        let Message::Text(line) = self.next() else {
+            panic!("not a line")
+        };
         assert!(!line.contains(['\r', '\n']), "{line:?}");
         Reply(line.to_string())
     }
 
     fn close_code(&mut self) -> u16 {
-        let Message::Close(Some(frame)) = self.next() else { panic!("not closed") };
+        let Message::Close(Some(frame)) = self.next() else {
+            panic!("not closed")
+        };
         frame.code.into()
     }
 }
@@ -61,11 +69,26 @@ impl<S: Read + Write> Socket<S> {
 fn a_message_is_one_line_or_several_and_a_reply_is_one_message() {
     let server = serve("");
     let mut socket = guest(&server);
-    socket.send("PING a").send("").send("PING b\r\nPING c\n").send("PI").send("DRILL on");
-    for expected in ["PONG token=a", "PONG token=b", "PONG token=c", "ERR code=unknown_command", "ERR"] {
+    socket
+        .send("PING a")
+        .send("")
+        .send("PING b\r\nPING c\n")
+        .send("PI")
+        .send("DRILL on");
+    for expected in [
+        "PONG token=a",
+        "PONG token=b",
+        "PONG token=c",
+        "ERR code=unknown_command",
+        "ERR",
+    ] {
         socket.read().is(expected);
     }
-    socket.send(&(0..4000).map(|token| format!("PING {token}\n")).collect::<String>());
+    socket.send(
+        &(0..4000)
+            .map(|token| format!("PING {token}\n"))
+            .collect::<String>(),
+    );
     (0..4000).for_each(|token| assert_eq!(socket.read().number("token"), token));
     socket.send("QUIT").read().is("BYE reason=quit");
     assert_eq!(socket.close_code(), 1000);
@@ -76,7 +99,10 @@ fn a_message_that_ends_where_a_read_does_still_ends_its_line() {
     let server = serve("");
     let mut socket = guest(&server);
     for length in [4095, 4096, 4097, 8192] {
-        socket.send(&format!("{:\n>length$}", "PING")).read().is("PONG");
+        socket
+            .send(&format!("{:\n>length$}", "PING"))
+            .read()
+            .is("PONG");
     }
 }
 
@@ -102,7 +128,10 @@ fn a_player_shares_the_boards_and_counts_as_a_game_connection() {
 fn a_close_frame_leaves_the_duel() {
     let server = serve("");
     let (mut socket, mut other) = (guest(&server), server.guest());
-    socket.send("NEW duel table=t\n0").read().is("OK role=hider");
+    socket
+        .send("NEW duel table=t\n0")
+        .read()
+        .is("OK role=hider");
     other.script(&[("NEW duel table=t", "OK"), ("0", "WON")]);
     socket.read().is("LOST");
     socket.0.close(None).unwrap();
@@ -116,7 +145,12 @@ fn only_its_own_pages_may_connect() {
     for origin in ["http://guessd.test:7879", "https://example.org"] {
         dial(&server, Some(origin)).unwrap().read().is("HELLO");
     }
-    for origin in ["http://guessd.test:8000", "https://example.com", "http://example.org", "null"] {
+    for origin in [
+        "http://guessd.test:8000",
+        "https://example.com",
+        "http://example.org",
+        "null",
+    ] {
         assert_eq!(dial(&server, Some(origin)).err(), Some(403), "{origin}");
     }
 }
@@ -125,11 +159,22 @@ fn only_its_own_pages_may_connect() {
 fn a_message_of_the_wrong_size_or_kind_closes_the_socket() {
     let server = serve("");
     let mut socket = guest(&server);
-    socket.send(&"x".repeat(64 * 1024)).read().is("ERR code=line_too_long");
+    socket
+        .send(&"x".repeat(64 * 1024))
+        .read()
+        .is("ERR code=line_too_long");
     // The header alone of a masked text frame of 65,537 bytes.
-    socket.send("PING").0.get_mut().write_all(&[0x81, 0xff, 0, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0]).unwrap();
+    socket
+        .send("PING")
+        .0
+        .get_mut()
+        .write_all(&[0x81, 0xff, 0, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0])
+        .unwrap();
     socket.read().is("PONG");
-    assert_eq!((socket.close_code(), server.limit_hits("websocket_message")), (1009, 1));
+    assert_eq!(
+        (socket.close_code(), server.limit_hits("websocket_message")),
+        (1009, 1)
+    );
 
     let mut socket = guest(&server);
     socket.0.send(Message::binary("PING")).unwrap();
@@ -148,7 +193,9 @@ fn pings_keep_a_proxy_open_but_not_an_idle_player() {
 fn a_client_that_never_reads_is_dropped() {
     let server = serve("--write-timeout 0.2");
     let mut socket = guest(&server);
-    socket.send(&"HELP\n".repeat(13_000)).send(&"HELP\n".repeat(13_000));
+    socket
+        .send(&"HELP\n".repeat(13_000))
+        .send(&"HELP\n".repeat(13_000));
     eventually("it is dropped", || server.limit_hits("not_reading") == 1);
 }
 

@@ -46,29 +46,60 @@ pub fn run(rig: &Rig) -> Result<()> {
         .collect::<Result<_>>()?;
     report::figure("seconds for the term's gradebook", &times, &[AtMost(2.0)]);
 
-    let ((plain, _), staff) = (rig.guessd_with_web(&plain_data, None)?, Staff::new(rig, &data, web)?);
-    let counts = |end: &[u8]| says(end, "task=search") && memchr::memmem::find(end, b" why=").is_none();
-    let mut searching = [searchers(&course, counts)?, searchers(&plain, |end| says(end, "attempts=7"))?];
+    let ((plain, _), staff) = (
+        rig.guessd_with_web(&plain_data, None)?,
+        Staff::new(rig, &data, web)?,
+    );
+    let counts =
+        |end: &[u8]| says(end, "task=search") && memchr::memmem::find(end, b" why=").is_none();
+    let mut searching = [
+        searchers(&course, counts)?,
+        searchers(&plain, |end| says(end, "attempts=7"))?,
+    ];
     compare(rig, &staff, "rounds", &mut searching)?;
     let [busy_class, _] = searching;
     time_changes(rig, &course, &staff, busy_class)?;
-    compare(rig, &staff, "pipelined", &mut [movers(&course)?, movers(&plain)?])?;
-    report::figure("resident MiB", &[usage::resident_kib(course.pid())? / 1024.0], &[]);
+    compare(
+        rig,
+        &staff,
+        "pipelined",
+        &mut [movers(&course)?, movers(&plain)?],
+    )?;
+    report::figure(
+        "resident MiB",
+        &[usage::resident_kib(course.pid())? / 1024.0],
+        &[],
+    );
     Ok(())
 }
 
 /// The gradebook must have every student, and `points` in all.
 fn time_gradebook(rig: &Rig, data: &Path, labs: &Path, points: f64) -> Result<f64> {
     let start = Instant::now();
-    let text = rig.subcommand(data, &["gradebook".as_ref(), "--lab".as_ref(), labs.as_ref()])?;
+    let text = rig.subcommand(
+        data,
+        &["gradebook".as_ref(), "--lab".as_ref(), labs.as_ref()],
+    )?;
     let elapsed = start.elapsed();
     let mut gradebook = csv::Reader::from_reader(text.as_bytes());
-    let column = gradebook.headers()?.iter().position(|heading| heading == "points");
+    let column = gradebook
+        .headers()?
+        .iter()
+        .position(|heading| heading == "points");
     let column = column.context("the gradebook has no column of points")?;
-    let grades: Vec<f64> = gradebook.records().map(|row| Ok(row?[column].parse()?)).collect::<Result<_>>()?;
+    let grades: Vec<f64> = gradebook
+        .records()
+        .map(|row| Ok(row?[column].parse()?))
+        .collect::<Result<_>>()?;
     let (rows, sum) = (grades.len(), grades.iter().sum::<f64>());
-    ensure!(rows == STUDENTS, "the gradebook has {rows} students, not {STUDENTS}");
-    ensure!((sum - points).abs() < 0.01, "the gradebook has {sum} points in all, not {points}");
+    ensure!(
+        rows == STUDENTS,
+        "the gradebook has {rows} students, not {STUDENTS}"
+    );
+    ensure!(
+        (sum - points).abs() < 0.01,
+        "the gradebook has {sum} points in all, not {points}"
+    );
     Ok(elapsed.as_secs_f64())
 }
 
@@ -99,14 +130,26 @@ fn compare<P: Player>(
     let runs = load::take_turns(rig, &mut [&mut watched, &mut |length| plain.run(length)])?;
     report::table(unit, &[("with labs", &runs[0]), ("without", &runs[1])])?;
     let ratios = |figure| report::ratios(&runs[0], &runs[1], figure);
-    report::figure("rate, times that without labs", &ratios(per_second), &[AtLeast(0.9)]);
-    report::figure("CPU each, times that without labs", &ratios(cpu_microseconds), &[]);
+    report::figure(
+        "rate, times that without labs",
+        &ratios(per_second),
+        &[AtLeast(0.9)],
+    );
+    report::figure(
+        "CPU each, times that without labs",
+        &ratios(cpu_microseconds),
+        &[],
+    );
     report::figure("ms to fetch the staff page meanwhile", &fetches, &[]);
     Ok(())
 }
 
 /// Polls as one open staff page does while the class plays, and adds each fetch's milliseconds to `fetches`.
-fn with_staff_page(staff: &Staff, fetches: &mut Vec<f64>, play: impl FnOnce() -> Result<Run>) -> Result<Run> {
+fn with_staff_page(
+    staff: &Staff,
+    fetches: &mut Vec<f64>,
+    play: impl FnOnce() -> Result<Run>,
+) -> Result<Run> {
     let (playing, ended) = mpsc::channel::<()>();
     let keep_polling = move || -> Result<_> {
         let mut pages = Vec::new();
@@ -126,8 +169,14 @@ fn with_staff_page(staff: &Staff, fetches: &mut Vec<f64>, play: impl FnOnce() ->
     });
     for (page, time) in pages? {
         let students = page.students()?;
-        let (all, online) = (students.len(), students.iter().filter(|student| student.online).count());
-        ensure!(all == STUDENTS && online >= CLASS, "the staff page has {all} students, {online} online");
+        let (all, online) = (
+            students.len(),
+            students.iter().filter(|student| student.online).count(),
+        );
+        ensure!(
+            all == STUDENTS && online >= CLASS,
+            "the staff page has {all} students, {online} online"
+        );
         fetches.push(time.as_secs_f64() * 1e3);
     }
     run
@@ -136,32 +185,59 @@ fn with_staff_page(staff: &Staff, fetches: &mut Vec<f64>, play: impl FnOnce() ->
 /// While the class plays, other students pass a task, one after another.
 fn time_changes(rig: &Rig, server: &Server, staff: &Staff, class: Load<Searcher>) -> Result<()> {
     // One of each pair, since the other shares the pass.
-    let names = (CLASS..STUDENTS).step_by(2).take(rig.repetitions).map(filler::name);
+    let names = (CLASS..STUDENTS)
+        .step_by(2)
+        .take(rig.repetitions)
+        .map(filler::name);
     let (run, delays) = thread::scope(|scope| {
-        let passes =
-            scope.spawn(|| names.map(|name| time_change(server, staff, &name)).collect::<Result<Vec<_>>>());
-        (class.run_until(|| passes.is_finished()), passes.join().expect("a student panicked"))
+        let passes = scope.spawn(|| {
+            names
+                .map(|name| time_change(server, staff, &name))
+                .collect::<Result<Vec<_>>>()
+        });
+        (
+            class.run_until(|| passes.is_finished()),
+            passes.join().expect("a student panicked"),
+        )
     });
-    report::figure("ms from a passing move until a fetch shows it", &delays?, &[]);
+    report::figure(
+        "ms from a passing move until a fetch shows it",
+        &delays?,
+        &[],
+    );
     report::check(&run?)
 }
 
 fn time_change(server: &Server, staff: &Staff, name: &str) -> Result<f64> {
     let passed = || -> Result<(usize, Instant)> {
         let (page, arrival) = (staff.fetch(CURRENT_LAB)?, Instant::now());
-        let student = page.students()?.into_iter().find(|student| student.name == name);
-        Ok((student.with_context(|| format!("the staff page lacks {name}"))?.passed, arrival))
+        let student = page
+            .students()?
+            .into_iter()
+            .find(|student| student.name == name);
+        Ok((
+            student
+                .with_context(|| format!("the staff page lacks {name}"))?
+                .passed,
+            arrival,
+        ))
     };
     let (mut student, (before, _)) = (Client::logged_in(server.address, name)?, passed()?);
     student.ask(&format!("NEW task=hello lab={CURRENT_LAB}"), &["OK"])?;
     let start = Instant::now();
     let end = student.ask("GUESS 100", &["CORRECT"])?;
-    ensure!(says(end.as_bytes(), "passed=hello"), "expected a pass, got {end:?}");
+    ensure!(
+        says(end.as_bytes(), "passed=hello"),
+        "expected a pass, got {end:?}"
+    );
     loop {
         let (now, arrival) = passed()?;
         if now == before + 1 {
             return Ok((arrival - start).as_secs_f64() * 1e3);
         }
-        ensure!(start.elapsed() < PATIENCE, "the staff page never showed {name}'s pass");
+        ensure!(
+            start.elapsed() < PATIENCE,
+            "the staff page never showed {name}'s pass"
+        );
     }
 }

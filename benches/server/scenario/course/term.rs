@@ -49,30 +49,73 @@ fn hours(count: usize) -> SignedDuration {
 impl Lab {
     /// Each task's name, game and other keys. The current lab's range is 1..100, and its opponent is `lab`.
     fn tasks(&self) -> [(&'static str, String, &'static str); 10] {
-        let (max, opponent) = (100 * (self.weeks_ago + 1), OPPONENTS[self.weeks_ago % OPPONENTS.len()]);
+        let (max, opponent) = (
+            100 * (self.weeks_ago + 1),
+            OPPONENTS[self.weeks_ago % OPPONENTS.len()],
+        );
         [
             ("hello", format!("guess {max} {max}"), ""),
-            ("search", format!("guess 1 {max} adaptive"), "rounds = 20\nwithin_par = true"),
+            (
+                "search",
+                format!("guess 1 {max} adaptive"),
+                "rounds = 20\nwithin_par = true",
+            ),
             ("outwit", format!("forecast {opponent}"), "min_score = 50"),
             ("plain", format!("guess 1 {max}"), "rounds = 3"),
             ("answering", format!("feedback 1 {max}"), "rounds = 5"),
-            ("dealt", format!("guess 1 {max}00"), "strict = true\nrounds = 20\nwithin_par = true"),
-            ("truthful", format!("feedback 1 {max}00"), "strict = true\nrounds = 10"),
-            ("framing", format!("guess 1 {max}0"), "strict = true\nrounds = 10\ndrill = true"),
-            ("pipelining", "forecast constant".into(), "strict = true\nmoves = 200\ndelay_ms = 50"),
-            ("lie", format!("guess 1 {max}00 lies=1"), "strict = true\nrounds = 10\nwithin_par = true"),
+            (
+                "dealt",
+                format!("guess 1 {max}00"),
+                "strict = true\nrounds = 20\nwithin_par = true",
+            ),
+            (
+                "truthful",
+                format!("feedback 1 {max}00"),
+                "strict = true\nrounds = 10",
+            ),
+            (
+                "framing",
+                format!("guess 1 {max}0"),
+                "strict = true\nrounds = 10\ndrill = true",
+            ),
+            (
+                "pipelining",
+                "forecast constant".into(),
+                "strict = true\nmoves = 200\ndelay_ms = 50",
+            ),
+            (
+                "lie",
+                format!("guess 1 {max}00 lies=1"),
+                "strict = true\nrounds = 10\nwithin_par = true",
+            ),
         ]
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let Self { name, opens, closes, .. } = self;
+        let Self {
+            name,
+            opens,
+            closes,
+            ..
+        } = self;
         let mut text = format!("name = \"{name}\"\nopens = {opens}\ncloses = {closes}\n");
-        writeln!(text, "late = {{ percent = {}, days = 3 }}", 100.0 - LATE_CREDIT)?;
+        writeln!(
+            text,
+            "late = {{ percent = {}, days = 3 }}",
+            100.0 - LATE_CREDIT
+        )?;
         for section in 0..SECTIONS {
-            writeln!(text, "[section.S{section}]\ncloses = {}", *closes + hours(section % 8))?;
+            writeln!(
+                text,
+                "[section.S{section}]\ncloses = {}",
+                *closes + hours(section % 8)
+            )?;
         }
         for (task, game, keys) in self.tasks() {
-            writeln!(text, "[[task]]\nname = \"{task}\"\ngame = \"{game}\"\n{keys}")?;
+            writeln!(
+                text,
+                "[[task]]\nname = \"{task}\"\ngame = \"{game}\"\n{keys}"
+            )?;
         }
         Ok(fs::write(folder.join(name).with_extension("toml"), text)?)
     }
@@ -114,18 +157,29 @@ pub fn add_work(transaction: &Transaction<'_>, labs: &[Lab]) -> Result<f64> {
     let labs: Vec<_> = labs.iter().map(|lab| (lab, tasks_of(lab))).collect();
     let mut credits = 0.0;
     for student in 0..STUDENTS {
-        let (id, login, partner) = (student as i64 + 1, filler::name(student), filler::name(student ^ 1));
+        let (id, login, partner) = (
+            student as i64 + 1,
+            filler::name(student),
+            filler::name(student ^ 1),
+        );
         for (lab, tasks) in &labs {
             let fresh = if lab.weeks_ago == 0 { FRESH_TASKS } else { 0 };
             for (index, task) in tasks.iter().enumerate().skip(fresh) {
                 let Some((at, credit)) = lab.outcome(student / 2, index) else {
-                    let (at, message) = (lab.opens.as_microsecond(), "You left the round before its end.");
-                    add_work.execute(params![id, lab.name, task, "[]", "[]", "left", message, at])?;
+                    let (at, message) = (
+                        lab.opens.as_microsecond(),
+                        "You left the round before its end.",
+                    );
+                    add_work
+                        .execute(params![id, lab.name, task, "[]", "[]", "left", message, at])?;
                     continue;
                 };
                 add_pass.execute(params![id, lab.name, task, at.as_second(), login, credit])?;
                 let (at, none) = (at.as_microsecond(), None::<&str>);
-                let (own, shared) = (format!("[{at}]"), format!("[[{at},\"{partner}\",{credit}]]"));
+                let (own, shared) = (
+                    format!("[{at}]"),
+                    format!("[[{at},\"{partner}\",{credit}]]"),
+                );
                 add_work.execute(params![id, lab.name, task, own, shared, none, none, at])?;
                 credits += credit;
             }

@@ -21,7 +21,10 @@ impl Seat {
     /// Reads a reply, which must not report that a logged-in player's result was lost.
     pub fn expect(&mut self, starts: &[&str]) -> Result<String> {
         let reply = self.client.expect(starts)?;
-        ensure!(!(self.logged_in && reply.contains(" saved=no")), "a result was not saved: {reply}");
+        ensure!(
+            !(self.logged_in && reply.contains(" saved=no")),
+            "a result was not saved: {reply}"
+        );
         Ok(reply)
     }
 
@@ -34,7 +37,9 @@ impl Seat {
 /// `game` is the words after `NEW`. Returns the last reply.
 pub fn guess(seat: &mut Seat, game: &str, turns: usize) -> Result<String> {
     let opening = seat.ask(&format!("NEW {game}"), &["OK"])?;
-    search(opening, turns, |guess| seat.ask(&format!("GUESS {guess}"), ANSWERS))
+    search(opening, turns, |guess| {
+        seat.ask(&format!("GUESS {guess}"), ANSWERS)
+    })
 }
 
 /// The same, for the secret that a task deals, or else one up to 100.
@@ -55,7 +60,10 @@ pub fn guess_with_lies(seat: &mut Seat, lies: u8, turns: usize) -> Result<()> {
     let max = if lies == 3 { 1_000_000 } else { 20 };
     seat.ask(&format!("NEW guess {max} lies={lies}"), &["OK"])?;
     for guess in 1..=turns.min(max) {
-        if seat.ask(&format!("GUESS {guess}"), ANSWERS)?.starts_with("CORRECT") {
+        if seat
+            .ask(&format!("GUESS {guess}"), ANSWERS)?
+            .starts_with("CORRECT")
+        {
             return Ok(());
         }
     }
@@ -71,9 +79,18 @@ pub fn practise(seat: &mut Seat, bot: &str, turns: usize) -> Result<()> {
 /// The opponent is the server's choice, and may leave first.
 pub fn league(seat: &mut Seat, league: &str, turns: usize) -> Result<()> {
     // The server may not yet have seen this entrant's last connection end.
-    if seat.ask(&format!("NEW duel league={league}"), &["OK", "ERR code=busy"])?.starts_with("OK") {
+    if seat
+        .ask(
+            &format!("NEW duel league={league}"),
+            &["OK", "ERR code=busy"],
+        )?
+        .starts_with("OK")
+    {
         for _ in 0..if turns == MOVES { LEAGUE_MOVES } else { turns } {
-            if seat.ask(random_move(), &["WON", "LOST", "OVER reason=left"])?.starts_with("OVER") {
+            if seat
+                .ask(random_move(), &["WON", "LOST", "OVER reason=left"])?
+                .starts_with("OVER")
+            {
                 break;
             }
         }
@@ -101,7 +118,12 @@ pub fn wait_for_nobody(seat: &mut Seat, table: &str) -> Result<()> {
     seat.client.send(random_move())
 }
 
-pub fn number_table(guesser: &mut Seat, holder: &mut Seat, table: &str, turns: usize) -> Result<()> {
+pub fn number_table(
+    guesser: &mut Seat,
+    holder: &mut Seat,
+    table: &str,
+    turns: usize,
+) -> Result<()> {
     let secret = rand::random_range(1..=100);
     let opening = guesser.ask(&format!("NEW guess {table}"), &["OK"])?;
     if turns == 0 {
@@ -130,14 +152,25 @@ pub fn duel(first: &mut Seat, second: &mut Seat, table: &str, turns: usize) -> R
     for _ in 0..turns {
         first.client.send(random_move())?;
         let theirs = second.ask(random_move(), &["WON", "LOST"])?;
-        first.expect(&[if theirs.starts_with("WON") { "LOST" } else { "WON" }])?;
+        first.expect(&[if theirs.starts_with("WON") {
+            "LOST"
+        } else {
+            "WON"
+        }])?;
     }
     Ok(())
 }
 
 /// Halves the range that `opening` gives, getting the reply to each guess from `ask`. Returns the last reply.
-fn search(opening: String, turns: usize, mut ask: impl FnMut(i64) -> Result<String>) -> Result<String> {
-    let (mut low, mut high) = (client::number(&opening, "min")?, client::number(&opening, "max")?);
+fn search(
+    opening: String,
+    turns: usize,
+    mut ask: impl FnMut(i64) -> Result<String>,
+) -> Result<String> {
+    let (mut low, mut high) = (
+        client::number(&opening, "min")?,
+        client::number(&opening, "max")?,
+    );
     let mut reply = opening;
     for _ in 0..turns {
         let guess = i64::midpoint(low, high);
@@ -152,11 +185,13 @@ fn search(opening: String, turns: usize, mut ask: impl FnMut(i64) -> Result<Stri
 }
 
 fn answer(holder: &mut Seat, question: &str, secret: i64) -> Result<()> {
-    holder.client.send(match secret.cmp(&client::number(question, "guess")?) {
-        Ordering::Greater => "FEEDBACK higher",
-        Ordering::Less => "FEEDBACK lower",
-        Ordering::Equal => "FEEDBACK correct",
-    })
+    holder
+        .client
+        .send(match secret.cmp(&client::number(question, "guess")?) {
+            Ordering::Greater => "FEEDBACK higher",
+            Ordering::Less => "FEEDBACK lower",
+            Ordering::Equal => "FEEDBACK correct",
+        })
 }
 
 fn random_move() -> &'static str {

@@ -47,8 +47,14 @@ fn replace(path: &Path, text: &str) -> Result<()> {
 
 pub fn check_edit(observer: &mut Client, edit: u64) -> Result<()> {
     let rows = observer.list(&format!("LAB {EDITED_LAB}"))?;
-    let search = rows.iter().find(|row| row.contains(" task=search ")).map_or("", String::as_str);
-    ensure!(client::number(search, "points")? == edit as i64, "edit {edit} has not taken effect: {rows:?}");
+    let search = rows
+        .iter()
+        .find(|row| row.contains(" task=search "))
+        .map_or("", String::as_str);
+    ensure!(
+        client::number(search, "points")? == edit as i64,
+        "edit {edit} has not taken effect: {rows:?}"
+    );
     Ok(())
 }
 
@@ -56,14 +62,21 @@ pub fn check_edit(observer: &mut Client, edit: u64) -> Result<()> {
 pub fn attempt(seat: &mut Seat, task: &str, turns: usize) -> Result<()> {
     let (new, is_whole) = (format!("task={task}"), turns == MOVES);
     let mut last = String::new();
-    for _ in 0..if is_whole && task != "pipelining" { ROUNDS } else { 1 } {
+    for _ in 0..if is_whole && task != "pipelining" {
+        ROUNDS
+    } else {
+        1
+    } {
         last = match task {
             "answering" => games::feedback(seat, &new, turns)?,
             "pipelining" => pipeline(seat, &new, if is_whole { PIPELINED } else { turns })?,
             _ => games::guess(seat, &new, turns)?,
         };
     }
-    ensure!(!(is_whole && seat.logged_in) || last.contains(&format!(" passed={task}")), "no pass: {last}");
+    ensure!(
+        !(is_whole && seat.logged_in) || last.contains(&format!(" passed={task}")),
+        "no pass: {last}"
+    );
     seat.client.list("LAB").map(drop)
 }
 

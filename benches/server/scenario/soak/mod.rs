@@ -50,8 +50,13 @@ pub fn run(rig: &Rig) -> Result<()> {
     println!("  seconds    visits  failures  resident KiB  descriptors  data KiB   WAL KiB");
     let start = Instant::now();
     let (samples, last_edit) = thread::scope(|scope| {
-        for (id, kind) in VISITORS.into_iter().flat_map(|(kind, count)| repeat_n(kind, count)).enumerate() {
-            let (visitor, tally, over) = (Visitor::new(server.address, web, id, kind), &tally, &over);
+        for (id, kind) in VISITORS
+            .into_iter()
+            .flat_map(|(kind, count)| repeat_n(kind, count))
+            .enumerate()
+        {
+            let (visitor, tally, over) =
+                (Visitor::new(server.address, web, id, kind), &tally, &over);
             scope.spawn(move || keep_visiting(visitor, tally, over));
         }
         let teacher = scope.spawn(|| keep_teaching(&folder, &staff, &over));
@@ -68,7 +73,10 @@ pub fn run(rig: &Rig) -> Result<()> {
     println!("  After everybody has left:");
     print_sample(start, &tally, &server, &data)?;
     let (first_half, second_half) = samples.split_at(samples.len() / 2);
-    for (index, what) in ["resident memory", "data file", "WAL"].into_iter().enumerate() {
+    for (index, what) in ["resident memory", "data file", "WAL"]
+        .into_iter()
+        .enumerate()
+    {
         let most = |half: &[[f64; 3]]| half.iter().map(|sample| sample[index]).fold(0.0, f64::max);
         let growth = most(second_half) / most(first_half);
         report::figure(
@@ -80,7 +88,10 @@ pub fn run(rig: &Rig) -> Result<()> {
     let failures = tally.failures.into_inner();
     ensure!(failures == 0, "{failures} visits failed");
     let descriptors = usage::descriptors(server.pid())?;
-    ensure!(descriptors <= descriptors_at_start, "{descriptors} descriptors, from {descriptors_at_start}");
+    ensure!(
+        descriptors <= descriptors_at_start,
+        "{descriptors} descriptors, from {descriptors_at_start}"
+    );
     labs::check_edit(&mut observer, last_edit)?;
     check_leagues_were_played(&mut observer)?;
     check_nobody_lingers(&mut observer, &staff)
@@ -127,23 +138,45 @@ fn print_sample(start: Instant, tally: &Tally, server: &Server, data: &Path) -> 
 
 fn check_leagues_were_played(observer: &mut Client) -> Result<()> {
     for league in LEAGUES {
-        let end = observer.list(&format!("TOP league-{league}"))?.pop().unwrap_or_default();
-        ensure!(client::number(&end, "players")? > 0, "the league {league} has no result");
+        let end = observer
+            .list(&format!("TOP league-{league}"))?
+            .pop()
+            .unwrap_or_default();
+        ensure!(
+            client::number(&end, "players")? > 0,
+            "the league {league} has no result"
+        );
     }
     Ok(())
 }
 
 fn check_nobody_lingers(observer: &mut Client, staff: &Staff) -> Result<()> {
     for student in staff.fetch(labs::EDITED_LAB)?.students()? {
-        ensure!(!student.online, "the staff page still has {} online", student.name);
+        ensure!(
+            !student.online,
+            "the staff page still has {} online",
+            student.name
+        );
     }
     for board in ["guess-100", "guess-lies", "forecast-lab", "duel"] {
         let rows = observer.list(&format!("TOP {board} 100"))?;
-        ensure!(!rows.iter().any(|row| row.contains("name=guest-")), "a guest is left on {board}: {rows:?}");
+        ensure!(
+            !rows.iter().any(|row| row.contains("name=guest-")),
+            "a guest is left on {board}: {rows:?}"
+        );
     }
     let tables = observer.list("TABLES")?;
-    let end = tables.last().and_then(|end| end.split('#').next()).unwrap_or_default();
-    let all_zero = end.split_whitespace().skip(1).all(|count| count.ends_with("=0"));
-    ensure!(all_zero && !tables.iter().any(|row| row.starts_with("ROW")), "a table is left: {tables:?}");
+    let end = tables
+        .last()
+        .and_then(|end| end.split('#').next())
+        .unwrap_or_default();
+    let all_zero = end
+        .split_whitespace()
+        .skip(1)
+        .all(|count| count.ends_with("=0"));
+    ensure!(
+        all_zero && !tables.iter().any(|row| row.starts_with("ROW")),
+        "a table is left: {tables:?}"
+    );
     Ok(())
 }

@@ -12,9 +12,25 @@ use crate::client::Client;
 
 /// With eight players and two seats, 64 accounts on the boards: few enough that `TOP` shows them all.
 const NAMES_A_SEAT: usize = 4;
-const OPPONENTS: &[&str] = &["constant", "opposite", "lab", "random", "shannon", "aaronson", "mindreader"];
-const HOUSE_BOTS: &[&str] =
-    &["constant", "cycle", "coin", "human", "shannon", "aaronson", "mindreader", "ensemble"];
+const OPPONENTS: &[&str] = &[
+    "constant",
+    "opposite",
+    "lab",
+    "random",
+    "shannon",
+    "aaronson",
+    "mindreader",
+];
+const HOUSE_BOTS: &[&str] = &[
+    "constant",
+    "cycle",
+    "coin",
+    "human",
+    "shannon",
+    "aaronson",
+    "mindreader",
+    "ensemble",
+];
 /// A WebSocket cannot have the first, which is drilled.
 const TASKS: &[&str] = &["framing", "search", "answering", "pipelining"];
 pub const LEAGUES: &[&str] = &["house", "soak"];
@@ -38,13 +54,24 @@ pub struct Visitor {
 
 impl Visitor {
     pub fn new(address: SocketAddr, web: SocketAddr, id: usize, kind: Kind) -> Self {
-        Self { address, web, id, kind, visits: 0, random: ChaCha8Rng::seed_from_u64(id as u64) }
+        Self {
+            address,
+            web,
+            id,
+            kind,
+            visits: 0,
+            random: ChaCha8Rng::seed_from_u64(id as u64),
+        }
     }
 
     pub fn visit(&mut self) -> Result<()> {
         self.visits += 1;
         // Half of all games are played to the end.
-        let turns = if self.random.random() { games::MOVES } else { self.random.random_range(0..6) };
+        let turns = if self.random.random() {
+            games::MOVES
+        } else {
+            self.random.random_range(0..6)
+        };
         let mut seat = self.arrive("a")?;
         match self.kind {
             Kind::Player => self.play(&mut seat, turns)?,
@@ -91,14 +118,25 @@ impl Visitor {
         // An entrant keeps to one name, or the league would wait for those that are away.
         let (logged_in, name) = match self.kind {
             Kind::Entrant => (true, 0),
-            _ => (self.random.random_ratio(2, 3), self.random.random_range(0..NAMES_A_SEAT)),
+            _ => (
+                self.random.random_ratio(2, 3),
+                self.random.random_range(0..NAMES_A_SEAT),
+            ),
         };
         let in_browser = self.random.random_ratio(1, 3);
-        let mut client = if in_browser { Client::in_browser(self.web) } else { Client::guest(self.address) }?;
+        let mut client = if in_browser {
+            Client::in_browser(self.web)
+        } else {
+            Client::guest(self.address)
+        }?;
         if logged_in {
             client.log_in(&format!("regular-{}{seat}{name}", self.id))?;
         }
-        Ok(Seat { client, logged_in, in_browser })
+        Ok(Seat {
+            client,
+            logged_in,
+            in_browser,
+        })
     }
 
     fn leave(&mut self, mut client: Client) -> Result<()> {
@@ -113,7 +151,9 @@ impl Visitor {
             1 => Ok(()),
             2 => client.reset(),
             3 => client.send_unfinished("GUE").and_then(|()| client.reset()),
-            _ => client.send("HELP\nTOP\nSTATE").and_then(|()| client.reset()),
+            _ => client
+                .send("HELP\nTOP\nSTATE")
+                .and_then(|()| client.reset()),
         }
     }
 }

@@ -27,15 +27,26 @@ impl<'a> Stored<'a> {
     pub fn after(plan: &'a Plan) -> Self {
         let mut groups = BTreeMap::<String, Group>::new();
         for entry in &plan.entries {
-            let Some(key) = entry.details.group_key() else { continue };
-            let old_key = entry.stored().filter(|stored| !stored.withdrawn).and_then(Details::group_key);
+            let Some(key) = entry.details.group_key() else {
+                continue;
+            };
+            let old_key = entry
+                .stored()
+                .filter(|stored| !stored.withdrawn)
+                .and_then(Details::group_key);
             let is_joined = old_key.as_ref() != Some(&key);
             let group = groups.entry(key).or_default();
             group.members.push(&entry.details);
             group.is_joined |= is_joined;
         }
-        for student in plan.missing.iter().filter(|student| !student.details.withdrawn) {
-            let Some(key) = student.details.group_key() else { continue };
+        for student in plan
+            .missing
+            .iter()
+            .filter(|student| !student.details.withdrawn)
+        {
+            let Some(key) = student.details.group_key() else {
+                continue;
+            };
             let group = groups.entry(key).or_default();
             group.members.push(&student.details);
             group.from_before.push(&student.login);
@@ -46,21 +57,33 @@ impl<'a> Stored<'a> {
     pub fn summary(&self) -> Option<String> {
         let largest = self.0.values().max_by_key(|group| group.members.len())?;
         let (count, label, size) = (self.0.len(), largest.label(), largest.members.len());
-        Some(format!("groups that share their passes: {count}, the largest {label} with {size}"))
+        Some(format!(
+            "groups that share their passes: {count}, the largest {label} with {size}"
+        ))
     }
 
     /// Of the groups that have somebody in the file.
     pub fn warnings(&self) -> Vec<String> {
-        let in_file = || self.0.iter().filter(|(_, group)| group.members.len() > group.from_before.len());
-        let merged = in_file().filter(|(_, group)| group.is_joined && !group.from_before.is_empty()).map(
-            |(_, group)| {
+        let in_file = || {
+            self.0
+                .iter()
+                .filter(|(_, group)| group.members.len() > group.from_before.len())
+        };
+        let merged = in_file()
+            .filter(|(_, group)| group.is_joined && !group.from_before.is_empty())
+            .map(|(_, group)| {
                 let others = listed(group.from_before.iter().map(ToString::to_string));
-                format!("{} ({} in all, with {others})", group.label(), group.members.len())
-            },
-        );
+                format!(
+                    "{} ({} in all, with {others})",
+                    group.label(),
+                    group.members.len()
+                )
+            });
         let large = in_file().filter(|(_, group)| group.members.len() > LARGEST_TEAM);
         let large = large.map(|(key, group)| format!("{} ({})", quoted(key), group.members.len()));
-        let spread = in_file().filter(|(_, group)| group.spans_sections()).map(|(_, group)| group.label());
+        let spread = in_file()
+            .filter(|(_, group)| group.spans_sections())
+            .map(|(_, group)| group.label());
         let warnings = [
             (
                 "these groups also hold students from an earlier import, and all will share their passes",
@@ -72,10 +95,18 @@ impl<'a> Stored<'a> {
                 listed(large),
                 " If they are not partners, import again with --no-groups.",
             ),
-            ("groups with members in several sections, who will all share their passes", listed(spread), ""),
+            (
+                "groups with members in several sections, who will all share their passes",
+                listed(spread),
+                "",
+            ),
         ];
-        let found = warnings.into_iter().filter(|(_, groups, _)| !groups.is_empty());
-        found.map(|(what, groups, advice)| format!("Warning: {what}: {groups}.{advice}")).collect()
+        let found = warnings
+            .into_iter()
+            .filter(|(_, groups, _)| !groups.is_empty());
+        found
+            .map(|(what, groups, advice)| format!("Warning: {what}: {groups}.{advice}"))
+            .collect()
     }
 }
 
@@ -88,7 +119,9 @@ impl Group<'_> {
     fn spans_sections(&self) -> bool {
         let first = self.members[0];
         let is_common = |section| self.members.iter().all(|member| member.is_in(section));
-        self.members.iter().any(|member| !member.sections().eq(first.sections()))
+        self.members
+            .iter()
+            .any(|member| !member.sections().eq(first.sections()))
             && !first.sections().any(is_common)
     }
 }

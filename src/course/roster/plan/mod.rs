@@ -85,39 +85,72 @@ impl Entry<'_> {
 impl<'a> Plan<'a> {
     /// Matches by login or, so that a renamed student is not made twice, by student id and full name together.
     pub fn new(students: &'a [Student], accounts: Vec<Known>, choices: Choices) -> Self {
-        let mut unclaimed: HashMap<_, _> =
-            accounts.into_iter().map(|account| (account.login.key(), account)).collect();
-        let found: Vec<_> = students.iter().map(|student| unclaimed.remove(&student.login.key())).collect();
+        let mut unclaimed: HashMap<_, _> = accounts
+            .into_iter()
+            .map(|account| (account.login.key(), account))
+            .collect();
+        let found: Vec<_> = students
+            .iter()
+            .map(|student| unclaimed.remove(&student.login.key()))
+            .collect();
         let logins: HashMap<_, _> = unclaimed
             .iter()
-            .filter_map(|(login, account)| Some((identity(account.details.as_ref()?)?, login.clone())))
+            .filter_map(|(login, account)| {
+                Some((identity(account.details.as_ref()?)?, login.clone()))
+            })
             .collect();
         let entries = students.iter().zip(found).map(|(student, account)| {
-            let account = account.or_else(|| unclaimed.remove(logins.get(&identity(&student.details)?)?));
+            let account =
+                account.or_else(|| unclaimed.remove(logins.get(&identity(&student.details)?)?));
             let replaces = |account: &Known| {
                 account.details.is_none() && choices.registered == Some(Registered::Replace)
             };
-            let mut details =
-                account.as_ref().and_then(|account| account.details.clone()).unwrap_or_default();
+            let mut details = account
+                .as_ref()
+                .and_then(|account| account.details.clone())
+                .unwrap_or_default();
             details.update(student.details.clone());
-            Entry { student, needs_account: account.as_ref().is_none_or(replaces), account, details }
+            Entry {
+                student,
+                needs_account: account.as_ref().is_none_or(replaces),
+                account,
+                details,
+            }
         });
         let entries = entries.collect();
-        let missing = unclaimed.into_values().filter_map(|Known { id, login, details }| {
-            let details = details.filter(|details| !details.withdrawn)?;
-            Some(Missing { id, login, details: Details { withdrawn: choices.sync, ..details } })
-        });
+        let missing = unclaimed
+            .into_values()
+            .filter_map(|Known { id, login, details }| {
+                let details = details.filter(|details| !details.withdrawn)?;
+                Some(Missing {
+                    id,
+                    login,
+                    details: Details {
+                        withdrawn: choices.sync,
+                        ..details
+                    },
+                })
+            });
         let mut missing: Vec<_> = missing.collect();
         missing.sort_by_key(|student| student.id);
-        Self { entries, missing, choices }
+        Self {
+            entries,
+            missing,
+            choices,
+        }
     }
 
     pub fn new_accounts(&self) -> usize {
-        self.entries.iter().filter(|entry| entry.needs_account).count()
+        self.entries
+            .iter()
+            .filter(|entry| entry.needs_account)
+            .count()
     }
 
     pub fn withdrawals(&self) -> impl Iterator<Item = &Missing> {
-        self.missing.iter().filter(|student| student.details.withdrawn)
+        self.missing
+            .iter()
+            .filter(|student| student.details.withdrawn)
     }
 }
 

@@ -37,22 +37,44 @@ impl Entry<'_> {
     }
 
     fn differences(&self) -> Vec<String> {
-        let Some(stored) = self.stored() else { return Vec::new() };
-        let pairs = shown(stored).into_iter().zip(shown(&self.details)).filter(|(old, new)| old != new);
-        pairs.map(|((what, old), (_, new))| format!("{what} {} to {}", quoted(old), quoted(new))).collect()
+        let Some(stored) = self.stored() else {
+            return Vec::new();
+        };
+        let pairs = shown(stored)
+            .into_iter()
+            .zip(shown(&self.details))
+            .filter(|(old, new)| old != new);
+        pairs
+            .map(|((what, old), (_, new))| format!("{what} {} to {}", quoted(old), quoted(new)))
+            .collect()
     }
 }
 
 fn shown(details: &Details) -> [(&'static str, &str); 5] {
-    let Details { full_name, student_id, email, section, group, .. } = details;
-    [("name", full_name), ("id", student_id), ("email", email), ("section", section), ("group", group)]
-        .map(|(what, text)| (what, text.as_deref().unwrap_or("")))
+    let Details {
+        full_name,
+        student_id,
+        email,
+        section,
+        group,
+        ..
+    } = details;
+    [
+        ("name", full_name),
+        ("id", student_id),
+        ("email", email),
+        ("section", section),
+        ("group", group),
+    ]
+    .map(|(what, text)| (what, text.as_deref().unwrap_or("")))
 }
 
 impl Plan<'_> {
     /// Lines for the teacher, or the reason why the import must not go ahead.
     pub fn report(&self) -> Result<Vec<String>, AlreadyRegistered> {
-        let remarks = [self.registered()?, self.renamed(), self.doubtful_sync()].into_iter().flatten();
+        let remarks = [self.registered()?, self.renamed(), self.doubtful_sync()]
+            .into_iter()
+            .flatten();
         let groups = groups::Stored::after(self);
         Ok(groups
             .summary()
@@ -72,28 +94,49 @@ impl Plan<'_> {
             };
             entries.map(name).collect::<Vec<_>>()
         };
-        let missing =
-            if self.choices.sync { "missing, so withdrawn" } else { "missing, and kept without --sync" };
+        let missing = if self.choices.sync {
+            "missing, so withdrawn"
+        } else {
+            "missing, and kept without --sync"
+        };
         let lists = [
             ("new", names(Change::New)),
             ("returning", names(Change::Returning)),
             ("changed", names(Change::Changed)),
-            (missing, self.missing.iter().map(|student| student.login.to_string()).collect()),
+            (
+                missing,
+                self.missing
+                    .iter()
+                    .map(|student| student.login.to_string())
+                    .collect(),
+            ),
         ];
         // Only a first import's list is cut short, since it is the file over again.
         let is_first = self.missing.is_empty() && lists[0].1.len() == self.entries.len();
-        lists.into_iter().filter(|(_, names)| !names.is_empty()).map(move |(what, names)| {
-            format!(
-                "{what} ({}): {}",
-                names.len(),
-                if is_first { listed(names.into_iter()) } else { names.join(", ") }
-            )
-        })
+        lists
+            .into_iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(move |(what, names)| {
+                format!(
+                    "{what} ({}): {}",
+                    names.len(),
+                    if is_first {
+                        listed(names.into_iter())
+                    } else {
+                        names.join(", ")
+                    }
+                )
+            })
     }
 
     fn registered(&self) -> Result<Option<String>, AlreadyRegistered> {
-        let taken = self.entries.iter().filter(|entry| entry.is_registered_by_somebody());
-        let names = listed(taken.map(|entry| format!("{} (row {})", entry.student.login, entry.student.row)));
+        let taken = self
+            .entries
+            .iter()
+            .filter(|entry| entry.is_registered_by_somebody());
+        let names = listed(
+            taken.map(|entry| format!("{} (row {})", entry.student.login, entry.student.row)),
+        );
         let outcome = match self.choices.registered {
             _ if names.is_empty() => return Ok(None),
             Some(Registered::Keep) => "keeping their passwords",
@@ -104,9 +147,17 @@ impl Plan<'_> {
     }
 
     fn renamed(&self) -> Option<String> {
-        let renamed = self.entries.iter().filter(|entry| entry.login().key() != entry.student.login.key());
+        let renamed = self
+            .entries
+            .iter()
+            .filter(|entry| entry.login().key() != entry.student.login.key());
         let names = listed(renamed.map(|entry| {
-            format!("{} (row {}) is {}", entry.student.login, entry.student.row, entry.login())
+            format!(
+                "{} (row {}) is {}",
+                entry.student.login,
+                entry.student.row,
+                entry.login()
+            )
         }));
         let remark = "On the roster under another login, which `guessd player rename` can change";
         (!names.is_empty()).then(|| format!("{remark}: {names}."))
@@ -116,9 +167,21 @@ impl Plan<'_> {
     fn doubtful_sync(&self) -> Option<String> {
         let leaving = self.withdrawals().count();
         let before = leaving
-            + self.entries.iter().filter_map(Entry::stored).filter(|stored| !stored.withdrawn).count();
-        let remaining: BTreeSet<_> = self.entries.iter().flat_map(|entry| entry.details.sections()).collect();
-        let left: BTreeSet<_> = self.withdrawals().flat_map(|student| student.details.sections()).collect();
+            + self
+                .entries
+                .iter()
+                .filter_map(Entry::stored)
+                .filter(|stored| !stored.withdrawn)
+                .count();
+        let remaining: BTreeSet<_> = self
+            .entries
+            .iter()
+            .flat_map(|entry| entry.details.sections())
+            .collect();
+        let left: BTreeSet<_> = self
+            .withdrawals()
+            .flat_map(|student| student.details.sections())
+            .collect();
         let emptied = listed(left.difference(&remaining).map(|section| quoted(section)));
         let whole = if emptied.is_empty() {
             String::new()

@@ -19,12 +19,20 @@ fn roster(file: impl AsRef<[u8]>) -> Roster {
 }
 
 fn people(file: impl AsRef<[u8]>) -> Vec<(Name, Details)> {
-    roster(file).students.into_iter().map(|student| (student.login, student.details)).collect()
+    roster(file)
+        .students
+        .into_iter()
+        .map(|student| (student.login, student.details))
+        .collect()
 }
 
 fn logins(file: impl AsRef<[u8]>, login_column: Option<&str>) -> Vec<String> {
     let roster = read(file.as_ref(), login_column).unwrap_or_else(|error| panic!("{error}"));
-    roster.students.iter().map(|student| student.login.to_string()).collect()
+    roster
+        .students
+        .iter()
+        .map(|student| student.login.to_string())
+        .collect()
 }
 
 #[track_caller]
@@ -35,7 +43,9 @@ fn assert_refused(file: impl AsRef<[u8]>, cause: &str) {
 
 #[test]
 fn a_newer_file_replaces_only_the_columns_it_has() {
-    let mut stored = people("Student,ID,SIS User ID,SIS Login ID,Section\nGrace,9,007,grace,A").remove(0).1;
+    let mut stored = people("Student,ID,SIS User ID,SIS Login ID,Section\nGrace,9,007,grace,A")
+        .remove(0)
+        .1;
     stored.update(people("username,section,group\ngrace,,4").remove(0).1);
     assert_eq!(stored.student_id.as_deref(), Some("007"));
     assert_eq!(stored.section.as_deref(), Some(""));
@@ -45,8 +55,9 @@ fn a_newer_file_replaces_only_the_columns_it_has() {
 
 #[test]
 fn the_teacher_is_told_what_was_understood() {
-    let roster =
-        roster("Lab list\n\nLogin;Vorname;Name;Team;Room\ngrace;Grace;Hopper;x;1\n;;;;\nTotal;;;;1\n");
+    let roster = roster(
+        "Lab list\n\nLogin;Vorname;Name;Team;Room\ngrace;Grace;Hopper;x;1\n;;;;\nTotal;;;;1\n",
+    );
     assert_eq!(roster.students[0].row, 4);
     assert_eq!(
         roster.understood,

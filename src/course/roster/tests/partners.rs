@@ -4,7 +4,13 @@ use super::*;
 
 fn groups(file: impl AsRef<[u8]>) -> String {
     let groups = read_partners(file.as_ref()).unwrap_or_else(|error| panic!("{error}"));
-    let group = |members: &Vec<Name>| members.iter().map(Name::as_str).collect::<Vec<_>>().join("+");
+    let group = |members: &Vec<Name>| {
+        members
+            .iter()
+            .map(Name::as_str)
+            .collect::<Vec<_>>()
+            .join("+")
+    };
     groups.iter().map(group).collect::<Vec<_>>().join(" ")
 }
 
@@ -30,8 +36,14 @@ fn a_sheet_that_leaves_doubt_is_refused() {
     for (file, cause) in [
         ("ann,bob\nkim,bob", "row 2: bob has other partners in row 1"),
         ("ann,g1\nbob,g1", "name its columns \"login\" and \"group\""),
-        ("Partner 1,Partner 2\nann,Bob Brown", "row 2: \"Bob Brown\" is not a usable login"),
-        ("login,group\nann,1\nann,2", "row 2: a student is in both \"1\" and \"2\""),
+        (
+            "Partner 1,Partner 2\nann,Bob Brown",
+            "row 2: \"Bob Brown\" is not a usable login",
+        ),
+        (
+            "login,group\nann,1\nann,2",
+            "row 2: a student is in both \"1\" and \"2\"",
+        ),
         ("login,name\nann,Ann", "names no partners"),
         ("ann\nbob", "names no partners"),
         ("Name,Group\nAnn A,1", "names no partners"),
@@ -45,8 +57,15 @@ fn a_sheet_that_leaves_doubt_is_refused() {
 
 #[test]
 fn the_pairs_are_found_among_a_workbooks_sheets() {
-    let (pairs, notes) = (workbooks::rows("ann,bob"), workbooks::rows("Ask in the lab"));
-    let with = |first: &str| workbooks::workbook("", &[(r#"name="A""#, first), (r#"name="B""#, &pairs)]);
+    let (pairs, notes) = (
+        workbooks::rows("ann,bob"),
+        workbooks::rows("Ask in the lab"),
+    );
+    let with =
+        |first: &str| workbooks::workbook("", &[(r#"name="A""#, first), (r#"name="B""#, &pairs)]);
     assert_eq!(groups(with(&notes)), "ann+bob");
-    assert!(matches!(read_partners(&with(&pairs)), Err(RosterError::SeveralSheets(_))));
+    assert!(matches!(
+        read_partners(&with(&pairs)),
+        Err(RosterError::SeveralSheets(_))
+    ));
 }

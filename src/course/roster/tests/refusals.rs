@@ -4,7 +4,8 @@ use super::*;
 
 #[test]
 fn every_bad_row_is_listed_with_its_number() {
-    let file = "login,name\nkim,Kim\n\nKIM,Other Kim\n,Ann\nzo\x1b[2Jë,Zoë\nguest-1,G\n1.23457E+11,N\n";
+    let file =
+        "login,name\nkim,Kim\n\nKIM,Other Kim\n,Ann\nzo\x1b[2Jë,Zoë\nguest-1,G\n1.23457E+11,N\n";
     for cause in [
         "5 of the rows",
         "row 4: \"KIM\" is a duplicate of row 2",
@@ -15,21 +16,42 @@ fn every_bad_row_is_listed_with_its_number() {
     ] {
         assert_refused(file, cause);
     }
-    assert_refused("kim\n".repeat(100), "row 21: \"kim\" is a duplicate of row 1\n  and 79 more");
+    assert_refused(
+        "kim\n".repeat(100),
+        "row 21: \"kim\" is a duplicate of row 1\n  and 79 more",
+    );
 }
 
 #[test]
 fn a_canvas_student_without_a_login_is_not_skipped() {
-    assert_refused("Student,ID,SIS Login ID\nAnn,1,\nKim,2,kim", "row 2: the login is missing");
+    assert_refused(
+        "Student,ID,SIS Login ID\nAnn,1,\nKim,2,kim",
+        "row 2: the login is missing",
+    );
 }
 
 #[test]
 fn stray_quotes_and_separators_lose_nobody() {
-    assert_refused("login,name\nkim,\"Kim\nann,Ann\n", "row 2 opens a quotation mark");
-    assert_refused("login,name\nkim,\"Kim\nann,\"Ann\n", "row 2 opens a quotation mark");
-    assert_refused("login,name\nkim,\"Kim\nann,Ann\"\n", "row 2: a quotation mark");
-    assert_refused("name,login\nPark, Kim,kim\n", "row 2: \"kim\" is beyond the last column");
-    assert_refused("kim\nann, bob\ncat\n", "row 2: \"bob\" is beyond the last column");
+    assert_refused(
+        "login,name\nkim,\"Kim\nann,Ann\n",
+        "row 2 opens a quotation mark",
+    );
+    assert_refused(
+        "login,name\nkim,\"Kim\nann,\"Ann\n",
+        "row 2 opens a quotation mark",
+    );
+    assert_refused(
+        "login,name\nkim,\"Kim\nann,Ann\"\n",
+        "row 2: a quotation mark",
+    );
+    assert_refused(
+        "name,login\nPark, Kim,kim\n",
+        "row 2: \"kim\" is beyond the last column",
+    );
+    assert_refused(
+        "kim\nann, bob\ncat\n",
+        "row 2: \"bob\" is beyond the last column",
+    );
 }
 
 #[test]
@@ -37,9 +59,18 @@ fn doubt_is_reported_not_guessed() {
     assert_refused("Name,Section\nKim,A", "row 1 has 1 \"Name\", 2 \"Section\"");
     assert_refused("Login,Name\n,Kim", "column 1 \"Login\" is empty");
     assert_refused("kim,k@x.org\nann,a@x.org", "--login-column");
-    assert_refused("Username,NetID\nkim,kp7", "any of 1 \"Username\", 2 \"NetID\"");
-    assert_refused("Attendees\nkim\nann", "\"Attendees\" in row 1 could be a heading");
-    assert_refused("kim,Kim Park\nusername,name\nzoe,Zoë", "\"kim\" in row 1 looks like a student");
+    assert_refused(
+        "Username,NetID\nkim,kp7",
+        "any of 1 \"Username\", 2 \"NetID\"",
+    );
+    assert_refused(
+        "Attendees\nkim\nann",
+        "\"Attendees\" in row 1 could be a heading",
+    );
+    assert_refused(
+        "kim,Kim Park\nusername,name\nzoe,Zoë",
+        "\"kim\" in row 1 looks like a student",
+    );
     for wanted in ["nick", "9", "0"] {
         let error = read(CLEAN.as_bytes(), Some(wanted)).unwrap_err();
         assert!(matches!(error, RosterError::NoSuchColumn { .. }), "{error}");
@@ -58,9 +89,16 @@ fn other_kinds_of_file_are_named() {
 
 #[test]
 fn limits_are_exact() {
-    let class = |size: usize| (0..size).map(|index| format!("s{index}\n")).collect::<String>();
+    let class = |size: usize| {
+        (0..size)
+            .map(|index| format!("s{index}\n"))
+            .collect::<String>()
+    };
     assert_eq!(roster(class(MAX_STUDENTS)).students.len(), MAX_STUDENTS);
     assert_refused(class(MAX_STUDENTS + 1), "more than 100000 students");
     assert_refused(vec![b'\n'; MAX_BYTES + 1], "larger than 20 MB");
-    assert_refused(format!("login,name\nkim,{}", "x".repeat(1001)), "longer than 1000 bytes");
+    assert_refused(
+        format!("login,name\nkim,{}", "x".repeat(1001)),
+        "longer than 1000 bytes",
+    );
 }

@@ -19,29 +19,41 @@ use super::table::Table;
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
 /// Each sheet is read and searched for a header; a term of weekly sheets fits.
 const MAX_SHEETS: usize = 64;
-const NO_WORKBOOK: RosterError =
-    RosterError::Unsupported("a zip archive but no .xlsx workbook (perhaps .ods, .xlsb, .numbers or .docx)");
+const NO_WORKBOOK: RosterError = RosterError::Unsupported(
+    "a zip archive but no .xlsx workbook (perhaps .ods, .xlsb, .numbers or .docx)",
+);
 
 /// The visible sheets that are not empty, with their names.
 pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Table)>, RosterError> {
     let mut package = Package::open(bytes)?;
     let root = package.links("")?;
-    let workbook =
-        package.find(&root, "/officeDocument", "xl/workbook.xml").filter(|part| part.ends_with(".xml"));
+    let workbook = package
+        .find(&root, "/officeDocument", "xl/workbook.xml")
+        .filter(|part| part.ends_with(".xml"));
     let workbook = workbook.ok_or(NO_WORKBOOK)?;
-    let (listed, links) = (visible_sheets(&package.read(&workbook)?)?, package.links(&workbook)?);
+    let (listed, links) = (
+        visible_sheets(&package.read(&workbook)?)?,
+        package.links(&workbook)?,
+    );
     if listed.is_empty() {
         return Err(NO_WORKBOOK);
     }
-    let mut optional =
-        |kind, usual| package.find(&links, kind, usual).map_or(Ok(String::new()), |part| package.read(&part));
-    let strings = sheet::SharedStrings::parse(&optional("/sharedStrings", "xl/sharedstrings.xml")?)?;
+    let mut optional = |kind, usual| {
+        package
+            .find(&links, kind, usual)
+            .map_or(Ok(String::new()), |part| package.read(&part))
+    };
+    let strings =
+        sheet::SharedStrings::parse(&optional("/sharedStrings", "xl/sharedstrings.xml")?)?;
     let formats = number_format::Formats::parse(&optional("/styles", "xl/styles.xml")?)?;
     let mut reader = sheet::Reader::new(strings, formats);
 
     let mut sheets = Vec::new();
     for (name, id) in listed {
-        let link = links.iter().find(|link| link.id == id).ok_or_else(|| damaged("a sheet is missing"))?;
+        let link = links
+            .iter()
+            .find(|link| link.id == id)
+            .ok_or_else(|| damaged("a sheet is missing"))?;
         let table = reader.read(&package.read(&link.part)?)?;
         if table.rows().len() > 0 {
             sheets.push((name, table));
@@ -57,10 +69,15 @@ fn visible_sheets(xml: &str) -> Result<Vec<(String, String)>, RosterError> {
         if let Node::Open("sheet", tag) = node
             && attribute(tag, "state").is_none_or(|state| state == "visible")
         {
-            let [name, id] = ["name", "id"].map(|name| attribute(tag, name).unwrap_or_default().into_owned());
+            let [name, id] =
+                ["name", "id"].map(|name| attribute(tag, name).unwrap_or_default().into_owned());
             sheets.push((name, id));
         }
-        if sheets.len() > MAX_SHEETS { Err(RosterError::TooMuch("more than 64 sheets")) } else { Ok(()) }
+        if sheets.len() > MAX_SHEETS {
+            Err(RosterError::TooMuch("more than 64 sheets"))
+        } else {
+            Ok(())
+        }
     })?;
     Ok(sheets)
 }

@@ -30,14 +30,22 @@ impl Formats {
         let (mut in_cell_styles, mut in_formats) = (false, false);
         xml::walk(styles, |node| {
             match node {
-                Node::Open("cellXfs", _) | Node::Close("cellXfs") => in_cell_styles = !in_cell_styles,
+                Node::Open("cellXfs", _) | Node::Close("cellXfs") => {
+                    in_cell_styles = !in_cell_styles
+                }
                 Node::Open("numFmts", _) | Node::Close("numFmts") => in_formats = !in_formats,
-                Node::Open("xf", tag) if in_cell_styles && formats.format_of_style.len() < MAX_STYLES => {
-                    formats.format_of_style.push(number(tag, "numFmtId").unwrap_or(0));
+                Node::Open("xf", tag)
+                    if in_cell_styles && formats.format_of_style.len() < MAX_STYLES =>
+                {
+                    formats
+                        .format_of_style
+                        .push(number(tag, "numFmtId").unwrap_or(0));
                 }
                 Node::Open("numFmt", tag) if in_formats && formats.patterns.len() < MAX_STYLES => {
                     let pattern = attribute(tag, "formatCode").and_then(|code| pattern(&code));
-                    formats.patterns.extend(number(tag, "numFmtId").zip(pattern));
+                    formats
+                        .patterns
+                        .extend(number(tag, "numFmtId").zip(pattern));
                 }
                 _ => {}
             }
@@ -47,7 +55,9 @@ impl Formats {
     }
 
     pub fn show(&self, stored: &str, style: usize) -> String {
-        let Ok(value) = stored.trim().parse::<f64>() else { return stored.to_owned() };
+        let Ok(value) = stored.trim().parse::<f64>() else {
+            return stored.to_owned();
+        };
         if value >= FIRST_ROUNDED {
             // The form that the rest of the reader knows as rounded.
             return format!("{value:E}").replace('E', "E+");
@@ -56,7 +66,11 @@ impl Formats {
             return stored.to_owned();
         }
         let digits = (value as u64).to_string();
-        match self.format_of_style.get(style).and_then(|format| self.patterns.get(format)) {
+        match self
+            .format_of_style
+            .get(style)
+            .and_then(|format| self.patterns.get(format))
+        {
             Some(pattern) => filled(pattern, &digits),
             None => digits,
         }
@@ -65,7 +79,10 @@ impl Formats {
 
 /// `None` for formats of amounts and dates.
 fn pattern(code: &str) -> Option<Vec<Slot>> {
-    let for_positive = code.split(';').next().filter(|code| code.len() <= MAX_CODE_BYTES)?;
+    let for_positive = code
+        .split(';')
+        .next()
+        .filter(|code| code.len() <= MAX_CODE_BYTES)?;
     let (mut chars, mut slots) = (for_positive.chars(), Vec::new());
     while let Some(c) = chars.next() {
         match c {

@@ -35,13 +35,23 @@ impl<'a> Package<'a> {
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         let part = |index| Some((part_name("", &archive.name_for_index(index)?.ok()?), index));
         let parts = (0..archive.len()).filter_map(part).collect();
-        Ok(Self { archive, parts, allowance: MAX_UNPACKED_BYTES })
+        Ok(Self {
+            archive,
+            parts,
+            allowance: MAX_UNPACKED_BYTES,
+        })
     }
 
     /// The part of this kind that `links` lead to or, for a writer that left the link out, its usual name.
     pub fn find(&self, links: &[Link], kind: &str, usual: &str) -> Option<String> {
-        let linked = links.iter().filter(|link| link.kind.ends_with(kind)).map(|link| link.part.as_str());
-        linked.chain([usual]).find(|part| self.parts.contains_key(*part)).map(str::to_owned)
+        let linked = links
+            .iter()
+            .filter(|link| link.kind.ends_with(kind))
+            .map(|link| link.part.as_str());
+        linked
+            .chain([usual])
+            .find(|part| self.parts.contains_key(*part))
+            .map(str::to_owned)
     }
 
     /// The links from `part`, or from the package itself if that is empty.
@@ -55,22 +65,35 @@ impl<'a> Package<'a> {
             if let Node::Open("Relationship", tag) = node {
                 let [id, kind, target] =
                     ["Id", "Type", "Target"].map(|name| attribute(tag, name).unwrap_or_default());
-                links.push(Link { id: id.into(), kind: kind.into(), part: part_name(folder, &target) });
+                links.push(Link {
+                    id: id.into(),
+                    kind: kind.into(),
+                    part: part_name(folder, &target),
+                });
             }
-            if links.len() > MAX_LINKS { Err(RosterError::TooMuch("thousands of parts")) } else { Ok(()) }
+            if links.len() > MAX_LINKS {
+                Err(RosterError::TooMuch("thousands of parts"))
+            } else {
+                Ok(())
+            }
         })?;
         Ok(links)
     }
 
     pub fn read(&mut self, part: &str) -> Result<String, RosterError> {
-        let index = *self.parts.get(part).ok_or_else(|| damaged(format!("{part} is missing")))?;
+        let index = *self
+            .parts
+            .get(part)
+            .ok_or_else(|| damaged(format!("{part} is missing")))?;
         let file = self.archive.by_index(index).map_err(damaged)?;
         let size = file.size();
         let too_much = RosterError::TooMuch("it unpacks to more than 100 MB");
         self.allowance = self.allowance.checked_sub(size).ok_or(too_much)?;
         let mut bytes = Vec::with_capacity(size as usize);
         // The stated size may be a lie. Asking for one byte more also reaches the checksum.
-        file.take(size + 1).read_to_end(&mut bytes).map_err(damaged)?;
+        file.take(size + 1)
+            .read_to_end(&mut bytes)
+            .map_err(damaged)?;
         if bytes.len() as u64 != size {
             return Err(damaged("a part has the wrong size"));
         }
@@ -84,7 +107,11 @@ impl<'a> Package<'a> {
 /// One spelling for all that mean the same part: from the root, in lower case, with no `..` and no `%20`.
 /// Some writers on Windows use backslashes.
 fn part_name(folder: &str, target: &str) -> String {
-    let start = if target.starts_with(['/', '\\']) { "" } else { folder };
+    let start = if target.starts_with(['/', '\\']) {
+        ""
+    } else {
+        folder
+    };
     let mut segments = Vec::new();
     for segment in start.split('/').chain(target.split(['/', '\\'])) {
         match segment {

@@ -62,13 +62,18 @@ impl SharedStrings {
         let (mut text, mut bounds) = (Text::default(), vec![0]);
         xml::walk(xml, |node| {
             match node {
-                Node::Close("si") if bounds.len() > MAX_SHARED_STRINGS => return Err(too_much_text()),
+                Node::Close("si") if bounds.len() > MAX_SHARED_STRINGS => {
+                    return Err(too_much_text());
+                }
                 Node::Close("si") => bounds.push(text.gathered.len()),
                 _ => text.follow(node)?,
             }
             Ok(())
         })?;
-        Ok(Self { text: text.gathered, bounds })
+        Ok(Self {
+            text: text.gathered,
+            bounds,
+        })
     }
 
     fn get(&self, index: &str) -> Option<&str> {
@@ -91,7 +96,8 @@ struct Cell {
 impl Cell {
     /// Without a reference such as `C7`, a cell follows the one before it.
     fn open(tag: &BytesStart, next_column: usize) -> Result<Self, RosterError> {
-        let column = attribute(tag, "r").map_or(Some(next_column), |reference| column_of(&reference));
+        let column =
+            attribute(tag, "r").map_or(Some(next_column), |reference| column_of(&reference));
         Ok(Self {
             column: column
                 .filter(|&column| column >= next_column)
@@ -112,7 +118,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(strings: SharedStrings, formats: Formats) -> Self {
-        Self { strings, formats, text_allowance: MAX_TEXT_BYTES }
+        Self {
+            strings,
+            formats,
+            text_allowance: MAX_TEXT_BYTES,
+        }
     }
 
     pub fn read(&mut self, xml: &str) -> Result<Table, RosterError> {
@@ -120,12 +130,18 @@ impl Reader {
         let (mut row, mut next_column, mut allowance) = (0usize, 0, self.text_allowance);
         xml::walk(xml, |node| {
             match (node, &mut cell) {
-                (Node::Open("row", tag), None) => row = number(tag, "r").unwrap_or(row.saturating_add(1)),
-                (Node::Close("row"), None) => table.end_row(row, std::mem::take(&mut next_column))?,
+                (Node::Open("row", tag), None) => {
+                    row = number(tag, "r").unwrap_or(row.saturating_add(1))
+                }
+                (Node::Close("row"), None) => {
+                    table.end_row(row, std::mem::take(&mut next_column))?
+                }
                 (Node::Open("c", tag), None) => cell = Some(Cell::open(tag, next_column)?),
                 (Node::Close("c"), Some(open)) => {
                     let shown = self.show(open)?;
-                    allowance = allowance.checked_sub(shown.len()).ok_or_else(too_much_text)?;
+                    allowance = allowance
+                        .checked_sub(shown.len())
+                        .ok_or_else(too_much_text)?;
                     table.push(open.column, &unescaped(&shown))?;
                     next_column = open.column + 1;
                     cell = None;
@@ -138,13 +154,17 @@ impl Reader {
                 (Node::Open("mergeCell", tag), None) if merged.len() < MAX_MERGED_AREAS => {
                     merged.extend(attribute(tag, "ref").and_then(|reference| area(&reference)));
                 }
-                (Node::Open("mergeCell", _), None) => return Err(RosterError::TooMuch(TOO_MANY_MERGED)),
+                (Node::Open("mergeCell", _), None) => {
+                    return Err(RosterError::TooMuch(TOO_MANY_MERGED));
+                }
                 (_, Some(open)) => open.text.follow(node)?,
                 (_, None) => {}
             }
             Ok(())
         })?;
-        table.fill_merged(&merged, &mut allowance).ok_or(RosterError::TooMuch(TOO_MANY_MERGED))?;
+        table
+            .fill_merged(&merged, &mut allowance)
+            .ok_or(RosterError::TooMuch(TOO_MANY_MERGED))?;
         self.text_allowance = allowance;
         Ok(table)
     }
@@ -155,7 +175,11 @@ impl Reader {
             // Scripts write formulas without results. Left empty, a row of them would vanish unnoticed.
             "" | "n" if stored.is_empty() && cell.has_formula => UNCALCULATED.into(),
             _ if stored.is_empty() => "".into(),
-            "s" => self.strings.get(stored).ok_or_else(|| damaged("a cell's text is missing"))?.into(),
+            "s" => self
+                .strings
+                .get(stored)
+                .ok_or_else(|| damaged("a cell's text is missing"))?
+                .into(),
             "" | "n" => self.formats.show(stored, cell.style).into(),
             _ => stored.into(),
         })
@@ -167,7 +191,9 @@ fn unescaped(text: &str) -> String {
     let (mut plain, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("_x") {
         plain.push_str(before);
-        let code = after.get(..5).and_then(|code| u32::from_str_radix(code.strip_suffix('_')?, 16).ok());
+        let code = after
+            .get(..5)
+            .and_then(|code| u32::from_str_radix(code.strip_suffix('_')?, 16).ok());
         match code.and_then(char::from_u32) {
             Some(c) => {
                 plain.push(c);

@@ -19,13 +19,18 @@ pub enum Node<'a> {
     Close(&'a str),
 }
 
-pub fn walk(xml: &str, mut visit: impl FnMut(Node) -> Result<(), RosterError>) -> Result<(), RosterError> {
+pub fn walk(
+    xml: &str,
+    mut visit: impl FnMut(Node) -> Result<(), RosterError>,
+) -> Result<(), RosterError> {
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     let mut depth = 0;
     loop {
         match reader.read_event().map_err(damaged)? {
-            Event::Start(_) if depth == MAX_DEPTH => return Err(damaged("its XML is nested too deeply")),
+            Event::Start(_) if depth == MAX_DEPTH => {
+                return Err(damaged("its XML is nested too deeply"));
+            }
             Event::Start(tag) => {
                 depth += 1;
                 visit(Node::Open(tag.local_name().into_inner(), &tag))?;
@@ -38,9 +43,9 @@ pub fn walk(xml: &str, mut visit: impl FnMut(Node) -> Result<(), RosterError>) -
             Event::CData(text) => visit(Node::Text(&text))?,
             Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(damaged)? {
                 Some(c) => visit(Node::Text(c.encode_utf8(&mut [0; 4])))?,
-                None => {
-                    visit(Node::Text(resolve_xml_entity(&entity).ok_or_else(|| damaged("unknown entity"))?))?
-                }
+                None => visit(Node::Text(
+                    resolve_xml_entity(&entity).ok_or_else(|| damaged("unknown entity"))?,
+                ))?,
             },
             Event::Eof if depth == 0 => return Ok(()),
             Event::Eof => return Err(damaged("a part is cut short")),
@@ -53,7 +58,10 @@ pub fn attribute<'a>(tag: &'a BytesStart, name: &str) -> Option<Cow<'a, str>> {
     let mut attributes = tag.attributes();
     // The check for repeated attributes needs memory for each one.
     let mut readable = attributes.with_checks(false).map_while(Result::ok);
-    match readable.find(|attribute| attribute.key.local_name().into_inner() == name)?.value {
+    match readable
+        .find(|attribute| attribute.key.local_name().into_inner() == name)?
+        .value
+    {
         Cow::Borrowed(raw) => unescape(raw).ok(),
         Cow::Owned(raw) => Some(unescape(&raw).ok()?.into_owned().into()),
     }

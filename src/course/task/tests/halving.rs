@@ -24,16 +24,27 @@ struct Halving {
 
 impl Halving {
     fn all() -> Vec<Self> {
-        let pairs = |values: [i64; 3]| values.into_iter().flat_map(move |low| values.map(|high| [low, high]));
+        let pairs = |values: [i64; 3]| {
+            values
+                .into_iter()
+                .flat_map(move |low| values.map(|high| [low, high]))
+        };
         let tries: [&[usize]; 4] = [&[], &[0], &[1], &[0, 1]];
-        let endings =
-            (0..=2).flat_map(|width| tries.map(|tries| (width, tries))).chain([(i64::MIN, tries[0])]);
+        let endings = (0..=2)
+            .flat_map(|width| tries.map(|tries| (width, tries)))
+            .chain([(i64::MIN, tries[0])]);
         let mut all = Vec::new();
         for (least_width, last_tries) in endings {
-            for (shifts, steps) in
-                pairs([-1, 0, 1]).flat_map(|shifts| pairs([0, 1, 2]).map(move |steps| (shifts, steps)))
+            for (shifts, steps) in pairs([-1, 0, 1])
+                .flat_map(|shifts| pairs([0, 1, 2]).map(move |steps| (shifts, steps)))
             {
-                all.extend([0, 1].map(|rounding| Self { shifts, rounding, steps, least_width, last_tries }));
+                all.extend([0, 1].map(|rounding| Self {
+                    shifts,
+                    rounding,
+                    steps,
+                    least_width,
+                    last_tries,
+                }));
             }
         }
         all
@@ -46,8 +57,14 @@ impl Halving {
         for _ in 0..range.par() {
             is_looping &= ends[1] - ends[0] >= self.least_width;
             let middle = (ends[0] + ends[1] + self.rounding) / 2;
-            let guess = if is_looping { Some(middle) } else { last_tries.next().map(|&end| ends[end]) };
-            let Some(guess) = guess.filter(|&guess| range.contains(guess)) else { return false };
+            let guess = if is_looping {
+                Some(middle)
+            } else {
+                last_tries.next().map(|&end| ends[end])
+            };
+            let Some(guess) = guess.filter(|&guess| range.contains(guess)) else {
+                return false;
+            };
             match compare(guess) {
                 Ordering::Equal => return true,
                 Ordering::Greater if is_looping => ends[0] = guess + self.steps[0],
@@ -61,20 +78,30 @@ impl Halving {
     /// By trying every secret of many ranges, without the deck.
     fn is_right(self) -> bool {
         let mut ranges = (40..=80).map(|max| Range::new(10, max).unwrap());
-        ranges.all(|range| (10..=range.max()).all(|secret| self.finds(range, |guess| secret.cmp(&guess))))
+        ranges.all(|range| {
+            (10..=range.max()).all(|secret| self.finds(range, |guess| secret.cmp(&guess)))
+        })
     }
 
     fn passes(self, task: &super::Task, dice: &mut Dice) -> bool {
         let mut deck = Deck::new(task.rounds);
         (0..task.rounds).all(|_| {
             let (game, seed) = (deck.deal(task, dice).game, dice.up_to(u64::MAX).to_string());
-            let Measure::Attempts { range, .. } = game.measure() else { panic!() };
-            let status = RoundStatus { seed: Seed::Chosen(seed.into()), is_ranked: false, is_over: false };
+            let Measure::Attempts { range, .. } = game.measure() else {
+                panic!()
+            };
+            let status = RoundStatus {
+                seed: Seed::Chosen(seed.into()),
+                is_ranked: false,
+                is_over: false,
+            };
             let mut round = game.start(&status).0;
-            self.finds(range, |guess| match round.play(&guess.to_string()).unwrap().reply.to_string() {
-                reply if reply.starts_with("HIGHER") => Ordering::Greater,
-                reply if reply.starts_with("LOWER") => Ordering::Less,
-                _ => Ordering::Equal,
+            self.finds(range, |guess| {
+                match round.play(&guess.to_string()).unwrap().reply.to_string() {
+                    reply if reply.starts_with("HIGHER") => Ordering::Greater,
+                    reply if reply.starts_with("LOWER") => Ordering::Less,
+                    _ => Ordering::Equal,
+                }
             })
         })
     }
@@ -83,15 +110,23 @@ impl Halving {
 #[test]
 fn the_shortest_run_passes_exactly_the_right_searches() {
     let ((_, task), mut dice) = (strict("guess 1 1000", FEWEST_ROUNDS), dice("halving"));
-    let (right, wrong): (Vec<_>, Vec<_>) = Halving::all().into_iter().partition(|search| search.is_right());
+    let (right, wrong): (Vec<_>, Vec<_>) = Halving::all()
+        .into_iter()
+        .partition(|search| search.is_right());
     assert!(right.len() > 50 && wrong.len() > 1000);
     for _ in 0..3 {
         assert_eq!(
-            right.iter().find(|search| !search.passes(&task, &mut dice)).map(|s| format!("{s:?}")),
+            right
+                .iter()
+                .find(|search| !search.passes(&task, &mut dice))
+                .map(|s| format!("{s:?}")),
             None
         );
         assert_eq!(
-            wrong.iter().find(|search| search.passes(&task, &mut dice)).map(|s| format!("{s:?}")),
+            wrong
+                .iter()
+                .find(|search| search.passes(&task, &mut dice))
+                .map(|s| format!("{s:?}")),
             None
         );
     }

@@ -13,15 +13,31 @@ use crate::games::seed::{Dice, Seed};
 use crate::games::solo::{Measure, RoundStatus};
 
 fn lab_task(keys: &str) -> LabTask {
-    let task =
-        Arc::new(toml::from_str::<TaskEntry>(&format!("name = 't'\n{keys}")).unwrap().check().ok().unwrap());
-    let lab =
-        Lab::parse(b"name = 'x'\n[[task]]\nname = 't'\ngame = 'guess'", &jiff::tz::TimeZone::UTC).unwrap();
-    (Arc::new(Lab { tasks: vec![Arc::clone(&task)], ..lab }), task)
+    let task = Arc::new(
+        toml::from_str::<TaskEntry>(&format!("name = 't'\n{keys}"))
+            .unwrap()
+            .check()
+            .ok()
+            .unwrap(),
+    );
+    let lab = Lab::parse(
+        b"name = 'x'\n[[task]]\nname = 't'\ngame = 'guess'",
+        &jiff::tz::TimeZone::UTC,
+    )
+    .unwrap();
+    (
+        Arc::new(Lab {
+            tasks: vec![Arc::clone(&task)],
+            ..lab
+        }),
+        task,
+    )
 }
 
 fn strict(game: &str, rounds: u64) -> LabTask {
-    lab_task(&format!("game = '{game}'\nstrict = true\nwithin_par = true\nrounds = {rounds}"))
+    lab_task(&format!(
+        "game = '{game}'\nstrict = true\nwithin_par = true\nrounds = {rounds}"
+    ))
 }
 
 fn dice(seed: impl ToString) -> Dice {
@@ -32,7 +48,15 @@ fn dice(seed: impl ToString) -> Dice {
 type Program = fn(&str, &str, &mut [i64; 2]) -> String;
 
 fn number(reply: &str, key: &str) -> i64 {
-    reply.split(&format!(" {key}=")).nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
+    reply
+        .split(&format!(" {key}="))
+        .nth(1)
+        .unwrap()
+        .split(' ')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 /// Plays one run, and returns its first failure.
@@ -40,7 +64,9 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
     let (mut judge, now) = (Judge::new([Arc::clone(&task.0)].into()), Instant::now());
     for played in 1..=task.1.rounds {
         let game = judge.deal(task, dice).game;
-        let Measure::Attempts { par, range, .. } = game.measure() else { panic!() };
+        let Measure::Attempts { par, range, .. } = game.measure() else {
+            panic!()
+        };
         let (named, words) = (Some(task), &task.1.game.words);
         let start = RoundStart {
             game: words,
@@ -54,7 +80,11 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
         };
         assert!(judge.begin_round(start, Vec::new));
         let seed = Seed::Chosen(dice.up_to(u64::MAX).to_string().into());
-        let (mut round, opening) = game.start(&RoundStatus { seed, is_ranked: false, is_over: false });
+        let (mut round, opening) = game.start(&RoundStatus {
+            seed,
+            is_ranked: false,
+            is_over: false,
+        });
         let (opening, mut memory) = (opening.to_string(), [range.min(), range.max()]);
         let mut reply = opening.clone();
         let report = loop {
@@ -103,7 +133,9 @@ fn right_searches_pass_every_run_and_wrong_ones_none() {
     ];
     let wrong: [Program; 6] = [
         |opening, reply, interval| {
-            floor(narrow(reply, interval, [1, 1])).max(number(opening, "min") + 1).to_string()
+            floor(narrow(reply, interval, [1, 1]))
+                .max(number(opening, "min") + 1)
+                .to_string()
         },
         |_, reply, interval| floor(narrow(reply, interval, [0, 1])).to_string(),
         |_, reply, interval| ceiling(narrow(reply, interval, [1, 0])).to_string(),
@@ -116,18 +148,34 @@ fn right_searches_pass_every_run_and_wrong_ones_none() {
             floor(narrow(reply, interval, [1, 1])).to_string()
         },
         |opening, reply, interval| {
-            if opening == reply { interval[0] } else { floor(narrow(reply, interval, [1, 1])) }.to_string()
+            if opening == reply {
+                interval[0]
+            } else {
+                floor(narrow(reply, interval, [1, 1]))
+            }
+            .to_string()
         },
     ];
-    for (game, rounds) in [("guess 1 1000000", 20), ("guess 1 1000 adaptive", 5), ("guess 100", 5)] {
+    for (game, rounds) in [
+        ("guess 1 1000000", 20),
+        ("guess 1 1000 adaptive", 5),
+        ("guess 100", 5),
+    ] {
         let (task, mut dice) = (strict(game, rounds), dice(game));
         for _ in 0..100 {
             for (index, program) in right.into_iter().enumerate() {
-                assert_eq!(play_run(&task, program, &mut dice), None, "{game}: right {index}");
+                assert_eq!(
+                    play_run(&task, program, &mut dice),
+                    None,
+                    "{game}: right {index}"
+                );
             }
             for (index, program) in wrong.into_iter().enumerate() {
                 let why = play_run(&task, program, &mut dice).map(|failure| failure.why);
-                assert!(matches!(why, Some(Why::OverPar | Why::Refused)), "{game}: wrong {index}");
+                assert!(
+                    matches!(why, Some(Why::OverPar | Why::Refused)),
+                    "{game}: wrong {index}"
+                );
             }
         }
     }
@@ -138,12 +186,17 @@ fn only_true_answers_pass() {
     fn word(order: std::cmp::Ordering) -> String {
         ["l", "c", "h"][(order as i8 + 1) as usize].to_owned()
     }
-    let honest: Program = |opening, reply, _| word(number(opening, "secret").cmp(&number(reply, "guess")));
+    let honest: Program =
+        |opening, reply, _| word(number(opening, "secret").cmp(&number(reply, "guess")));
     let wrong: [Program; 3] = [
         |_, _, _| "c".into(),
         |opening, reply, _| word(number(opening, "min").cmp(&number(reply, "guess"))),
         |opening, reply, _| {
-            word(number(opening, "secret").to_string().cmp(&number(reply, "guess").to_string()))
+            word(
+                number(opening, "secret")
+                    .to_string()
+                    .cmp(&number(reply, "guess").to_string()),
+            )
         },
     ];
     for game in ["feedback 1 1000000", "feedback 1 1000000 lies=1"] {
@@ -151,7 +204,11 @@ fn only_true_answers_pass() {
         for _ in 0..50 {
             assert_eq!(play_run(&task, honest, &mut dice), None);
             for program in &wrong[..if game.contains("lies") { 2 } else { 3 }] {
-                assert_eq!(play_run(&task, *program, &mut dice).unwrap().why, Why::WrongAnswer, "{game}");
+                assert_eq!(
+                    play_run(&task, *program, &mut dice).unwrap().why,
+                    Why::WrongAnswer,
+                    "{game}"
+                );
             }
         }
     }
@@ -161,18 +218,37 @@ fn only_true_answers_pass() {
 fn a_task_that_can_be_passed_blind_or_by_luck_is_warned_of() {
     let cases = [
         ("game = 'feedback'", "answering c"),
-        ("game = 'guess'\nstrict = true\nrounds = 5", "trying every number"),
-        ("game = 'guess 1000 adaptive'\nwithin_par = true\nrounds = 20", "lowest"),
-        ("game = 'guess 9'\nwithin_par = true\nrounds = 5\nstrict = true", "small"),
+        (
+            "game = 'guess'\nstrict = true\nrounds = 5",
+            "trying every number",
+        ),
+        (
+            "game = 'guess 1000 adaptive'\nwithin_par = true\nrounds = 20",
+            "lowest",
+        ),
+        (
+            "game = 'guess 9'\nwithin_par = true\nrounds = 5\nstrict = true",
+            "small",
+        ),
         ("game = 'forecast lab'\nmin_score = 80", "fixed moves"),
-        ("game = 'forecast constant'\nmoves = 5000\ndelay_ms = 500\nwithin_seconds = 2", "too fast"),
+        (
+            "game = 'forecast constant'\nmoves = 5000\ndelay_ms = 500\nwithin_seconds = 2",
+            "too fast",
+        ),
         ("game = 'forecast mindreader'\nmin_score = 10", "coin"),
-        ("game = 'forecast constant'\ndelay_ms = 10\nwithin_seconds = 5", "without pipelining"),
+        (
+            "game = 'forecast constant'\ndelay_ms = 10\nwithin_seconds = 5",
+            "without pipelining",
+        ),
     ];
     for (keys, warning) in cases {
-        assert!(lab_task(keys).1.warnings().concat().contains(warning), "{keys}");
+        assert!(
+            lab_task(keys).1.warnings().concat().contains(warning),
+            "{keys}"
+        );
     }
-    let pipelining = lab_task("game = 'forecast constant'\nmoves = 200\ndelay_ms = 50\nwithin_seconds = 5");
+    let pipelining =
+        lab_task("game = 'forecast constant'\nmoves = 200\ndelay_ms = 50\nwithin_seconds = 5");
     for (_, task) in [strict("guess 1000", 5), strict("feedback", 5), pipelining] {
         assert_eq!(task.warnings(), [""; 0]);
     }

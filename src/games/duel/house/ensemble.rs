@@ -5,8 +5,18 @@
 use super::{Bit, Dice, Learner, Move, Strategy, flip_if};
 
 /// The contexts that are counted: so many of the opponent's last bits, and of its own.
-const CONTEXTS: [(u32, u32); 10] =
-    [(0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (6, 0), (0, 2), (1, 1), (2, 2), (3, 3)];
+const CONTEXTS: [(u32, u32); 10] = [
+    (0, 0),
+    (1, 0),
+    (2, 0),
+    (3, 0),
+    (4, 0),
+    (6, 0),
+    (0, 2),
+    (1, 1),
+    (2, 2),
+    (3, 3),
+];
 const LARGEST_CONTEXT: usize = 1 << 6;
 /// An expert forecasts a repeat of either side's bit of each age up to this.
 const AGES: usize = 12;
@@ -62,14 +72,27 @@ impl Ensemble {
     }
 
     fn take_votes(&mut self) {
-        let counted = self.surplus.iter().zip(self.contexts()).map(|(row, at)| row[at].signum() as f32);
+        let counted = self
+            .surplus
+            .iter()
+            .zip(self.contexts())
+            .map(|(row, at)| row[at].signum() as f32);
         let repeated = [self.theirs, self.own]
             .into_iter()
             .flat_map(|bits| (0..AGES).map(move |age| sign(Bit::from(bits >> age & 1 == 1))));
-        let learned =
-            self.learners.iter().chain(&self.mirrored).map(|learner| learner.forecast().map_or(0.0, sign));
-        let votes = counted.chain(repeated).chain(learned).chain([sign(Bit::Zero)]);
-        self.votes.iter_mut().zip(votes).for_each(|(place, vote)| *place = vote);
+        let learned = self
+            .learners
+            .iter()
+            .chain(&self.mirrored)
+            .map(|learner| learner.forecast().map_or(0.0, sign));
+        let votes = counted
+            .chain(repeated)
+            .chain(learned)
+            .chain([sign(Bit::Zero)]);
+        self.votes
+            .iter_mut()
+            .zip(votes)
+            .for_each(|(place, vote)| *place = vote);
     }
 }
 
@@ -101,11 +124,25 @@ impl Strategy for Ensemble {
         }
         self.record = self.record * FADING[1] + self.vote * truth;
         let contexts = self.contexts();
-        self.surplus.iter_mut().zip(contexts).for_each(|(row, at)| row[at] += truth as i32);
-        self.learners.iter_mut().for_each(|learner| learner.learn(last));
-        let as_they_saw_it = Move { own: last.theirs, theirs: last.own, won: !last.won };
-        self.mirrored.iter_mut().for_each(|learner| learner.learn(as_they_saw_it));
-        (self.own, self.theirs) = (self.own << 1 | last.own as u32, self.theirs << 1 | last.theirs as u32);
+        self.surplus
+            .iter_mut()
+            .zip(contexts)
+            .for_each(|(row, at)| row[at] += truth as i32);
+        self.learners
+            .iter_mut()
+            .for_each(|learner| learner.learn(last));
+        let as_they_saw_it = Move {
+            own: last.theirs,
+            theirs: last.own,
+            won: !last.won,
+        };
+        self.mirrored
+            .iter_mut()
+            .for_each(|learner| learner.learn(as_they_saw_it));
+        (self.own, self.theirs) = (
+            self.own << 1 | last.own as u32,
+            self.theirs << 1 | last.theirs as u32,
+        );
     }
 }
 

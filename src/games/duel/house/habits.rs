@@ -23,7 +23,9 @@ pub struct Cycle(Vec<Bit>);
 
 impl Cycle {
     pub fn new(dice: &mut Dice) -> Self {
-        let mut pattern: Vec<_> = (0..5 + dice.up_to(7)).map(|place| Bit::from(place % 2 == 1)).collect();
+        let mut pattern: Vec<_> = (0..5 + dice.up_to(7))
+            .map(|place| Bit::from(place % 2 == 1))
+            .collect();
         for place in 1..pattern.len() {
             pattern.swap(place, dice.up_to(place as u64) as usize);
         }
@@ -47,7 +49,10 @@ pub struct Echo {
 
 impl Echo {
     pub fn new(dice: &mut Dice) -> Self {
-        Self { age: 2 + dice.up_to(4), theirs: dice.up_to(u64::MAX) }
+        Self {
+            age: 2 + dice.up_to(4),
+            theirs: dice.up_to(u64::MAX),
+        }
     }
 }
 
@@ -96,7 +101,11 @@ impl Strategy for Phases {
             (self.habit, self.moves_left) = (dice.up_to(5) as usize, 100 + dice.up_to(150));
         }
         self.moves_left -= 1;
-        mostly(Bit::from(self.cues[self.habit / 2] != (self.habit % 2 == 1)), 85, dice)
+        mostly(
+            Bit::from(self.cues[self.habit / 2] != (self.habit % 2 == 1)),
+            85,
+            dice,
+        )
     }
 
     fn learn(&mut self, last: Move) {
@@ -122,6 +131,10 @@ impl Strategy for Human {
     }
 
     fn learn(&mut self, last: Move) {
-        self.repeats = if self.last.replace(last.own) == Some(last.own) { self.repeats + 1 } else { 0 };
+        self.repeats = if self.last.replace(last.own) == Some(last.own) {
+            self.repeats + 1
+        } else {
+            0
+        };
     }
 }

@@ -29,10 +29,25 @@ trait Strategy: Send {
 type Start = fn(&mut Dice) -> Box<dyn Strategy>;
 
 const BOTS: &[(&str, Start)] = &[
-    ("constant", |_| Box::new(habits::Biased { favourite: Bit::One, percent: 100 })),
+    ("constant", |_| {
+        Box::new(habits::Biased {
+            favourite: Bit::One,
+            percent: 100,
+        })
+    }),
     ("cycle", |dice| Box::new(habits::Cycle::new(dice))),
-    ("coin", |_| Box::new(habits::Biased { favourite: Bit::One, percent: 50 })),
-    ("biased", |dice| Box::new(habits::Biased { favourite: dice.coin(), percent: 62 })),
+    ("coin", |_| {
+        Box::new(habits::Biased {
+            favourite: Bit::One,
+            percent: 50,
+        })
+    }),
+    ("biased", |dice| {
+        Box::new(habits::Biased {
+            favourite: dice.coin(),
+            percent: 62,
+        })
+    }),
     ("echo", |dice| Box::new(habits::Echo::new(dice))),
     ("switcher", |_| Box::<habits::Switcher>::default()),
     ("phases", |_| Box::<habits::Phases>::default()),
@@ -68,7 +83,11 @@ impl HouseBot {
         let mut dice = seed.dice();
         // The first draw is left to whoever decides the roles, so that a role tells nothing of the bot's play.
         dice.up_to(u64::MAX);
-        HousePlayer { strategy: BOTS[usize::from(self.0)].1(&mut dice), dice, is_hider }
+        HousePlayer {
+            strategy: BOTS[usize::from(self.0)].1(&mut dice),
+            dice,
+            is_hider,
+        }
     }
 }
 
@@ -93,7 +112,11 @@ impl HousePlayer {
     /// `turn.yours` is the bot's own bit.
     pub fn learn(&mut self, turn: Turn) {
         let won = turn.matched() != self.is_hider;
-        self.strategy.learn(Move { own: turn.yours, theirs: turn.theirs, won });
+        self.strategy.learn(Move {
+            own: turn.yours,
+            theirs: turn.theirs,
+            won,
+        });
     }
 }
 
@@ -102,7 +125,11 @@ struct Learner(Box<dyn Forecaster>);
 
 impl Learner {
     fn named(name: &str) -> Self {
-        Self(Opponent::named(name).expect("the forecast game has that opponent").start())
+        Self(
+            Opponent::named(name)
+                .expect("the forecast game has that opponent")
+                .start(),
+        )
     }
 
     /// `None` if it would toss a coin.
@@ -117,7 +144,10 @@ impl Strategy for Learner {
     }
 
     fn learn(&mut self, last: Move) {
-        self.0.learn(Turn { yours: last.theirs, theirs: flip_if(!last.won, last.theirs) });
+        self.0.learn(Turn {
+            yours: last.theirs,
+            theirs: flip_if(!last.won, last.theirs),
+        });
     }
 }
 

@@ -1,18 +1,35 @@
 use super::*;
 
 fn start(name: &str, seed: impl ToString, is_hider: bool) -> HousePlayer {
-    HouseBot::named(name).unwrap().start(&Seed::Chosen(seed.to_string().into()), is_hider)
+    HouseBot::named(name)
+        .unwrap()
+        .start(&Seed::Chosen(seed.to_string().into()), is_hider)
 }
 
 /// The bot's bits and its score, in 1,000 moves against `rival`, which is shown the moves so far as it saw them.
 fn play(mut bot: HousePlayer, mut rival: impl FnMut(&[Turn]) -> Bit) -> (Vec<Bit>, i64) {
     let mut turns = Vec::new();
     for _ in 0..1000 {
-        let turn = Turn { yours: rival(&turns), theirs: bot.choose() };
-        bot.learn(Turn { yours: turn.theirs, theirs: turn.yours });
+        let turn = Turn {
+            yours: rival(&turns),
+            theirs: bot.choose(),
+        };
+        bot.learn(Turn {
+            yours: turn.theirs,
+            theirs: turn.yours,
+        });
         turns.push(turn);
     }
-    let score = turns.iter().map(|turn| if turn.matched() == bot.is_hider { -1 } else { 1 }).sum();
+    let score = turns
+        .iter()
+        .map(|turn| {
+            if turn.matched() == bot.is_hider {
+                -1
+            } else {
+                1
+            }
+        })
+        .sum();
     (turns.iter().map(|turn| turn.theirs).collect(), score)
 }
 
@@ -37,7 +54,11 @@ fn a_seed_replays_a_game_and_another_seed_gives_another() {
         assert_eq!(game("a"), game("a"), "{bot}");
         // The mind reader tosses no coin until it is being outplayed.
         let tosses_coins = !["constant", "mindreader"].contains(&bot.name());
-        assert_eq!(["b", "c", "d"].iter().any(|seed| game(seed) != game("a")), tosses_coins, "{bot}");
+        assert_eq!(
+            ["b", "c", "d"].iter().any(|seed| game(seed) != game("a")),
+            tosses_coins,
+            "{bot}"
+        );
     }
 }
 
@@ -45,7 +66,10 @@ fn a_seed_replays_a_game_and_another_seed_gives_another() {
 fn the_learners_punish_a_pattern_in_both_roles() {
     for name in ["shannon", "aaronson", "mindreader", "ensemble"] {
         for is_hider in [false, true] {
-            let score = play(start(name, "a", is_hider), |turns| Bit::from(turns.len() % 2 == 0)).1;
+            let score = play(start(name, "a", is_hider), |turns| {
+                Bit::from(turns.len() % 2 == 0)
+            })
+            .1;
             assert!(score > 900, "{name}: {score}");
         }
     }
@@ -53,8 +77,9 @@ fn the_learners_punish_a_pattern_in_both_roles() {
 
 #[test]
 fn the_ensemble_finds_every_flaw_in_both_roles() {
-    for name in ["constant", "cycle", "biased", "echo", "switcher", "phases", "human", "shannon", "aaronson"]
-    {
+    for name in [
+        "constant", "cycle", "biased", "echo", "switcher", "phases", "human", "shannon", "aaronson",
+    ] {
         for game in 0..2 {
             let score = score_between("ensemble", name, game);
             assert!(score > 120, "{name}: {score}");
@@ -68,7 +93,11 @@ fn the_ensemble_hedges_against_a_copy_of_itself() {
     let mut dice = Seed::Chosen("copy".into()).dice();
     let outguess = |turns: &[Turn]| {
         if let Some(turn) = turns.last() {
-            copy.learn(Move { own: turn.theirs, theirs: turn.yours, won: !turn.matched() });
+            copy.learn(Move {
+                own: turn.theirs,
+                theirs: turn.yours,
+                won: !turn.matched(),
+            });
         }
         copy.choose(&mut dice, true)
     };
@@ -78,7 +107,10 @@ fn the_ensemble_hedges_against_a_copy_of_itself() {
 
 #[test]
 fn a_name_may_have_its_prefix_and_any_letter_case() {
-    assert_eq!(HouseBot::named("House:Coin").unwrap().to_string(), "house:coin");
+    assert_eq!(
+        HouseBot::named("House:Coin").unwrap().to_string(),
+        "house:coin"
+    );
     assert_eq!(HouseBot::named("house:"), None);
 }
 
@@ -89,7 +121,8 @@ fn house_crosstable() {
     const GAMES: i64 = 40;
     let names: Vec<_> = HouseBot::all().map(HouseBot::name).collect();
     let mut totals = vec![vec![0; names.len()]; names.len()];
-    for (row, column) in (0..names.len()).flat_map(|row| (0..row).map(move |column| (row, column))) {
+    for (row, column) in (0..names.len()).flat_map(|row| (0..row).map(move |column| (row, column)))
+    {
         for game in 0..GAMES {
             let score = score_between(names[row], names[column], game);
             totals[row][column] += score;
@@ -101,7 +134,10 @@ fn house_crosstable() {
     order.sort_by_key(|&row| -totals[row].iter().sum::<i64>());
     let mut table = String::new();
     for (place, &row) in (1..).zip(&order) {
-        let cells: Vec<_> = order.iter().map(|&column| mean(totals[row][column]).to_string()).collect();
+        let cells: Vec<_> = order
+            .iter()
+            .map(|&column| mean(totals[row][column]).to_string())
+            .collect();
         table += &format!(
             "| {place} `{}` | **{}** | {} |\n",
             names[row],

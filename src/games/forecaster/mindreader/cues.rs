@@ -9,7 +9,11 @@ pub const HABIT_CUES: usize = 20;
 pub const REACTION_CUES: usize = 8;
 
 /// People drift, so the tree forgets: a context remembers about its last ten visits.
-const TREE: TreeSettings = TreeSettings { prior_count: 1.0, memory: 0.9, doubt: 0.02 };
+const TREE: TreeSettings = TreeSettings {
+    prior_count: 1.0,
+    memory: 0.9,
+    doubt: 0.02,
+};
 
 /// People even out their 0s and 1s over about 5 moves and about 20. Each pair is what survives a move, and
 /// the weight of the new bit that gives a coin's balance a variance of 1.
@@ -26,7 +30,13 @@ pub struct History {
 
 impl Default for History {
     fn default() -> Self {
-        Self { ones: 0, wins: 0, known: 0, balances: [0.0; 2], keeps: Tree::new(TREE) }
+        Self {
+            ones: 0,
+            wins: 0,
+            known: 0,
+            balances: [0.0; 2],
+            keeps: Tree::new(TREE),
+        }
     }
 }
 
@@ -56,11 +66,14 @@ impl History {
     /// What the player's own bits suggest.
     pub fn habit_cues(&self) -> [f32; HABIT_CUES] {
         let last = self.sign(self.ones, 1);
-        let kept = |moves_ago| self.sign(self.ones, moves_ago) * self.sign(self.ones, moves_ago + 1);
+        let kept =
+            |moves_ago| self.sign(self.ones, moves_ago) * self.sign(self.ones, moves_ago + 1);
         let changes = self.ones ^ self.ones >> 1;
         let streak = |length: u32| length.min(self.known.saturating_sub(1));
-        let (keeps_running, changes_running) =
-            (streak(changes.trailing_zeros()), streak(changes.trailing_ones()));
+        let (keeps_running, changes_running) = (
+            streak(changes.trailing_zeros()),
+            streak(changes.trailing_ones()),
+        );
         [
             1.0,
             last,
@@ -87,7 +100,8 @@ impl History {
 
     /// What the latest wins and losses suggest. The first six span Shannon's cells, as far as outcomes do.
     pub fn reaction_cues(&self) -> [f32; REACTION_CUES] {
-        let [won, won_second, won_third] = [1, 2, 3].map(|moves_ago| self.sign(self.wins, moves_ago));
+        let [won, won_second, won_third] =
+            [1, 2, 3].map(|moves_ago| self.sign(self.wins, moves_ago));
         let kept = self.echo(2);
         [
             won,
@@ -102,6 +116,10 @@ impl History {
     }
 
     fn sign(&self, bits: u64, moves_ago: u32) -> f32 {
-        if moves_ago > self.known { 0.0 } else { 2.0 * f32::from(bits >> (moves_ago - 1) & 1 == 1) - 1.0 }
+        if moves_ago > self.known {
+            0.0
+        } else {
+            2.0 * f32::from(bits >> (moves_ago - 1) & 1 == 1) - 1.0
+        }
     }
 }

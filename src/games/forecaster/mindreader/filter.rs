@@ -39,9 +39,18 @@ impl<'a, const N: usize> Filter<'a, N> {
     pub fn new(prior: &'a Belief<N>, temperament: Temperament) -> Self {
         let belief = Belief {
             mean: prior.mean.map(|weight| weight * temperament.conformity),
-            covariance: prior.covariance.map(|row| row.map(|cell| cell * temperament.spread)),
+            covariance: prior
+                .covariance
+                .map(|row| row.map(|cell| cell * temperament.spread)),
         };
-        Self { prior, temperament, belief, gain: [0.0; N], confidence: 1.0, chance: 0.5 }
+        Self {
+            prior,
+            temperament,
+            belief,
+            gain: [0.0; N],
+            confidence: 1.0,
+            chance: 0.5,
+        }
     }
 
     /// The log-odds that the player keeps their bit: `offset`, plus what the cues say.
@@ -61,9 +70,19 @@ impl<'a, const N: usize> Filter<'a, N> {
 
     /// Takes in the move that followed the latest [`Filter::expect`], then drifts back towards the prior.
     pub fn learn(&mut self, kept: bool) {
-        let Temperament { conformity, spread, memory } = self.temperament;
+        let Temperament {
+            conformity,
+            spread,
+            memory,
+        } = self.temperament;
         let step = (f32::from(kept) - self.chance) * self.confidence;
-        for ((weight, prior), gain) in self.belief.mean.iter_mut().zip(&self.prior.mean).zip(&self.gain) {
+        for ((weight, prior), gain) in self
+            .belief
+            .mean
+            .iter_mut()
+            .zip(&self.prior.mean)
+            .zip(&self.gain)
+        {
             *weight = memory * (*weight + step * gain) + (1.0 - memory) * conformity * prior;
         }
 
@@ -72,7 +91,11 @@ impl<'a, const N: usize> Filter<'a, N> {
         let learnt: [f32; N] = array::from_fn(|cue| self.gain[cue] * scale);
         let retained = memory * memory;
         let blend = (retained, (1.0 - retained) * spread);
-        let rows = self.belief.covariance.iter_mut().zip(&self.prior.covariance);
+        let rows = self
+            .belief
+            .covariance
+            .iter_mut()
+            .zip(&self.prior.covariance);
         for ((row, prior), left) in rows.zip(learnt) {
             revise(row, prior, blend, left, &learnt);
         }
@@ -106,7 +129,10 @@ fn product<const N: usize>(matrix: &[[f32; N]], vector: &[f32]) -> [f32; N] {
 }
 
 fn dot<const N: usize>(left: &[f32; N], right: &[f32; N]) -> f32 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
+    left.iter()
+        .zip(right)
+        .map(|(left, right)| left * right)
+        .sum()
 }
 
 /// Takes e^x as ((32 + x) / (32 - x))^16, because `exp` differs between platforms.
@@ -121,7 +147,10 @@ mod tests {
     use super::super::super::sparring::dice;
     use super::*;
 
-    const PRIOR: Belief<2> = Belief { mean: [0.0; 2], covariance: [[1.0, 0.0], [0.0, 1.0]] };
+    const PRIOR: Belief<2> = Belief {
+        mean: [0.0; 2],
+        covariance: [[1.0, 0.0], [0.0, 1.0]],
+    };
 
     #[test]
     fn the_logistic_curve_is_close_and_never_certain() {
@@ -133,7 +162,14 @@ mod tests {
 
     #[test]
     fn it_finds_the_weights_behind_the_moves() {
-        let mut filter = Filter::new(&PRIOR, Temperament { conformity: 1.0, spread: 1.0, memory: 1.0 });
+        let mut filter = Filter::new(
+            &PRIOR,
+            Temperament {
+                conformity: 1.0,
+                spread: 1.0,
+                memory: 1.0,
+            },
+        );
         let mut dice = dice("weights");
         for _ in 0..5000 {
             let cues = [1.0, dice.up_to(2) as f32 - 1.0];
@@ -141,12 +177,23 @@ mod tests {
             filter.learn((dice.up_to(999) as f32) < 1000.0 * logistic(dot(&[-0.5, 1.5], &cues)));
         }
         let [first, second] = filter.belief.mean;
-        assert!((first + 0.5).abs() < 0.15 && (second - 1.5).abs() < 0.15, "{:?}", filter.belief);
+        assert!(
+            (first + 0.5).abs() < 0.15 && (second - 1.5).abs() < 0.15,
+            "{:?}",
+            filter.belief
+        );
     }
 
     #[test]
     fn without_evidence_it_returns_to_its_prior() {
-        let mut filter = Filter::new(&PRIOR, Temperament { conformity: 1.0, spread: 2.0, memory: 0.9 });
+        let mut filter = Filter::new(
+            &PRIOR,
+            Temperament {
+                conformity: 1.0,
+                spread: 2.0,
+                memory: 0.9,
+            },
+        );
         filter.expect(&[1.0, 0.0], 0.0);
         filter.learn(true);
         assert!(filter.belief.mean[0] > 0.5 && filter.belief.covariance[0][0] < 1.7);
@@ -154,6 +201,8 @@ mod tests {
             filter.expect(&[0.0; 2], 0.0);
             filter.learn(true);
         }
-        assert!(filter.belief.mean[0] < 1e-3 && (filter.belief.covariance[0][0] - 2.0).abs() < 1e-3);
+        assert!(
+            filter.belief.mean[0] < 1e-3 && (filter.belief.covariance[0][0] - 2.0).abs() < 1e-3
+        );
     }
 }

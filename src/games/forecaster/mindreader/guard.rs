@@ -26,7 +26,11 @@ pub struct Guard {
 
 impl Guard {
     pub fn trusts_model(&self) -> bool {
-        let reserve = if self.streak == CONVINCING_STREAK { RESERVE } else { 0 };
+        let reserve = if self.streak == CONVINCING_STREAK {
+            RESERVE
+        } else {
+            0
+        };
         self.conceded < BASE_ALLOWANCE + self.moves.max(OPENING_MOVES).isqrt() as i64 + reserve
     }
 
@@ -36,7 +40,11 @@ impl Guard {
             if self.trusts_model() {
                 self.conceded += if right { -1 } else { 1 };
             }
-            self.streak = if right { CONVINCING_STREAK.min(self.streak + 1) } else { 0 };
+            self.streak = if right {
+                CONVINCING_STREAK.min(self.streak + 1)
+            } else {
+                0
+            };
         }
         self.moves += 1;
     }
@@ -59,7 +67,10 @@ mod tests {
                 guard.note(Some(right));
                 (guard, expected + gain)
             };
-            games = games.iter().flat_map(|game| [step(game, true), step(game, false)]).collect();
+            games = games
+                .iter()
+                .flat_map(|game| [step(game, true), step(game, false)])
+                .collect();
             games.retain(|&(_, expected)| expected >= DEPTH);
             games.sort();
             games.dedup();

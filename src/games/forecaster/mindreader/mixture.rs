@@ -12,14 +12,23 @@ impl<const N: usize> Mixture<N> {
     pub fn new(shares: [f32; N], restart: f32) -> Self {
         let total: f32 = shares.iter().sum();
         let prior = shares.map(|share| share / total);
-        Self { prior, restart, weights: prior, chances: [0.5; N] }
+        Self {
+            prior,
+            restart,
+            weights: prior,
+            chances: [0.5; N],
+        }
     }
 
     /// Blends the experts' chances that the player keeps their bit. None of them may be 0 or 1.
     pub fn expect(&mut self, chances: [f32; N]) -> f32 {
         self.chances = chances;
-        let lean: f32 =
-            self.weights.iter().zip(chances).map(|(weight, chance)| weight * (chance - 0.5)).sum();
+        let lean: f32 = self
+            .weights
+            .iter()
+            .zip(chances)
+            .map(|(weight, chance)| weight * (chance - 0.5))
+            .sum();
         0.5 + lean
     }
 

@@ -24,7 +24,10 @@ pub struct Mindreader<'a> {
 
 impl<'a> Mindreader<'a> {
     pub fn new(population: &'a Population) -> Self {
-        Self { model: Model::new(population), guard: Guard::default() }
+        Self {
+            model: Model::new(population),
+            guard: Guard::default(),
+        }
     }
 }
 
@@ -36,11 +39,16 @@ impl Default for Mindreader<'_> {
 
 impl Forecaster for Mindreader<'_> {
     fn forecast(&self, coin: Bit) -> Bit {
-        if self.guard.trusts_model() { self.model.forecast(coin) } else { coin }
+        if self.guard.trusts_model() {
+            self.model.forecast(coin)
+        } else {
+            coin
+        }
     }
 
     fn learn(&mut self, turn: Turn) {
-        self.guard.note(self.model.likelier().map(|bit| bit == turn.yours));
+        self.guard
+            .note(self.model.likelier().map(|bit| bit == turn.yours));
         self.model.learn(turn);
     }
 }

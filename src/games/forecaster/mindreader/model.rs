@@ -8,13 +8,29 @@ use super::mixture::Mixture;
 use super::{Bit, Forecaster, Turn};
 
 /// Somebody like the recorded people, whose habits last for hundreds of moves.
-pub const TYPICAL: Temperament = Temperament { conformity: 1.0, spread: 0.7, memory: 0.998 };
+pub const TYPICAL: Temperament = Temperament {
+    conformity: 1.0,
+    spread: 0.7,
+    memory: 0.998,
+};
 /// Somebody who does not share the recorded people's leanings.
-const UNUSUAL: Temperament = Temperament { conformity: 0.0, spread: 1.0, memory: 0.998 };
+const UNUSUAL: Temperament = Temperament {
+    conformity: 0.0,
+    spread: 1.0,
+    memory: 0.998,
+};
 /// Somebody with strong habits that last for dozens of moves.
-const RESTLESS: Temperament = Temperament { conformity: 1.0, spread: 4.0, memory: 0.98 };
+const RESTLESS: Temperament = Temperament {
+    conformity: 1.0,
+    spread: 4.0,
+    memory: 0.98,
+};
 /// How a typical player answers wins and losses.
-const REACTIVE: Temperament = Temperament { conformity: 1.0, spread: 1.0, memory: 0.998 };
+const REACTIVE: Temperament = Temperament {
+    conformity: 1.0,
+    spread: 1.0,
+    memory: 0.998,
+};
 
 /// The starting weights of typical, unusual, restless and reactive.
 const PLAYER_SHARES: [f32; 4] = [0.6, 0.15, 0.15, 0.1];
@@ -49,8 +65,13 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(population: &'a Population) -> Self {
-        let cycle_shares =
-            array::from_fn(|length| if length == 0 { 1.0 } else { CYCLE_SHARE / length as f32 });
+        let cycle_shares = array::from_fn(|length| {
+            if length == 0 {
+                1.0
+            } else {
+                CYCLE_SHARE / length as f32
+            }
+        });
         Self {
             history: History::default(),
             habits: [TYPICAL, UNUSUAL, RESTLESS].map(|kind| Filter::new(&population.habits, kind)),
@@ -68,10 +89,16 @@ impl<'a> Model<'a> {
 
     fn chance_of_keeping(&mut self) -> f32 {
         let cues = self.history.habit_cues();
-        let [typical_log_odds, ..] = self.habits.each_mut().map(|filter| filter.expect(&cues, 0.0));
-        self.reactions.expect(&self.history.reaction_cues(), typical_log_odds);
+        let [typical_log_odds, ..] = self
+            .habits
+            .each_mut()
+            .map(|filter| filter.expect(&cues, 0.0));
+        self.reactions
+            .expect(&self.history.reaction_cues(), typical_log_odds);
         let [typical, unusual, restless] = self.habits.each_ref().map(Filter::chance);
-        let player = self.players.expect([typical, unusual, restless, self.reactions.chance()]);
+        let player = self
+            .players
+            .expect([typical, unusual, restless, self.reactions.chance()]);
         self.cycles.expect(array::from_fn(|length| match length {
             0 => player,
             _ => 0.5 + (CYCLE_FIDELITY - 0.5) * self.history.echo(length as u32),
@@ -93,6 +120,10 @@ impl Forecaster for Model<'_> {
             self.cycles.learn(kept);
         }
         self.history.push(turn);
-        self.likelier = Some(if self.chance_of_keeping() > 0.5 { turn.yours } else { !turn.yours });
+        self.likelier = Some(if self.chance_of_keeping() > 0.5 {
+            turn.yours
+        } else {
+            !turn.yours
+        });
     }
 }

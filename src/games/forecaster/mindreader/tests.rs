@@ -15,7 +15,11 @@ fn white_box(moves: usize, feeds: impl Fn(usize, bool) -> bool) -> Vec<i64> {
     let mut expected = 0;
     let step = |index| {
         let (forecast, verdict) = (copy.forecast(Bit::Zero), verdict(&server));
-        let yours = if feeds(index, verdict.is_some()) { forecast } else { !forecast };
+        let yours = if feeds(index, verdict.is_some()) {
+            forecast
+        } else {
+            !forecast
+        };
         expected += verdict.map_or(0, |theirs| if theirs == yours { -1 } else { 1 });
         copy.learn(play(&mut server, &mut coins, yours));
         expected
@@ -33,7 +37,10 @@ fn assert_within_bounds(expected: &[i64]) {
 #[test]
 fn a_bot_with_the_source_wins_little() {
     let expected = white_box(1000, |_, _| false);
-    assert_eq!(expected[10], 10, "the bot must beat the model while it is trusted");
+    assert_eq!(
+        expected[10], 10,
+        "the bot must beat the model while it is trusted"
+    );
     assert_within_bounds(&expected);
 }
 
@@ -45,7 +52,11 @@ fn a_bot_with_the_source_wins_little_with_the_coins_counted_too() {
         let (mut server, mut coins) = (Mindreader::default(), dice(game));
         for _ in 0..100 {
             let yours = !server.model.forecast(Bit::Zero);
-            total += if play(&mut server, &mut coins, yours).matched() { -1 } else { 1 };
+            total += if play(&mut server, &mut coins, yours).matched() {
+                -1
+            } else {
+                1
+            };
         }
     }
     assert!(total <= 20 * GAMES, "{total:+} in {GAMES} games");
@@ -63,10 +74,16 @@ fn playing_badly_to_regain_trust_does_not_pay() {
 fn it_locks_on_to_every_short_pattern() {
     for length in 1..=6 {
         for pattern in 0..1 << length {
-            let mut moves = (0..length).map(|place| Bit::from(pattern >> place & 1 == 1)).cycle();
+            let mut moves = (0..length)
+                .map(|place| Bit::from(pattern >> place & 1 == 1))
+                .cycle();
             let (mut reader, mut coins) = (Mindreader::default(), dice(pattern));
             hits(&mut reader, &mut coins, moves.by_ref().take(30));
-            assert_eq!(hits(&mut reader, &mut coins, moves.take(20)), 20, "{pattern:0length$b}");
+            assert_eq!(
+                hits(&mut reader, &mut coins, moves.take(20)),
+                20,
+                "{pattern:0length$b}"
+            );
         }
     }
 }
@@ -74,28 +91,48 @@ fn it_locks_on_to_every_short_pattern() {
 #[test]
 fn it_locks_on_to_a_long_pattern_after_random_play() {
     for length in [7, 12, 20, 32] {
-        let (mut reader, mut coins, mut player) = (Mindreader::default(), dice("coins"), dice(length));
-        hits(&mut reader, &mut coins, iter::repeat_with(|| player.coin()).take(300));
+        let (mut reader, mut coins, mut player) =
+            (Mindreader::default(), dice("coins"), dice(length));
+        hits(
+            &mut reader,
+            &mut coins,
+            iter::repeat_with(|| player.coin()).take(300),
+        );
         let pattern: Vec<Bit> = iter::repeat_with(|| player.coin()).take(length).collect();
         let mut moves = pattern.into_iter().cycle();
         hits(&mut reader, &mut coins, moves.by_ref().take(length + 35));
-        assert_eq!(hits(&mut reader, &mut coins, moves.take(64)), 64, "length {length}");
+        assert_eq!(
+            hits(&mut reader, &mut coins, moves.take(64)),
+            64,
+            "length {length}"
+        );
     }
 }
 
 #[test]
 fn it_reads_a_player_who_answers_wins_and_losses() {
     for changes_after_a_loss in [true, false] {
-        let (mut reader, mut coins, mut player) = (Mindreader::default(), dice("coins"), dice("player"));
-        let mut last = Turn { yours: Bit::Zero, theirs: Bit::One };
+        let (mut reader, mut coins, mut player) =
+            (Mindreader::default(), dice("coins"), dice("player"));
+        let mut last = Turn {
+            yours: Bit::Zero,
+            theirs: Bit::One,
+        };
         let mut read = 0;
         for _ in 0..500 {
             // One move in five breaks the rule, so that the bits alone settle into no pattern.
             let changes = (last.matched() == changes_after_a_loss) != (player.up_to(4) == 0);
-            last = play(&mut reader, &mut coins, if changes { !last.yours } else { last.yours });
+            last = play(
+                &mut reader,
+                &mut coins,
+                if changes { !last.yours } else { last.yours },
+            );
             read += u32::from(last.matched());
         }
-        assert!(read >= 360, "{read} of 500, where 400 is the best to expect");
+        assert!(
+            read >= 360,
+            "{read} of 500, where 400 is the best to expect"
+        );
     }
 }
 

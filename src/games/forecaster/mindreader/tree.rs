@@ -34,8 +34,16 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(settings: TreeSettings) -> Self {
-        let nodes = [Node { counts: [0.0; 2], trust: 0.5 }; 2 << DEPTH];
-        Self { settings, nodes, context: 0, path: [(0.5, 0.5); DEPTH + 1] }
+        let nodes = [Node {
+            counts: [0.0; 2],
+            trust: 0.5,
+        }; 2 << DEPTH];
+        Self {
+            settings,
+            nodes,
+            context: 0,
+            path: [(0.5, 0.5); DEPTH + 1],
+        }
     }
 
     /// The chance that the next bit is `true`.
@@ -44,19 +52,36 @@ impl Tree {
     }
 
     pub fn learn(&mut self, bit: bool) {
-        let TreeSettings { prior_count, memory, doubt } = self.settings;
+        let TreeSettings {
+            prior_count,
+            memory,
+            doubt,
+        } = self.settings;
         for (depth, (own, mixed)) in self.path.into_iter().enumerate() {
             let node = &mut self.nodes[index(self.context, depth)];
-            let merit = if bit { own / mixed } else { (1.0 - own) / (1.0 - mixed) };
+            let merit = if bit {
+                own / mixed
+            } else {
+                (1.0 - own) / (1.0 - mixed)
+            };
             node.trust = (node.trust * merit).min(1.0) * (1.0 - doubt) + 0.5 * doubt;
-            node.counts = node.counts.map(|count| if count < NEGLIGIBLE { 0.0 } else { count * memory });
+            node.counts = node.counts.map(|count| {
+                if count < NEGLIGIBLE {
+                    0.0
+                } else {
+                    count * memory
+                }
+            });
             node.counts[usize::from(bit)] += 1.0;
         }
         self.context = self.context << 1 | usize::from(bit);
 
         let mut below = None;
         for depth in (0..=DEPTH).rev() {
-            let Node { counts: [no, yes], trust } = self.nodes[index(self.context, depth)];
+            let Node {
+                counts: [no, yes],
+                trust,
+            } = self.nodes[index(self.context, depth)];
             let own = (yes + prior_count) / (no + yes + 2.0 * prior_count);
             let mixed = below.map_or(own, |below| below + trust * (own - below));
             self.path[depth] = (own, mixed);
@@ -85,17 +110,27 @@ mod tests {
         if depth == DEPTH {
             return own;
         }
-        let (ones, zeros) = times.iter().partition(|&&time| time > depth && bits[time - depth - 1]);
+        let (ones, zeros) = times
+            .iter()
+            .partition(|&&time| time > depth && bits[time - depth - 1]);
         (own + weighted(bits, ones, depth + 1) * weighted(bits, zeros, depth + 1)) / 2.0
     }
 
     #[test]
     fn without_forgetting_it_is_the_textbook_method() {
         let bits: Vec<bool> = (0..60).map(|time| time % 3 == 0 || time % 7 == 1).collect();
-        let mut tree = Tree::new(TreeSettings { prior_count: 0.5, memory: 1.0, doubt: 0.0 });
+        let mut tree = Tree::new(TreeSettings {
+            prior_count: 0.5,
+            memory: 1.0,
+            doubt: 0.0,
+        });
         let mut probability = 1.0;
         for &bit in &bits {
-            probability *= f64::from(if bit { tree.chance() } else { 1.0 - tree.chance() });
+            probability *= f64::from(if bit {
+                tree.chance()
+            } else {
+                1.0 - tree.chance()
+            });
             tree.learn(bit);
         }
         let ratio = probability / weighted(&bits, (0..bits.len()).collect(), 0);
