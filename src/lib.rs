@@ -21,41 +21,48 @@
 
 #![warn(missing_docs)]
 
-mod accounts;
-mod boards;
-mod buffer_pool;
-mod classroom;
-mod cli;
-mod config;
-mod course;
-mod error;
-#[cfg(fuzzing)]
-pub mod fuzzing;
-#[cfg(all(test, not(fuzzing)))]
-mod fuzzing;
-mod games;
-mod leaderboard;
-mod league;
-mod leagues;
-mod lobby;
-mod metrics;
-mod name;
-mod net;
-mod password;
-mod player;
-mod presence;
-mod protocol;
-#[cfg(test)]
-mod seeded;
-mod server;
-mod session;
-mod shared;
-mod spreadsheet;
-mod store;
-mod tables;
-mod web;
+// Each module imports only those that follow it here. `tests/integration/layers.rs` checks that.
 
-pub use crate::cli::run_cli;
-pub use crate::config::{Config, Tls, Web};
-pub use crate::error::{Error, ErrorKind};
+/// The command line, and the wiring of the course to the game server.
+mod app;
+
+/// Everything for teaching: rosters, labs, grades, and their tables, pages and subcommands.
+mod course;
+
+/// What every subcommand needs: an output file, CSV and signals.
+mod cli;
+
+/// The game server: a listener, a task for each connection, and what the connections share.
+mod server;
+
+/// The data file, and the one thread that writes it.
+mod store;
+
+// The rest has no sockets, no files, no clock and no `await`.
+
+/// Boards and ranks.
+mod leaderboard;
+
+/// One module for each game, and one table of them.
+mod games;
+
+/// Bytes to lines, lines to commands, and replies to bytes.
+mod protocol;
+
+#[cfg(fuzzing)]
+pub use crate::app::fuzzing;
+pub use crate::app::run_cli;
 pub use crate::server::Server;
+pub use crate::server::config::{Config, Tls, Web};
+pub use crate::server::error::{Error, ErrorKind};
+
+/// Settings for a property test. It gets the same cases on every run, so a failure is never luck.
+#[cfg(test)]
+fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7878),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -3,9 +3,9 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use crate::games::bit::{Bit, Turn};
 use crate::games::duel::house::HouseBot;
 use crate::games::seed::Seed;
+use crate::protocol::bit::{Bit, Turn};
 use crate::{median_microseconds, verdict};
 
 const MAX_MICROSECONDS: f64 = 5.0;

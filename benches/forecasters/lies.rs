@@ -3,12 +3,12 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use crate::games::bit::Bit;
 use crate::games::lies::evidence::{Evidence, MAX_LIES};
 use crate::games::lies::strategy::{best_guess, hardest_answer, par};
-use crate::games::range::Range;
-use crate::games::search::Answer;
 use crate::games::seed::Seed;
+use crate::protocol::answer::Answer;
+use crate::protocol::bit::Bit;
+use crate::protocol::range::Range;
 use crate::{median_microseconds, verdict};
 
 const MAX_MICROSECONDS: f64 = 50.0;

@@ -10,7 +10,6 @@
 )]
 #[path = "../../src/games"]
 mod games {
-    pub mod bit;
     pub mod duel {
         pub mod house;
     }
@@ -19,9 +18,14 @@ mod games {
         pub mod evidence;
         pub mod strategy;
     }
-    pub mod range;
-    pub mod search;
     pub mod seed;
+}
+#[allow(dead_code, reason = "the games need these sources")]
+#[path = "../../src/protocol"]
+mod protocol {
+    pub mod answer;
+    pub mod bit;
+    pub mod range;
 }
 mod house;
 mod lies;
@@ -32,10 +36,10 @@ use std::time::{Duration, Instant};
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
-use games::bit::Bit;
 use games::forecaster::Contest;
 use games::forecaster::Opponent;
 use games::seed::Seed;
+use protocol::bit::Bit;
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;

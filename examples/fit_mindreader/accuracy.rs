@@ -4,11 +4,11 @@ use indicatif::ProgressBar;
 
 use crate::baseline::{ContextTree, Stream};
 use crate::fit;
-use crate::games::bit::Turn;
 use crate::games::forecaster::mindreader::Mindreader;
 use crate::games::forecaster::mindreader::model::{Model, Population};
 use crate::games::forecaster::{Forecaster, Opponent};
 use crate::games::seed::Seed;
+use crate::protocol::bit::Turn;
 use crate::recording::{Person, Study};
 
 /// The people of each file are dealt into so many folds in turn.
@@ -162,7 +162,7 @@ fn replay<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::bit::Bit;
+    use crate::protocol::bit::Bit;
 
     #[test]
     fn every_move_is_scored_and_the_opening_apart() {

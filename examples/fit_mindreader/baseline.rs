@@ -1,8 +1,8 @@
 //! Textbook context-tree weighting, as a yardstick.
 
-use crate::games::bit::{Bit, Turn};
 use crate::games::forecaster::Forecaster;
 use crate::games::forecaster::mindreader::tree::{Tree, TreeSettings};
+use crate::protocol::bit::{Bit, Turn};
 
 /// Krichevsky-Trofimov counts, and no forgetting.
 const TEXTBOOK: TreeSettings = TreeSettings {

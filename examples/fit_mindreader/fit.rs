@@ -2,10 +2,10 @@
 
 use std::array;
 
-use crate::games::bit::Turn;
 use crate::games::forecaster::mindreader::cues::History;
 use crate::games::forecaster::mindreader::filter::{Belief, Filter, Temperament};
 use crate::games::forecaster::mindreader::model::{Population, TYPICAL};
+use crate::protocol::bit::Turn;
 use crate::recording::Person;
 
 /// Habits drift, so long recordings are cut into spells of at least this many moves. Shorter spells say
@@ -156,8 +156,8 @@ fn matrix<const N: usize>(cell: impl Fn(usize, usize) -> f32) -> [[f32; N]; N] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::bit::Bit;
     use crate::games::seed::Seed;
+    use crate::protocol::bit::Bit;
 
     #[test]
     fn it_recovers_the_mean_and_variance_of_a_population() {

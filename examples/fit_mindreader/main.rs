@@ -9,9 +9,13 @@
 )]
 #[path = "../../src/games"]
 mod games {
-    pub mod bit;
     pub mod forecaster;
     pub mod seed;
+}
+#[allow(dead_code, reason = "the games need these sources")]
+#[path = "../../src/protocol"]
+mod protocol {
+    pub mod bit;
 }
 
 mod accuracy;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::accuracy::FOLDS;
-use crate::games::bit::Bit;
+use crate::protocol::bit::Bit;
 
 #[derive(Debug)]
 pub struct Person {

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::password::{self, Hasher};
+use crate::server::accounts::password::{self, Hasher};
 
 /// Each takes 19 MiB.
 const MOST_THREADS: usize = 16;

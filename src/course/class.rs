@@ -9,7 +9,7 @@ use super::completions::Completions;
 use super::lab::{Lab, Terms, answers_to};
 use super::roster::Details;
 use super::task::{Failure, Task};
-use crate::player::AccountId;
+use crate::protocol::player::AccountId;
 
 /// The roster, and any other account that has come to a lab.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::lab::Lab;
 use super::points;
 use super::roster::Details;
 use super::upload::{self, System, Upload};
-use crate::spreadsheet::{Sheet, repeated_headings};
+use crate::cli::spreadsheet::{Sheet, repeated_headings};
 
 const IDENTITY: [&str; 5] = ["name", "full_name", "student_id", "section", "group"];
 

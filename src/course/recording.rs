@@ -8,7 +8,7 @@ use super::credit::{Assessment, Reason};
 use super::lab::{Lab, Partners, Timing};
 use super::points::Percent;
 use super::task::Task;
-use crate::player::AccountId;
+use crate::protocol::player::AccountId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {

@@ -13,7 +13,7 @@ use super::lab::{Lab, Partners};
 use super::recording::Verdict;
 use super::task::Why;
 use super::{roster, warnings};
-use crate::player::AccountId;
+use crate::protocol::player::AccountId;
 
 const ROSTER: &str = "login,name,section,group\nada,Ada,Mon,g\nbob,=Bob,Tue,g\ncy,Cy,Mon,\n";
 const ADA: AccountId = 0;
@@ -407,7 +407,7 @@ fn completions(most: usize) -> impl Strategy<Value = Vec<(i64, AccountId)>> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::cases(200))]
+    #![proptest_config(crate::seeded_cases(200))]
 
     #[test]
     fn however_many_completions_there_are_the_best_counts_and_few_are_stored(

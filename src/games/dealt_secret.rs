@@ -1,8 +1,8 @@
 //! The number that a strict task gives a player to hold, and the check of their answers against it.
 
-use super::search::Answer;
 use super::seed::Seed;
 use super::solo::Deal;
+use crate::protocol::answer::Answer;
 use crate::protocol::reply::Reply;
 
 pub struct DealtSecret {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::dealt_secret::DealtSecret;
 use super::options::{Accepts, Options};
-use super::range::Range;
-use super::search::{Answer, Conflict, Search};
+use super::search::{Conflict, Search};
 use super::solo::{Deal, End, Measure, Round, RoundStatus, Solo, Step, Tally};
 use super::{Game, Setup, number_replies as replies};
+use crate::protocol::answer::Answer;
 use crate::protocol::argument;
+use crate::protocol::range::Range;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
@@ -170,10 +171,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::games::range::tests::ranges;
+    use crate::protocol::range::tests::ranges;
 
     proptest! {
-        #![proptest_config(crate::seeded::cases(256))]
+        #![proptest_config(crate::seeded_cases(256))]
 
         #[test]
         fn every_honest_number_is_found_within_par(range in ranges(), number: i64) {

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::bit::{Bit, Turn, Turns};
 use super::forecaster::{Contest, Opponent};
 use super::options::{Accepts, SEED};
 use super::solo::{End, Measure, Outcome, Round, RoundStatus, Solo, Step, Tally};
 use super::{AGAIN, BoardEntry, Game, Ranking, Setup};
 use crate::protocol::argument;
+use crate::protocol::bit::{Bit, Turn, Turns};
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;

@@ -4,12 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::options::{Accepts, Options, SEED};
-use super::range::Range;
-use super::search::{Answer, Search};
+use super::search::Search;
 use super::seed::Seed;
 use super::solo::{Deal, End, Measure, Round, RoundStatus, Solo, Step, Tally};
 use super::{BoardEntry, Game, Ranking, Setup, number_replies as replies, search_advice};
+use crate::protocol::answer::Answer;
 use crate::protocol::argument;
+use crate::protocol::range::Range;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
@@ -266,7 +267,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::games::range::tests::ranges;
+    use crate::protocol::range::tests::ranges;
 
     fn halve(range: Range, adaptive: bool, seed: &str) -> (i64, u64) {
         let mut round = GuessRound::new(
@@ -293,7 +294,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded::cases(256))]
+        #![proptest_config(crate::seeded_cases(256))]
 
         #[test]
         fn halving_takes_par_at_most_and_exactly_par_when_adaptive(range in ranges(), seed in "[a-z]{8}") {

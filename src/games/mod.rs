@@ -1,7 +1,6 @@
 //! The games. Each owns its options, help, rules, replies, scoring and view, and [`GAMES`] lists them. Nothing here
 //! has a socket, a clock or randomness of its own.
 
-pub mod bit;
 mod board;
 mod dealt_secret;
 pub mod duel;
@@ -14,7 +13,6 @@ mod list;
 mod number_replies;
 mod number_table;
 mod options;
-pub mod range;
 pub mod search;
 mod search_advice;
 pub mod seed;
@@ -31,6 +29,7 @@ use self::seed::Seed;
 use self::solo::Solo;
 use self::table::SeatRequest;
 use crate::protocol::argument::split_word;
+use crate::protocol::command::Command;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::verb::Verb;
 
@@ -70,6 +69,17 @@ impl Game {
             .copied()
             .filter(move |game| game.name.eq_ignore_ascii_case(name))
     }
+}
+
+/// Parses a line. The name of a game or an opponent is a command too, and means `NEW` with it.
+#[inline]
+pub fn parse_command(line: &str) -> Result<Command<'_>, Refusal> {
+    Command::parse(line, |word| {
+        Game::named(word)
+            .next()
+            .or_else(|| Game::offering(word))
+            .is_some()
+    })
 }
 
 /// Reads the words after `NEW`. Without a game's name or an opponent's, they belong to the first game.

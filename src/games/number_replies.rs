@@ -1,8 +1,9 @@
 //! The replies that the number games have in common.
 
 use super::AGAIN;
-use super::range::Range;
-use super::search::{Answer, Conflict, Search};
+use super::search::{Conflict, Search};
+use crate::protocol::answer::Answer;
+use crate::protocol::range::Range;
 use crate::protocol::reply::Reply;
 
 pub const HOW_TO_ANSWER: &str = "higher/lower/correct";

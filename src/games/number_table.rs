@@ -4,12 +4,13 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::options::{Accepts, Options, TABLE};
-use super::range::Range;
-use super::search::{Answer, Search};
+use super::search::Search;
 use super::seed::Seed;
 use super::table::{Arrival, Place, Reason, Referee, Ruling, SeatRequest, free_seat};
 use super::{AGAIN, Game, Setup, guess, number_replies as replies};
+use crate::protocol::answer::Answer;
 use crate::protocol::argument;
+use crate::protocol::range::Range;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;

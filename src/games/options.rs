@@ -1,8 +1,8 @@
 //! Reads the options that follow a game's name.
 
-use super::range::Range;
 use super::{GAMES, Game};
 use crate::protocol::argument;
+use crate::protocol::range::Range;
 use crate::protocol::refusal::{Code, Echo, Refusal};
 
 /// One kind of word that a game takes, once at most.

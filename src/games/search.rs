@@ -3,36 +3,11 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::range::Range;
+use crate::protocol::answer::Answer;
+use crate::protocol::range::Range;
 
 /// Bounds the memory of a round that never ends. `HISTORY` promises 100.
 const TURNS_KEPT: usize = 128;
-
-/// Describes the secret, not the guess.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
-    Higher,
-    Lower,
-    Correct,
-}
-
-impl Answer {
-    pub fn about(secret: i64, guess: i64) -> Self {
-        match secret.cmp(&guess) {
-            std::cmp::Ordering::Greater => Self::Higher,
-            std::cmp::Ordering::Less => Self::Lower,
-            std::cmp::Ordering::Equal => Self::Correct,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Higher => "higher",
-            Self::Lower => "lower",
-            Self::Correct => "correct",
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Search {

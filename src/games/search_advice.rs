@@ -1,7 +1,8 @@
 //! Finds where a search went wrong, and says so in a beginner's terms.
 
-use super::range::Range;
-use super::search::{Answer, Search};
+use super::search::Search;
+use crate::protocol::answer::Answer;
+use crate::protocol::range::Range;
 
 /// Within this of the secret, a search that never tries it has a bug at that end.
 const NEAR: u64 = 2;

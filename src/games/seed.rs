@@ -8,7 +8,7 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use sha2::{Digest, Sha256};
 
-use super::bit::Bit;
+use crate::protocol::bit::Bit;
 
 /// Keeps the cipher's key apart from the commitment, which the player sees during the round.
 const KEY_PREFIX: &str = "guessd dice ";

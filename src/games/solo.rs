@@ -3,10 +3,10 @@
 use std::fmt::{Debug, Display};
 use std::sync::Arc;
 
-use super::bit::Turns;
 use super::forecaster::Opponent;
-use super::range::Range;
 use super::seed::Seed;
+use crate::protocol::bit::Turns;
+use crate::protocol::range::Range;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;

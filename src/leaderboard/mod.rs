@@ -14,7 +14,7 @@ pub use self::record::{DuelRecord, Record, SoloRecord};
 pub use self::standings::Row;
 use self::standings::Standings;
 pub use crate::games::Board;
-use crate::player::{AccountId, Player};
+use crate::protocol::player::{AccountId, Player};
 
 /// A record as the data file holds it.
 pub type Stored = (AccountId, Board, Record);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::record::Record;
-use crate::player::Player;
+use crate::protocol::player::Player;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Row {
@@ -119,7 +119,7 @@ mod tests {
     use crate::leaderboard::SoloRecord;
 
     proptest! {
-        #![proptest_config(crate::seeded::cases(128))]
+        #![proptest_config(crate::seeded_cases(128))]
 
         #[test]
         fn ranks_equal_a_sorted_lists(

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
-use crate::games::bit::Bit;
-use crate::games::range::Range;
-use crate::games::search::Answer;
+use crate::protocol::answer::Answer;
+use crate::protocol::bit::Bit;
+use crate::protocol::range::Range;
 
 pub const NO_COST: &str = " That cost you no attempt.";
 const MAX_WORD: usize = 64;

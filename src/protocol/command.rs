@@ -3,8 +3,8 @@
 use super::argument::{self, misuse, split_word};
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
-use crate::games::Game;
-use crate::name::Name;
+
+use crate::protocol::name::Name;
 
 /// As in `new game` and `play again`.
 const FILLERS: [&str; 4] = ["game", "round", "again", "over"];
@@ -34,8 +34,9 @@ pub enum Command<'a> {
 }
 
 impl<'a> Command<'a> {
+    /// `starts_game` tells the words that start a game without `NEW`, such as a game's name.
     #[inline]
-    pub fn parse(line: &'a str) -> Result<Self, Refusal> {
+    pub fn parse(line: &'a str, starts_game: impl Fn(&str) -> bool) -> Result<Self, Refusal> {
         // Bots send these millions of times.
         if let Some(bit @ ("0" | "1")) = line.strip_prefix("MOVE ") {
             return Ok(Self::Play(Verb::Move, bit));
@@ -43,10 +44,8 @@ impl<'a> Command<'a> {
         let (word, rest) = split_word(line);
         match Verb::named(word) {
             // A person may mean the game of that name. In capitals it is a program's move that lacks its number.
-            Some(_)
-                if rest.is_empty()
-                    && word.contains(char::is_lowercase)
-                    && Game::named(word).next().is_some() =>
+            Some(Verb::Guess | Verb::Feedback)
+                if rest.is_empty() && word.contains(char::is_lowercase) =>
             {
                 Ok(Self::Bare(word))
             }
@@ -54,13 +53,7 @@ impl<'a> Command<'a> {
             None if argument::looks_numeric(word) || argument::looks_like_answer(word) => {
                 Ok(Self::Bare(line))
             }
-            None if Game::named(word)
-                .next()
-                .or_else(|| Game::offering(word))
-                .is_some() =>
-            {
-                Ok(Self::New(line))
-            }
+            None if starts_game(word) => Ok(Self::New(line)),
             None => Verb::meant_by(line)
                 .map_or(Ok(Self::Bare(line)), |(verb, rest)| Self::of(verb, rest)),
         }
@@ -166,7 +159,8 @@ mod tests {
 
     #[test]
     fn the_password_is_the_rest_of_the_line() {
-        let Ok(Command::Login(name, password)) = Command::parse(" login\tAda  two  words # too ")
+        let Ok(Command::Login(name, password)) =
+            Command::parse(" login\tAda  two  words # too ", |_| false)
         else {
             panic!()
         };
@@ -174,11 +168,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded::cases(500))]
+        #![proptest_config(crate::seeded_cases(500))]
 
         #[test]
         fn a_refusal_always_explains_itself(line in "(NEW|TOP|HELP|PING|DRILL|LOGIN)( (guess|duel|seed=|moves=|-?[0-9]{1,22}|\\PC{1,4})){0,4}") {
-            if let Err(refusal) = Command::parse(&line) {
+            if let Err(refusal) = Command::parse(&line, |_| false) {
                 prop_assert!(refusal.why.is_ascii() && refusal.why.len() > 20, "{}", refusal.why);
             }
         }

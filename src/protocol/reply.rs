@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Write};
 
-use crate::buffer_pool::BufferPool;
-use crate::games::bit::Bit;
+use crate::protocol::bit::Bit;
+use crate::protocol::buffer_pool::BufferPool;
 
 const LINE_END: &[u8] = b"\r\n";
 /// Lets a client in C read into a buffer of fixed size.

@@ -1,8 +1,21 @@
 //! Binds the ports, wires the parts together, and shuts them down in order.
 
-mod ports;
+pub mod accounts;
+pub mod boards;
+pub mod config;
+mod connection;
+pub mod error;
+pub mod league;
+pub mod listener;
+pub mod metrics;
+pub mod net;
+pub mod presence;
+pub mod session;
+pub mod shared;
+pub mod tables;
 #[cfg(test)]
 mod tests;
+pub mod web;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
@@ -18,17 +31,17 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::task::TaskTracker;
 use tracing::{info, warn};
 
-use self::ports::{addresses, bind, bind_game, bind_web};
-use crate::classroom::{LabFiles, StaffLink};
-use crate::config::Config;
+use self::net::ports::{addresses, bind, bind_game, bind_web};
 use crate::course::lab::Lab;
-use crate::error::{Error, ErrorKind};
-use crate::net::address::{most_reachable, reachable};
-use crate::net::listener::Acceptor;
-use crate::net::{certificate, descriptors};
-use crate::shared::Shared;
+use crate::course::lab::LabFiles;
+use crate::course::storage::StaffLink;
+use crate::server::config::Config;
+use crate::server::error::{Error, ErrorKind};
+use crate::server::listener::Acceptor;
+use crate::server::net::address::{most_reachable, reachable};
+use crate::server::net::{certificate, descriptors};
+use crate::server::shared::Shared;
 use crate::store::{OpenError, Opening, Store, Writer};
-use crate::web;
 
 /// Together with the next, well inside the 5 s in which the server promises to exit.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);

@@ -7,7 +7,7 @@ use tokio::net::TcpStream;
 use tokio::sync::oneshot;
 
 use super::*;
-use crate::config::Web;
+use crate::server::config::Web;
 use crate::store::{Changes, Persistent};
 
 fn server() -> Server {

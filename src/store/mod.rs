@@ -10,7 +10,6 @@ mod open;
 mod players;
 mod records;
 mod save_queue;
-mod students;
 mod writer;
 
 use std::time::Duration;
@@ -110,13 +109,16 @@ impl Transaction<'_> {
     }
 }
 
-fn from_json<T: serde::de::DeserializeOwned>(row: &rusqlite::Row<'_>, column: usize) -> Result<T> {
+pub fn from_json<T: serde::de::DeserializeOwned>(
+    row: &rusqlite::Row<'_>,
+    column: usize,
+) -> Result<T> {
     serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|error| {
         rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into())
     })
 }
 
-fn to_json(value: &impl serde::Serialize) -> Result<String> {
+pub fn to_json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(value)
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }

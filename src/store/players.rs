@@ -6,8 +6,8 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{OptionalExtension, Row};
 
 use super::{Result, Transaction, alias};
-use crate::name::Name;
-use crate::player::AccountId;
+use crate::protocol::name::Name;
+use crate::protocol::player::AccountId;
 
 const SELECT: &str = "SELECT id, name, alias, password_hash, EXISTS (SELECT 1 FROM students WHERE player = id AND NOT withdrawn) FROM players";
 

@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 use tracing::{error, info};
 
 use super::{ChangeLog, Result, SaveQueue, Store, Transaction};
-use crate::metrics::Metrics;
+use crate::server::metrics::Metrics;
 
 /// How often to look for a subcommand's changes, and to try a failing disk again.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);

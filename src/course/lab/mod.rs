@@ -1,6 +1,7 @@
 //! A lab: its tasks, and the policy by which they earn credit.
 
 mod file;
+mod files;
 mod policy;
 mod terms;
 #[cfg(test)]
@@ -14,13 +15,14 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
 pub use self::file::EXAMPLE;
+pub use self::files::LabFiles;
 pub use self::terms::{Terms, Timing};
 pub use self::time::shown;
 use super::class::Class;
 use super::points::Percent;
 use super::roster::listed;
 use super::task::Task;
-use crate::name::Name;
+use crate::protocol::name::Name;
 
 #[derive(Debug, PartialEq)]
 pub struct Lab {

@@ -12,7 +12,7 @@ use super::file::{LabEntry, line_at};
 use super::{Exceptions, Late, PairSheet, Partners, Policy, Times, shown, time};
 use crate::course::mistake::{Mistake, at};
 use crate::course::points::Percent;
-use crate::name::Name;
+use crate::protocol::name::Name;
 
 const MAX_LATE_DAYS: u32 = 1000;
 

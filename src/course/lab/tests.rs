@@ -264,7 +264,7 @@ fn each_key_comes_from_the_student_then_the_most_generous_section_then_the_lab()
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::cases(400))]
+    #![proptest_config(crate::seeded_cases(400))]
 
     /// The deadlines lie around the changes of the clocks in both hemispheres, one of them by half an hour.
     #[test]

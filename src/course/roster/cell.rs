@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
 use super::heading;
-use crate::name::Name;
+use crate::protocol::name::Name;
 
 /// Students who share one of these are not partners, and must not share each other's passes.
 const NO_GROUP: &str = "0, n/a, nan, no, none, null, tba, tbd, unknown, solo, alone, individual, default, unassigned, \

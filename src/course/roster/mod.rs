@@ -34,7 +34,7 @@ pub use partners::read_partners;
 pub use plan::LARGEST_TEAM;
 use table::Table;
 
-use crate::name::Name;
+use crate::protocol::name::Name;
 
 /// Room for the largest class with a term of grades beside it.
 pub const MAX_BYTES: usize = 20 * 1024 * 1024;

@@ -7,7 +7,7 @@ use super::heading::{self, Field};
 use super::layout::{self, HEADER_SEARCH_ROWS};
 use super::table::{Row, Table};
 use super::{Options, RosterError, cell, class_list, with_sheets};
-use crate::name::Name;
+use crate::protocol::name::Name;
 
 /// A heading with one of these stands over a member of the row's group.
 const ROLES: [&str; 5] = ["partner", "member", "teammate", "driver", "navigator"];

@@ -4,9 +4,9 @@
 use std::sync::Arc;
 
 use super::Task;
-use crate::games::range::Range;
 use crate::games::seed::Dice;
 use crate::games::solo::{Deal, Measure, Solo};
+use crate::protocol::range::Range;
 
 /// A run this long has each of the first [`KINDS`].
 pub const FEWEST_ROUNDS: u64 = 5;

@@ -12,7 +12,7 @@ use super::points::text;
 use super::roster::source::END_OF_LINE;
 pub use super::roster::source::System;
 use super::roster::{Details, listed};
-use crate::spreadsheet::{Sheet, repeated_headings};
+use crate::cli::spreadsheet::{Sheet, repeated_headings};
 
 pub struct Upload<'a> {
     pub system: System,

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::games::bit::Bit;
+use crate::protocol::bit::Bit;
 
 /// A game with one move at least. The hider comes first.
 #[derive(Debug, Default)]

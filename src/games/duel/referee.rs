@@ -7,11 +7,11 @@ use skillratings::Outcomes;
 
 use super::house::{HouseBot, HousePlayer};
 use super::{LEAGUE_MOVES, LeagueGame};
-use crate::games::bit::{Bit, Turn, Turns};
 use crate::games::seed::Seed;
 use crate::games::table::{Arrival, Reason, Referee, Ruling, Stake};
 use crate::games::{AGAIN, forecast};
 use crate::protocol::argument;
+use crate::protocol::bit::{Bit, Turn, Turns};
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;

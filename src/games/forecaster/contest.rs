@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use super::habit::Habits;
 use super::{Forecaster, Opponent};
-use crate::games::bit::{Bit, Turn, Turns};
 use crate::games::seed::{Dice, Seed};
+use crate::protocol::bit::{Bit, Turn, Turns};
 
 pub struct Contest {
     forecaster: Box<dyn Forecaster>,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::games::bit::{Bit, Turn, Turns};
+use crate::protocol::bit::{Bit, Turn, Turns};
 
 /// In standard deviations from a coin. A coin passes this for some habit in about 1 game of 60.
 const SIGNIFICANT: f64 = 3.2;

@@ -12,7 +12,7 @@ mod sparring;
 mod tests;
 
 pub use self::contest::Contest;
-use super::bit::{Bit, Turn};
+use crate::protocol::bit::{Bit, Turn};
 
 /// `forecast` is not given the move it forecasts, and `learn` only gets a move in a finished [`Turn`].
 pub trait Forecaster: Send + Sync {

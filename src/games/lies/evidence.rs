@@ -1,7 +1,7 @@
 //! What the answers so far say about a secret number, when a few of them may be false.
 
-use crate::games::range::Range;
-use crate::games::search::Answer;
+use crate::protocol::answer::Answer;
+use crate::protocol::range::Range;
 
 pub const MAX_LIES: u8 = 3;
 

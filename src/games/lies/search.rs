@@ -2,9 +2,10 @@
 
 use super::evidence::{Claim, Evidence};
 use super::{KEY, strategy};
-use crate::games::range::Range;
-use crate::games::search::{Answer, History};
+use crate::games::search::History;
 use crate::games::{AGAIN, number_replies as replies};
+use crate::protocol::answer::Answer;
+use crate::protocol::range::Range;
 use crate::protocol::reply::Reply;
 
 pub struct SearchWithLies {

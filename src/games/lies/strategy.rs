@@ -12,8 +12,8 @@
 use std::cmp::Ordering;
 
 use super::evidence::{Evidence, MAX_LIES, Span};
-use crate::games::range::Range;
-use crate::games::search::Answer;
+use crate::protocol::answer::Answer;
+use crate::protocol::range::Range;
 
 /// The attempts that the best search needs at most.
 pub fn par(range: Range, lies: u8) -> u64 {

@@ -2,9 +2,9 @@ use proptest::prelude::*;
 
 use super::evidence::{Evidence, MAX_LIES};
 use super::strategy::{best_guess, hardest_answer, par};
-use crate::games::range::Range;
-use crate::games::range::tests::ranges;
-use crate::games::search::Answer::{self, Correct, Higher, Lower};
+use crate::protocol::answer::Answer::{self, Correct, Higher, Lower};
+use crate::protocol::range::Range;
+use crate::protocol::range::tests::ranges;
 
 fn one_to(max: i64) -> Range {
     Range::new(1, max).unwrap()
@@ -111,7 +111,7 @@ fn the_largest_range_of_each_par_is_searched_within_it() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::cases(256))]
+    #![proptest_config(crate::seeded_cases(256))]
 
     #[test]
     fn the_strongest_answers_say_as_much_as_all(lies in 1..=MAX_LIES, turns in turns(14)) {

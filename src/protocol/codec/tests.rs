@@ -106,7 +106,7 @@ fn fragments() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::cases(500))]
+    #![proptest_config(crate::seeded_cases(500))]
 
     #[test]
     fn any_split_gives_the_same_items(parts in prop::collection::vec(fragments(), 0..40), size in 1..20_usize) {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Plan;
 use crate::course::roster::error::quoted;
 use crate::course::roster::{Details, listed};
-use crate::name::Name;
+use crate::protocol::name::Name;
 
 /// More than this is a tutorial rather than a team.
 pub const LARGEST_TEAM: usize = 6;

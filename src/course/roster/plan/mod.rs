@@ -10,8 +10,8 @@ use std::collections::HashMap;
 pub use groups::LARGEST_TEAM;
 
 use super::{Details, Student};
-use crate::name::Name;
-use crate::player::AccountId;
+use crate::protocol::name::Name;
+use crate::protocol::player::AccountId;
 
 /// An account that exists before the import.
 #[derive(Clone, Debug)]

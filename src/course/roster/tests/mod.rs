@@ -73,7 +73,7 @@ students: 1"#
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::cases(300))]
+    #![proptest_config(crate::seeded_cases(300))]
 
     #[test]
     fn damage_gives_a_printable_answer(

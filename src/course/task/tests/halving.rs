@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::{dice, strict};
 use crate::course::task::deck::{Deck, FEWEST_ROUNDS};
-use crate::games::range::Range;
 use crate::games::seed::{Dice, Seed};
 use crate::games::solo::{Measure, RoundStatus};
+use crate::protocol::range::Range;
 
 #[derive(Clone, Copy, Debug)]
 struct Halving {

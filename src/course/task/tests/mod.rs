@@ -8,9 +8,9 @@ use std::time::Instant;
 use proptest::prelude::*;
 
 use super::*;
-use crate::games::range::{Range, tests::ranges};
 use crate::games::seed::{Dice, Seed};
 use crate::games::solo::{Measure, RoundStatus};
+use crate::protocol::range::{Range, tests::ranges};
 
 fn lab_task(keys: &str) -> LabTask {
     let task = Arc::new(
@@ -255,7 +255,7 @@ fn a_task_that_can_be_passed_blind_or_by_luck_is_warned_of() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::cases(100))]
+    #![proptest_config(crate::seeded_cases(100))]
 
     #[test]
     fn every_deck_stays_in_range_and_has_a_tight_round(whole in ranges(), rounds in 5..30_u64, seed: u64) {

@@ -7,9 +7,9 @@ mod tests;
 
 use std::fmt;
 
-use crate::games::bit::{Bit, Turn};
 use crate::games::forecaster::{Forecaster, Opponent};
 use crate::games::seed::{Dice, Seed};
+use crate::protocol::bit::{Bit, Turn};
 
 /// A finished move, as a bot saw it.
 #[derive(Clone, Copy)]

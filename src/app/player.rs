@@ -1,0 +1,165 @@
+//! `guessd player`. A running server notices each change by itself.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::bail;
+
+use crate::cli::output::Output;
+use crate::cli::spreadsheet::Sheet;
+use crate::cli::{credentials, tell};
+use crate::course::commands::password_file::{PasswordFile, Row, unchanged};
+use crate::course::roster::Details;
+use crate::protocol::name::Name;
+use crate::store::{Account, Opening, Store, Transaction};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print every account as CSV
+    List,
+    /// Give accounts new passwords, and print them as CSV
+    ResetPassword {
+        /// The logins
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<Name>,
+    },
+    /// Change a login, keeping its password, scores and passes
+    Rename {
+        /// The login as it is
+        old: Name,
+        /// The login as it should be
+        new: Name,
+    },
+    /// Delete accounts with their scores and passes, and disconnect them
+    Remove {
+        /// The logins
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<Name>,
+    },
+}
+
+pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()> {
+    let mut store = Store::open(
+        data,
+        if matches!(command, Command::List) {
+            Opening::Read
+        } else {
+            Opening::Existing
+        },
+    )?;
+    match command {
+        Command::List => list(&mut store, out),
+        Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),
+        Command::Rename { old, new } => {
+            let transaction = store.write()?;
+            let account = find_all(&transaction, std::slice::from_ref(&old))?.remove(0);
+            match transaction
+                .account(&new)?
+                .filter(|other| other.id != account.id)
+            {
+                Some(other) if other.on_roster => bail!(
+                    "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
+                     import the class again with --registered keep"
+                ),
+                Some(_) => bail!("{new} is taken; rename or remove that account first"),
+                None => {}
+            }
+            transaction.rename(&account, &new)?;
+            transaction.commit()?;
+            tell(format_args!(
+                "Renamed {} to {new}. Change it in any lab file or pair sheet that names it, too.",
+                account.name
+            ));
+            Ok(())
+        }
+        Command::Remove { names } => {
+            let transaction = store.write()?;
+            let accounts = find_all(&transaction, &names)?;
+            accounts
+                .iter()
+                .try_for_each(|account| transaction.remove_account(account.id))?;
+            transaction.commit()?;
+            let names: Vec<_> = accounts
+                .iter()
+                .map(|account| account.name.as_str())
+                .collect();
+            tell(format_args!("Removed {}.", names.join(", ")));
+            Ok(())
+        }
+    }
+}
+
+/// Each account once, oldest first. Fails unless all exist, so that a mistyped name changes nothing.
+fn find_all(transaction: &Transaction<'_>, names: &[Name]) -> anyhow::Result<Vec<Account>> {
+    let (mut accounts, mut unknown) = (BTreeMap::new(), Vec::new());
+    for name in names {
+        match transaction.account(name)? {
+            Some(account) => _ = accounts.insert(account.id, account),
+            None => unknown.push(name.as_str()),
+        }
+    }
+    if !unknown.is_empty() {
+        bail!(
+            "there is no player {}, so nothing was changed; `guessd player list` shows them all",
+            unknown.join(" or ")
+        );
+    }
+    Ok(accounts.into_values().collect())
+}
+
+fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
+    let (accounts, mut students) = store
+        .read()
+        .and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))?;
+    let yes_or_no = |yes| if yes { "yes" } else { "no" };
+    let mut sheet = Sheet::new(out)?;
+    sheet.row([
+        "name",
+        "alias",
+        "on_roster",
+        "full_name",
+        "student_id",
+        "section",
+        "group",
+        "email",
+        "withdrawn",
+    ])?;
+    for account in accounts {
+        let (name, details) = (
+            account.name.as_str(),
+            students.remove(&account.id).unwrap_or_default(),
+        );
+        let own = [name, &account.alias, yes_or_no(account.on_roster)];
+        sheet.row(
+            own.into_iter()
+                .chain(details.cells())
+                .chain([details.email_or(name), yes_or_no(details.withdrawn)]),
+        )?;
+    }
+    Ok(sheet.finish()?)
+}
+
+fn reset_passwords(store: &mut Store, names: &[Name], out: &mut Output) -> anyhow::Result<()> {
+    let password_file = PasswordFile::new(out)?;
+    password_file.recover(store)?;
+    find_all(&store.read()?, names)?;
+    let fresh = credentials::invent(names.len())?;
+
+    // Found again, since one may have been renamed or removed during the hashing.
+    let transaction = store.write().map_err(unchanged)?;
+    let (accounts, students) = (find_all(&transaction, names)?, transaction.students()?);
+    let (mut rows, no_details) = (Vec::new(), Details::default());
+    for (account, credential) in accounts.iter().zip(&fresh) {
+        transaction
+            .set_password_hash(account.id, &credential.hash)
+            .map_err(unchanged)?;
+        let details = students.get(&account.id).unwrap_or(&no_details);
+        rows.push(Row {
+            login: &account.name,
+            password: &credential.password,
+            details,
+        });
+    }
+    password_file.commit(transaction, &rows)
+}

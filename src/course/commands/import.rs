@@ -1,0 +1,234 @@
+//! `guessd roster import`.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+
+use super::password_file::{PasswordFile, Row, unchanged};
+use crate::cli::credentials::{self, Credential};
+use crate::cli::output::Output;
+use crate::cli::spreadsheet::Sheet;
+use crate::cli::tell;
+use crate::course::roster::plan::{self, Choices, Plan};
+use crate::course::roster::{self, Groups, Options, Roster};
+use crate::store::{self, Opening, Store, Transaction};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The class list: CSV, tab-separated, xlsx, or one login a line
+    file: PathBuf,
+    /// Print what was understood and what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Also withdraw the students who are not in the file; a later import brings them back
+    #[arg(long)]
+    sync: bool,
+    /// The column that holds the logins, by its header or its number
+    #[arg(long, value_name = "COLUMN")]
+    login_column: Option<String>,
+    /// Give these students no partners, whatever the file's groups are
+    #[arg(long)]
+    no_groups: bool,
+    /// Take only the groups whose names start with this for partners
+    #[arg(long, value_name = "TEXT", conflicts_with = "no_groups")]
+    group_prefix: Option<String>,
+    /// What to do with a login that somebody has already registered [default: refuse the import]
+    #[arg(long, value_name = "CHOICE")]
+    registered: Option<Registered>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Registered {
+    /// It is that student's own account: put it on the roster as it is
+    Keep,
+    /// It may be somebody else's: delete it, and give the student a new one
+    Replace,
+}
+
+pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
+    let password_file = PasswordFile::new(out)?;
+    let roster = read(args)?;
+    let registered = args.registered.map(|choice| match choice {
+        Registered::Keep => plan::Registered::Keep,
+        Registered::Replace => plan::Registered::Replace,
+    });
+    let choices = Choices {
+        registered,
+        sync: args.sync,
+    };
+    if args.dry_run {
+        preview(&roster, choices, data, out)
+    } else {
+        import(&roster, choices, data, password_file)
+    }
+}
+
+fn read(args: &Args) -> anyhow::Result<Roster> {
+    let (path, mut bytes) = (args.file.display(), Vec::new());
+    File::open(&args.file)
+        .and_then(|file| {
+            file.take(roster::MAX_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        })
+        .map_err(|error| anyhow!("cannot read {path}: {error}"))?;
+    let groups = match &args.group_prefix {
+        Some(prefix) => Groups::StartingWith(prefix),
+        None if args.no_groups => Groups::None,
+        None => Groups::All,
+    };
+    let roster = roster::read_with(
+        &bytes,
+        Options {
+            login_column: args.login_column.as_deref(),
+            groups,
+        },
+    )
+    .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
+    tell(&roster.understood);
+    if args.no_groups {
+        tell("groups: ignored, as --no-groups asks");
+    }
+    Ok(roster)
+}
+
+fn import(
+    roster: &Roster,
+    choices: Choices,
+    data: &Path,
+    password_file: PasswordFile,
+) -> anyhow::Result<()> {
+    let mut store = Store::open(data, Opening::Create)?;
+    password_file.recover(&mut store)?;
+    let (mut fresh, mut told) = (Vec::new(), Vec::new());
+    // Hashing is slow, so the data file is unlocked for it and may change. The plan that counts is the last.
+    loop {
+        let transaction = store.write().map_err(unchanged)?;
+        let plan = Plan::new(&roster.students, transaction.known_accounts()?, choices);
+        let (mut report, new) = (plan.report()?, plan.new_accounts());
+        report.retain(|line| !told.contains(line));
+        if fresh.len() < new {
+            drop(transaction);
+            report.iter().for_each(tell);
+            told.extend(report);
+            fresh.extend(credentials::invent(new - fresh.len())?);
+            continue;
+        }
+        let rows = apply(&transaction, &plan, &fresh).map_err(unchanged)?;
+        roster
+            .grade_headings
+            .iter()
+            .try_for_each(|heading| transaction.add_grade_heading(heading))
+            .map_err(unchanged)?;
+        password_file.commit(transaction, &rows)?;
+        report.iter().for_each(tell);
+        let (known, withdrawn) = (plan.entries.len() - new, withdrawals(&plan, "withdrew"));
+        tell(format_args!(
+            "Created {new} and updated {known} accounts in {}{withdrawn}.",
+            data.display()
+        ));
+        return Ok(());
+    }
+}
+
+/// `fresh` has enough for the new accounts, whose rows are returned.
+fn apply<'a>(
+    transaction: &Transaction<'_>,
+    plan: &'a Plan,
+    fresh: &'a [Credential],
+) -> store::Result<Vec<Row<'a>>> {
+    let mut rows = Vec::new();
+    for (entry, Credential { password, hash }) in plan
+        .entries
+        .iter()
+        .filter(|entry| entry.needs_account)
+        .zip(fresh)
+    {
+        if let Some(replaced) = &entry.account {
+            transaction.remove_account(replaced.id)?;
+        }
+        transaction.set_student(
+            transaction.add_account(entry.login(), hash)?.id,
+            &entry.details,
+        )?;
+        rows.push(Row {
+            login: entry.login(),
+            password,
+            details: &entry.details,
+        });
+    }
+    for entry in plan
+        .entries
+        .iter()
+        .filter(|entry| !entry.needs_account && entry.stored() != Some(&entry.details))
+    {
+        entry
+            .account
+            .iter()
+            .try_for_each(|account| transaction.set_student(account.id, &entry.details))?;
+    }
+    plan.withdrawals()
+        .try_for_each(|student| transaction.set_student(student.id, &student.details))?;
+    Ok(rows)
+}
+
+fn preview(
+    roster: &Roster,
+    choices: Choices,
+    data: &Path,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let accounts = if data.exists() {
+        Store::open(data, Opening::Read)?.read()?.known_accounts()?
+    } else {
+        Vec::new()
+    };
+    let plan = Plan::new(&roster.students, accounts, choices);
+    let mut sheet = Sheet::new(out)?;
+    sheet.row([
+        "name",
+        "full_name",
+        "student_id",
+        "section",
+        "group",
+        "account",
+        "email",
+        "change",
+    ])?;
+    for entry in &plan.entries {
+        let account = match entry.stored() {
+            None if entry.is_registered_by_somebody() => "registered by somebody",
+            None => "new",
+            Some(stored) if stored.withdrawn => "withdrawn",
+            Some(_) => "on the roster",
+        };
+        let (login, details) = (entry.student.login.as_str(), &entry.student.details);
+        let [full_name, id, section, group] = details.cells();
+        sheet.row([
+            login,
+            full_name,
+            id,
+            section,
+            group,
+            account,
+            details.email_or(login),
+            &entry.change().to_string(),
+        ])?;
+    }
+    sheet.finish()?;
+    plan.report()?.iter().for_each(tell);
+    let (new, withdrawn) = (plan.new_accounts(), withdrawals(&plan, "withdraw"));
+    let known = plan.entries.len() - new;
+    tell(format_args!(
+        "This would create {new} and update {known} accounts{withdrawn}. Nothing was changed."
+    ));
+    Ok(())
+}
+
+fn withdrawals(plan: &Plan, verb: &str) -> String {
+    match plan.withdrawals().count() {
+        0 => String::new(),
+        count => format!(", and {verb} {count}"),
+    }
+}

@@ -1,0 +1,87 @@
+//! The teacher's subcommands.
+
+mod gradebook;
+mod import;
+mod lab_check;
+pub mod password_file;
+mod staff_link;
+mod status;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::bail;
+use clap::Subcommand;
+
+use crate::cli::output::Output;
+use crate::course::class::Class;
+use crate::course::lab::{self, Lab, LabFiles};
+use crate::course::storage::load_class;
+use crate::store::Transaction;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Create accounts from a class list
+    #[command(subcommand)]
+    Roster(RosterCommand),
+    /// Write or check a lab file
+    #[command(subcommand)]
+    Lab(LabCommand),
+    /// Print the grades of a lab, or of a folder of labs, as CSV
+    Gradebook(gradebook::Args),
+    /// Show how far each student has got with each task, and why they are stuck
+    Status(status::Args),
+    /// Print the address of the staff page, with its secret
+    StaffLink(staff_link::Args),
+}
+
+#[derive(Subcommand)]
+pub enum RosterCommand {
+    /// Create the accounts, and print the new ones' passwords as CSV
+    Import(import::Args),
+}
+
+#[derive(Subcommand)]
+pub enum LabCommand {
+    /// Print a commented lab file to start from
+    Example,
+    /// Print everybody's times as understood, and warnings; exit 1 on a mistake
+    Check(lab_check::Args),
+}
+
+#[derive(clap::Args)]
+struct LabFlag {
+    /// A lab file, or a folder of them
+    #[arg(long, env = "GUESSD_LAB", value_name = "FILE|FOLDER")]
+    lab: PathBuf,
+}
+
+pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()> {
+    match command {
+        Command::Roster(RosterCommand::Import(args)) => import::run(&args, data, out),
+        Command::Lab(LabCommand::Example) => Ok(out.write_all(lab::EXAMPLE.as_bytes())?),
+        Command::Lab(LabCommand::Check(args)) => lab_check::run(&args, data, out),
+        Command::Gradebook(args) => gradebook::run(&args, data, out),
+        Command::Status(args) => status::run(&args, data, out),
+        Command::StaffLink(args) => staff_link::run(&args, data, out),
+    }
+}
+
+impl LabFlag {
+    /// Fails if there is a mistake, or no lab.
+    fn open(&self) -> anyhow::Result<LabFiles> {
+        let files = LabFiles::open(&self.lab).map_err(anyhow::Error::msg)?;
+        if files.labs().is_empty() {
+            bail!("the folder {} has no *.toml file", self.lab.display());
+        }
+        Ok(files)
+    }
+}
+
+fn class_of(labs: &[Arc<Lab>], transaction: &Transaction<'_>) -> anyhow::Result<Class> {
+    Ok(load_class(
+        transaction,
+        labs.iter().flat_map(|lab| lab.logins()),
+    )?)
+}

@@ -1,0 +1,206 @@
+//! `guessd status`.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{anyhow, bail};
+use jiff::Timestamp;
+
+use super::{LabFlag, class_of};
+use crate::cli::output::Output;
+use crate::cli::spreadsheet::Sheet;
+use crate::course::class::Student;
+use crate::course::credit::Assessment;
+use crate::course::lab::Policy;
+use crate::course::status::Status;
+use crate::course::storage::load_class;
+use crate::course::task::Task;
+use crate::store::{Opening, Store};
+
+/// A terminal gets the columns up to `last_seen`, and the rest in words below the table.
+const COLUMNS: [&str; 15] = [
+    "name",
+    "full_name",
+    "section",
+    "lab",
+    "task",
+    "state",
+    "rounds",
+    "best_run",
+    "why",
+    "last_seen",
+    "message",
+    "credit",
+    "completed",
+    "closes",
+    "note",
+];
+const TABLE_COLUMNS: usize = 10;
+
+type Row = [String; COLUMNS.len()];
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    labs: LabFlag,
+    /// Only this section
+    #[arg(long)]
+    section: Option<String>,
+    /// Only this student
+    name: Option<String>,
+}
+
+pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
+    let (labs, mut store) = (args.labs.open()?.labs(), Store::open(data, Opening::Read)?);
+    let (section, transaction) = (args.section.as_deref(), store.read()?);
+    let class = match &args.name {
+        Some(name) => load_class(
+            &transaction,
+            labs.iter()
+                .flat_map(|lab| lab.logins())
+                .chain([name.as_str()]),
+        )?,
+        None => class_of(&labs, &transaction)?,
+    };
+    section
+        .map(|section| class.check_section(section))
+        .transpose()
+        .map_err(anyhow::Error::msg)?;
+    let students: Vec<&Student> = match &args.name {
+        Some(name) => match class
+            .named(name)
+            .ok_or_else(|| anyhow!("there is no account {name:?}"))?
+        {
+            student if section.is_some_and(|section| !student.is_in(section)) => {
+                bail!("{name} is not in that section")
+            }
+            student => vec![student],
+        },
+        None => class.students().collect(),
+    };
+
+    let (class, is_terminal) = (&class, out.is_terminal());
+    let write_time = if is_terminal {
+        Policy::show
+    } else {
+        Policy::stamp
+    };
+    let rows = students.iter().flat_map(|student| {
+        let labs = labs
+            .iter()
+            .filter(|lab| args.name.is_some() || student.belongs_in(lab, section));
+        labs.flat_map(move |lab| {
+            let assessment = Assessment::new(lab, class, student);
+            lab.tasks
+                .iter()
+                .map(move |task| row(&assessment, task, write_time))
+        })
+    });
+    if is_terminal {
+        return Ok(write_table(
+            &rows.collect::<Vec<_>>(),
+            args.name.is_some(),
+            out,
+        )?);
+    }
+    let mut sheet = Sheet::new(out)?;
+    sheet.row(COLUMNS)?;
+    rows.into_iter().try_for_each(|row| sheet.row(row))?;
+    Ok(sheet.finish()?)
+}
+
+fn row(
+    assessment: &Assessment<'_>,
+    task: &Task,
+    write_time: fn(&Policy, Timestamp) -> String,
+) -> Row {
+    let (
+        student,
+        Status {
+            state,
+            credit,
+            attempts,
+        },
+    ) = (assessment.student, assessment.status(task));
+    let time = |time: Option<_>| {
+        time.map(|time| write_time(&assessment.lab.policy, time))
+            .unwrap_or_default()
+    };
+    let (why, message) = attempts
+        .failure
+        .map(|failure| (failure.why.to_string(), failure.message))
+        .unwrap_or_default();
+    [
+        student.name().to_string(),
+        student
+            .details()
+            .and_then(|details| details.full_name.clone())
+            .unwrap_or_default(),
+        student
+            .details()
+            .and_then(|details| details.section.clone())
+            .unwrap_or_default(),
+        assessment.lab.id.clone(),
+        task.name.clone(),
+        <&str>::from(state).into(),
+        attempts.rounds.to_string(),
+        attempts.best_run.to_string(),
+        why,
+        time(attempts.last_seen.or(assessment.last_visit())),
+        message,
+        credit.percent.to_string(),
+        time(credit.completion.map(|(at, _)| at)),
+        time(assessment.terms.closes.map(|closes| closes.timestamp())),
+        assessment.note(task, &credit),
+    ]
+}
+
+/// For one student, the words below the table also give each completion's time beside its deadline.
+fn write_table(rows: &[Row], is_one_student: bool, out: &mut impl Write) -> io::Result<()> {
+    let mut table = comfy_table::Table::new();
+    table
+        .load_style(comfy_table::presets::NOTHING)
+        .set_header(&COLUMNS[..TABLE_COLUMNS]);
+    table.add_rows(rows.iter().map(|row| &row[..TABLE_COLUMNS]));
+    table
+        .column_iter_mut()
+        .for_each(|column| _ = column.set_padding((0, 2)));
+    writeln!(out, "{}", table.trim_fmt())?;
+    let mut gap = "\n";
+    for [
+        name,
+        _,
+        _,
+        lab,
+        task,
+        ..,
+        message,
+        _,
+        completed,
+        closes,
+        note,
+    ] in rows
+    {
+        let times = match (completed.as_str(), closes.as_str()) {
+            _ if !is_one_student || completed.is_empty() || note.contains(completed.as_str()) => {
+                String::new()
+            }
+            (completed, "") => format!("completed {completed}"),
+            (completed, closes) => format!("completed {completed}, deadline {closes}"),
+        };
+        let parts: Vec<_> = [&times, note, message]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .cloned()
+            .collect();
+        if !parts.is_empty() {
+            writeln!(
+                out,
+                "{}{name} {lab} {task}: {}",
+                std::mem::take(&mut gap),
+                parts.join("; ")
+            )?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,248 @@
+//! The running labs, and what the students have done in them. A server with no lab keeps nothing here.
+
+mod overview;
+mod recent_lines;
+mod reload;
+mod saving;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use jiff::Timestamp;
+use parking_lot::{Mutex, RwLock};
+
+use self::overview::PassCounts;
+use self::recent_lines::LineBuffers;
+pub use self::recent_lines::{Direction, RecentLines};
+use self::saving::Queue;
+use crate::course::class::{Class, Login, Student};
+use crate::course::credit::Assessment;
+use crate::course::lab::Lab;
+pub use crate::course::recording::Verdict;
+use crate::course::storage::StaffLink;
+use crate::course::task::{Failure, Task};
+use crate::protocol::player::{AccountId, Player};
+use crate::server::accounts::Accounts;
+
+pub struct Classroom {
+    labs: RwLock<Arc<[Arc<Lab>]>>,
+    version: AtomicU64,
+    /// Those in the lab files as they are now, for which the last good versions stand in.
+    mistakes: Mutex<Vec<String>>,
+    state: Mutex<State>,
+    lines: Mutex<LineBuffers>,
+    staff_link: Mutex<Option<StaffLink>>,
+    accounts: Arc<Accounts>,
+}
+
+#[derive(Default)]
+struct State {
+    class: Class,
+    /// How many connections each student has.
+    online: HashMap<AccountId, u32>,
+    queue: Queue,
+    counts: PassCounts,
+}
+
+/// The student counts as online until it is dropped.
+pub struct Attendance {
+    classroom: Arc<Classroom>,
+    id: AccountId,
+}
+
+impl Classroom {
+    /// The class comes from the data file, through [`Persistent`](crate::store::Persistent).
+    pub fn new(labs: Vec<impl Into<Arc<Lab>>>, accounts: Arc<Accounts>) -> Self {
+        Self {
+            labs: RwLock::new(labs.into_iter().map(Into::into).collect()),
+            version: AtomicU64::new(0),
+            mistakes: Mutex::default(),
+            state: Mutex::default(),
+            lines: Mutex::default(),
+            staff_link: Mutex::default(),
+            accounts,
+        }
+    }
+
+    pub fn labs(&self) -> Arc<[Arc<Lab>]> {
+        Arc::clone(&self.labs.read())
+    }
+
+    /// Changes whenever [`Self::labs`] does. It takes no lock.
+    pub fn version(&self) -> u64 {
+        self.version.load(Ordering::Acquire)
+    }
+
+    pub fn mistakes(&self) -> Vec<String> {
+        self.mistakes.lock().clone()
+    }
+
+    /// Those in which a completion at `now` would earn something.
+    pub fn labs_open_to(&self, id: Option<AccountId>, now: Timestamp) -> Vec<Arc<Lab>> {
+        let labs = self.labs();
+        self.read_student(id, |_, student| {
+            labs.iter()
+                .filter(|lab| student.terms(lab).is_open(now))
+                .cloned()
+                .collect()
+        })
+    }
+
+    /// `read` runs under the classroom's lock, and is told who is online.
+    pub fn read<T>(&self, read: impl FnOnce(&Class, &dyn Fn(AccountId) -> bool) -> T) -> T {
+        let state = self.state.lock();
+        read(&state.class, &|id| state.online.contains_key(&id))
+    }
+
+    /// `read` runs under the classroom's lock, and sees only the credit that is on disk.
+    pub fn assess<T>(
+        &self,
+        id: Option<AccountId>,
+        lab: &Lab,
+        read: impl FnOnce(&Assessment<'_>) -> T,
+    ) -> T {
+        self.read_student(id, |class, student| {
+            read(&Assessment::new(lab, class, student))
+        })
+    }
+
+    /// Stores the completion whether or not it earns anything. Unless the verdict says that it is saved, it goes
+    /// into the next commit, and the reply must wait for a receipt.
+    pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Verdict {
+        let State { class, queue, .. } = &mut *self.state.lock();
+        self.student(class, id);
+        let (verdict, changed) = class
+            .complete(id, lab, task, now)
+            .expect("the student was just added");
+        for id in changed {
+            queue.add_work(
+                id,
+                &lab.name,
+                self.student(class, id).work_mut(&lab.name, &task.name),
+            );
+        }
+        verdict
+    }
+
+    /// Counts a round, after which the connection's run was `run` rounds long.
+    pub fn note_round(
+        &self,
+        id: AccountId,
+        lab: &Lab,
+        task: &Task,
+        run: u64,
+        failure: Option<&Failure>,
+    ) {
+        self.note_attempt(id, lab, task, Some(run), failure);
+    }
+
+    /// Counts no round.
+    pub fn note_failure(&self, id: AccountId, lab: &Lab, task: &Task, failure: &Failure) {
+        self.note_attempt(id, lab, task, None, Some(failure));
+    }
+
+    /// Until the next good login, the student's open tasks show `bad_login`.
+    pub fn note_failed_login(&self, id: AccountId) {
+        if self.has_labs() {
+            self.note_login(&mut self.state.lock(), id, true);
+        }
+    }
+
+    /// For a good login.
+    pub fn attend(self: &Arc<Self>, id: AccountId) -> Attendance {
+        let mut state = self.state.lock();
+        *state.online.entry(id).or_default() += 1;
+        if self.has_labs() {
+            self.note_login(&mut state, id, false);
+        }
+        Attendance {
+            classroom: Arc::clone(self),
+            id,
+        }
+    }
+
+    pub fn is_staff_secret(&self, secret: &[u8]) -> bool {
+        self.staff_link
+            .lock()
+            .as_ref()
+            .is_some_and(|link| link.has_secret(secret))
+    }
+
+    fn has_labs(&self) -> bool {
+        !self.labs.read().is_empty()
+    }
+
+    fn note_attempt(
+        &self,
+        id: AccountId,
+        lab: &Lab,
+        task: &Task,
+        run: Option<u64>,
+        failure: Option<&Failure>,
+    ) {
+        let now = Timestamp::now();
+        let State { class, queue, .. } = &mut *self.state.lock();
+        let work = self.student(class, id).work_mut(&lab.name, &task.name);
+        work.attempts.see(now);
+        if let Some(run) = run {
+            work.attempts.rounds = work.attempts.rounds.saturating_add(1);
+            work.attempts.best_run = work.attempts.best_run.max(run);
+        }
+        if let Some(failure) =
+            failure.filter(|&failure| work.attempts.failure.as_deref() != Some(failure))
+        {
+            work.attempts.failure = Some(failure.clone().into());
+        }
+        queue.add_work(id, &lab.name, work);
+    }
+
+    fn note_login(&self, state: &mut State, id: AccountId, has_failed: bool) {
+        self.student(&mut state.class, id).last_login = Some(Login {
+            at: Timestamp::now(),
+            has_failed,
+        });
+        state.queue.add_login(id);
+    }
+
+    fn read_student<T>(
+        &self,
+        id: Option<AccountId>,
+        read: impl FnOnce(&Class, &Student) -> T,
+    ) -> T {
+        let class = &mut self.state.lock().class;
+        if let Some(id) = id.filter(|_| self.has_labs()) {
+            self.student(class, id);
+        }
+        read(
+            class,
+            id.and_then(|id| class.get(id)).unwrap_or(&Student::guest()),
+        )
+    }
+
+    /// An account that is not on the roster joins the class when it first comes.
+    fn student<'a>(&self, class: &'a mut Class, id: AccountId) -> &'a mut Student {
+        if class.get(id).is_none() {
+            return class.set(id, self.accounts.own_name(Player::Account(id)), None);
+        }
+        class.get_mut(id).expect("it is there")
+    }
+}
+
+impl Drop for Attendance {
+    fn drop(&mut self) {
+        let state = &mut *self.classroom.state.lock();
+        let connections = state.online.entry(self.id).or_insert(1);
+        *connections -= 1;
+        if *connections == 0 {
+            state.online.remove(&self.id);
+        }
+        let login = state
+            .class
+            .get(self.id)
+            .and_then(|student| student.last_login);
+        if login.is_some_and(|login| !login.has_failed) {
+            self.classroom.note_login(state, self.id, false);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Follows edits to the lab files, and logs how each version was understood.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tracing::{error, info, warn};
+
+use super::Classroom;
+use crate::course::class::Class;
+use crate::course::lab::{Lab, LabFiles, Timing};
+use crate::course::warnings;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// An editor may empty or remove a file before it writes it, so a change is read once it has lasted for one poll,
+/// or after this many.
+const MOST_POLLS_TO_SETTLE: u32 = 3;
+
+impl Classroom {
+    /// Logs the deadlines and the warnings. Call it once the class is loaded.
+    pub fn log_labs(&self, files: &LabFiles) {
+        let labs = self.labs();
+        if labs.is_empty() {
+            warn!("the folder of labs has no *.toml file yet");
+        }
+        self.log(&labs, files);
+        let now = Timestamp::now();
+        let closings =
+            self.read(|class, _| labs.iter().map(|lab| closed_at(lab, class, now)).collect());
+        let closings: Vec<_> = Option::unwrap_or_default(closings);
+        if let Some((lab, closes)) = labs.iter().zip(closings).max_by_key(|&(_, closes)| closes) {
+            warn!(
+                "the lab {:?} closed at {closes}, so no pass will count; change `closes` in its file",
+                lab.name
+            );
+        }
+    }
+
+    /// Runs until it is dropped.
+    pub async fn watch(self: Arc<Self>, mut files: LabFiles) {
+        let (mut seen, mut polls) = (None, 0);
+        loop {
+            tokio::time::sleep(POLL_INTERVAL).await;
+            let classroom = Arc::clone(&self);
+            let poll = tokio::task::spawn_blocking(move || match files.changes() {
+                None => (files, None, 0),
+                changes if changes != seen && polls < MOST_POLLS_TO_SETTLE => {
+                    (files, changes, polls + 1)
+                }
+                _ => {
+                    files.read_again();
+                    classroom.take_over(&files);
+                    (files, None, 0)
+                }
+            });
+            let Ok(polled) = poll.await else { return };
+            (files, seen, polls) = polled;
+        }
+    }
+
+    fn take_over(&self, files: &LabFiles) {
+        let (earlier, labs) = (self.labs(), files.labs());
+        let is_new = |lab: &&Arc<Lab>| !earlier.iter().any(|earlier| Arc::ptr_eq(earlier, lab));
+        let changed: Vec<_> = labs.iter().filter(is_new).cloned().collect();
+        if !changed.is_empty() || labs.len() != earlier.len() {
+            *self.labs.write() = labs[..].into();
+            self.version.fetch_add(1, Ordering::Release);
+            self.log(&changed, files);
+        }
+        for lab in &changed {
+            info!("lab {} is in effect as its file now stands", lab.id);
+        }
+        for gone in earlier
+            .iter()
+            .filter(|earlier| !labs.iter().any(|lab| lab.id == earlier.id))
+        {
+            info!(
+                "lab {} is gone with its file; the work done in it is kept",
+                gone.id
+            );
+        }
+        let known = std::mem::replace(&mut *self.mistakes.lock(), files.mistakes().into());
+        for mistake in files
+            .mistakes()
+            .iter()
+            .filter(|mistake| !known.contains(mistake))
+        {
+            error!("{mistake}. The last good version, if there is one, stays in effect");
+        }
+    }
+
+    fn log(&self, labs: &[Arc<Lab>], files: &LabFiles) {
+        for lab in labs {
+            let named: Vec<_> = lab
+                .logins()
+                .filter_map(|login| self.accounts.named(&login.parse().ok()?))
+                .collect();
+            let (schedule, doubts) = {
+                let class = &mut self.state.lock().class;
+                named
+                    .iter()
+                    .for_each(|account| _ = self.student(class, account.id));
+                (lab.schedule(class), warnings::against_class(lab, class))
+            };
+            schedule
+                .iter()
+                .for_each(|line| info!("lab {}, {line}", lab.id));
+            for warning in [warnings::in_file(lab), doubts, warnings::of_tasks(lab)].concat() {
+                warn!("lab {}: {warning}", lab.id);
+            }
+        }
+        // Before its first pass, a single lab would always draw this one.
+        if files.is_folder()
+            && let Some(warning) =
+                self.read(|class, _| warnings::of_other_labs(&files.labs(), true, class))
+        {
+            warn!("{warning}");
+        }
+    }
+}
+
+/// The last closing time, if nobody can earn anything any more.
+fn closed_at(lab: &Lab, class: &Class, now: Timestamp) -> Option<Timestamp> {
+    let policy = &lab.policy;
+    let sections = policy
+        .sections
+        .keys()
+        .map(|section| policy.section_terms(Some(section)));
+    let students = policy
+        .students
+        .keys()
+        .filter_map(|login| class.named(login))
+        .map(|student| student.terms(lab));
+    let all = [policy.section_terms(None)]
+        .into_iter()
+        .chain(sections)
+        .chain(students);
+    let closings = all.map(|terms| {
+        terms
+            .closes
+            .filter(|_| terms.timing(now) == Timing::TooLate)
+    });
+    Some(
+        closings
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .max()?
+            .timestamp(),
+    )
+}

@@ -1,0 +1,178 @@
+//! What goes into each commit. A completion that changes credit goes into the next one. Attempts, logins and
+//! repeats go about once a second, so that a looping program costs the disk no more than a careful one.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Classroom, State};
+use crate::course::class::Work;
+use crate::course::completions::Completions;
+use crate::course::storage::{self, StaffLink};
+use crate::protocol::player::AccountId;
+use crate::store::{ChangeLog, Changes, Persistent, Result, Transaction};
+
+const LAZY_INTERVAL: Duration = Duration::from_millis(750);
+/// Bounds how long the rows that nobody waits for can hold up a commit that somebody does.
+const MOST_LAZY_ROWS: usize = 2000;
+
+/// An account, a lab's name and a task's.
+type WorkKey = (AccountId, Box<str>, Arc<str>);
+
+#[derive(Default)]
+pub struct Queue {
+    urgent: BTreeSet<WorkKey>,
+    /// Each key once, longest waiting first.
+    lazy: VecDeque<WorkKey>,
+    logins: BTreeSet<AccountId>,
+    last_lazy_save: Option<Instant>,
+    is_stopping: bool,
+}
+
+impl Queue {
+    pub fn add_work(&mut self, id: AccountId, lab: &str, work: &mut Work) {
+        if work.unsaved.is_some() {
+            self.urgent.insert((id, lab.into(), Arc::clone(&work.task)));
+        } else if !std::mem::replace(&mut work.is_queued, true) {
+            self.lazy
+                .push_back((id, lab.into(), Arc::clone(&work.task)));
+        }
+    }
+
+    pub fn add_login(&mut self, id: AccountId) {
+        self.logins.insert(id);
+    }
+}
+
+impl Classroom {
+    /// From here on every commit takes all that is unsaved. Call it before the last one.
+    pub fn flush(&self) {
+        self.state.lock().queue.is_stopping = true;
+    }
+}
+
+impl Persistent for Classroom {
+    fn reload(&self, transaction: &Transaction<'_>) -> Result<()> {
+        let class =
+            storage::load_class(transaction, self.labs().iter().flat_map(|lab| lab.logins()))?;
+        *self.staff_link.lock() = StaffLink::load(transaction)?;
+        let mut state = self.state.lock();
+        state.class = class;
+        state.counts.forget_all();
+        Ok(())
+    }
+
+    fn catch_up(&self, transaction: &Transaction<'_>, changed: &ChangeLog) -> Result<()> {
+        *self.staff_link.lock() = StaffLink::load(transaction)?;
+        let ids: BTreeSet<_> = ["players", "students", "passes"]
+            .iter()
+            .flat_map(|topic| changed.ids(topic))
+            .collect();
+        let mut details = if changed.has("students") {
+            Some(transaction.students()?)
+        } else {
+            None
+        };
+        for &id in ids {
+            let account = transaction.account_with_id(id)?;
+            let State { class, counts, .. } = &mut *self.state.lock();
+            counts.forget_all();
+            let Some(account) = account else {
+                class.remove(id);
+                self.lines.lock().remove(id);
+                continue;
+            };
+            let details = match &mut details {
+                Some(all) => all.remove(&id),
+                None => class.get(id).and_then(|student| student.details().cloned()),
+            };
+            class.set(id, account.name.into(), details);
+        }
+        for &id in changed.ids("passes") {
+            storage::load_passes(transaction, id, &mut self.state.lock().class)?;
+        }
+        Ok(())
+    }
+
+    fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
+        let State { class, queue, .. } = &mut *self.state.lock();
+        let (mut work, mut logins) = (std::mem::take(&mut queue.urgent), BTreeSet::new());
+        if queue.is_stopping
+            || queue
+                .last_lazy_save
+                .is_none_or(|last| last.elapsed() >= LAZY_INTERVAL)
+        {
+            queue.last_lazy_save = Some(Instant::now());
+            let rows = if queue.is_stopping {
+                queue.lazy.len()
+            } else {
+                queue.lazy.len().min(MOST_LAZY_ROWS)
+            };
+            for (id, lab, task) in queue.lazy.drain(..rows) {
+                let Some(student) = class.get_mut(id) else {
+                    continue;
+                };
+                student.work_mut(&lab, &task).is_queued = false;
+                work.insert((id, lab, task));
+            }
+            logins = std::mem::take(&mut queue.logins);
+        }
+        let is_empty = work.is_empty() && logins.is_empty();
+        (!is_empty).then(|| {
+            Box::new(Batch {
+                classroom: self,
+                work,
+                logins,
+                written: Vec::new(),
+            }) as _
+        })
+    }
+}
+
+/// It holds keys, and reads the rows as it writes them, so that they have any rename that has just come in.
+struct Batch<'a> {
+    classroom: &'a Classroom,
+    work: BTreeSet<WorkKey>,
+    logins: BTreeSet<AccountId>,
+    /// The completions that start to count with this commit.
+    written: Vec<(WorkKey, Completions)>,
+}
+
+impl Changes for Batch<'_> {
+    fn write(&mut self, transaction: &Transaction<'_>) -> Result<()> {
+        for key @ (id, lab, task) in &self.work {
+            let Some(work) = self
+                .classroom
+                .read(|class, _| class.get(*id)?.work(lab, task).cloned())
+            else {
+                continue;
+            };
+            storage::save_work(transaction, *id, lab, &work)?;
+            self.written
+                .extend(work.unsaved.map(|completions| (key.clone(), *completions)));
+        }
+        for &id in &self.logins {
+            if let Some(login) = self.classroom.read(|class, _| class.get(id)?.last_login) {
+                storage::save_login(transaction, id, login)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn committed(self: Box<Self>) {
+        let State { class, counts, .. } = &mut *self.classroom.state.lock();
+        for ((id, lab, task), completions) in self.written {
+            let Some(student) = class.get_mut(id) else {
+                continue;
+            };
+            student.work_mut(&lab, &task).set_saved(completions);
+            counts.forget_lab(&lab);
+        }
+    }
+
+    fn failed(mut self: Box<Self>) {
+        let queue = &mut self.classroom.state.lock().queue;
+        queue.urgent.append(&mut self.work);
+        queue.logins.append(&mut self.logins);
+    }
+}

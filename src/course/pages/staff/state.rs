@@ -1,0 +1,183 @@
+//! The staff page's JSON. Moments are Unix seconds, and `now` lets the page ignore its own clock.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Filter;
+use crate::course::credit::Assessment;
+use crate::course::lab::Lab;
+use crate::course::live::{Classroom, Direction};
+use crate::course::status::{Progress, Stage, Status};
+use crate::course::warnings;
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    full_name: Option<String>,
+    section: Option<String>,
+    on_roster: bool,
+    online: bool,
+    stage: &'static str,
+    passed: usize,
+    last_seen: Option<i64>,
+    stuck: Option<Stuck>,
+}
+
+#[derive(Serialize)]
+struct Stuck {
+    task: String,
+    why: &'static str,
+    message: String,
+    since: i64,
+}
+
+/// Everybody in one lab, or in one section of it.
+pub fn class(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<Value, String> {
+    let (lab, section) = (
+        chosen_lab(classroom, filter, now),
+        filter.section.as_deref(),
+    );
+    let labs: Vec<_> = classroom
+        .labs()
+        .iter()
+        .map(|lab| json!({"id": lab.id, "name": lab.name}))
+        .collect();
+    let (sections, found) = classroom.read(|class, is_online| {
+        let found = lab.and_then(|lab| {
+            section
+                .map(|section| class.check_section(section))
+                .transpose()?;
+            // Somebody who has mistyped their login is online under a name that is on no list.
+            let students = class.students().filter(|student| {
+                student.belongs_in(&lab, section) || section.is_none() && is_online(student.id)
+            });
+            let rows = students.map(|student| {
+                row(
+                    &Assessment::new(&lab, class, student),
+                    is_online(student.id),
+                )
+            });
+            Ok((
+                rows.collect::<Vec<_>>(),
+                warnings::against_class(&lab, class),
+                lab,
+            ))
+        });
+        (
+            class
+                .sections()
+                .into_iter()
+                .map(str::to_owned)
+                .collect::<Vec<_>>(),
+            found,
+        )
+    });
+    // The choices and the mistakes are of use even when the lab that was asked for has gone.
+    let mut state = json!({"now": now.as_second(), "labs": labs, "sections": sections, "mistakes": classroom.mistakes()});
+    match found {
+        Ok((rows, doubts, lab)) => {
+            state["lab"] = json!({
+                "id": lab.id,
+                "tasks": lab.tasks.len(),
+                "times": lab.policy.section_terms(section).to_string(),
+                "sections": lab.policy.sections.keys().collect::<Vec<_>>(),
+                "warnings": ([warnings::in_file(&lab), doubts].concat()),
+            });
+            state["students"] = json!(rows);
+        }
+        Err(cause) => state["error"] = cause.into(),
+    }
+    Ok(state)
+}
+
+/// One student's tasks in one lab, and their last lines.
+pub fn student(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<Value, String> {
+    let lab = chosen_lab(classroom, filter, now)?;
+    let found = classroom.read(|class, is_online| {
+        let student = class.named(filter.name.as_deref()?)?;
+        let assessment = Assessment::new(&lab, class, student);
+        let tasks = lab.tasks.iter().map(|task| {
+            let Status {
+                state,
+                credit,
+                attempts,
+            } = assessment.status(task);
+            json!({
+                "name": task.name,
+                "state": <&str>::from(state),
+                "rounds": attempts.rounds,
+                "best_run": attempts.best_run,
+                "needed": task.rounds,
+                "why": attempts.failure.as_ref().map(|failure| <&str>::from(failure.why)),
+                "message": attempts.failure.map(|failure| failure.message),
+                "note": assessment.explain(&credit),
+            })
+        });
+        let state = json!({
+            "now": now.as_second(),
+            "student": row(&assessment, is_online(student.id)),
+            "times": assessment.terms.to_string(),
+            "tasks": tasks.collect::<Vec<_>>(),
+        });
+        Some((student.id, state))
+    });
+    let (id, mut state) = found.ok_or("No such student.")?;
+    let lines = classroom.lines_of(id).into_iter().map(
+        |line| json!({"sent": line.direction == Direction::In, "at": line.at.as_second(), "text": line.text}),
+    );
+    state["lines"] = lines.collect();
+    Ok(state)
+}
+
+fn chosen_lab(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<Arc<Lab>, String> {
+    match &filter.lab {
+        Some(id) => classroom.lab(id),
+        None => {
+            let current = classroom.current_labs(filter.section.as_deref(), now);
+            current
+                .into_iter()
+                .next()
+                .ok_or_else(|| "No lab is running.".into())
+        }
+    }
+}
+
+fn row(assessment: &Assessment<'_>, online: bool) -> Row {
+    let (
+        student,
+        Progress {
+            stage,
+            passed,
+            last_seen,
+            obstacle,
+        },
+    ) = (assessment.student, assessment.progress());
+    Row {
+        name: student.name().to_string(),
+        full_name: student
+            .details()
+            .and_then(|details| details.full_name.clone()),
+        section: student
+            .details()
+            .and_then(|details| details.section.clone()),
+        on_roster: student.is_enrolled(),
+        online,
+        stage: if online && stage == Stage::Absent {
+            Stage::Working
+        } else {
+            stage
+        }
+        .into(),
+        passed,
+        last_seen: last_seen.map(|time| time.as_second()),
+        stuck: obstacle.map(|obstacle| Stuck {
+            task: obstacle.task.name.clone(),
+            why: obstacle.failure.why.into(),
+            message: obstacle.failure.message,
+            since: obstacle.since.as_second(),
+        }),
+    }
+}

@@ -1,0 +1,418 @@
+//! Picks one league's pairs, so that everybody meets everybody about equally often, however fast they play.
+//!
+//! Each pair has a count of meetings. An entrant plays somebody whom it has met least. If all of those are in other
+//! games it waits for them, unless they are too slow to be worth it, and never longer than [`LONGEST_WAIT`].
+//!
+//! An entrant that never moves holds up nobody: a first game is against a house bot, and whoever skips a game, by leaving
+//! it without a move, must move before it is paired. Skipping gains nothing, since the opponent and the role stay.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use super::Participant;
+use crate::games::duel::{HouseBot, LEAGUE_MOVES};
+use crate::games::seed::Dice;
+use crate::protocol::player::AccountId;
+
+/// With room for the timer's next tick, within the five seconds that are promised.
+const LONGEST_WAIT: Duration = Duration::from_millis(4500);
+/// Anybody waits for a game that takes this long at most.
+const BRIEF_GAME: Duration = Duration::from_secs(10);
+/// A game's pace is judged without this much of its time, which a late start may take.
+const STARTING_TIME: Duration = Duration::from_secs(1);
+/// How long after a game its entrant is expected back.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// A latecomer makes up this many meetings with each opponent at most. Any more would hold up the others' games.
+const MOST_MADE_UP: u64 = 10;
+/// From this many meetings on, those met once more often are as good a choice. That makes the next opponent
+/// hard to foresee.
+const SLACK_FROM: u64 = 4;
+
+#[derive(Clone, Copy)]
+enum Activity {
+    /// It has been given a role, and gets an opponent once it has moved.
+    Seated,
+    Waiting,
+    Playing(Participant),
+    Away,
+}
+
+/// `S` identifies a seat.
+struct Entrant<S> {
+    seat: S,
+    activity: Activity,
+    since: Duration,
+    meetings: HashMap<Participant, u64>,
+    /// What its last game would have taken at its pace, or `None` if it skipped that game.
+    game_time: Option<Duration>,
+    /// The opponent and its own side in the game that it skipped, until it has played one.
+    skipped: Option<(Participant, usize)>,
+}
+
+/// An entrant who could be somebody's next opponent.
+struct Prospect {
+    id: AccountId,
+    game_time: Duration,
+    free_in: Duration,
+}
+
+/// A game to start, between the entrants in these seats.
+#[derive(Clone, Copy)]
+pub enum Pairing<S> {
+    Entrants(S, S),
+    House(S, HouseBot),
+}
+
+pub struct Matchmaker<S> {
+    pairs_entrants: bool,
+    entrants: BTreeMap<AccountId, Entrant<S>>,
+    most_meetings: u64,
+}
+
+impl<S: Copy> Matchmaker<S> {
+    pub fn new(pairs_entrants: bool) -> Self {
+        Self {
+            pairs_entrants,
+            entrants: BTreeMap::new(),
+            most_meetings: 0,
+        }
+    }
+
+    /// The seat of an entrant that is waiting or playing.
+    pub fn seat_of(&self, id: AccountId) -> Option<S> {
+        self.entrants
+            .get(&id)
+            .filter(|entrant| !matches!(entrant.activity, Activity::Away))
+            .map(|e| e.seat)
+    }
+
+    /// Starts a wait. `games` gives the entrant's games with each opponent, and is called only if it is unknown here.
+    /// Returns false if the entrant must move first.
+    pub fn arrive(
+        &mut self,
+        id: AccountId,
+        seat: S,
+        games: impl FnOnce() -> HashMap<Participant, u64>,
+        now: Duration,
+    ) -> bool {
+        let entrant = self.entrants.entry(id).or_insert_with(|| {
+            let meetings = games();
+            self.most_meetings = meetings
+                .values()
+                .copied()
+                .fold(self.most_meetings, u64::max);
+            let game_time = Some(Duration::ZERO);
+            Entrant {
+                seat,
+                activity: Activity::Away,
+                since: now,
+                meetings,
+                game_time,
+                skipped: None,
+            }
+        });
+        let is_ready = entrant.game_time.is_some() || entrant.meetings.is_empty();
+        let activity = if is_ready {
+            Activity::Waiting
+        } else {
+            Activity::Seated
+        };
+        (entrant.seat, entrant.activity, entrant.since) = (seat, activity, now);
+        is_ready
+    }
+
+    /// Starts the waits of those who had to move first, and have.
+    pub fn notice_first_moves(&mut self, has_moved: impl Fn(S) -> bool, now: Duration) {
+        for entrant in self.entrants.values_mut() {
+            if matches!(entrant.activity, Activity::Seated) && has_moved(entrant.seat) {
+                (entrant.activity, entrant.since) = (Activity::Waiting, now);
+            }
+        }
+    }
+
+    /// The side that the entrant takes if the choice is its own. `draw` is given a number that changes only when it
+    /// has played.
+    pub fn side_of(&self, id: AccountId, draw: impl FnOnce(u64) -> usize) -> usize {
+        let entrant = &self.entrants[&id];
+        entrant
+            .skipped
+            .map_or_else(|| draw(entrant.meetings.values().sum()), |(_, side)| side)
+    }
+
+    /// Ends the entrant's wait, or its game after so many moves. `left_side` is its side, if it ended the game early.
+    /// Returns the opponent, if it had one.
+    pub fn finish(
+        &mut self,
+        id: AccountId,
+        moves: u64,
+        left_side: Option<usize>,
+        now: Duration,
+    ) -> Option<Participant> {
+        let (entrant, made_up) = (
+            self.entrants.get_mut(&id)?,
+            self.most_meetings.saturating_sub(MOST_MADE_UP),
+        );
+        let opponent = if let Activity::Playing(opponent) = entrant.activity {
+            Some(opponent)
+        } else {
+            None
+        };
+        if opponent.is_some() && moves > 0 {
+            (entrant.game_time, entrant.skipped) =
+                (Some(game_time(now - entrant.since, moves)), None);
+        } else if let Some(skipped) = opponent.zip(left_side) {
+            (entrant.game_time, entrant.skipped) = (None, Some(skipped));
+        }
+        (entrant.activity, entrant.since) = (Activity::Away, now);
+        // Leaving without a move does not get an entrant past an opponent.
+        if let Some(opponent) = opponent.filter(|_| moves > 0) {
+            let meetings = (entrant.met(opponent) + 1).max(made_up);
+            entrant.meetings.insert(opponent, meetings);
+            self.most_meetings = self.most_meetings.max(meetings);
+        }
+        if !self.pairs_entrants {
+            self.entrants.remove(&id);
+        }
+        opponent
+    }
+
+    /// Whether nobody is waiting or playing.
+    pub fn is_empty(&self) -> bool {
+        self.entrants
+            .values()
+            .all(|entrant| matches!(entrant.activity, Activity::Away))
+    }
+
+    /// Whether it may be dropped: nobody is here or expected back.
+    pub fn is_idle(&self, now: Duration) -> bool {
+        let is_gone = |entrant: &Entrant<S>| now - entrant.since > LONGEST_PAUSE;
+        self.entrants
+            .values()
+            .all(|entrant| matches!(entrant.activity, Activity::Away) && is_gone(entrant))
+    }
+
+    /// Finds games for those who wait, or for one of them. Call it for each arrival, and for everybody a few times a
+    /// second. `moves_at` gives the moves so far in a seat's game. Each game comes with its first seat's entrant.
+    pub fn pair(
+        &mut self,
+        only: Option<AccountId>,
+        moves_at: impl Fn(S) -> u64,
+        dice: &mut Dice,
+        now: Duration,
+    ) -> Vec<(AccountId, Pairing<S>)> {
+        let waiting: Vec<_> = match only {
+            Some(id) => vec![id],
+            None => self
+                .entrants
+                .keys()
+                .copied()
+                .filter(|&id| self.is_waiting(id))
+                .collect(),
+        };
+        let prospects = if self.pairs_entrants && !waiting.is_empty() {
+            self.prospects(moves_at, now)
+        } else {
+            Vec::new()
+        };
+        let mut pairings = Vec::new();
+        for id in waiting {
+            if self.is_waiting(id)
+                && let Some(opponent) = self.choose(id, &prospects, dice, now)
+            {
+                let seat = self.start(id, opponent, now);
+                let pairing = match opponent {
+                    Participant::House(bot) => Pairing::House(seat, bot),
+                    Participant::Entrant(other) => {
+                        Pairing::Entrants(seat, self.start(other, Participant::Entrant(id), now))
+                    }
+                };
+                pairings.push((id, pairing));
+            }
+        }
+        pairings
+    }
+
+    fn is_waiting(&self, id: AccountId) -> bool {
+        self.entrants
+            .get(&id)
+            .is_some_and(|entrant| matches!(entrant.activity, Activity::Waiting))
+    }
+
+    /// The opponent that the entrant skipped, unless that one has gone or has skipped a game too.
+    fn due(&self, entrant: &Entrant<S>, now: Duration) -> Option<Participant> {
+        let is_around = |other: &Entrant<S>| {
+            let has_gone =
+                matches!(other.activity, Activity::Away) && now - other.since > LONGEST_PAUSE;
+            other.skipped.is_none() && !has_gone
+        };
+        let (opponent, _) = entrant.skipped?;
+        opponent
+            .entrant()
+            .is_none_or(|id| self.entrants.get(&id).is_some_and(is_around))
+            .then_some(opponent)
+    }
+
+    fn prospects(&self, moves_at: impl Fn(S) -> u64, now: Duration) -> Vec<Prospect> {
+        let prospect = |(&id, entrant): (&AccountId, &Entrant<S>)| {
+            let elapsed = now - entrant.since;
+            let (game_time, free_in) = match entrant.activity {
+                Activity::Waiting if self.due(entrant, now).is_some() => return None,
+                Activity::Waiting if !entrant.meetings.is_empty() => {
+                    (Duration::ZERO, Duration::ZERO)
+                }
+                Activity::Waiting | Activity::Seated => return None,
+                Activity::Playing(_)
+                    if entrant.game_time.is_none() && entrant.meetings.is_empty() =>
+                {
+                    return None;
+                }
+                Activity::Away if elapsed > LONGEST_PAUSE => return None,
+                Activity::Away => (entrant.game_time?, Duration::ZERO),
+                Activity::Playing(_) => {
+                    let moves = moves_at(entrant.seat);
+                    let game_time = game_time(elapsed, moves);
+                    (
+                        game_time,
+                        game_time.mul_f64(1.0 - moves as f64 / LEAGUE_MOVES as f64),
+                    )
+                }
+            };
+            Some(Prospect {
+                id,
+                game_time,
+                free_in,
+            })
+        };
+        self.entrants.iter().filter_map(prospect).collect()
+    }
+
+    fn choose(
+        &self,
+        id: AccountId,
+        prospects: &[Prospect],
+        dice: &mut Dice,
+        now: Duration,
+    ) -> Option<Participant> {
+        let entrant = &self.entrants[&id];
+        // It has had its `OK`, so it can wait for longer than others.
+        if let Some(due) = self.due(entrant, now) {
+            return due
+                .entrant()
+                .is_none_or(|other| self.is_waiting(other))
+                .then_some(due);
+        }
+        let waits_for_it = |other: &Entrant<S>| {
+            matches!(other.activity, Activity::Waiting)
+                && self.due(other, now) == Some(Participant::Entrant(id))
+        };
+        if let Some((&other, _)) = self.entrants.iter().find(|(_, other)| waits_for_it(other)) {
+            return Some(Participant::Entrant(other));
+        }
+        let bots = HouseBot::all().map(Participant::House);
+        let prospects = if entrant.meetings.is_empty() {
+            &[]
+        } else {
+            prospects
+        };
+        // Two who had to move first may have been given the same role.
+        let can_play = |other: &AccountId| {
+            entrant
+                .game_time
+                .or(self.entrants[other].game_time)
+                .is_some()
+        };
+        let others = prospects.iter().map(|prospect| prospect.id);
+        let others = others
+            .filter(|&other| other != id && self.is_waiting(other))
+            .filter(can_play);
+        if now - entrant.since >= LONGEST_WAIT {
+            let free: Vec<_> = others.map(Participant::Entrant).chain(bots).collect();
+            let least = free.iter().map(|&opponent| entrant.met(opponent)).min()?;
+            return draw(
+                free.into_iter()
+                    .filter(|&opponent| entrant.met(opponent) == least)
+                    .collect(),
+                dice,
+                |_| true,
+            );
+        }
+        let most = self.most_acceptable(id, prospects);
+        let is_mutual = |other: Participant| {
+            other.entrant().is_none_or(|other_id| {
+                entrant.met(other) <= self.most_acceptable(other_id, prospects)
+            })
+        };
+        // Entrants come first, since a house bot is free at any time.
+        let others = others
+            .map(Participant::Entrant)
+            .filter(|&other| entrant.met(other) <= most)
+            .collect();
+        draw(others, dice, is_mutual).or_else(|| {
+            draw(
+                bots.filter(|&bot| entrant.met(bot) <= most).collect(),
+                dice,
+                |_| true,
+            )
+        })
+    }
+
+    /// The most meetings that an opponent may have had with `id`, given whom else it could wait for.
+    fn most_acceptable(&self, id: AccountId, prospects: &[Prospect]) -> u64 {
+        let entrant = &self.entrants[&id];
+        // Of two slow entrants, the one that waits is the one that has less to wait. That brings them into step.
+        let is_worth_waiting = |other: &&Prospect| {
+            let is_soon = |own: Duration| other.game_time <= BRIEF_GAME || other.free_in <= own / 2;
+            other.id != id && is_soon(entrant.game_time.unwrap_or_default())
+        };
+        let others = prospects
+            .iter()
+            .filter(is_worth_waiting)
+            .map(|other| Participant::Entrant(other.id));
+        let opponents = others.chain(HouseBot::all().map(Participant::House));
+        let least = opponents
+            .map(|opponent| entrant.met(opponent))
+            .min()
+            .unwrap_or(0);
+        least + u64::from(least >= SLACK_FROM)
+    }
+
+    /// Returns the entrant's seat.
+    fn start(&mut self, id: AccountId, opponent: Participant, now: Duration) -> S {
+        let entrant = self
+            .entrants
+            .get_mut(&id)
+            .expect("only an entrant is paired");
+        (entrant.activity, entrant.since) = (Activity::Playing(opponent), now);
+        entrant.seat
+    }
+}
+
+impl<S> Entrant<S> {
+    fn met(&self, opponent: Participant) -> u64 {
+        self.meetings.get(&opponent).copied().unwrap_or(0)
+    }
+}
+
+/// What a whole game takes at that pace.
+fn game_time(elapsed: Duration, moves: u64) -> Duration {
+    elapsed
+        .saturating_sub(STARTING_TIME)
+        .mul_f64(LEAGUE_MOVES as f64 / moves.max(1) as f64)
+}
+
+/// One of the choices that pass the test, at random. It tests as few as it can.
+fn draw(
+    mut choices: Vec<Participant>,
+    dice: &mut Dice,
+    test: impl Fn(Participant) -> bool,
+) -> Option<Participant> {
+    loop {
+        let choice = choices.swap_remove(dice.up_to(choices.len().checked_sub(1)? as u64) as usize);
+        if test(choice) {
+            return Some(choice);
+        }
+    }
+}

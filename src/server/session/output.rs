@@ -1,0 +1,189 @@
+//! The bytes that a session has yet to send, and the pauses among them.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::wire_log::WireLog;
+use crate::protocol::buffer_pool::BufferPool;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+
+/// No more lines are answered while this much waits, which bounds what a client that never reads can pile up.
+const MOST_BYTES: usize = 32 * 1024;
+const MOST_PAUSES: usize = 1024;
+/// Long enough for a client on the same machine to wake and read one piece alone.
+const DRILL_PAUSE: Duration = Duration::from_millis(1);
+/// Longer than a beginner would sleep in the hope of a whole line.
+const STALL: Duration = Duration::from_millis(1500);
+
+thread_local!(static POOL: BufferPool = const { BufferPool::new() });
+
+pub struct Output {
+    bytes: Vec<u8>,
+    /// The count of bytes sent before the first of `bytes`.
+    sent: u64,
+    /// In order, each with the count of bytes that go before it.
+    pauses: VecDeque<(u64, Pause)>,
+    /// Replies are cut at random, and CR apart from LF.
+    pub is_drilling: bool,
+    /// Each reply leaves this long after its line came.
+    pub delay: Option<Duration>,
+    /// When the latest input came.
+    pub last_arrival: Instant,
+    pub wire_log: Option<Box<WireLog>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pause {
+    /// It starts when the bytes before it have gone.
+    For(Duration),
+    Until(Instant),
+}
+
+impl Output {
+    pub fn new() -> Self {
+        Self {
+            bytes: Vec::new(),
+            sent: 0,
+            pauses: VecDeque::new(),
+            is_drilling: false,
+            delay: None,
+            last_arrival: Instant::now(),
+            wire_log: None,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, reply: Reply) {
+        if let Some(wire_log) = &mut self.wire_log {
+            wire_log.sent(&reply);
+        }
+        self.write(&reply);
+    }
+
+    /// The reply stops for a long while before a byte that the client needs.
+    pub fn push_with_stall(&mut self, reply: Reply) {
+        let place = self.end() + reply.needed_byte().unwrap_or(1) as u64;
+        self.push(reply);
+        let index = self.pauses.partition_point(|pause| pause.0 < place);
+        self.pauses.insert(index, (place, Pause::For(STALL)));
+    }
+
+    /// Whether the drill holds back more of a reply than its line end.
+    pub fn is_mid_reply(&self) -> bool {
+        self.is_drilling && self.bytes.len() > 2
+    }
+
+    pub fn extend(&mut self, replies: impl IntoIterator<Item = Reply>) {
+        replies.into_iter().for_each(|reply| self.push(reply));
+    }
+
+    pub fn refuse(&mut self, refusal: &Refusal) {
+        self.push_echo(refusal.reply(), refusal.reply().without_comment());
+    }
+
+    /// For a reply that may repeat a word of its line. If that line was hidden, the log gets `stand_in`.
+    pub fn push_echo(&mut self, reply: Reply, stand_in: Reply) {
+        if let Some(wire_log) = &mut self.wire_log {
+            let is_hidden = wire_log.hides_last_line();
+            wire_log.sent(if is_hidden { &stand_in } else { &reply });
+        }
+        self.write(&reply);
+    }
+
+    /// For telnet's commands, which are no reply.
+    pub fn push_bytes(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    #[inline]
+    fn write(&mut self, reply: &Reply) {
+        if self.bytes.capacity() == 0 {
+            self.bytes = POOL.with(BufferPool::take);
+        }
+        let start = self.end();
+        if let Some(pause) = self
+            .delay
+            .map(|delay| Pause::Until(self.last_arrival + delay))
+            && self.pauses.back().is_none_or(|last| last.1 != pause)
+        {
+            self.pauses.push_back((start, pause));
+        }
+        reply.write_to(&mut self.bytes);
+        if self.is_drilling {
+            self.cut_into_pieces(start);
+        }
+    }
+
+    #[cold]
+    fn cut_into_pieces(&mut self, mut place: u64) {
+        let before_line_feed = self.end() - 1;
+        while place < before_line_feed {
+            place = if rand::random() {
+                rand::random_range(place + 1..=before_line_feed)
+            } else {
+                before_line_feed
+            };
+            self.pauses.push_back((place, Pause::For(DRILL_PAUSE)));
+        }
+    }
+
+    fn end(&self) -> u64 {
+        self.sent + self.bytes.len() as u64
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.bytes.len() >= MOST_BYTES || self.pauses.len() >= MOST_PAUSES
+    }
+
+    /// The bytes up to the next pause.
+    pub fn due(&self) -> &[u8] {
+        &self.bytes[..self
+            .pauses
+            .front()
+            .map_or(self.bytes.len(), |(place, _)| (place - self.sent) as usize)]
+    }
+
+    pub fn mark_sent(&mut self, count: usize, now: Instant) {
+        self.bytes.drain(..count);
+        self.sent += count as u64;
+        self.update_pauses(now);
+        if self.bytes.is_empty() {
+            POOL.with(|pool| pool.give_back(&mut self.bytes));
+            self.skip_pauses();
+        }
+    }
+
+    pub fn paused_until(&self) -> Option<Instant> {
+        match self.pauses.front() {
+            Some(&(place, Pause::Until(time))) if place == self.sent => Some(time),
+            _ => None,
+        }
+    }
+
+    /// Starts a pause that the stream has reached, and ends one that is over.
+    pub fn update_pauses(&mut self, now: Instant) {
+        while let Some((_, pause)) = self
+            .pauses
+            .front_mut()
+            .filter(|(place, _)| *place == self.sent)
+        {
+            match *pause {
+                Pause::For(length) => *pause = Pause::Until(now + length),
+                Pause::Until(time) if time <= now => _ = self.pauses.pop_front(),
+                Pause::Until(_) => break,
+            }
+        }
+    }
+
+    pub fn skip_pauses(&mut self) {
+        self.pauses = VecDeque::new();
+    }
+}

@@ -1,0 +1,69 @@
+//! Writes one connection's lines to the log, no faster than a disk and the other connections can bear.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tracing::info;
+
+use crate::course::live::Direction;
+use crate::server::metrics::{Limit, Metrics};
+
+/// The rate for a client that never stops.
+const BYTES_A_SECOND: u32 = 8 * 1024;
+/// A client may run this far ahead of that rate, which is enough for a whole run of a task.
+const BURST: Duration = Duration::from_secs(24);
+/// What the log adds to a line: the time, the level and the connection.
+const LINE_OVERHEAD: usize = 80;
+/// After skipping, it waits until it may print for this long, so that the log shows stretches and not crumbs.
+const STRETCH: Duration = Duration::from_secs(1);
+
+pub struct Printer {
+    pub name: Arc<str>,
+    connection: u64,
+    /// When the lines printed so far would have ended at the steady rate.
+    caught_up_at: Instant,
+    skipped: u64,
+    metrics: Arc<Metrics>,
+}
+
+impl Printer {
+    pub fn new(connection: u64, name: Arc<str>, metrics: Arc<Metrics>) -> Self {
+        Self {
+            name,
+            connection,
+            caught_up_at: Instant::now(),
+            skipped: 0,
+            metrics,
+        }
+    }
+
+    pub fn print(&mut self, direction: Direction, line: &[u8]) {
+        let now = Instant::now();
+        if self.caught_up_at
+            > now
+                + if self.skipped > 0 {
+                    BURST - STRETCH
+                } else {
+                    BURST
+                }
+        {
+            if self.skipped == 0 {
+                self.metrics.count_limit(Limit::WireLog);
+            }
+            self.skipped += 1;
+            return;
+        }
+        self.report_skipped();
+        self.caught_up_at = self.caught_up_at.max(now)
+            + Duration::from_secs((line.len() + LINE_OVERHEAD) as u64) / BYTES_A_SECOND;
+        let arrow = if direction == Direction::In { '>' } else { '<' };
+        info!(target: "guessd::wire", connection = self.connection, "{} {arrow} {}", self.name, String::from_utf8_lossy(line));
+    }
+
+    pub fn report_skipped(&mut self) {
+        if let skipped @ 1.. = std::mem::take(&mut self.skipped) {
+            info!(target: "guessd::wire", connection = self.connection, "{} [{skipped} lines skipped: they came too fast to log]", self.name);
+        }
+    }
+}

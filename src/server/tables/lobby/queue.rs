@@ -1,0 +1,283 @@
+//! The public queue. Players are paired in order of arrival, but a pairing is final only once both have moved: whoever
+//! is kept waiting for a partner's first move can be given another partner. Nobody has been told a name by then.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Lobby, Occupant, SeatId, Table, TableId};
+use crate::games::seed::Seed;
+use crate::games::table::{Place, Reason, SeatRequest};
+use crate::protocol::player::Player;
+
+/// How long a first move waits for the partner's before another partner may take over.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// The same while somebody has lately left without a move, since a guest can come back as another.
+const SHORT_PATIENCE: Duration = Duration::from_millis(50);
+const LATELY: Duration = Duration::from_secs(10);
+/// After leaving so many partners in a row without a move, a player is paired only once they have moved.
+const STRIKES: u8 = 3;
+const MOST_NO_SHOWS: usize = 1024;
+/// A game between two players needs no chance.
+const UNUSED_SEED: Seed = Seed::Drawn([0; 16]);
+
+/// Tables are filed under their number of moves.
+#[derive(Default)]
+pub struct Queue {
+    /// Tables with one player.
+    lone: BTreeSet<(u64, TableId)>,
+    /// Tables with two players of whom one has made the first move, and when.
+    unanswered: BTreeMap<(u64, TableId), Duration>,
+    /// Players who have not moved since they last kept a partner waiting, with their strikes.
+    no_shows: VecDeque<(Player, u8)>,
+    last_no_show: Option<Duration>,
+}
+
+/// A player who could be given a partner.
+#[derive(Clone, Copy)]
+struct Offer {
+    table: TableId,
+    seat: SeatId,
+    side: usize,
+    player: Player,
+    has_moved: bool,
+    is_alone: bool,
+}
+
+impl Queue {
+    pub fn remove(&mut self, length: u64, id: TableId) {
+        self.lone.remove(&(length, id));
+        self.unanswered.remove(&(length, id));
+    }
+
+    fn must_move_first(&self, player: Player) -> bool {
+        self.no_shows.contains(&(player, STRIKES))
+    }
+
+    /// Returns the strikes that the player had.
+    fn clear_strikes(&mut self, player: Player) -> u8 {
+        let place = self.no_shows.iter().position(|no_show| no_show.0 == player);
+        place
+            .and_then(|place| self.no_shows.remove(place))
+            .map_or(0, |no_show| no_show.1)
+    }
+
+    fn add_strikes(&mut self, player: Player, strikes: u8) {
+        let strikes = STRIKES.min(self.clear_strikes(player) + strikes);
+        self.no_shows.truncate(MOST_NO_SHOWS - 1);
+        self.no_shows.push_front((player, strikes));
+    }
+}
+
+impl<S: Clone> Lobby<S> {
+    /// Who waits in the public queue, and for what.
+    pub fn queue(&self) -> impl ExactSizeIterator<Item = (Option<&Occupant<S>>, &dyn SeatRequest)> {
+        let tables = self.queue.lone.iter().map(|(_, id)| &self.tables[id]);
+        tables.map(|table| (table.occupants.iter().flatten().next(), &*table.request))
+    }
+
+    /// Whether the player would join a table, or replace one of their own.
+    pub(super) fn queue_makes_room(&self, place: Place<'_>, player: Player) -> bool {
+        let Place::Queue(length) = place else {
+            return false;
+        };
+        let can_join = || self.lone_players(length).any(|offer| self.is_open(&offer));
+        self.place_in_queue(player).is_some() || can_join() && !self.queue.must_move_first(player)
+    }
+
+    /// Files the player's new, empty table in place of any older one. Returns the side that they should take.
+    pub(super) fn join_queue(
+        &mut self,
+        length: u64,
+        id: TableId,
+        player: Player,
+        now: Duration,
+    ) -> usize {
+        if let Some(older) = self.place_in_queue(player) {
+            self.end_wait(older, "Your name took a newer place.", now);
+        }
+        let others = self
+            .offers(length, now)
+            .into_iter()
+            .chain(self.lone_players(length));
+        let side = others
+            .filter(|other| other.player != player)
+            .map(|other| 1 - other.side)
+            .next();
+        self.queue.lone.insert((length, id));
+        side.unwrap_or(0)
+    }
+
+    pub(super) fn note_first_move(&mut self, length: u64, id: TableId, side: usize, now: Duration) {
+        let table = &self.tables[&id];
+        let (is_answered, is_paired) = (table.referee.moves() > 0, table.is_paired);
+        if let Some(player) = table.occupants[side]
+            .as_ref()
+            .map(|occupant| occupant.player)
+        {
+            self.queue.clear_strikes(player);
+        }
+        match (is_answered, is_paired) {
+            (true, _) => self.queue.remove(length, id),
+            (false, true) => _ = self.queue.unanswered.insert((length, id), now),
+            (false, false) => self.pair_in_queue(length, now),
+        }
+    }
+
+    /// Called before the table's game is abandoned.
+    pub(super) fn note_no_shows(
+        &mut self,
+        id: TableId,
+        reason: Reason,
+        at_fault: [bool; 2],
+        now: Duration,
+    ) {
+        let table = &self.tables[&id];
+        for side in (0..2).filter(|&side| at_fault[side] && table.first_moves[side].is_none()) {
+            if let (Place::Queue(_), true, Some(occupant)) = (
+                table.request.place(),
+                table.is_paired,
+                &table.occupants[side],
+            ) {
+                self.queue.add_strikes(
+                    occupant.player,
+                    if reason == Reason::Left { 1 } else { STRIKES },
+                );
+                self.queue.last_no_show = Some(now);
+            }
+        }
+    }
+
+    /// Finds other partners for those whose patience has run out.
+    pub(super) fn replace_idlers(&mut self, now: Duration) {
+        let lengths: BTreeSet<_> = self
+            .queue
+            .unanswered
+            .keys()
+            .map(|&(length, _)| length)
+            .collect();
+        lengths
+            .into_iter()
+            .for_each(|length| self.pair_in_queue(length, now));
+    }
+
+    pub(super) fn pair_in_queue(&mut self, length: u64, now: Duration) {
+        let mut offers = self.offers(length, now);
+        while let Some(first) = (!offers.is_empty()).then(|| offers.remove(0)) {
+            // Each partner who is replaced needs a table.
+            let has_room = self.in_use < self.limits.tables;
+            let fits = |other: &Offer| {
+                other.player != first.player && (first.is_alone || other.is_alone || has_room)
+            };
+            if let Some(place) = offers
+                .iter()
+                .position(|other| fits(other) && other.side != first.side)
+            {
+                self.pair([first, offers.remove(place)], now);
+            } else if let Some(place) = offers
+                .iter()
+                .position(|other| fits(other) && other.is_alone && other.has_moved)
+                && first.has_moved
+            {
+                // Both have been told the same role, so only another NEW can bring them together.
+                self.end_wait(
+                    offers.remove(place).table,
+                    "Somebody is waiting. Type NEW.",
+                    now,
+                );
+                return;
+            }
+        }
+    }
+
+    /// Those who wait in vain for a partner's first move, and then those who wait for a partner.
+    fn offers(&self, length: u64, now: Duration) -> Vec<Offer> {
+        let is_wary = self.queue.last_no_show.is_some_and(|at| now - at < LATELY);
+        let patience = if is_wary { SHORT_PATIENCE } else { PATIENCE };
+        let unanswered = self.queue.unanswered.range((length, 0)..(length + 1, 0));
+        let stalled = unanswered
+            .filter(|(_, since)| now - **since >= patience)
+            .filter_map(|((_, id), _)| self.offer(*id));
+        stalled
+            .chain(
+                self.lone_players(length)
+                    .filter(|offer| self.is_open(offer)),
+            )
+            .collect()
+    }
+
+    fn lone_players(&self, length: u64) -> impl Iterator<Item = Offer> {
+        self.queue
+            .lone
+            .range((length, 0)..(length + 1, 0))
+            .filter_map(|&(_, id)| self.offer(id))
+    }
+
+    fn is_open(&self, offer: &Offer) -> bool {
+        offer.has_moved || !self.queue.must_move_first(offer.player)
+    }
+
+    /// The table's lone player, or the one who has moved.
+    fn offer(&self, id: TableId) -> Option<Offer> {
+        let table = &self.tables[&id];
+        let side = usize::from(if table.is_paired {
+            table.first_moves[1].is_some()
+        } else {
+            table.taken()[1]
+        });
+        let &Occupant { seat, player, .. } = table.occupants[side].as_ref()?;
+        let has_moved = table.first_moves[side].is_some();
+        Some(Offer {
+            table: id,
+            seat,
+            side,
+            player,
+            has_moved,
+            is_alone: !table.is_paired,
+        })
+    }
+
+    fn place_in_queue(&self, player: Player) -> Option<TableId> {
+        player.account()?;
+        let mut tables = self.queue.lone.iter().map(|&(_, id)| id);
+        tables.find(|&id| self.offer(id).is_some_and(|offer| offer.player == player))
+    }
+
+    fn end_wait(&mut self, id: TableId, why: &str, now: Duration) {
+        self.abandon(id, Reason::NoPartner, [false; 2], now);
+        for reply in self
+            .deliveries
+            .last_mut()
+            .into_iter()
+            .flat_map(|last| &mut last.ruling.replies)
+        {
+            *reply = reply.take().map(|reply| reply.comment(why));
+        }
+    }
+
+    fn pair(&mut self, offers: [Offer; 2], now: Duration) {
+        let mut seats = offers.map(|offer| Some(offer.seat));
+        seats.swap(0, offers[0].side);
+        self.start_game(
+            seats,
+            self.tables[&offers[0].table].request.open(&UNUSED_SEED),
+            now,
+        );
+    }
+
+    /// Gives a table of their own to the occupant of that side, if any, whose partner has been seated elsewhere.
+    pub(super) fn set_aside(&mut self, old: &mut Table<S>, side: usize, now: Duration) {
+        let (Some(idler), Place::Queue(length)) = (&old.occupants[side], old.request.place())
+        else {
+            return;
+        };
+        self.queue.add_strikes(idler.player, STRIKES);
+        let id = self.add_table(Table::new(
+            Arc::clone(&old.request),
+            old.request.open(&UNUSED_SEED),
+            now,
+        ));
+        self.reseat(old, side, (id, side), now);
+        self.queue.lone.insert((length, id));
+    }
+}

@@ -1,0 +1,97 @@
+//! One table, with its clocks.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Limits, SeatId};
+use crate::games::table::{Arrival, Place, Referee, Ruling, SeatRequest};
+use crate::protocol::player::Player;
+
+/// `S` is wherever the caller wants this player's replies to go.
+#[derive(Clone)]
+pub struct Occupant<S> {
+    pub seat: SeatId,
+    pub player: Player,
+    pub shown_name: Arc<str>,
+    pub sender: S,
+    /// Their input ended before they had a partner, so they may have gone long ago.
+    pub may_be_gone: bool,
+}
+
+pub struct Table<S> {
+    /// That of whoever sat first.
+    pub request: Arc<dyn SeatRequest>,
+    pub referee: Box<dyn Referee>,
+    pub occupants: [Option<Occupant<S>>; 2],
+    /// With two players, or with one and a house bot.
+    pub is_paired: bool,
+    pub is_over: bool,
+    /// Its lone player is an entrant of a league, whose `NEW` has had no reply yet.
+    pub owes_role: bool,
+    /// The words of each side's first move, which is made again if the player is seated elsewhere.
+    pub first_moves: [Option<Box<str>>; 2],
+    /// When the move clock last started.
+    pub since: Duration,
+    /// Each side's time for the whole game, less its earlier moves'.
+    time_left: [Duration; 2],
+}
+
+impl<S> Table<S> {
+    pub fn new(request: Arc<dyn SeatRequest>, referee: Box<dyn Referee>, now: Duration) -> Self {
+        let time_left = [referee.time_limit().unwrap_or(Duration::MAX); 2];
+        let (is_paired, is_over) = (matches!(request.place(), Place::House), false);
+        let (occupants, first_moves) = Default::default();
+        Self {
+            request,
+            referee,
+            occupants,
+            is_paired,
+            is_over,
+            owes_role: false,
+            first_moves,
+            since: now,
+            time_left,
+        }
+    }
+
+    pub fn taken(&self) -> [bool; 2] {
+        self.occupants.each_ref().map(Option::is_some)
+    }
+
+    /// Introduces the occupant of `side` to the referee.
+    pub fn introduce(&mut self, side: usize, limits: &Limits) -> Ruling {
+        let Some(Occupant {
+            player, shown_name, ..
+        }) = &self.occupants[side]
+        else {
+            return Ruling::default();
+        };
+        let (name, is_guest) = (Arc::clone(shown_name), player.account().is_none());
+        self.referee.seat(
+            side,
+            Arrival {
+                name,
+                is_guest,
+                move_timeout: limits.move_timeout,
+            },
+        )
+    }
+
+    /// Whether a lone player is owed a reply.
+    pub fn awaits_partner(&self) -> bool {
+        !self.is_paired && (self.owes_role || self.referee.is_waiting(usize::from(self.taken()[1])))
+    }
+
+    /// Charges `side` for the move that it has made.
+    pub fn stop_clock(&mut self, side: usize, now: Duration) {
+        self.time_left[side] = self.time_left[side].saturating_sub(now - self.since);
+    }
+
+    /// Which sides have let their time run out.
+    pub fn overdue(&self, limits: &Limits, now: Duration) -> [bool; 2] {
+        [0, 1].map(|side| {
+            now - self.since >= limits.move_timeout.min(self.time_left[side])
+                && !self.referee.is_waiting(side)
+        })
+    }
+}

@@ -1,0 +1,299 @@
+//! The lobby as connections use it: its lock, its timer, and the delivery of its rulings.
+
+mod clock;
+mod lobby;
+mod pairing;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use self::clock::{PlayClock, TICK};
+use self::pairing::LeaguePairing;
+use crate::games::seed::Seed;
+use crate::games::table::{Referee, Ruling, SeatRequest, Stake};
+use crate::protocol::player::Player;
+use crate::protocol::refusal::{Code, Refusal};
+use crate::protocol::reply::Reply;
+use crate::server::boards::Boards;
+use crate::server::config::Config;
+use crate::server::league::Leagues;
+use crate::server::metrics::{Limit, Metrics};
+use crate::server::tables::lobby::{Delivery, Limits, Lobby, Occupant, SeatId};
+
+/// Never holds more than two events: the reply to the one command that waits, and the end of the game.
+type Sender = UnboundedSender<SeatEvent>;
+
+pub struct SeatEvent {
+    pub reply: Reply,
+    pub ends_game: bool,
+    /// The reply gives a result that has yet to be synced.
+    pub is_recorded: bool,
+}
+
+/// The boards and the leagues are locked inside this lock, and never the other way round. So a result is recorded
+/// before anybody can learn that its game is over.
+struct State {
+    lobby: Lobby<Sender>,
+    pairing: LeaguePairing,
+    clock: PlayClock,
+    last_seat: SeatId,
+}
+
+pub struct Tables {
+    state: Mutex<State>,
+    /// Wakes the timer, which sleeps while no table is in use.
+    seated: Notify,
+    metrics: Arc<Metrics>,
+    boards: Arc<Boards>,
+}
+
+/// A seat at a table, given up on drop. Sitting, `play` and `leave` each produce one [`SeatEvent`] for it.
+pub struct SeatHandle {
+    tables: Arc<Tables>,
+    seat: SeatId,
+    events: UnboundedReceiver<SeatEvent>,
+}
+
+pub struct Overview {
+    /// For `TABLES`: those in the public queue.
+    pub rows: Vec<Reply>,
+    pub waiting: u64,
+    pub playing: u64,
+}
+
+impl Tables {
+    pub fn new(
+        config: &Config,
+        metrics: Arc<Metrics>,
+        boards: Arc<Boards>,
+        leagues: Arc<Leagues>,
+    ) -> Self {
+        let &Config {
+            max_tables: tables,
+            move_timeout,
+            seat_timeout,
+            ..
+        } = config;
+        let lobby = Lobby::new(Limits {
+            tables,
+            move_timeout,
+            seat_timeout,
+        });
+        let state = State {
+            lobby,
+            pairing: LeaguePairing::new(leagues),
+            clock: PlayClock::new(),
+            last_seat: 0,
+        };
+        Self {
+            state: Mutex::new(state),
+            seated: Notify::new(),
+            metrics,
+            boards,
+        }
+    }
+
+    pub fn close(&self) {
+        self.state.lock().lobby.close();
+    }
+
+    /// Gives up `leaving` if, and only if, the new seat is granted.
+    pub fn sit(
+        self: &Arc<Self>,
+        player: Player,
+        shown_name: Arc<str>,
+        request: &Arc<dyn SeatRequest>,
+        seed: &Seed,
+        leaving: Option<&SeatHandle>,
+    ) -> Result<SeatHandle, Refusal> {
+        let ((sender, events), leaving) =
+            (mpsc::unbounded_channel(), leaving.map(|handle| handle.seat));
+        let league = request.place().league();
+        let seat = self.step(|state, now| {
+            let entrant = league
+                .as_ref()
+                .map(|name| state.pairing.check_entry(name, player, leaving))
+                .transpose()?;
+            state.last_seat += 1;
+            let occupant = Occupant {
+                seat: state.last_seat,
+                player,
+                shown_name,
+                sender,
+                may_be_gone: false,
+            };
+            state
+                .lobby
+                .sit(occupant, request, seed, leaving, now)
+                .inspect_err(|refusal| {
+                    if refusal.code == Code::Busy {
+                        self.metrics.count_limit(Limit::Tables);
+                    }
+                })?;
+            if let Some((name, id)) = league.zip(entrant) {
+                // The game that was left may have been in the same league.
+                self.deliver(state, now);
+                state
+                    .pairing
+                    .enter(&name, id, state.last_seat, &mut state.lobby, now);
+            }
+            Ok(state.last_seat)
+        })?;
+        self.seated.notify_one();
+        Ok(SeatHandle {
+            tables: Arc::clone(self),
+            seat,
+            events,
+        })
+    }
+
+    pub fn overview(&self, most_rows: usize) -> Overview {
+        let lobby = &self.state.lock().lobby;
+        let rows = lobby
+            .queue()
+            .take(most_rows)
+            .filter_map(|(occupant, request)| {
+                Some(request.listing(Reply::new("ROW").key("name", &*occupant?.shown_name)))
+            });
+        Overview {
+            rows: rows.collect(),
+            waiting: lobby.queue().len() as u64,
+            playing: lobby.playing(),
+        }
+    }
+
+    /// The one timer behind every clock and every wait for an opponent. It never returns.
+    pub async fn run_clocks(&self) {
+        loop {
+            let is_idle = self.step(|state, now| {
+                state.lobby.expire(now);
+                self.deliver(state, now);
+                state.pairing.pair_all(&mut state.lobby, now);
+                state.lobby.tables_in_use() == 0 && state.pairing.is_idle()
+            });
+            if is_idle {
+                self.seated.notified().await;
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    fn step<T>(&self, change: impl FnOnce(&mut State, Duration) -> T) -> T {
+        let mut state = self.state.lock();
+        let now = state.clock.read();
+        let result = change(&mut state, now);
+        self.metrics.tables.set(state.lobby.tables_in_use() as i64);
+        self.deliver(&mut state, now);
+        result
+    }
+
+    /// Records what the rulings have at stake, and sends their replies.
+    fn deliver(&self, State { lobby, pairing, .. }: &mut State, now: Duration) {
+        for Delivery {
+            occupants,
+            ruling:
+                Ruling {
+                    mut replies,
+                    ends_game,
+                    stake,
+                },
+            league,
+            at_fault,
+        } in lobby.take_deliveries()
+        {
+            let accounts = occupants
+                .each_ref()
+                .map(|occupant| occupant.as_ref()?.player.account());
+            // The key of each side's new score, that score, and its rank.
+            let placings = match (league, stake, accounts) {
+                (Some(league), stake, _) => {
+                    let had_stake = stake.is_some();
+                    let rows = pairing.finish(&league, accounts, at_fault, stake, now);
+                    if had_stake && rows.is_none() {
+                        replies =
+                            replies.map(|reply| Some(reply?.comment("This game does not count.")));
+                    }
+                    rows.unwrap_or_default()
+                        .map(|row| row.map(|row| ("league_score", row.score, row.rank)))
+                }
+                (_, Some(Stake::Rating(outcome)), [Some(first), Some(second)]) => {
+                    let ratings = self
+                        .boards
+                        .add_duel([first, second].map(Player::Account), outcome);
+                    ratings.map(|new| Some(("rating", new.rating, new.rank)))
+                }
+                _ => [None; 2],
+            };
+            for ((occupant, reply), placing) in occupants.into_iter().zip(replies).zip(placings) {
+                let (Some(occupant), Some(mut reply)) = (occupant, reply) else {
+                    continue;
+                };
+                if let Some((key, score, rank)) = placing {
+                    reply = reply.key(key, score).key("rank", rank);
+                }
+                // Whoever has left reads no more.
+                let _ = occupant.sender.send(SeatEvent {
+                    reply,
+                    ends_game,
+                    is_recorded: placing.is_some(),
+                });
+            }
+        }
+    }
+}
+
+impl SeatHandle {
+    pub fn play(&self, words: &str) -> Result<(), Refusal> {
+        self.tables
+            .step(|state, now| state.lobby.play(self.seat, words, now))
+    }
+
+    pub fn leave(&self) {
+        self.tables
+            .step(|state, now| state.lobby.leave(self.seat, now));
+    }
+
+    /// Answers the waiting command now, if there is no partner to wait for.
+    pub fn cancel_wait(&self) {
+        self.tables
+            .step(|state, now| state.lobby.cancel_wait(self.seat, now));
+    }
+
+    pub fn note_end_of_input(&self) {
+        self.tables.state.lock().lobby.note_end_of_input(self.seat);
+    }
+
+    /// Shows `look` the referee and the seat's side, also after the game. It is `None` once the lobby has closed.
+    pub fn view<T>(&self, look: impl FnOnce(&dyn Referee, usize) -> T) -> Option<T> {
+        self.tables
+            .state
+            .lock()
+            .lobby
+            .view(self.seat)
+            .map(|(referee, side)| look(referee, side))
+    }
+
+    /// Stays pending once the lobby has closed: the connection is then about to be closed too.
+    pub fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<SeatEvent> {
+        std::task::ready!(self.events.poll_recv(context)).map_or(Poll::Pending, Poll::Ready)
+    }
+
+    /// Between commands, an event can only be the end of the game.
+    pub fn has_event(&self) -> bool {
+        !self.events.is_empty()
+    }
+}
+
+impl Drop for SeatHandle {
+    fn drop(&mut self) {
+        self.tables
+            .step(|state, now| state.lobby.release(self.seat, now));
+    }
+}

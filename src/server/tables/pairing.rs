@@ -1,0 +1,181 @@
+//! Brings the lobby, the leagues' matchmakers and their results together.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::games::duel::Duel;
+use crate::games::seed::{Dice, Seed};
+use crate::games::table::Stake;
+use crate::protocol::player::{AccountId, Player};
+use crate::protocol::refusal::{Code, Refusal};
+use crate::server::league::Leagues;
+use crate::server::league::{HOUSE, Matchmaker, Pairing, Participant, Row};
+use crate::server::tables::lobby::{Lobby, SeatId};
+
+/// Every method takes a league's name in lower case.
+pub struct LeaguePairing {
+    leagues: Arc<Leagues>,
+    /// Of the leagues in which somebody is playing.
+    matchmakers: HashMap<String, Matchmaker<SeatId>>,
+    dice: Dice,
+    roles: Roles,
+}
+
+/// Draws an entrant's role once for each game that it plays, however often it asks, with nothing to remember.
+#[derive(Default)]
+struct Roles(RandomState);
+
+impl Roles {
+    fn side(&self, name: &str, matchmaker: &Matchmaker<SeatId>, id: AccountId) -> usize {
+        matchmaker.side_of(id, |games| {
+            (self.0.hash_one((name, id, games)) % 2) as usize
+        })
+    }
+}
+
+impl LeaguePairing {
+    pub fn new(leagues: Arc<Leagues>) -> Self {
+        Self {
+            leagues,
+            matchmakers: HashMap::new(),
+            dice: Seed::Drawn(rand::random()).dice(),
+            roles: Roles::default(),
+        }
+    }
+
+    /// The player's account, if they may enter once they have left `leaving`.
+    pub fn check_entry(
+        &self,
+        name: &str,
+        player: Player,
+        leaving: Option<SeatId>,
+    ) -> Result<AccountId, Refusal> {
+        let for_guests =
+            || Code::NotAllowed.because("Leagues need a name. Type LOGIN NAME PASSWORD first.");
+        let id = player.account().ok_or_else(for_guests)?;
+        let seat = self
+            .matchmakers
+            .get(name)
+            .and_then(|matchmaker| matchmaker.seat_of(id));
+        if seat.is_some() && seat != leaving {
+            return Err(Code::Busy.because(
+                "Your name is in that league on another connection. It plays one game at a time.",
+            ));
+        }
+        self.leagues.check_entry(name, id).map(|()| id)
+    }
+
+    /// The entrant waits in `seat`, and is paired now or at a later `pair_all`.
+    pub fn enter<S: Clone>(
+        &mut self,
+        name: &str,
+        id: AccountId,
+        seat: SeatId,
+        lobby: &mut Lobby<S>,
+        now: Duration,
+    ) {
+        self.leagues.enter(name, id);
+        let matchmaker = self
+            .matchmakers
+            .entry(name.to_owned())
+            .or_insert_with(|| Matchmaker::new(name != HOUSE));
+        if matchmaker.arrive(id, seat, || self.leagues.games_of(name, id), now) {
+            start_games(
+                name,
+                matchmaker,
+                Some(id),
+                &mut self.dice,
+                &self.roles,
+                lobby,
+                now,
+            );
+        } else {
+            lobby.give_role(seat, self.roles.side(name, matchmaker, id), now);
+        }
+    }
+
+    pub fn pair_all<S: Clone>(&mut self, lobby: &mut Lobby<S>, now: Duration) {
+        self.matchmakers.retain(|name, matchmaker| {
+            let has_moved = |seat| {
+                lobby
+                    .view(seat)
+                    .is_some_and(|(referee, side)| referee.is_waiting(side))
+            };
+            matchmaker.notice_first_moves(has_moved, now);
+            start_games(
+                name,
+                matchmaker,
+                None,
+                &mut self.dice,
+                &self.roles,
+                lobby,
+                now,
+            );
+            !matchmaker.is_idle(now)
+        });
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.matchmakers.is_empty()
+    }
+
+    /// Ends the wait or the game of the entrants on each side. Returns their rows, if the game counts.
+    pub fn finish(
+        &mut self,
+        (name, moves): &(String, u64),
+        entrants: [Option<AccountId>; 2],
+        at_fault: [bool; 2],
+        stake: Option<Stake>,
+        now: Duration,
+    ) -> Option<[Option<Row>; 2]> {
+        let matchmaker = self.matchmakers.get_mut(name)?;
+        let opponents = [0, 1].map(|side| {
+            matchmaker.finish(entrants[side]?, *moves, at_fault[side].then_some(side), now)
+        });
+        let Some(Stake::League(game)) = stake else {
+            if matchmaker.is_empty() && self.leagues.forget_if_unplayed(name) {
+                self.matchmakers.remove(name);
+            }
+            return None;
+        };
+        let seated = |side: usize| {
+            entrants[side]
+                .map(Participant::Entrant)
+                .or(opponents[1 - side])
+        };
+        self.leagues.add_game(name, [seated(0)?, seated(1)?], *game)
+    }
+}
+
+fn start_games<S: Clone>(
+    name: &str,
+    matchmaker: &mut Matchmaker<SeatId>,
+    only: Option<AccountId>,
+    dice: &mut Dice,
+    roles: &Roles,
+    lobby: &mut Lobby<S>,
+    now: Duration,
+) {
+    let moves_at = |seat| lobby.view(seat).map_or(0, |(referee, _)| referee.moves());
+    for (id, pairing) in matchmaker.pair(only, moves_at, dice, now) {
+        let mut seats = match pairing {
+            Pairing::Entrants(seat, other) => [Some(seat), Some(other)],
+            Pairing::House(seat, _) => [Some(seat), None],
+        };
+        // The first seat's side. A free choice is drawn, so that a role says nothing about the opponent.
+        let [own, other] = seats.map(|seat| lobby.role(seat?));
+        let side = own
+            .or(other.map(|side| 1 - side))
+            .unwrap_or_else(|| roles.side(name, matchmaker, id));
+        seats.swap(0, side);
+        let duel = match pairing {
+            Pairing::Entrants(..) => Duel::of_league(),
+            Pairing::House(_, bot) => {
+                Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random()))
+            }
+        };
+        lobby.start_game(seats, Box::new(duel), now);
+    }
+}

@@ -1,0 +1,161 @@
+//! Accepts HTTP connections, plain or through TLS, within the web side's limits.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper::Request;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
+use tokio_util::either::Either;
+
+use crate::server::listener;
+use crate::server::metrics::Limit;
+use crate::server::net::stream::{hang_up, tune};
+use crate::server::shared::Shared;
+
+/// Frees the place of a viewer who has stopped reading. The page reconnects by itself.
+const LONGEST_VISIT: Duration = Duration::from_hours(1);
+/// Bounds a request's header, and what is queued for a slow viewer.
+const BUFFER_SIZE: usize = 32 * 1024;
+/// Places beyond the limit, for one request each, so that a full server still answers `/healthz`.
+const SPARE_PLACES: usize = 16;
+const LONGEST_SPARE_VISIT: Duration = Duration::from_secs(2);
+/// A refusal holds up the accept loop for this long at most, and so never needs a second descriptor.
+const REFUSAL_LINGER: Duration = Duration::from_millis(10);
+const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 5\r\nConnection: close\r\n\
+    Content-Type: text/plain\r\nContent-Length: 35\r\n\r\nToo many viewers. Try again soon.\r\n";
+
+/// Who sent a request. Handlers find it among the extensions.
+#[derive(Clone, Copy)]
+pub struct Peer(pub IpAddr);
+
+pub struct HttpServer {
+    shared: Arc<Shared>,
+    router: Router,
+    /// What a spare place serves.
+    router_when_full: Router,
+    places: Arc<Semaphore>,
+    spare_places: Arc<Semaphore>,
+    game_runtime: Handle,
+}
+
+impl HttpServer {
+    pub fn new(
+        shared: Arc<Shared>,
+        router: Router,
+        router_when_full: Router,
+        game_runtime: Handle,
+    ) -> Self {
+        let [places, spare_places] = [shared.config.max_web_connections, SPARE_PLACES]
+            .map(|count| Arc::new(Semaphore::new(count)));
+        Self {
+            shared,
+            router,
+            router_when_full,
+            places,
+            spare_places,
+            game_runtime,
+        }
+    }
+
+    /// Never returns.
+    pub async fn accept(self: Arc<Self>, listener: TcpListener, tls: Option<TlsAcceptor>) {
+        loop {
+            let (mut stream, peer) = listener::accept(&listener, &self.shared).await;
+            let admitted = [(&self.places, false), (&self.spare_places, true)]
+                .into_iter()
+                .find_map(|(places, is_spare)| {
+                    Some((Arc::clone(places).try_acquire_owned().ok()?, is_spare))
+                });
+            let Some((place, is_spare)) = admitted else {
+                self.shared.metrics.count_limit(Limit::WebConnections);
+                if tls.is_none() {
+                    hang_up(&mut stream, FULL, REFUSAL_LINGER).await;
+                }
+                continue;
+            };
+            let (server, tls) = (Arc::clone(&self), tls.clone());
+            tokio::spawn(async move {
+                let visit = server.serve(stream, Peer(peer.ip()), tls, is_spare);
+                let _ = timeout(
+                    if is_spare {
+                        LONGEST_SPARE_VISIT
+                    } else {
+                        LONGEST_VISIT
+                    },
+                    visit,
+                )
+                .await;
+                drop(place);
+            });
+        }
+    }
+
+    /// Ends with the connection, or when it becomes a WebSocket and so a game connection.
+    async fn serve(
+        &self,
+        stream: TcpStream,
+        peer: Peer,
+        tls: Option<TlsAcceptor>,
+        is_spare: bool,
+    ) -> Option<()> {
+        let (config, metrics) = (&self.shared.config, &self.shared.metrics);
+        let _ = tune(&stream);
+        // Should it become a WebSocket, its moves must not wait for this thread to notice them.
+        let stream = {
+            let _game = self.game_runtime.enter();
+            stream.into_std().and_then(TcpStream::from_std).ok()?
+        };
+        let stream = match tls {
+            None => Either::Left(stream),
+            Some(tls) => {
+                // Browsers open connections in advance, and leave some unused.
+                timeout(config.handshake_timeout, stream.peek(&mut [0]))
+                    .await
+                    .ok()?
+                    .ok()?;
+                let handshake = timeout(config.handshake_timeout, tls.accept(stream)).await;
+                let outcome = handshake
+                    .inspect_err(|_| metrics.count_limit(Limit::TlsHandshake))
+                    .ok()?;
+                Either::Right(Box::new(outcome.ok()?))
+            }
+        };
+
+        let router = if is_spare {
+            &self.router_when_full
+        } else {
+            &self.router
+        };
+        let router = TowerToHyperService::new(router.clone());
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(peer);
+            router.call(request)
+        });
+        let mut connection = http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(config.handshake_timeout)
+            .max_buf_size(BUFFER_SIZE)
+            // Idle connections may take half of the places, and no more.
+            .keep_alive(self.places.available_permits() > config.max_web_connections / 2)
+            .serve_connection(TokioIo::new(stream), service)
+            .with_upgrades();
+        // The same timer ends an idle connection, which is nobody's fault.
+        if (&mut connection).await.err()?.is_timeout()
+            && !connection.into_parts()?.read_buf.is_empty()
+        {
+            metrics.count_limit(Limit::WebHeader);
+        }
+        None
+    }
+}

@@ -1,0 +1,221 @@
+//! `/ws`: makes a WebSocket into a byte stream, which then is a game connection like any other.
+
+use std::io::{self, ErrorKind};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use axum::Extension;
+use axum::body::Bytes;
+use axum::extract::State;
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::{SinkExt, StreamExt};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::runtime::Handle;
+use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at};
+
+use super::http::Peer;
+use super::site::Site;
+use crate::server::listener::Acceptor;
+use crate::server::metrics::{Limit, Metrics};
+use crate::server::net::stream::Stream;
+use crate::server::session::Link;
+use crate::server::shared::Shared;
+
+const LARGEST_MESSAGE: usize = 64 * 1024;
+/// Each connection holds one, and the default is 128 KiB.
+const READ_BUFFER_SIZE: usize = 512;
+/// Replies gather up to this much before a flush.
+const WRITE_BUFFER_SIZE: usize = 8 * 1024;
+/// Proxies close a connection that has been silent for a minute.
+const PING_INTERVAL: Duration = Duration::from_secs(25);
+
+/// What `/ws` needs.
+#[derive(Clone)]
+pub struct Upgrader {
+    pub site: Arc<Site>,
+    pub acceptor: Acceptor,
+    pub game_runtime: Handle,
+}
+
+pub async fn upgrade(
+    State(Upgrader {
+        site,
+        acceptor,
+        game_runtime,
+    }): State<Upgrader>,
+    Extension(Peer(address)): Extension<Peer>,
+    headers: HeaderMap,
+    request: WebSocketUpgrade,
+) -> Response {
+    // A browser lets any page open a WebSocket to any host, but always says which page did.
+    let origin = headers
+        .get(header::ORIGIN)
+        .map(|origin| origin.to_str().unwrap_or_default());
+    if origin.is_some_and(|origin| !site.is_own(origin, &headers)) {
+        let advice = "Another site's page may not connect. A proxy must pass on Host, or --public-url must name it.\n";
+        return (StatusCode::FORBIDDEN, advice).into_response();
+    }
+    request
+        .max_message_size(LARGEST_MESSAGE)
+        .max_frame_size(LARGEST_MESSAGE)
+        .read_buffer_size(READ_BUFFER_SIZE)
+        .write_buffer_size(WRITE_BUFFER_SIZE)
+        // Bounds the pongs that wait for a client that pings and never reads.
+        .max_write_buffer_size(4 * WRITE_BUFFER_SIZE)
+        .on_upgrade(async move |socket| {
+            let _game = game_runtime.enter();
+            acceptor.admit(LineStream::new(socket, &acceptor.shared), address);
+        })
+}
+
+/// Reading gives each message and then a line end. Writing sends each line, without its end, as a text message.
+struct LineStream {
+    socket: Box<WebSocket>,
+    unread: Bytes,
+    owes_line_end: bool,
+    /// The start of a line whose end has yet to be written.
+    unsent: Vec<u8>,
+    /// `None` once the close frame has been sent.
+    close_code: Option<u16>,
+    pings: Interval,
+    metrics: Arc<Metrics>,
+}
+
+impl LineStream {
+    fn new(socket: WebSocket, shared: &Shared) -> Self {
+        let period = PING_INTERVAL.min(shared.config.idle_timeout / 2);
+        let mut pings = interval_at(Instant::now() + period, period);
+        pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        Self {
+            socket: Box::new(socket),
+            unread: Bytes::new(),
+            owes_line_end: false,
+            unsent: Vec::new(),
+            close_code: Some(close_code::NORMAL),
+            pings,
+            metrics: Arc::clone(&shared.metrics),
+        }
+    }
+
+    /// `None` at the end of the input, which a message of the wrong kind or size also is.
+    fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Option<Bytes>>> {
+        if self
+            .close_code
+            .is_some_and(|code| code != close_code::NORMAL)
+        {
+            return Poll::Ready(Ok(None));
+        }
+        loop {
+            let Poll::Ready(message) = self.socket.poll_next_unpin(context) else {
+                ready!(self.pings.poll_tick(context));
+                // A ping that cannot go at once is not needed: replies are waiting, or the next read will fail.
+                if let Poll::Ready(Ok(())) = self.socket.poll_ready_unpin(context) {
+                    let _ = self.socket.start_send_unpin(Message::Ping(Bytes::new()));
+                    let _ = self.socket.poll_flush_unpin(context);
+                }
+                continue;
+            };
+            return Poll::Ready(match message.transpose().map_err(axum::Error::into_inner) {
+                Ok(Some(Message::Text(text))) => Ok(Some(text.into())),
+                Ok(Some(Message::Binary(_))) => {
+                    self.close_code = Some(close_code::UNSUPPORTED);
+                    Ok(None)
+                }
+                // The library answers a ping or a close frame at the next read.
+                Ok(Some(_)) => continue,
+                Ok(None) => Ok(None),
+                Err(error)
+                    if matches!(error.downcast_ref(), Some(tungstenite::Error::Capacity(_))) =>
+                {
+                    self.metrics.count_limit(Limit::WebSocketMessage);
+                    self.close_code = Some(close_code::SIZE);
+                    Ok(None)
+                }
+                Err(error) => Err(io::Error::new(ErrorKind::ConnectionAborted, error)),
+            });
+        }
+    }
+}
+
+impl Stream for LineStream {
+    const LINK: Link = Link::WebSocket;
+}
+
+impl AsyncRead for LineStream {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        space: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        if !self.owes_line_end {
+            let Some(message) = ready!(self.poll_message(context))? else {
+                return Poll::Ready(Ok(()));
+            };
+            (self.unread, self.owes_line_end) = (message, true);
+        }
+        let count = self.unread.len().min(space.remaining());
+        space.put_slice(&self.unread.split_to(count));
+        // If the message had a line end of its own, this makes a blank line, which gets no reply.
+        if space.remaining() > 0 {
+            space.put_slice(b"\n");
+            (self.unread, self.owes_line_end) = (Bytes::new(), false);
+        }
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for LineStream {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        let mut taken = 0;
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            match self
+                .socket
+                .poll_ready_unpin(context)
+                .map_err(io::Error::other)?
+            {
+                Poll::Pending if taken == 0 => return Poll::Pending,
+                Poll::Pending => break,
+                Poll::Ready(()) => self.unsent.extend_from_slice(piece),
+            }
+            taken += piece.len();
+            if piece.ends_with(b"\n") {
+                let message =
+                    Message::text(&*String::from_utf8_lossy(self.unsent.trim_ascii_end()));
+                self.unsent.clear();
+                self.socket
+                    .start_send_unpin(message)
+                    .map_err(io::Error::other)?;
+            }
+        }
+        Poll::Ready(Ok(taken))
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.socket
+            .poll_flush_unpin(context)
+            .map_err(io::Error::other)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        if let Some(code) = self.close_code {
+            ready!(self.socket.poll_ready_unpin(context)).map_err(io::Error::other)?;
+            self.close_code = None;
+            let frame = CloseFrame {
+                code,
+                reason: "".into(),
+            };
+            self.socket
+                .start_send_unpin(Message::Close(Some(frame)))
+                .map_err(io::Error::other)?;
+        }
+        self.poll_flush(context)
+    }
+}
