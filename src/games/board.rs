@@ -1,4 +1,4 @@
-//! The boards, as the games declare them.
+//! The list of boards, gathered from what each game declares.
 
 use std::fmt;
 use std::ops::Deref;
@@ -10,27 +10,28 @@ static BOARDS: LazyLock<Vec<BoardEntry>> =
     LazyLock::new(|| GAMES.iter().flat_map(|game| (game.boards)()).collect());
 
 pub struct BoardEntry {
-    /// Scores are stored under it, so it never changes.
+    /// Scores are stored under this name, so it must never change.
     pub name: String,
     pub title: String,
-    /// The words after `NEW` that a person would type to play for it.
+    /// The words after `NEW` that start a round for this board.
     pub command: String,
-    /// How the setup of its rounds displays.
+    /// The same words with every default spelled out. A round counts here if its game displays as
+    /// this text.
     pub setup: String,
     pub ranking: Ranking,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ranking {
-    /// By the latest results' points, with each player's fewest attempts beside them.
+    /// Ranks by the points of the latest results, and also shows each player's fewest attempts.
     Attempts,
-    /// By the latest results' points.
+    /// Ranks by the points of the latest results.
     Points,
-    /// By Glicko-2. One board has it.
+    /// Ranks by Glicko-2 rating. Exactly one board does so.
     Rating,
 }
 
-/// It dereferences to its entry, and displays as its name.
+/// Identifies a board. It dereferences to its [`BoardEntry`], and displays as its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Board(u8);
 
@@ -50,11 +51,12 @@ impl Board {
             .join(", ")
     }
 
-    /// Where an unseeded round counts whose setup displays like this.
+    /// Finds the board, if any, for an unseeded round of the game that displays as `setup`.
     pub fn of(setup: &str) -> Option<Self> {
         Self::all().find(|board| board.setup == setup)
     }
 
+    /// The board of rated duels.
     pub fn rated() -> Self {
         Self::all()
             .find(|board| board.ranking == Ranking::Rating)

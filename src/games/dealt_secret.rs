@@ -1,4 +1,5 @@
-//! The number that a strict task gives a player to hold, and the check of their answers against it.
+//! In a strict lab task, the server tells the player which number to hold in the feedback game.
+//! This checks their answers against that number.
 
 use super::seed::Seed;
 use super::solo::Deal;
@@ -13,7 +14,7 @@ pub struct DealtSecret {
 }
 
 impl DealtSecret {
-    /// `lies` of the higher and lower answers may be false.
+    /// Up to `lies` of the player's higher and lower answers may be false.
     pub fn new(Deal { range, secret, .. }: Deal, seed: &Seed, lies: u8) -> Self {
         Self {
             secret: secret.unwrap_or_else(|| seed.dice().pick(range.min(), range.max())),
@@ -39,6 +40,7 @@ impl DealtSecret {
         }
     }
 
+    /// Whether the player has given a false answer that the rules do not allow.
     pub fn is_denied(&self) -> bool {
         self.untruth.is_some()
     }

@@ -204,7 +204,7 @@ impl Round for ForecastRound {
     }
 }
 
-/// `theirs` is the key of the other side's bit.
+/// The rows of `HISTORY` for a 0/1 game. `theirs` names the key of the other side's bit.
 pub fn history(turns: &Turns, theirs: &str) -> Vec<Reply> {
     let row = |(moves, turn): (u64, Turn)| {
         Reply::new("ROW")

@@ -120,7 +120,8 @@ impl Solo for Guess {
 
 enum Secret {
     Fixed(i64),
-    /// No number is chosen. One bit of `tie_breaks` settles each even split, of which there are at most 64.
+    /// No number is chosen. One bit of `tie_breaks` settles each even split, of which there are at
+    /// most 64.
     Adaptive {
         tie_breaks: u64,
     },
@@ -129,7 +130,8 @@ enum Secret {
 struct GuessRound {
     secret: Secret,
     search: Search,
-    /// As its `OK` did, whatever was dealt.
+    /// What `STATE` says. It repeats the `OK`, so that it does not reveal how a task dealt the
+    /// round.
     says_adaptive: bool,
     is_dealt: bool,
 }
@@ -243,6 +245,7 @@ impl Round for GuessRound {
     }
 }
 
+/// Gives the answer that leaves the most numbers. A tie uses up the lowest bit of `tie_breaks`.
 fn keep_larger_side(candidates: Range, guess: i64, tie_breaks: &mut u64) -> Answer {
     let above = candidates.above(guess).map(Range::width);
     let below = candidates.below(guess).map(Range::width);

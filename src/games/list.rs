@@ -2,7 +2,8 @@
 
 use super::{Game, duel, feedback, forecast, guess, lies, number_table};
 
-/// A plain game comes before its variants. Boards are listed in this order, so a new row goes at the end.
+/// A plain game comes before its variants. Boards are listed in this order, so a new row goes at
+/// the end.
 pub const GAMES: &[&Game] = &[
     &guess::GAME,
     &feedback::GAME,

@@ -1,5 +1,7 @@
-//! The games. Each owns its options, help, rules, replies, scoring and view, and [`GAMES`] lists them. Nothing here
-//! has a socket, a clock or randomness of its own.
+//! The games. Each has its own options, help, rules, replies and scoring, and [`GAMES`] lists them.
+//!
+//! A game against the server implements the traits in [`solo`], and a game for two players those in
+//! [`table`]. Nothing here has a socket, a clock or randomness of its own.
 
 mod board;
 mod dealt_secret;
@@ -43,9 +45,9 @@ pub struct Game {
     /// The `key=` that picks this variant over the plain game of the same name.
     pub variant: Option<&'static str>,
     pub usage: &'static str,
-    /// For the list of games, which leaves out variants.
+    /// A line for the list of games, which leaves out variants.
     pub summary: &'static str,
-    /// Lines of under 78 characters. A variant's follow the plain game's.
+    /// The help text, in lines of under 78 characters. A variant's is shown after the plain game's.
     pub help: &'static str,
     /// A command whose help page shows this game's too.
     pub explains: Option<Verb>,
@@ -82,7 +84,8 @@ pub fn parse_command(line: &str) -> Result<Command<'_>, Refusal> {
     })
 }
 
-/// Reads the words after `NEW`. Without a game's name or an opponent's, they belong to the first game.
+/// Reads the words after `NEW`. Without a game's name or an opponent's, they belong to the first
+/// game.
 pub fn parse(words: &str) -> Result<(Setup, Option<Seed>), Refusal> {
     let (first, rest) = split_word(words);
     let (plain, words) = match Game::named(first).next() {

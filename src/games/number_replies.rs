@@ -16,7 +16,7 @@ pub fn with_range(reply: Reply, range: Range, par: u64) -> Reply {
         .key("par", par)
 }
 
-/// To the one who guessed.
+/// The reply to the player who guessed.
 #[inline]
 pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
     let reply = |status| {
@@ -71,7 +71,7 @@ pub fn impossible(attempts: u64, conflict: Conflict) -> Reply {
         .add_comment(AGAIN)
 }
 
-/// An open question counts as an attempt, as it did in its `ASK`.
+/// Adds the keys of `STATE`. An unanswered question counts as an attempt, as it did in its `ASK`.
 pub fn state(reply: Reply, search: &Search, has_open_question: bool) -> Reply {
     let reply = with_range(reply, search.range(), search.range().par());
     let reply = reply.key("attempts", search.attempts() + u64::from(has_open_question));
@@ -80,7 +80,7 @@ pub fn state(reply: Reply, search: &Search, has_open_question: bool) -> Reply {
         .key("high", search.candidates().max())
 }
 
-/// `recent` has the latest turns with their attempt numbers.
+/// The rows of `HISTORY`. `recent` has the latest turns with their attempt numbers.
 pub fn history(recent: impl Iterator<Item = (u64, (i64, Answer))>, attempts: u64) -> Vec<Reply> {
     let row = |(attempts, (guess, answer)): (u64, (i64, Answer))| {
         Reply::new("ROW")

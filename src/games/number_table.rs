@@ -80,13 +80,13 @@ impl SeatRequest for Request {
 
 struct NumberTable {
     search: Search,
-    /// Not answered yet.
+    /// The guess that awaits the holder's answer.
     guess: Option<i64>,
     has_holder: bool,
 }
 
 impl NumberTable {
-    /// Puts the guess to the holder, once there are both.
+    /// Asks the holder about the guess, once there is both a guess and a holder.
     fn ask(&self) -> Ruling {
         let (Some(guess), true, range) = (self.guess, self.has_holder, self.search.range()) else {
             return Ruling::default();

@@ -10,7 +10,7 @@ pub enum Accepts {
     /// `MAX`, or `MIN MAX`.
     Bounds,
     Flag(&'static str),
-    /// One of these names, which is filed under the key.
+    /// One of these names, given bare. It becomes the value of the key.
     OneOf(&'static str, fn() -> Vec<&'static str>),
     /// `key=WORD`, and what an error calls that word.
     Word(&'static str, &'static str),
@@ -53,7 +53,7 @@ impl<'a> Options<'a> {
         Ok(options)
     }
 
-    /// Returns whether there was room for it.
+    /// Stores an option. Returns false if it had been given already, or is a third bound.
     fn add(&mut self, accepts: &Accepts, value: &'a str) -> Result<bool, Refusal> {
         let key = match *accepts {
             Accepts::Bounds => {
@@ -90,7 +90,7 @@ impl<'a> Options<'a> {
         self.value(key)?.parse::<i64>().ok()?.try_into().ok()
     }
 
-    /// A lone MAX starts at `implied_min`.
+    /// Returns the range that the bounds give, if any. A lone MAX starts at `implied_min`.
     pub fn range(&self, implied_min: i64) -> Result<Option<Range>, Refusal> {
         let refuse = |why: String| Err(Code::BadRange.because(why));
         match self.bounds {
@@ -133,7 +133,7 @@ impl Game {
             .find(|game| matches!(game.accepting(word), Some((Accepts::OneOf(..), _))))
     }
 
-    /// The plain games, with commas between.
+    /// Lists the names of the plain games, separated by commas.
     pub fn names() -> String {
         GAMES
             .iter()

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::protocol::answer::Answer;
 use crate::protocol::range::Range;
 
-/// Bounds the memory of a round that never ends. `HISTORY` promises 100.
+/// Only this many turns are kept, to bound the memory of an endless round. `HISTORY` promises 100.
 const TURNS_KEPT: usize = 128;
 
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub struct History {
 }
 
 impl History {
-    /// It allocates no more until the attempts exceed `par`.
+    /// Reserves room for `par` turns, so that a round within par allocates nothing more.
     pub fn with_capacity(par: u64) -> Self {
         Self {
             attempts: 0,
@@ -44,7 +44,7 @@ impl History {
         self.attempts += 1;
     }
 
-    /// With their attempt numbers, oldest first.
+    /// The latest turns with their attempt numbers, oldest first.
     pub fn recent(&self) -> impl Iterator<Item = (u64, (i64, Answer))> {
         (self.attempts + 1 - self.turns.len() as u64..).zip(self.turns.iter().copied())
     }
@@ -68,12 +68,12 @@ impl Search {
         self.candidates
     }
 
-    /// The guesses that have been answered.
+    /// The number of guesses that have been answered.
     pub fn attempts(&self) -> u64 {
         self.history.attempts()
     }
 
-    /// Counts the attempt even if its answer leaves no number.
+    /// Narrows the candidates by an answer. The attempt counts even if the answer leaves no number.
     pub fn record(&mut self, guess: i64, answer: Answer) -> Result<(), Conflict> {
         self.history.push(guess, answer);
         let Self {

@@ -4,10 +4,10 @@ use super::search::Search;
 use crate::protocol::answer::Answer;
 use crate::protocol::range::Range;
 
-/// Within this of the secret, a search that never tries it has a bug at that end.
+/// A search that comes this close to a number, and misses it, probably has an off-by-one error.
 const NEAR: u64 = 2;
 
-/// `secret` is given only if the player may learn it.
+/// Returns up to two pieces of advice. Pass `secret` only if the player may learn it.
 pub fn advice(search: &Search, secret: Option<i64>) -> Option<String> {
     let sentences: Vec<_> = [
         missed_end(search, secret),
@@ -42,10 +42,11 @@ fn missed_end(search: &Search, secret: Option<i64>) -> Option<String> {
     came_near.then(|| format!("The secret was {secret}, the {end} number, and you never tried it."))
 }
 
-/// The first guess that had been ruled out, or after which halving could no longer finish within par.
+/// The first guess that had been ruled out, or after which halving could no longer finish within
+/// par.
 fn first_slip(search: &Search) -> Option<String> {
     let (mut left, mut previous) = (search.range(), None);
-    // Of a very long round the first turns are forgotten, and with them what was left.
+    // A very long round has forgotten its first turns, so it cannot be replayed.
     let mut turns = search.recent().peekable();
     turns.peek().filter(|(attempt, _)| *attempt == 1)?;
     let mut off_middle = None;

@@ -1,6 +1,7 @@
 //! A round's seed, the commitment to it, and the randomness it yields.
 //!
-//! What a seed yields is promised for good, so the cipher is named and the sampling is written out here.
+//! A seed must give the same round in every release, so the cipher is fixed and the sampling is
+//! written out here, where no library upgrade can change it.
 
 use std::fmt;
 
@@ -15,8 +16,9 @@ const KEY_PREFIX: &str = "guessd dice ";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Seed {
-    /// Drawn by the server. Its text is the bytes in hex.
+    /// A seed that the server drew. Its text is the bytes in hex.
     Drawn([u8; 16]),
+    /// A seed that the player gave with `seed=`.
     Chosen(Box<str>),
 }
 
@@ -62,15 +64,18 @@ fn hex(byte: u8) -> [u8; 2] {
     [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)])
 }
 
+/// A stream of random numbers that depends only on a seed.
 pub struct Dice {
-    /// Needed once in 64 coins, so it is kept apart from what each move reads.
+    /// The cipher is large and is needed only once in 64 coins, so it is boxed to keep `Dice`
+    /// small.
     stream: Box<ChaCha20Rng>,
     coins: u64,
     coins_left: u32,
 }
 
 impl Dice {
-    /// Uniform over `0..=max`. Draws above it are thrown away, since a remainder would favour low values.
+    /// Draws uniformly from `0..=max`. Larger draws are thrown away, since taking a remainder would
+    /// favour low values.
     pub fn up_to(&mut self, max: u64) -> u64 {
         let mask = u64::MAX.checked_shr(max.leading_zeros()).unwrap_or(0);
         loop {

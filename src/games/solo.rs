@@ -1,4 +1,5 @@
-//! What a game against the server provides.
+//! The traits that a game against the server implements, and the values that they exchange with the
+//! session.
 
 use std::fmt::{Debug, Display};
 use std::sync::Arc;
@@ -11,44 +12,48 @@ use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
 
-/// A game with its options chosen. It displays as the words after `NEW`, with every default spelled out. Boards and
-/// lab tasks know their rounds by those words.
+/// A game with its options chosen. It displays as the words after `NEW`, with every default spelled
+/// out. Boards and lab tasks know their rounds by those words.
 pub trait Solo: Debug + Display + Send + Sync {
-    /// A round, and the reply that opens it. All its chance comes from the seed.
+    /// Starts a round, and returns it with its opening reply. All randomness comes from the seed.
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply);
 
+    /// Says what a lab task can ask of this game's rounds.
     fn measure(&self) -> Measure;
 
-    /// The same game as a strict task deals it. Its replies must not tell one kind of deal from another.
+    /// Returns this game with the range and secret that a strict lab task chose, if it supports
+    /// that. Its replies must not reveal what kind of deal it is.
     fn dealt(&self, _deal: Deal) -> Option<Arc<dyn Solo>> {
         None
     }
 
-    /// How a program that cannot play it still gets through, unless its rounds are dealt.
+    /// Says how a wrong program could still pass a task that is not strict, to warn the teacher.
     fn loophole(&self) -> Option<&'static str> {
         None
     }
 }
 
-/// Once a [`Step`] has ended the round, only the views are called.
+/// One round of a solo game. Once a [`Step`] has ended it, `play` is not called again.
 pub trait Round: Send + Sync {
     /// The verb of its moves.
     fn verb(&self) -> Verb;
 
-    /// Takes the words after that verb. A refusal changes nothing, and an ordinary move allocates nothing.
+    /// Plays a move, given the words after the verb. A refusal changes nothing, and an ordinary
+    /// move allocates nothing.
     fn play(&mut self, words: &str) -> Result<Step, Refusal>;
 
-    /// The one reply to the last `count` moves, in a game that takes several at once.
+    /// Sums up the last `count` moves in one reply, in a game that takes several moves at once.
     fn summarize(&self, _count: usize) -> Option<Reply> {
         None
     }
 
-    /// Words a move's reply for a person. Programs are spared the bytes.
+    /// Adds a hint for a person to a move's reply. Programs, which send the verb, are spared it.
     fn add_hint(&self, reply: Reply, _status: &RoundStatus) -> Reply {
         reply
     }
 
-    /// What walking away now scores on a board, if it scores at all.
+    /// The points that the player gets on the board by leaving now, or `None` if that has no
+    /// result.
     fn points_for_leaving(&self) -> Option<i64> {
         None
     }
@@ -62,7 +67,8 @@ pub trait Round: Send + Sync {
 
     fn tally(&self) -> Tally;
 
-    /// What the player has done wrong so far, for a student to act on. It gives away only a secret that was dealt.
+    /// Tells a student what they have done wrong so far. It reveals the secret only in a dealt
+    /// round.
     fn advice(&self) -> Option<String> {
         None
     }
@@ -79,13 +85,13 @@ pub trait Round: Send + Sync {
     }
 }
 
-/// One round of a strict task.
+/// The range and secret that a strict lab task chooses for one round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Deal {
     pub range: Range,
-    /// Without one, the game is as hard as it can be.
+    /// Without a secret, the server gives whichever answer makes the search longest.
     pub secret: Option<i64>,
-    /// Where two answers are then equally hard, these choose in turn from the lowest bit up. A 1 says higher.
+    /// These bits, from the lowest up, choose between equally hard answers. A 1 means higher.
     pub tie_breaks: u64,
 }
 
@@ -97,7 +103,7 @@ pub struct RoundStatus {
 }
 
 impl RoundStatus {
-    /// Ends the `STATE` of a game that uses its seed.
+    /// Adds the last keys of `STATE` in a game that uses its seed.
     pub fn add_keys(&self, reply: Reply) -> Reply {
         let reply = reply
             .key("ranked", self.is_ranked)
@@ -118,7 +124,7 @@ pub struct Step {
 /// What a move means beyond its reply. For an ordinary move it is the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
-    /// For the round's board, which takes only the first that it is given.
+    /// The points for the round's board. Only the first points that a round gives are counted.
     pub points: Option<i64>,
     pub end: Option<End>,
 }
@@ -134,19 +140,19 @@ pub enum End {
 /// How far a round has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// Attempts or moves.
+    /// The number of attempts or moves.
     pub turns: u64,
     pub score: i64,
-    /// An answer was false of the secret that the player was dealt.
+    /// Whether the player gave a false answer about the secret that they were dealt.
     pub is_untrue: bool,
 }
 
 /// What a lab task can ask of a round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
-    /// To end solved, in few attempts. No luck can bring them below `fewest`.
+    /// The round must be solved in few attempts. Even the luckiest player needs `fewest`.
     Attempts { range: Range, par: u64, fewest: u64 },
-    /// To have a score at some move, by default this one.
+    /// The round must have some score at a given move, which by default is `at_move`.
     Score { at_move: u64 },
 }
 

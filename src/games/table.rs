@@ -1,4 +1,5 @@
-//! What a game between two players provides. Its sides are 0 and 1.
+//! The traits that a two-player game implements, and the values that they exchange with the tables.
+//! The two sides of a table are numbered 0 and 1.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -13,14 +14,15 @@ use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
 
-/// The seat that a player asks for. What they leave open is taken from the table.
+/// The seat that a player asks for with `NEW`. Options that they leave out are taken from the table
+/// that they join.
 pub trait SeatRequest: Send + Sync {
     fn place(&self) -> Place<'_>;
 
-    /// The referee of a new table, which takes any chance that it needs from `seed`.
+    /// Makes the referee of a new table, which takes any randomness that it needs from `seed`.
     fn open(&self, seed: &Seed) -> Box<dyn Referee>;
 
-    /// The side that it would take at `referee`'s table, given which are taken.
+    /// Returns the side that the player would take at `referee`'s table, or refuses them a seat.
     fn side_at(&self, referee: &dyn Any, taken: [bool; 2]) -> Result<usize, Refusal>;
 
     /// The board that `TOP` shows afterwards.
@@ -34,20 +36,21 @@ pub trait SeatRequest: Send + Sync {
     }
 }
 
-/// Where a player looks for a partner.
+/// How a player finds a partner.
 #[derive(Clone, Copy)]
 pub enum Place<'a> {
+    /// The partner names the same table with `table=`.
     Named(&'a str),
-    /// The public queue of those who asked for this many moves.
+    /// The partner comes from the public queue of those who asked for this many moves.
     Queue(u64),
-    /// The referee brings a house bot.
+    /// The partner is a house bot, which the referee plays.
     House,
     /// The league of this name picks the opponent.
     League(&'a str),
 }
 
 impl Place<'_> {
-    /// In lower case.
+    /// The league's name in lower case, if this is a league.
     pub fn league(self) -> Option<String> {
         if let Self::League(name) = self {
             Some(name.to_ascii_lowercase())
@@ -59,21 +62,23 @@ impl Place<'_> {
 
 /// What a referee is told of a player who sits down.
 pub struct Arrival {
-    /// What the other side may be told.
+    /// The name that the other side may be shown.
     pub name: Arc<str>,
     pub is_guest: bool,
     pub move_timeout: Duration,
 }
 
-/// Each `seat` and each accepted `play` gets its side exactly one reply, in this or a later [`Ruling`]. Once a ruling
-/// has ended the game, only the views are called.
+/// Applies the rules of one game at one table.
+///
+/// Each `seat` and each accepted `play` gets its side exactly one reply, in this or a later
+/// [`Ruling`]. Once a ruling has ended the game, only methods that take `&self` are called.
 pub trait Referee: Any + Send {
     /// The verb of that side's moves.
     fn verb(&self, side: usize) -> Verb;
 
     fn seat(&mut self, side: usize, arrival: Arrival) -> Ruling;
 
-    /// Takes the words after the verb. A refusal changes nothing.
+    /// Plays a move, given the words after the verb. A refusal changes nothing.
     fn play(&mut self, side: usize, words: &str) -> Result<Ruling, Refusal>;
 
     /// Whether `side` is owed a reply. Otherwise it is that side's turn.
@@ -87,7 +92,8 @@ pub trait Referee: Any + Send {
         None
     }
 
-    /// Whether a game of no fixed length is sure to be over once a side has made `count` moves, the last with these words.
+    /// Whether a game of no fixed length is sure to be over once a side has made `count` moves, the
+    /// last with these words.
     fn is_sure_to_end(&self, _side: usize, _count: u64, _words: &str) -> bool {
         false
     }
@@ -107,7 +113,8 @@ pub trait Referee: Any + Send {
     fn history(&self, side: usize) -> Vec<Reply>;
 }
 
-/// What one step of a game has to tell its sides.
+/// A referee's response to an arrival, a move or an early end: a reply for either side, both or
+/// neither, and whether the game is over.
 #[derive(Default)]
 pub struct Ruling {
     pub replies: [Option<Reply>; 2],
@@ -117,7 +124,7 @@ pub struct Ruling {
 
 /// What is to be recorded of a game that has ended.
 pub enum Stake {
-    /// How it ended for side 0. It changes ratings if both are logged in.
+    /// The outcome for side 0. It changes ratings if both players are logged in.
     Rating(Outcomes),
     League(Box<LeagueGame>),
 }
@@ -138,6 +145,7 @@ impl Ruling {
     }
 }
 
+/// Why a game or a wait ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     Left,
@@ -158,7 +166,8 @@ impl Reason {
     }
 }
 
-/// The table's referee as the kind that a request expects, provided that `side` is free.
+/// Downcasts a table's referee to the game that a request expects. Refuses if the table has another
+/// game, or if `side` is taken.
 pub fn free_seat<R: Referee>(
     referee: &dyn Any,
     side: usize,

@@ -1,4 +1,4 @@
-//! A board as JSON, the same on the web and in an export.
+//! Writes a board as JSON. The web API and `guessd export` share this format.
 
 use std::sync::Arc;
 

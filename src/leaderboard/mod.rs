@@ -1,4 +1,5 @@
-//! Every board, the ranked rounds under way, and which records have yet to be saved.
+//! The leaderboard: each player's record and rank on each board. It also tracks which ranked rounds
+//! are under way, and which records have yet to be saved.
 
 mod json;
 mod record;
@@ -19,7 +20,7 @@ use crate::protocol::player::{AccountId, Player};
 /// A record as the data file holds it.
 pub type Stored = (AccountId, Board, Record);
 
-/// Where a solo result leaves its player.
+/// The points of a solo round, with the player's fewest attempts and rank after it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placing {
     pub best: Option<i64>,
@@ -27,13 +28,14 @@ pub struct Placing {
     pub rank: u64,
 }
 
-/// Where a rated duel leaves a player.
+/// A player's rating and rank after a rated duel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rating {
     pub rating: i64,
     pub rank: u64,
 }
 
+/// The first rows of a board, and the number of players on the whole board.
 pub struct Top {
     pub rows: Vec<Row>,
     pub players: u64,
@@ -51,6 +53,7 @@ impl Top {
 #[derive(Default)]
 pub struct Leaderboard {
     boards: BTreeMap<Board, Standings>,
+    /// The ranked rounds that are under way.
     claims: HashSet<(Player, Board)>,
     unsaved: BTreeSet<(AccountId, Board)>,
     /// Accounts that were deleted while a result of theirs may still be on its way.
@@ -62,16 +65,18 @@ impl Leaderboard {
         self.standings(board).set(Player::Account(id), record);
     }
 
-    /// Takes the player's one ranked round on `board`, unless it is under way elsewhere.
+    /// Starts a ranked round. Returns false if the player already has one under way on `board`.
     pub fn claim(&mut self, player: Player, board: Board) -> bool {
         self.claims.insert((player, board))
     }
 
+    /// Ends the claimed round without a result.
     pub fn release(&mut self, player: Player, board: Board) {
         self.claims.remove(&(player, board));
     }
 
-    /// Ends the claimed round. `found_in` is the attempts of a won guess round.
+    /// Ends the claimed round with a result. If the player found a number, `found_in` is how many
+    /// attempts that took.
     pub fn add_result(
         &mut self,
         player: Player,
@@ -95,7 +100,7 @@ impl Leaderboard {
         }
     }
 
-    /// `outcome` is the first player's.
+    /// Rates a duel. `outcome` is from the first player's point of view.
     pub fn add_duel(&mut self, players: [Player; 2], outcome: Outcomes) -> [Rating; 2] {
         let [mut first, mut second] =
             players.map(
@@ -133,7 +138,7 @@ impl Leaderboard {
         }
     }
 
-    /// With the number of players.
+    /// Returns the player's row, and the number of players on the board.
     pub fn row(&self, player: Player, board: Board) -> Option<(Row, u64)> {
         let standings = self.boards.get(&board)?;
         let record = *standings.record(player)?;
@@ -151,7 +156,8 @@ impl Leaderboard {
         self.row(player, board).map(|(row, _)| row.rank)
     }
 
-    /// The records changed since the last call. Both sides of a duel are always in the same lot.
+    /// Returns the records that changed since the last call. Both sides of a duel come in the same
+    /// batch, so they are saved together.
     pub fn take_unsaved(&mut self) -> Vec<Stored> {
         let current = |(id, board)| {
             Some((
@@ -166,7 +172,7 @@ impl Leaderboard {
             .collect()
     }
 
-    /// Takes back what could not be saved. The next lot has those records as they are by then.
+    /// Marks these records as unsaved again. The next batch has their values as of that time.
     pub fn keep_unsaved(&mut self, records: &[Stored]) {
         self.unsaved
             .extend(records.iter().map(|&(id, board, _)| (id, board)));

@@ -5,15 +5,15 @@ use std::ops::RangeInclusive;
 use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, glicko2};
 
-/// Enough results that a lucky first guess does not decide the board.
+/// A solo score is the sum of this many results, so that one lucky round does not decide it.
 const WINDOW: usize = 20;
 
 /// Glicko-2 has no bounds of its own, and between two players who take turns winning it diverges.
 const MOST_VOLATILITY: f64 = 0.1;
-/// That of a newcomer.
+/// A new player starts with this deviation.
 const MOST_DEVIATION: f64 = 350.0;
 const RATINGS: RangeInclusive<f64> = -2000.0..=5000.0;
-/// Beyond this, a stored rating is noise.
+/// A stored rating with a higher volatility has diverged, and means nothing.
 const DIVERGED_VOLATILITY: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +40,8 @@ pub struct DuelRecord {
 }
 
 impl Record {
+    /// The number by which a board is ranked. For duels it is the rating less two deviations, so
+    /// that a few lucky wins do not put a new player on top.
     pub fn score(&self) -> i32 {
         match self {
             Self::Solo(solo) => solo
@@ -97,7 +99,8 @@ impl DuelRecord {
         self.glicko.rating.round() as i64
     }
 
-    /// Brings a stored rating within the bounds. One that has diverged starts afresh, and keeps its wins and losses.
+    /// Brings a stored rating within the bounds. One that has diverged starts afresh, and keeps its
+    /// wins and losses.
     pub fn repaired(self) -> Self {
         let Glicko2Rating {
             rating,
@@ -117,7 +120,8 @@ impl DuelRecord {
         }
     }
 
-    /// `outcome` is this player's. Each duel is a rating period of its own.
+    /// Updates both records after a duel. `outcome` is from this player's point of view. Each duel
+    /// is a Glicko-2 rating period of its own.
     pub fn add(&mut self, opponent: &mut Self, outcome: Outcomes) {
         let (first, second) = glicko2(
             &self.glicko,

@@ -1,4 +1,5 @@
-//! One board, kept in order, so that nothing is ever sorted under the lock.
+//! The records of one board. They are kept in rank order, so that no request has to sort them while
+//! it holds the leaderboard's lock.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -57,7 +58,7 @@ impl Standings {
         self.counts.above(score) + 1
     }
 
-    /// Best first. Equal scores share a rank, and the older account is listed first.
+    /// Lists the players, best first. Equal scores share a rank, and the older account comes first.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         let mut tie = (None, 0);
         (1..)
@@ -75,8 +76,9 @@ impl Standings {
     }
 }
 
-/// How many players have each score, and each prefix of a score's four bytes. Counting those above a score reads
-/// at most 255 entries a byte, however many players there are.
+/// Counts the players above a score, in a time that does not grow with their number.
+///
+/// Map `n` counts the players by `score >> 8n`, so a query reads at most 255 entries of each map.
 #[derive(Default)]
 struct ScoreCounts([BTreeMap<i32, u64>; 4]);
 

@@ -1,6 +1,6 @@
 //! The answer to a guess.
 
-/// Describes the secret, not the guess.
+/// Says where the secret is: `Higher` means that the secret is higher than the guess.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Higher,

@@ -11,10 +11,10 @@ use crate::protocol::range::Range;
 
 pub const NO_COST: &str = " That cost you no attempt.";
 const MAX_WORD: usize = 64;
-/// Both sides' bits must fit one reply.
+/// `MOVES` takes at most this many bits, since both sides' bits must fit in one reply.
 const MAX_BITS: usize = 100;
 
-/// The first word, and the rest without the blanks around it.
+/// Splits off the first word. Both parts are trimmed.
 pub fn split_word(text: &str) -> (&str, &str) {
     let text = text.trim_ascii();
     let end = text
@@ -25,6 +25,7 @@ pub fn split_word(text: &str) -> (&str, &str) {
     (word, rest.trim_ascii_start())
 }
 
+/// Refuses a command's arguments, giving `cause` and the command's usage.
 pub fn misuse(verb: Verb, cause: impl std::fmt::Display) -> Refusal {
     Code::BadArgument.because(format!("{cause} Type {}.", verb.entry().usage))
 }
@@ -54,7 +55,8 @@ pub fn required(verb: Verb, rest: &str) -> Result<&str, Refusal> {
     })
 }
 
-/// A seed, a table's name or a token: text that is safe to send back as a value.
+/// Checks that a seed, a table's name or a token is safe to send back as a key's value. `what`
+/// names it in the error.
 pub fn word<'a>(what: &str, text: &'a str) -> Result<&'a str, Refusal> {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
     if (1..=MAX_WORD).contains(&text.len()) && text.bytes().all(allowed) {
@@ -65,13 +67,14 @@ pub fn word<'a>(what: &str, text: &'a str) -> Result<&'a str, Refusal> {
     )))
 }
 
-/// True of `50.5` too, which deserves a better error than an unknown word gets.
+/// Whether the word starts like a number. That includes `50.5`, which deserves a better error than
+/// an unknown word gets.
 pub fn looks_numeric(word: &str) -> bool {
     word.trim_start_matches(['+', '-', '.'])
         .starts_with(|first: char| first.is_ascii_digit())
 }
 
-/// `None` is a whole number that does not fit 64 bits.
+/// Reads a whole number. Returns `Ok(None)` if it does not fit 64 bits.
 pub fn integer(word: &str) -> Result<Option<i64>, Refusal> {
     let error = match word.parse() {
         Ok(number) => return Ok(Some(number)),
@@ -95,7 +98,7 @@ pub fn integer(word: &str) -> Result<Option<i64>, Refusal> {
     Err(Code::NotInteger.because(format!("{} is not a whole number. {advice}", Echo(word))))
 }
 
-/// Advice for text that a first program sends by mistake.
+/// Recognises text that a beginner's program sends by mistake, and returns advice on it.
 pub fn programming_slip(word: &str) -> Option<&'static str> {
     if word.contains("\\n") || word.contains("/n") {
         Some("Your program sent the newline as two visible characters; send a real one.")
@@ -135,9 +138,9 @@ pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
     guess.map_err(|refusal| refusal.code.because(refusal.why + NO_COST))
 }
 
-/// `None` is -1, which stops the game.
+/// Reads a move of the 0/1 game. Returns `Ok(None)` for -1, which stops the game.
 pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
-    // Bots send these millions of times.
+    // This is a fast path, since bots send these millions of times.
     if let "0" | "1" = rest {
         return Ok(Some(Bit::from(rest == "1")));
     }
@@ -172,7 +175,7 @@ pub fn looks_like_bits(line: &str) -> bool {
             .all(|byte| matches!(byte, b'0' | b'1' | b' ' | b'\t'))
 }
 
-/// Each as its own word. Spaces among them mean nothing.
+/// Splits the argument of `MOVES` into single bits, ignoring spaces.
 pub fn bits(rest: &str) -> Result<impl Iterator<Item = &str> + Clone, Refusal> {
     let bits = rest.matches(|character: char| !character.is_ascii_whitespace());
     match (

@@ -1,5 +1,5 @@
-//! One spare buffer, for a thread to lend to whoever it is serving. It stays in the cache, and a connection with
-//! nothing under way holds none.
+//! Keeps one spare buffer for each thread to lend to the connection that it is serving. The buffer
+//! stays in the CPU's cache, and an idle connection holds none.
 
 use std::cell::RefCell;
 
@@ -10,7 +10,7 @@ impl BufferPool {
         Self(RefCell::new(Vec::new()))
     }
 
-    /// An empty buffer, which has no memory if the spare one is out.
+    /// Takes the spare buffer, empty. If it is already lent out, this returns an unallocated one.
     #[inline]
     pub fn take(&self) -> Vec<u8> {
         self.0.take()
@@ -22,7 +22,7 @@ impl BufferPool {
         }
     }
 
-    /// Leaves `buffer` without memory, and keeps the larger of the two.
+    /// Takes `buffer`'s memory, and keeps it as the spare if it is larger than the present one.
     #[inline]
     pub fn give_back(&self, buffer: &mut Vec<u8>) {
         let (mut returned, mut spare) = (std::mem::take(buffer), self.0.borrow_mut());

@@ -1,4 +1,4 @@
-//! Why a connection ends. One value feeds the goodbye, the log and the metric.
+//! Why a connection ends. The same value decides the `BYE`, the log line and the metric's label.
 
 use super::opener::Foreign;
 use super::reply::Reply;
@@ -13,7 +13,7 @@ pub enum Closing {
     Full,
     AddressFull,
     EndOfInput,
-    /// A reset, or a peer that no longer answers.
+    /// The connection was reset, or the peer no longer answers.
     Lost,
     NotReading,
     Handshake,
@@ -52,7 +52,7 @@ impl Closing {
         }
     }
 
-    /// The `BYE`, where one is due.
+    /// Returns the `BYE` to send, or `None` if this kind of ending has none.
     pub fn goodbye(self) -> Option<Reply> {
         let (reason, comment) = match self {
             Self::Quit => (self, None),

@@ -6,16 +6,16 @@ use super::verb::Verb;
 
 use crate::protocol::name::Name;
 
-/// As in `new game` and `play again`.
+/// These words are ignored after `NEW`, so that `new game` and `play again` work.
 const FILLERS: [&str; 4] = ["game", "round", "again", "over"];
 
-/// No `Debug`, so that a password cannot end up in a log.
+/// A parsed line. It does not implement `Debug`, so that a password cannot end up in a log.
 pub enum Command<'a> {
     /// `GUESS`, `FEEDBACK` or `MOVE`. Only the round can judge the words after it.
     Play(Verb, &'a str),
     /// A line without a verb.
     Bare(&'a str),
-    /// With the words after the verb, which the table of games reads.
+    /// `NEW`, with the words after it, which `games::parse` reads.
     New(&'a str),
     Login(Name, &'a str),
     Top(&'a str),
@@ -34,16 +34,18 @@ pub enum Command<'a> {
 }
 
 impl<'a> Command<'a> {
-    /// `starts_game` tells the words that start a game without `NEW`, such as a game's name.
+    /// Parses a line. `starts_game` says whether a word, such as a game's name, starts a game
+    /// without `NEW`.
     #[inline]
     pub fn parse(line: &'a str, starts_game: impl Fn(&str) -> bool) -> Result<Self, Refusal> {
-        // Bots send these millions of times.
+        // This is a fast path, since bots send these millions of times.
         if let Some(bit @ ("0" | "1")) = line.strip_prefix("MOVE ") {
             return Ok(Self::Play(Verb::Move, bit));
         }
         let (word, rest) = split_word(line);
         match Verb::named(word) {
-            // A person may mean the game of that name. In capitals it is a program's move that lacks its number.
+            // A bare `guess` or `feedback` may be a person naming the game. In capitals, it is a
+            // program's move that lacks its argument.
             Some(Verb::Guess | Verb::Feedback)
                 if rest.is_empty() && word.contains(char::is_lowercase) =>
             {
@@ -105,7 +107,7 @@ impl<'a> Command<'a> {
     }
 }
 
-/// The errors repeat nothing of the line, since any word of it may be the password.
+/// Parses `LOGIN`. Its errors quote nothing from the line, since any word may be the password.
 fn login(rest: &str) -> Result<Command<'_>, Refusal> {
     let (name, password) = split_word(rest);
     if password.is_empty() {
@@ -117,7 +119,8 @@ fn login(rest: &str) -> Result<Command<'_>, Refusal> {
     Ok(Command::Login(name, password))
 }
 
-/// For a line that is no command and no move. `expected` is the verb of the round under way.
+/// Refuses a line that is neither a command nor a move, with a hint at what was meant. `expected`
+/// is the verb of the round under way.
 pub fn unknown(line: &str, expected: Option<Verb>) -> Refusal {
     let (word, rest) = split_word(line);
     // In a round a short word is more likely a try at a move, and another game's verb is no help.

@@ -1,4 +1,4 @@
-//! Characters that pass for ASCII, as word processors and input methods produce them.
+//! Replaces characters that look like ASCII, which word processors and input methods produce.
 
 use std::borrow::Cow;
 
@@ -14,13 +14,14 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Folds a line, apart from any password at its end: a stored one may hold such a character.
+/// Applies [`fold`] to a line, except for a password at its end, since a stored password may
+/// contain such characters.
 pub fn fold_command(line: &str) -> Cow<'_, str> {
     let folded = fold(line);
     let mut words_left = match Verb::named(split_word(&folded).0) {
         Some(Verb::Login) => 2,
         Some(Verb::Password) => 1,
-        // An error can then show what the line held.
+        // A line of only invisible characters is kept, so that the error can show them.
         None if folded.trim_ascii().is_empty() => return line.into(),
         _ => return folded,
     };
@@ -38,7 +39,8 @@ pub fn fold_command(line: &str) -> Cow<'_, str> {
     (head + rest.as_str()).into()
 }
 
-/// `None` for a character that shows nothing.
+/// Returns the ASCII character that this one looks like, or else itself. Returns `None` if it is
+/// invisible.
 pub fn fold_character(character: char) -> Option<char> {
     Some(match character {
         // Soft hyphens, zero-width spaces and joiners, and marks of direction.

@@ -7,7 +7,8 @@ use std::sync::Arc;
 pub const GUEST_PREFIX: &str = "guest-";
 const MAX_LEN: usize = 64;
 const PUNCTUATION: &[u8] = b"._@+-'";
-/// What else an email address may hold before its `@`, but for `#` and `=`, which have a meaning in replies.
+/// An email address may also have these before its `@`. `#` and `=` are left out, since they have a
+/// meaning in replies.
 const ADDRESS_PUNCTUATION: &[u8] = b"!$%&*/?^`{|}~";
 
 /// A valid login, in the letter case it was given. Compare names by [`Name::key`].
@@ -27,7 +28,7 @@ impl Name {
         &self.0
     }
 
-    /// The same for every letter case of the name.
+    /// The name in lower case, for comparisons and look-ups.
     pub fn key(&self) -> String {
         self.0.to_ascii_lowercase()
     }

@@ -1,5 +1,6 @@
-//! Tells from a connection's first bytes that it speaks something else.
+//! Recognises from a connection's first bytes that the client speaks another protocol.
 
+/// What a client sent in place of this protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Foreign {
     Http,
@@ -8,11 +9,12 @@ pub enum Foreign {
     Utf16,
     LengthPrefix,
     JavaObjects,
-    /// On the TLS port.
+    /// Plain text arrived on the TLS port.
     PlainText,
 }
 
-/// The assigned telnet options end here. Letters and digits, with which UTF-16 text would start, lie above.
+/// The assigned telnet options end here. Letters and digits, with which UTF-16 text would start,
+/// lie above.
 const LAST_TELNET_OPTION: u8 = 49;
 
 impl Foreign {
@@ -34,7 +36,8 @@ impl Foreign {
         }
     }
 
-    /// Of a line that was cut off for its length, only the method and the start of the path are known.
+    /// Recognises an HTTP request. If the line was `cut_off` for its length, it goes by the method
+    /// and the start of the path.
     pub fn from_first_line(line: &[u8], cut_off: bool) -> Option<Self> {
         let words: Vec<_> = line.split(|&byte| byte == b' ').take(4).collect();
         let is_method = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_uppercase);

@@ -1,4 +1,4 @@
-//! Who is playing, apart from any name, since names can change.
+//! Identifies a player by number, since names can change.
 
 /// The key of an account in the data file. It is never used twice.
 pub type AccountId = i64;
@@ -9,7 +9,7 @@ pub const CHECKED: AccountId = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Player {
     Account(AccountId),
-    /// Numbered by connection.
+    /// A player who has not logged in, with their connection's number.
     Guest(u64),
 }
 

@@ -1,4 +1,4 @@
-//! A run of whole numbers.
+//! A range of whole numbers, as the number games use it.
 
 use std::fmt;
 
@@ -47,7 +47,7 @@ impl Range {
         (u128::from(self.width()) + 1).ilog2() as u64 + 1
     }
 
-    /// Rounds down, below zero too.
+    /// The middle number, rounded towards negative infinity.
     pub fn middle(self) -> i64 {
         self.min.wrapping_add_unsigned(self.width() / 2)
     }

@@ -1,4 +1,4 @@
-//! Why a line was not carried out.
+//! The `ERR` reply: a code for programs, and an explanation for people.
 
 use std::fmt;
 
@@ -26,7 +26,7 @@ pub enum Code {
 }
 
 impl Code {
-    /// `why` names the cause and what to type instead.
+    /// Makes a refusal with this code. `why` should name the cause and what to type instead.
     pub fn because(self, why: impl Into<String>) -> Refusal {
         Refusal {
             code: self,
@@ -49,7 +49,8 @@ impl Refusal {
     }
 }
 
-/// A player's word as an error repeats it: short, and with invisible or look-alike characters spelled out.
+/// Displays a player's word inside an error, cut to 24 characters and with everything but printable
+/// ASCII escaped.
 pub struct Echo<'a>(pub &'a str);
 
 impl fmt::Display for Echo<'_> {

@@ -1,4 +1,4 @@
-//! One line from the server, as a value.
+//! Builds the lines that the server sends: `STATUS key=value # comment`.
 
 use std::fmt::{self, Write};
 
@@ -6,7 +6,7 @@ use crate::protocol::bit::Bit;
 use crate::protocol::buffer_pool::BufferPool;
 
 const LINE_END: &[u8] = b"\r\n";
-/// Lets a client in C read into a buffer of fixed size.
+/// No reply is longer than this, with its line end, so a client in C can use a fixed buffer.
 pub const MAX_REPLY: usize = 512;
 
 const LONGEST_KEY: usize = 14;
@@ -14,12 +14,14 @@ const COLUMNS: usize = 80;
 
 thread_local!(static POOL: BufferPool = const { BufferPool::new() });
 
-/// A status, keys and a comment. Keys may still be added after the comment has been set. It takes the memory of the
-/// last reply that was dropped, so an ordinary move allocates nothing.
+/// One line from the server. Keys may still be added after the comment has been set.
+///
+/// A new reply reuses the memory of the last one that its thread dropped, so an ordinary move
+/// allocates nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
     text: Vec<u8>,
-    /// The bytes at the end that stay behind any new key: trailing keys, then the comment.
+    /// The length of the trailing keys and the comment. A new key is inserted before them.
     tail_length: usize,
     comment_length: usize,
     needed_byte: Option<u16>,
@@ -43,7 +45,7 @@ impl Reply {
         Self::new("#").add_text(text)
     }
 
-    /// Inlined so that the key is copied as one constant, without a call.
+    /// Adds `key=value`. It is always inlined, so that the key is copied as one constant.
     #[inline(always)]
     pub fn key(mut self, key: &str, value: impl Value) -> Self {
         let place = self.text.len() - self.tail_length;
@@ -73,24 +75,25 @@ impl Reply {
         reply
     }
 
-    /// Says that a client cannot play on without the last byte of the key just added.
+    /// Marks the last byte of the key just added as one that a client cannot play on without.
     pub fn mark_needed(mut self) -> Self {
         self.needed_byte = u16::try_from(self.text.len() - self.tail_length - 1).ok();
         self
     }
 
-    /// Where the drill holds the reply up.
+    /// The position of the marked byte. A drill stalls the reply there, to catch a client that acts
+    /// on part of a line.
     pub fn needed_byte(&self) -> Option<usize> {
         self.needed_byte.map(usize::from)
     }
 
-    /// Spaces up to `column`, to align the rows of a list.
+    /// Adds spaces up to `column`, to align the rows of a list.
     pub fn pad(mut self, column: usize) -> Self {
         self.text.resize(self.text.len().max(column), b' ');
         self
     }
 
-    /// Replaces any earlier comment.
+    /// Sets the comment, replacing any earlier one.
     pub fn comment(self, text: impl fmt::Display) -> Self {
         self.without_comment().add_comment(text)
     }
@@ -129,7 +132,7 @@ impl Reply {
         .into_owned()
     }
 
-    /// With its status.
+    /// The length of the line without its comment.
     pub fn length_of_keys(&self) -> usize {
         self.text.len() - self.comment_length
     }
@@ -160,7 +163,8 @@ impl Reply {
         self
     }
 
-    /// Free text is kept to printable ASCII, so that it can neither end the line nor drive a terminal.
+    /// Free text is kept to printable ASCII, so that it can neither end the line nor drive a
+    /// terminal.
     fn append(&mut self, text: &str) {
         self.text.extend(text.bytes().map(|byte| {
             if matches!(byte, b' '..=b'~') {
@@ -190,7 +194,7 @@ impl Drop for Reply {
     }
 }
 
-/// Without its line end.
+/// Displays the line without its line end.
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&String::from_utf8_lossy(&self.text))

@@ -15,15 +15,17 @@ const DO: u8 = 253;
 const DONT: u8 = 254;
 const IAC: u8 = 255;
 
-/// Real ones are a few bytes long. Without a limit, a stray IAC SB would swallow all later input.
+/// A real subnegotiation is a few bytes long. Without a limit, a stray IAC SB would swallow all
+/// later input.
 const LONGEST_SUBNEGOTIATION: u16 = 4096;
 
+/// The parser's state between two bytes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Telnet {
     #[default]
     Text,
     Command,
-    /// After `WILL`, `WONT`, `DO` or `DONT`.
+    /// The next byte is the option of this `WILL`, `WONT`, `DO` or `DONT`.
     Option(u8),
     Subnegotiation {
         length: u16,
@@ -33,17 +35,19 @@ pub enum Telnet {
 
 pub enum Signal {
     Text(u8),
-    /// FF, then this byte, which is no command: text in some encoding other than UTF-8.
+    /// FF was followed by this byte, which is no command. The input is probably text in an encoding
+    /// other than UTF-8.
     NotACommand(u8),
     EraseCharacter,
     EraseLine,
     Eof,
-    /// With the bytes that turn it down.
+    /// The client asked for or offered an option. These bytes turn it down.
     Request([u8; 3]),
 }
 
 impl Telnet {
-    /// Turns down each option that `bytes` ask for or offer. Unanswered, telnet waits, or leaves the echo to us.
+    /// Turns down each option that `bytes` ask for or offer. Without an answer, a telnet client may
+    /// wait, or stop echoing what is typed.
     #[inline]
     pub fn answer_requests(&mut self, bytes: &[u8], mut send: impl FnMut(&[u8])) {
         if *self != Self::Text || bytes.contains(&IAC) {

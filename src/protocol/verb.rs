@@ -45,7 +45,8 @@ const fn entry(
     }
 }
 
-/// In the order of [`Verb`]. Those after `QUIT` are only named on the first page of help.
+/// The entries are in the order of [`Verb`]. The first page of help describes those up to `QUIT`,
+/// and only names the rest.
 pub const VERBS: [Entry; 18] = [
     entry(
         Verb::New,
@@ -133,7 +134,8 @@ const ALIASES: [(&str, Verb); 3] = [
     ("?", Verb::Help),
 ];
 
-/// What people type for a verb. A phrase comes before its own first word.
+/// Everyday words that are accepted in place of a verb. A phrase must come before any entry that is
+/// its first word.
 const PEOPLES_WORDS: [(&str, Verb); 21] = [
     ("PLAY", Verb::New),
     ("START", Verb::New),
@@ -158,7 +160,7 @@ const PEOPLES_WORDS: [(&str, Verb); 21] = [
     ("BYE", Verb::Quit),
 ];
 
-/// Words that get only a hint, since a wrong reading would cost too much.
+/// These words only get a hint at the verb, since acting on a wrong guess would cost too much.
 const NEAR_IN_MEANING: [(&str, Verb); 4] = [
     ("RESET", Verb::New),
     ("REGISTER", Verb::Login),
@@ -175,7 +177,7 @@ impl Verb {
             .map(|(_, verb)| verb)
     }
 
-    /// The verb that a line in a person's own words starts with, and the rest of the line.
+    /// If the line starts with one of [`PEOPLES_WORDS`], returns its verb and the rest of the line.
     pub fn meant_by(line: &str) -> Option<(Self, &str)> {
         PEOPLES_WORDS.iter().find_map(|&(phrase, verb)| {
             let rest = phrase.split(' ').try_fold(line, |rest, wanted| {

@@ -1,4 +1,5 @@
-//! Names to show in place of logins. They are drawn, not derived, so a login cannot be worked out from one.
+//! Makes the aliases that can be shown in place of logins. They are random, so a login cannot be
+//! worked out from one.
 
 use rand::seq::IndexedRandom;
 
@@ -16,7 +17,8 @@ const ANIMALS: [&str; 40] = [
     "puffin", "puma", "raven", "robin", "seal", "swan", "tiger", "wombat", "wren",
 ];
 
-/// The number grows longer with `clashes`, so that a class gets short aliases and a crowd never runs out.
+/// Draws an alias such as `calm-otter-42`. `clashes` counts the earlier draws that were taken. The
+/// number grows longer with it, so that a class gets short aliases and a crowd never runs out.
 pub fn draw(clashes: u32) -> String {
     let [quality, animal] = [QUALITIES, ANIMALS]
         .map(|words| words.choose(&mut rand::rng()).copied().unwrap_or_default());

@@ -1,11 +1,12 @@
-//! What other processes have changed. Triggers fill the log, so it also covers edits made with `sqlite3`.
+//! Tells the server what other processes have changed in the data file. Triggers fill the
+//! `change_log` table, so it also covers edits made with `sqlite3`.
 
 use std::collections::HashMap;
 
 use super::{Result, Transaction};
 
-/// The things that were inserted, updated or deleted, by topic. For `players`, `students` and `passes`, the ids are
-/// those of accounts.
+/// The things that were inserted, updated or deleted, by topic. For `players`, `students` and
+/// `passes`, the ids are those of accounts.
 pub struct ChangeLog(HashMap<String, Vec<i64>>);
 
 impl ChangeLog {

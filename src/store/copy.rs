@@ -1,4 +1,5 @@
-//! Whole copies of the data file: backups, restores and rescues.
+//! Makes whole copies of the data file: to back it up, to restore it, and to rescue the data when
+//! the file is deleted or overwritten under a running server.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -14,10 +15,11 @@ use super::file::lock::{self, ServerLock};
 use super::file::{self, SHM, WAL, read_only};
 use super::{Store, Transaction, format};
 
-/// What fits SQLite's default cache of 2 MB.
+/// This many pages fit in SQLite's default cache of 2 MB.
 const CACHED_PAGES: u32 = 450;
 
-/// Copies `data` to a new file, in the format that it has, so that the release that wrote it can read the copy.
+/// Copies `data` to a new file, in the format that it has, so that the release that wrote it can
+/// read the copy.
 pub fn back_up(data: &Path, target: &Path) -> Result<(), OpenError> {
     file::find(data)
         .and_then(|data| copy_file(&data, target))
@@ -25,7 +27,8 @@ pub fn back_up(data: &Path, target: &Path) -> Result<(), OpenError> {
         .map_err(|cause| cause.of(data))
 }
 
-/// Puts a copy of `backup` in the place of `data`. Returns where the file that was there has been kept.
+/// Puts a copy of `backup` in the place of `data`. Returns where the file that was there has been
+/// kept.
 pub fn restore(backup: &Path, data: &Path) -> Result<Option<PathBuf>, OpenError> {
     let source = file::find(backup).map_err(|cause| cause.of(backup))?;
     let path = fs::canonicalize(data).or_else(|_| std::path::absolute(data));
@@ -44,7 +47,8 @@ pub fn restore(backup: &Path, data: &Path) -> Result<Option<PathBuf>, OpenError>
     restored.inspect(|_| lock.keep_file())
 }
 
-/// A crash at any point leaves one of the two files whole under the name.
+/// Renames `incoming` to `path`, and returns where the earlier file was kept. A crash at any point
+/// leaves one of the two files whole under that name.
 fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
     let kept = path.exists().then(|| keep_earlier(path)).transpose()?;
     // The server's user must be able to open what root restores.
@@ -61,7 +65,8 @@ fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
     Ok(kept)
 }
 
-/// A file that cannot be read is kept byte for byte, with its log.
+/// Copies the file that a restore is about to replace. If SQLite cannot read it, it is copied byte
+/// for byte, with its log.
 fn keep_earlier(path: &Path) -> Result<PathBuf, Cause> {
     let kept = file::dated(path, "before-restore");
     if copy_file(path, &kept).is_err() {
@@ -80,7 +85,7 @@ fn keep_earlier(path: &Path) -> Result<PathBuf, Cause> {
     Ok(kept)
 }
 
-/// Returns the file's format.
+/// Verifies and copies a data file, and returns its format.
 fn copy_file(source: &Path, target: &Path) -> Result<usize, Cause> {
     let (found, draft) = read_only::read(source, |connection| {
         let found = format::of(connection)?;
@@ -90,7 +95,8 @@ fn copy_file(source: &Path, target: &Path) -> Result<usize, Cause> {
     draft.finish().map(|()| found)
 }
 
-/// A whole copy, private and synced, under a temporary name, so that half a copy never passes for one.
+/// A whole copy, private and synced, under a temporary name, so that half a copy never passes for
+/// one.
 pub(super) struct Draft<'a> {
     file: NamedTempFile,
     target: &'a Path,
@@ -112,7 +118,7 @@ impl<'a> Draft<'a> {
         write().map_err(|error| Cause::Copy(target.into(), error.to_string()))
     }
 
-    /// Gives the copy its name, unless a file has that.
+    /// Gives the copy its final name. Fails if a file of that name exists.
     pub fn finish(self) -> Result<(), Cause> {
         self.file
             .persist_noclobber(self.target)
@@ -131,8 +137,8 @@ impl<'a> Draft<'a> {
 }
 
 impl Transaction<'_> {
-    /// Reads a small file into SQLite's cache, from which it can be rescued even after it has been overwritten.
-    /// Another process's commit empties that cache.
+    /// Reads a small file into SQLite's cache, from which it can be rescued even after it has been
+    /// overwritten. Another process's commit empties that cache.
     pub(super) fn fill_cache(&self) -> rusqlite::Result<()> {
         let pages: u32 = self
             .0
@@ -146,8 +152,8 @@ impl Transaction<'_> {
 }
 
 impl Store {
-    /// After a fault, copies what this connection can still read to a file beside the data file, or else in the
-    /// temporary folder. Returns its path.
+    /// After a fault, copies what this connection can still read to a file beside the data file, or
+    /// else in the temporary folder. Returns its path.
     pub(super) fn rescue(&self, fault: Fault) -> Result<PathBuf, Cause> {
         let identity = self.identity.as_ref().ok_or(Cause::Missing)?;
         // The file itself is still good, wherever it is, but a restart would not find its log.

@@ -1,4 +1,4 @@
-//! Why a data file is refused.
+//! The reasons why a data file cannot be used, each with advice for the operator.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -72,7 +72,7 @@ impl Cause {
 }
 
 impl OpenError {
-    /// For a file that opened, but whose rows could not be read.
+    /// The error for a file that opened, but whose rows could not be read.
     pub fn unreadable(path: &Path, error: rusqlite::Error) -> Self {
         Cause::from(error).of(path)
     }

@@ -1,4 +1,4 @@
-//! The formats of the data file, and the way from each to the next.
+//! Recognises the data file's format, and migrates older formats to the current one.
 
 use rusqlite::{Connection, TransactionBehavior};
 
@@ -32,7 +32,7 @@ pub fn of(connection: &Connection) -> Result<usize, Cause> {
     }
 }
 
-/// Reads every page, so its cost grows with the file.
+/// Checks the file for damage. It reads every page, so its cost grows with the file.
 pub fn verify(connection: &Connection) -> Result<(), Cause> {
     let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     if verdict == "ok" {

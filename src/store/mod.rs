@@ -29,9 +29,11 @@ pub use self::writer::{Changes, Persistent, Writer};
 
 pub type Result<T> = rusqlite::Result<T>;
 
+/// An open data file.
 pub struct Store {
     connection: Connection,
-    /// `None` if there is no file to watch. It is dropped after the connection, as it must be.
+    /// This is `None` if there is no file to watch. It must be dropped after the connection, so it
+    /// is declared after it.
     identity: Option<FileIdentity>,
 }
 
@@ -39,12 +41,13 @@ pub struct Store {
 pub struct Transaction<'a>(pub rusqlite::Transaction<'a>);
 
 impl Store {
-    /// A consistent view, which holds up no writer.
+    /// Starts a read, which sees one moment's data and holds up no writer.
     pub fn read(&mut self) -> Result<Transaction<'_>> {
         self.begin(TransactionBehavior::Deferred)
     }
 
-    /// Takes the write lock at once, so that what is read stays true until the commit.
+    /// Starts a write. It takes the write lock at once, so what it reads stays true until the
+    /// commit.
     pub fn write(&mut self) -> Result<Transaction<'_>> {
         self.begin(TransactionBehavior::Immediate)
     }
@@ -86,7 +89,8 @@ impl Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
-        // Closing folds the log into the file and deletes it, and either may be somebody else's by now.
+        // Closing folds the log into the file and deletes it, and either may be somebody else's by
+        // now.
         if self.check().is_err() {
             let _ = self
                 .connection
@@ -101,7 +105,7 @@ impl Transaction<'_> {
         self.0.commit()
     }
 
-    /// Differs from its last value if another process has committed since.
+    /// Returns a number that changes whenever another process commits.
     fn data_version(&self) -> Result<i64> {
         self.0
             .prepare_cached("PRAGMA data_version")?

@@ -17,11 +17,12 @@ use super::file::lock::{self, ServerLock};
 use super::file::{self, SHM, WAL, read_only, stamp};
 use super::{Store, format};
 
-/// Outlasts the import of a large roster.
+/// How long to wait for another process's lock. It outlasts the import of a large roster.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
-/// Together, many times the interval at which a server checks its files.
-const NOTICE_STEP: Duration = Duration::from_millis(50);
+/// A subcommand waits this many steps for a server to notice that its log was deleted. That is many
+/// times the interval at which a server checks its files.
 const NOTICE_STEPS: u32 = 40;
+const NOTICE_STEP: Duration = Duration::from_millis(50);
 /// The names that SQLite is given are absolute paths or URIs, so none is mistaken for the other.
 const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
     .union(OpenFlags::SQLITE_OPEN_URI)
@@ -29,9 +30,9 @@ const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opening {
-    /// A private copy in memory, in the current format. No file is changed, and writes fail.
+    /// Opens a private copy in memory, in the current format. No file is changed, and writes fail.
     Read,
-    /// For writing. A file of an older format is migrated, unless a server runs on it.
+    /// Opens the file for writing. An older format is migrated, unless a server is running on it.
     Existing,
     /// As `Existing`, but creates the file if need be.
     Create,
@@ -40,7 +41,8 @@ pub enum Opening {
 }
 
 impl Store {
-    /// A process must not open a file while it has it open for writing, which would drop SQLite's locks.
+    /// Opens the data file. A process must not do so while it has the file open for writing, since
+    /// that would drop SQLite's locks.
     pub fn open(path: &Path, opening: Opening) -> Result<Self, OpenError> {
         if opening != Opening::Server {
             await_deleted_log(path);
@@ -62,8 +64,9 @@ impl Store {
     }
 }
 
-/// If a running server's log has just been deleted, the file lacks commits until the server has noticed and folded
-/// them in. Reading before that would miss them, and writing would start a rival log.
+/// If a running server's log has just been deleted, the file lacks commits until the server has
+/// noticed and folded them in. Reading before that would miss them, and writing would start a rival
+/// log.
 fn await_deleted_log(path: &Path) {
     let Ok(path) = file::find(path) else { return };
     let lacks_log = || {
@@ -121,7 +124,8 @@ fn open(path: &Path, opening: Opening) -> Result<Store, Cause> {
     if is_old {
         borrow_lock(&mut lock, &path, Cause::OlderServer)?;
     }
-    // A running server has verified the file, which spares a subcommand the one cost that grows with it.
+    // A running server has verified the file, which spares a subcommand the one cost that grows
+    // with it.
     if lock.is_some() || lock::other_user(&path).is_none() {
         read_only::read(&path, format::verify)?;
     }

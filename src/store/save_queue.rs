@@ -5,7 +5,8 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 
-/// Yields `Ok` once all that was changed before it was taken is synced, and `Err` if that failed.
+/// Yields `Ok` once every change made before the receipt was asked for is on disk, or `Err` if
+/// saving failed.
 pub type Receipt = oneshot::Receiver<()>;
 
 #[derive(Default)]
@@ -23,7 +24,8 @@ pub struct SaveQueue {
 }
 
 impl SaveQueue {
-    /// While the disk is failing the answer comes at once, so that play goes on at full speed.
+    /// Asks for a commit. While the disk is failing the receipt fails at once, so that play goes on
+    /// at full speed.
     pub fn receipt(&self) -> Receipt {
         let (sender, receipt) = oneshot::channel();
         if self.last_error.lock().is_none() {
@@ -42,12 +44,12 @@ impl SaveQueue {
         self.last_error.lock().clone()
     }
 
-    /// Returns the earlier value.
+    /// Sets the last error, and returns the earlier one.
     pub(super) fn set_last_error(&self, error: Option<String>) -> Option<String> {
         std::mem::replace(&mut self.last_error.lock(), error)
     }
 
-    /// For a writer that cannot go on. Every receipt fails from now on, those that are waiting too.
+    /// Fails every receipt, both waiting and future, because the writer cannot go on.
     pub(super) fn abandon(&self, cause: &str) {
         self.set_last_error(Some(cause.to_owned()));
         self.requests.lock().receipts.clear();

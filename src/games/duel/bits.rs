@@ -1,13 +1,13 @@
-//! What a league keeps of a game.
+//! The scores and moves of a league game, in the compact form in which they are kept.
 
 use std::fmt::{self, Write};
 
 use crate::protocol::bit::Bit;
 
-/// A game with one move at least. The hider comes first.
+/// A league game in which at least one move was played. Each array has the hider first.
 #[derive(Debug, Default)]
 pub struct LeagueGame {
-    /// They cancel out unless somebody left or ran out of time.
+    /// The scores add up to zero, unless somebody left or ran out of time.
     pub scores: [i64; 2],
     pub bits: [Bits; 2],
 }
@@ -21,7 +21,7 @@ pub struct Bits {
 }
 
 impl Bits {
-    /// Bits that `bytes` lacks are zeros.
+    /// Takes `count` bits as [`Bits::bytes`] gave them. Missing bytes count as zeros.
     pub fn packed(mut bytes: Vec<u8>, count: u16) -> Self {
         bytes.resize(count.div_ceil(8).into(), 0);
         Self { bytes, count }

@@ -88,9 +88,9 @@ league=WORD  1000 moves in 120 s against whoever the server picks, once you
 
 pub const LEAGUE_MOVES: u64 = 1000;
 const DEFAULT_MOVES: u64 = 100;
-/// The most bounds how long one duel can hold a table.
+/// The upper limit bounds how long one duel can hold a table.
 const MOVES: Accepts = Accepts::Count("moves", 1, 10_000);
-/// Shorter duels are mostly luck.
+/// Only duels of these lengths are rated. Shorter ones are mostly luck.
 const RATED_LENGTHS: [u64; 2] = [100, 1000];
 
 struct Request {
@@ -101,7 +101,7 @@ struct Request {
 enum Wanted {
     Anybody,
     Table(Box<str>),
-    /// With the player's side, unless the seed is to decide it.
+    /// A house bot, and the player's side if they chose one. Otherwise the seed picks the side.
     House(HouseBot, Option<usize>),
     League(Box<str>),
 }

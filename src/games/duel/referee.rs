@@ -18,29 +18,29 @@ use crate::protocol::verb::Verb;
 
 pub const HIDER: usize = 0;
 pub const ROLES: [&str; 2] = ["hider", "forecaster"];
-/// Each side's, for the whole game.
+/// In a league, each side has this much time for the whole game.
 const LEAGUE_TIME: Duration = Duration::from_secs(120);
 
 pub enum Kind {
-    /// If both are logged in.
+    /// The duel is rated if both players are logged in.
     Rated,
     Unrated,
     Practice(Seed),
-    /// With the game so far.
+    /// A league game, with the moves so far.
     League(LeagueGame),
 }
 
 pub struct Duel {
     pub(super) length: u64,
     kind: Kind,
-    /// With its side.
+    /// The house bot's side and state, if one is playing.
     bot: Option<(usize, HousePlayer)>,
     names: [Option<Arc<str>>; 2],
     is_guest: [bool; 2],
     is_over: bool,
-    /// Of the move under way. A house bot has always moved.
+    /// What each side has played in the move under way. A house bot always moves at once.
     bits: [Option<Bit>; 2],
-    /// As each side sees them.
+    /// The finished moves, from each side's point of view.
     turns: [Turns; 2],
 }
 
@@ -80,7 +80,8 @@ impl Duel {
         self.turns[side].hider_score() * if side == HIDER { 1 } else { -1 }
     }
 
-    /// Nobody learns a name before it is too late to pick their opponents by it.
+    /// The opponent's name, once `side` may know it. It is withheld at first, so that nobody can
+    /// pick their opponents by leaving.
     fn opponent(&self, side: usize) -> Option<&str> {
         match self.kind {
             Kind::League(_) if !self.is_over => Some("hidden"),
@@ -103,7 +104,8 @@ impl Duel {
         matches!(self.kind, Kind::Rated) && !self.is_guest[side] && self.is_guest[1 - side]
     }
 
-    /// What the ending is worth. `margin` is above zero if the hider has won.
+    /// Returns what to record of the finished game. `margin` is above zero if the hider has won,
+    /// and `None` if the game has no result.
     fn stake(&mut self, margin: Option<i64>, at_fault: [bool; 2]) -> Option<Stake> {
         let unplayed = (self.length - self.moves()) as i64;
         let scores =
@@ -230,7 +232,7 @@ impl Referee for Duel {
         matches!(self.kind, Kind::League(_)).then_some(LEAGUE_TIME)
     }
 
-    /// Once both have moved, it is lost by the one side that is at fault.
+    /// Once both have moved, the game is lost by the side at fault, unless both are.
     fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling {
         self.is_over = true;
         let margin = i64::from(at_fault[1]) - i64::from(at_fault[HIDER]);
@@ -240,7 +242,7 @@ impl Referee for Duel {
             let reply = reason
                 .reply(at_fault[side])
                 .key_if("result", own_margin.map(result));
-            // With a result, the keys fill a terminal's line.
+            // With a result, the keys fill a terminal's line and leave no room for a comment.
             let reply = if margin.is_some() {
                 reply.without_comment()
             } else {
@@ -251,7 +253,7 @@ impl Referee for Duel {
                     .with_progress(side, reply)
                     .comment("The moves that were left count as lost."),
                 Kind::League(_) => self.with_progress(side, reply),
-                // A rating's keys follow the result.
+                // The rating's keys are added later, and must come right after the result.
                 _ => reply.trailing(|reply| self.with_progress(side, reply)),
             }
         });

@@ -1,4 +1,5 @@
-//! Scott Aaronson's oracle: the bit that has most often followed the player's last five.
+//! Scott Aaronson's oracle, which forecasts the bit that has most often followed the player's last
+//! five.
 
 use std::cmp::Ordering;
 

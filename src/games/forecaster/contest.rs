@@ -1,4 +1,4 @@
-//! A forecaster at play: its sealed forecast, its dice, and the moves so far.
+//! One round against a forecaster: its next forecast, its randomness and the moves so far.
 
 use std::fmt::Display;
 
@@ -10,10 +10,10 @@ use crate::protocol::bit::{Bit, Turn, Turns};
 pub struct Contest {
     forecaster: Box<dyn Forecaster>,
     dice: Dice,
-    /// Fixed before the move that it forecasts has been read.
+    /// The next forecast. It is made before the player's move is read, so it cannot depend on it.
     sealed: Bit,
     turns: Turns,
-    /// Counted only against an opponent that learns.
+    /// The player's habits, which are counted only against an opponent that learns.
     habits: Option<Box<Habits>>,
 }
 
@@ -49,7 +49,8 @@ impl Contest {
         &self.turns
     }
 
-    /// One sentence on how a learning opponent read the player. `None` for the other opponents.
+    /// Describes in one sentence how well the opponent read the player. Returns `None` for an
+    /// opponent that does not learn.
     pub fn review(&self) -> Option<impl Display + use<>> {
         self.habits
             .as_ref()

@@ -1,10 +1,11 @@
-//! The habits that a player shows in the 0/1 game, and the sentence that reports them.
+//! Finds a player's strongest habit in the 0/1 game, and reports it in a sentence.
 
 use std::fmt;
 
 use crate::protocol::bit::{Bit, Turn, Turns};
 
-/// In standard deviations from a coin. A coin passes this for some habit in about 1 game of 60.
+/// A habit is reported if it is this many standard deviations from chance. A fair coin shows some
+/// habit that strongly in about 1 game of 60.
 const SIGNIFICANT: f64 = 3.2;
 
 /// Every habit that is looked for is one more chance to mistake noise for it, so cycles stop here.
@@ -12,11 +13,11 @@ const LONGEST_CYCLE: u32 = 12;
 
 #[derive(Clone, Copy, Debug)]
 enum Habit {
-    /// To play 1, or else 0.
+    /// Playing 1. Its opposite is playing 0.
     Favourite,
-    /// To change one's bit on that occasion, or else to keep it.
+    /// Changing one's bit on that occasion. Its opposite is keeping the bit.
     Change(Occasion),
-    /// To play the bit of so many moves earlier.
+    /// Repeating the bit of this many moves earlier.
     Cycle(u32),
 }
 
@@ -77,7 +78,7 @@ impl Tally {
     }
 }
 
-/// What the habits look back on.
+/// The latest moves, as far back as any habit looks.
 #[derive(Debug, Default)]
 struct Past {
     /// The latest bit is the lowest.
@@ -147,7 +148,7 @@ impl Habits {
     fn strongest(&self) -> Option<(Habit, Tally)> {
         Habit::all()
             .zip(self.tallies)
-            // Shunning one cycle means following one twice as long, which is easier to say.
+            // Avoiding a cycle amounts to following one twice as long, which is easier to explain.
             .filter(|(habit, tally)| !matches!(habit, Habit::Cycle(_)) || tally.yes > tally.no)
             .filter(|(_, tally)| tally.deviations() >= SIGNIFICANT)
             .reduce(|best, next| {

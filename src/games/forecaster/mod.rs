@@ -1,4 +1,4 @@
-//! The server's opponents in the 0/1 game.
+//! The forecasters: the server's opponents in the 0/1 game, which try to foresee the player's bit.
 
 mod aaronson;
 mod contest;
@@ -14,7 +14,7 @@ mod tests;
 pub use self::contest::Contest;
 use crate::protocol::bit::{Bit, Turn};
 
-/// `forecast` is not given the move it forecasts, and `learn` only gets a move in a finished [`Turn`].
+/// Forecasts a player's bits. It cannot cheat, since it sees each bit only after the move.
 pub trait Forecaster: Send + Sync {
     /// `coin` is a fresh toss on every move, for the forecaster to use or ignore.
     fn forecast(&self, coin: Bit) -> Bit;
@@ -93,7 +93,7 @@ impl Opponent {
         Self::all().find(|opponent| opponent.name().eq_ignore_ascii_case(name))
     }
 
-    /// Below [`Opponent::COUNT`].
+    /// A number below [`Opponent::COUNT`], for indexing arrays.
     pub fn index(self) -> usize {
         self.0.into()
     }

@@ -18,7 +18,8 @@ pub struct Shannon {
 }
 
 impl Shannon {
-    /// The cell for the last two turns (outcome, kept or changed, outcome), and the player's last bit.
+    /// The cell for the last two turns (outcome, kept or changed, outcome), and the player's last
+    /// bit.
     fn situation(&self) -> Option<(usize, Bit)> {
         let (before, last) = (self.before_last?, self.last?);
         let facts = [before.matched(), before.yours == last.yours, last.matched()];

@@ -39,7 +39,7 @@ impl Forecaster for Opposite {
     }
 }
 
-/// [`Opposite`], but a coin on every fourth move.
+/// Plays like [`Opposite`], but tosses a coin on every fourth move.
 #[derive(Default)]
 pub struct Lab {
     opposite: Opposite,

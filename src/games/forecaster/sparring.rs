@@ -7,7 +7,7 @@ pub fn dice(word: impl ToString) -> Dice {
     Seed::Chosen(word.to_string().into()).dice()
 }
 
-/// The bits of a text. Spaces are for the eye.
+/// Reads a text of 0s and 1s, ignoring spaces.
 pub fn bits(text: &str) -> impl Iterator<Item = Bit> + Clone {
     text.chars()
         .filter(|&digit| digit != ' ')

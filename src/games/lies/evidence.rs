@@ -5,14 +5,14 @@ use crate::protocol::range::Range;
 
 pub const MAX_LIES: u8 = 3;
 
-/// The answers kept of each direction. A number that a weaker answer speaks against is contradicted by all
-/// of these too, which is more than can be lies.
+/// Only this many of the strongest answers in each direction are kept. A number that contradicts a
+/// weaker answer contradicts all of these too, which is more than can be lies.
 const KEPT: usize = MAX_LIES as usize + 1;
 
 /// One higher or lower answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Claim {
-    /// Counted from 1.
+    /// The attempt's number, counted from 1.
     pub attempt: u64,
     pub guess: i64,
     pub answer: Answer,
@@ -32,13 +32,14 @@ pub struct Span {
     pub lies_left: u8,
 }
 
-/// Its size does not depend on the range or on the number of answers.
+/// The answers that still matter. Its size does not depend on the range or the number of answers.
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
     range: Range,
     lies: u8,
     attempts: u64,
-    /// The strongest claims, strongest first: "higher" than the highest guesses, "lower" than the lowest.
+    /// The strongest claims, strongest first: "higher" than the highest guesses, "lower" than the
+    /// lowest.
     higher: [Option<Claim>; KEPT],
     lower: [Option<Claim>; KEPT],
 }
@@ -90,8 +91,8 @@ impl Evidence {
         self
     }
 
-    /// Every number that is still possible, in rising order. A number that was guessed is not among them,
-    /// since a right guess is always admitted.
+    /// Every number that is still possible, in rising order. A number that was guessed is not among
+    /// them, since a right guess is always admitted.
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         let mut rest = Some(self.range);
         std::iter::from_fn(move || {
@@ -115,7 +116,8 @@ impl Evidence {
         })
     }
 
-    /// From the lowest possible number to the highest, or `None` if the answers need too many lies.
+    /// Returns the range from the lowest possible number to the highest, or `None` if the answers
+    /// need too many lies.
     pub fn bounds(&self) -> Option<Range> {
         let mut spans = self.spans().map(|span| span.numbers);
         let first = spans.next()?;

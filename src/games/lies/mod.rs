@@ -13,7 +13,7 @@ use super::options::{Accepts, Options};
 const KEY: &str = "lies";
 const LIES: Accepts = Accepts::Count(KEY, 0, evidence::MAX_LIES as u64);
 
-/// `None` for `lies=0`, which is the plain game.
+/// Returns the number of lies, or `None` for `lies=0`, which is the plain game.
 fn lies_asked(options: &Options<'_>) -> Option<u8> {
     options.count(KEY).filter(|&lies| lies > 0)?.try_into().ok()
 }

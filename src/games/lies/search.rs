@@ -1,4 +1,4 @@
-//! What a round with lies keeps and shows, whoever holds the secret.
+//! The state and replies that the guess and feedback games with lies have in common.
 
 use super::evidence::{Claim, Evidence};
 use super::{KEY, strategy};
@@ -11,7 +11,8 @@ use crate::protocol::reply::Reply;
 pub struct SearchWithLies {
     pub evidence: Evidence,
     pub par: u64,
-    /// From the lowest possible number to the highest, as of the last answer that left any.
+    /// The range from the lowest possible number to the highest, as of the last answer that left
+    /// any.
     bounds: Range,
     history: History,
 }
@@ -40,7 +41,8 @@ impl SearchWithLies {
         reply.key(KEY, u64::from(self.evidence.lies()))
     }
 
-    /// Adds `lied=`, and a comment that quotes each lie after `opening`, which ends in the liar: "I" or "You".
+    /// Adds `lied=`, and a comment that quotes each lie after `opening`, which ends in the liar:
+    /// "I" or "You".
     pub fn name_lies(&self, reply: Reply, secret: i64, opening: &str) -> Reply {
         let quote = |lie: Claim| {
             let Claim {
@@ -68,7 +70,8 @@ impl SearchWithLies {
             .comment(format_args!("{opening} {story}. {AGAIN}"))
     }
 
-    /// An open question counts as an attempt, as it did in its `ASK`.
+    /// Adds the keys of `STATE`. An unanswered question counts as an attempt, as it did in its
+    /// `ASK`.
     pub fn state(&self, reply: Reply, has_open_question: bool) -> Reply {
         let reply = replies::with_range(reply, self.evidence.range(), self.par);
         let reply = reply.key(

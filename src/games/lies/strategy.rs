@@ -1,13 +1,15 @@
-//! Par, the guess that meets it, and the answer that makes a search longest.
+//! Optimal play with lies: par, the guess that meets it, and the answer that makes a search
+//! longest.
 //!
 //! All three rest on Berlekamp's weights. With q attempts to go, a number with r lies left weighs
 //! C(q,0) + … + C(q,r): the sequences of answers that could still be given if it were the secret.
 //!
-//! Par holds on every range. The two answers to a question "above or below this gap?" share the total weight
-//! between them, and as the gap moves up, the share of "below" rises from half or less to half or more. Guess
-//! the number at which it crosses. That number drops out, so neither answer keeps more than half, and the first
-//! guess, which has lies left, leaves less than half. A total of 2^par or less is therefore below 1 after par
-//! attempts: no number is left, so one of the guesses was right.
+//! Par holds on every range. The two answers to a question "above or below this gap?" share the
+//! total weight between them, and as the gap moves up, the share of "below" rises from half or less
+//! to half or more. Guess the number at which it crosses. That number drops out, so neither answer
+//! keeps more than half, and the first guess, which has lies left, leaves less than half. A total
+//! of 2^par or less is therefore below 1 after par attempts: no number is left, so one of the
+//! guesses was right.
 
 use std::cmp::Ordering;
 
@@ -25,11 +27,13 @@ pub fn par(range: Range, lies: u8) -> u64 {
     .into()
 }
 
-/// The possible number whose heavier answer is lightest, or `None` if no number is possible.
+/// Returns the possible number whose worse answer leaves the least weight, or `None` if no number
+/// is possible.
 pub fn best_guess(evidence: &Evidence) -> Option<i64> {
     let to_go =
         par(evidence.range(), evidence.lies()).saturating_sub(evidence.attempts() + 1) as u32;
-    // What one number of a span weighs after an answer that is true of it, and after one that is false.
+    // What one number of a span weighs after an answer that is true of it, and after one that is
+    // false.
     let if_true = |span: Span| weight(to_go, span.lies_left);
     let if_false = |span: Span| {
         span.lies_left
@@ -71,7 +75,8 @@ pub fn best_guess(evidence: &Evidence) -> Option<i64> {
     best_of_each_span.flatten().min().map(|(_, guess)| guess)
 }
 
-/// The answer that leaves most to do, which is `Correct` only if no other is left. `coin` settles a tie.
+/// The answer that leaves most to do, which is `Correct` only if no other is left. `coin` settles a
+/// tie.
 pub fn hardest_answer(evidence: &Evidence, guess: i64, coin: impl FnOnce() -> bool) -> Answer {
     let [higher, lower] =
         [Answer::Higher, Answer::Lower].map(|answer| work(&evidence.with(guess, answer)));
@@ -83,8 +88,8 @@ pub fn hardest_answer(evidence: &Evidence, guess: i64, coin: impl FnOnce() -> bo
     }
 }
 
-/// The attempts still needed, and the weight at that many. It does not depend on the attempts made, so it
-/// also serves a search that is past par. `None` if no number is possible.
+/// The attempts still needed, and the weight at that many. It does not depend on the attempts made,
+/// so it also serves a search that is past par. `None` if no number is possible.
 fn work(evidence: &Evidence) -> Option<(u32, u128)> {
     let census = Census::of(evidence.spans());
     let attempts = census.attempts_needed();
@@ -110,7 +115,7 @@ impl Census {
             .sum()
     }
 
-    /// The least q, and 1 at least, at which the weight is 2^q or less. It is 81 at most.
+    /// Returns the least q of 1 or more at which the weight is at most 2^q. It never exceeds 81.
     fn attempts_needed(&self) -> u32 {
         let mut to_go = 1;
         // The weight never falls as q rises, so no q below its logarithm can do.

@@ -89,7 +89,8 @@ fn no_sequence_of_answers_takes_a_small_search_past_par() {
     }
 }
 
-/// These ranges leave the least room. Some leave none: 2048 numbers with one lie weigh exactly 2^15.
+/// These ranges leave the least room. Some leave none: 2048 numbers with one lie weigh exactly
+/// 2^15.
 #[test]
 fn the_largest_range_of_each_par_is_searched_within_it() {
     for lies in 1..=MAX_LIES {

@@ -1,4 +1,4 @@
-//! A league as JSON, the same on the web and in an export.
+//! Writes a league's rows and pairs as JSON. The web API and `guessd export` share this format.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! The leagues' results as connections share them. The tables pair the entrants, and bring each game here.
+//! The leagues' results as connections share them. The tables pair the entrants, and bring each
+//! game here.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -17,12 +18,12 @@ use crate::store::{self, ChangeLog, Changes, Persistent, SaveQueue, Transaction}
 pub struct League {
     pub results: Results,
     pub is_closed: bool,
-    /// The data file has had it, so if it is missing there, it has been removed.
+    /// Whether it has been saved. If a saved league is missing from the file, it was removed.
     pub(super) is_stored: bool,
 }
 
 impl League {
-    /// Otherwise it is not saved, and lasts only while somebody is in it.
+    /// A league that is not worth keeping is never saved, and lasts only while somebody is in it.
     fn is_worth_keeping(&self, name: &str) -> bool {
         name == HOUSE || self.is_closed || self.results.row_count() > 0
     }
@@ -30,7 +31,7 @@ impl League {
 
 #[derive(Default)]
 struct State {
-    /// By name, in lower case.
+    /// The keys are the leagues' names, in lower case.
     leagues: BTreeMap<String, League>,
     unsaved: BTreeSet<(String, [Participant; 2])>,
     /// Accounts that were deleted while a connection of theirs may still enter.
@@ -58,7 +59,7 @@ impl Leagues {
         }
     }
 
-    /// Says why the account may not play there, if so. It changes nothing but a counter.
+    /// Refuses the account if the league is closed or full, or would be one league too many.
     pub fn check_entry(&self, name: &str, id: AccountId) -> Result<(), Refusal> {
         let leagues = &self.state.lock().leagues;
         let (limit, why) = match leagues.get(name) {
@@ -100,7 +101,8 @@ impl Leagues {
         }
     }
 
-    /// For a league that everybody has left. Returns whether it is gone.
+    /// Drops a league that everybody has left, unless it is worth keeping. Returns whether it is
+    /// gone.
     pub fn forget_if_unplayed(&self, name: &str) -> bool {
         let leagues = &mut self.state.lock().leagues;
         let is_kept = leagues
@@ -112,7 +114,7 @@ impl Leagues {
         !is_kept
     }
 
-    /// The entrant's games with each opponent.
+    /// Returns how many games the entrant has played against each opponent.
     pub fn games_of(&self, name: &str, id: AccountId) -> HashMap<Participant, u64> {
         let games = |league: &League| {
             league
@@ -124,8 +126,9 @@ impl Leagues {
         self.read(name, games).unwrap_or_default()
     }
 
-    /// `seated` has the hider first. Returns the entrants' rows, or none if the game does not count because the league
-    /// has been closed or removed, or an account has been removed.
+    /// Records a game, and returns the entrants' new rows. `seated` has the hider first. Returns
+    /// `None` if the game does not count, because the league was closed or removed, or an account
+    /// was removed.
     pub fn add_game(
         &self,
         name: &str,
@@ -154,12 +157,14 @@ impl Leagues {
             .for_each(|league| league.results.remove(id));
     }
 
-    /// `look` runs under the lock, so it should only copy. Returns `None` if there is no such league.
+    /// `look` runs under the lock, so it should only copy. Returns `None` if there is no such
+    /// league.
     pub fn read<T>(&self, name: &str, look: impl FnOnce(&League) -> T) -> Option<T> {
         self.state.lock().leagues.get(name).map(look)
     }
 
-    /// The leagues in which the account has a game, each with its row and the number of rows.
+    /// For each league in which the account has a game, returns the league's name, the account's
+    /// row and the number of rows.
     pub fn rows_of(&self, id: AccountId) -> Vec<(String, Row, u64)> {
         let row = |(name, League { results, .. }): (&String, &League)| {
             results

@@ -1,11 +1,11 @@
-//! All that a league keeps about two who have met.
+//! What a league keeps about two participants who have played each other.
 
 use crate::games::duel::{Bits, HouseBot, LeagueGame};
 use crate::protocol::player::AccountId;
 
-/// A score is the mean of this many games.
+/// A participant's score against an opponent is the mean of their last this many games.
 const SCORED_GAMES: usize = 5;
-/// Every mean of up to [`SCORED_GAMES`] whole numbers is a whole number of these parts.
+/// Scores are held in sixtieths of a point, so every mean of up to [`SCORED_GAMES`] games is exact.
 const PARTS: i64 = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -24,12 +24,12 @@ impl Participant {
     }
 }
 
-/// A mean, or a sum of means, held exactly.
+/// A mean score or a sum of them, in [`PARTS`] of a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score(pub i64);
 
 impl Score {
-    /// To the nearest point, and halves away from zero.
+    /// Rounds to the nearest point, with halves away from zero.
     pub fn rounded(self) -> i64 {
         (self.0 + self.0.signum() * PARTS / 2) / PARTS
     }
@@ -37,18 +37,20 @@ impl Score {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pair {
-    /// In ascending order, so the first is an entrant. The other arrays follow it.
+    /// The participants in ascending order, so the first is an entrant. The other arrays use the
+    /// same order.
     pub sides: [Participant; 2],
     pub games: u64,
     /// The scores in the last games, oldest first.
     pub recent: Vec<[i64; 2]>,
-    /// In the last game.
+    /// The side that was the hider in the last game.
     pub hider: usize,
+    /// What each side played in the last game.
     pub bits: [Bits; 2],
 }
 
 impl Pair {
-    /// The record after one more game. `seated` and `game` have the hider first.
+    /// Returns the pair as it stands after one more game. `seated` and `game` have the hider first.
     pub fn after(
         earlier: Option<&Self>,
         mut seated: [Participant; 2],

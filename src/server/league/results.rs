@@ -1,4 +1,4 @@
-//! One league's pairs, and the standings that follow from them.
+//! One league's results, and the standings that follow from them.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,7 +18,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// What `TOP`, the API and an export give after the score.
+    /// The figures that follow the score in `TOP`, the API and an export.
     pub fn details(&self) -> [(&'static str, u64); 2] {
         [("rounds", self.rounds), ("opponents", self.opponents)]
     }
@@ -26,7 +26,7 @@ impl Row {
 
 #[derive(Default)]
 struct Entrant {
-    /// By opponent. A pair of two entrants is shared between them.
+    /// The keys are the opponents. Two entrants who have met share one `Pair`.
     pairs: BTreeMap<Participant, Arc<Pair>>,
     score: Score,
     games: u64,
@@ -35,7 +35,7 @@ struct Entrant {
 #[derive(Default)]
 pub struct Results {
     entrants: BTreeMap<AccountId, Entrant>,
-    /// Those who have a game.
+    /// The entrants who have played a game, best first.
     order: BTreeSet<(Reverse<i64>, AccountId)>,
 }
 
@@ -48,12 +48,13 @@ impl Results {
         self.entrants.contains_key(&id)
     }
 
-    /// With those who have no game yet.
+    /// Counts the entrants, including those who have not played yet.
     pub fn entrant_count(&self) -> usize {
         self.entrants.len()
     }
 
-    /// `seated` has the hider first. Returns `None`, and changes nothing, if one of them is not an entrant.
+    /// Records a game, and returns its pair's sides. `seated` has the hider first. Returns `None`,
+    /// and changes nothing, if one of the players is not an entrant.
     pub fn add_game(
         &mut self,
         seated: [Participant; 2],
@@ -81,7 +82,7 @@ impl Results {
         self.replace(second, first, Some(pair));
     }
 
-    /// Its games go too, from its opponents' scores.
+    /// Removes an entrant, and takes its games out of its opponents' scores.
     pub fn remove(&mut self, id: AccountId) {
         let Some(entrant) = self.entrants.remove(&id) else {
             return;
@@ -92,7 +93,7 @@ impl Results {
         }
     }
 
-    /// The first must be an entrant.
+    /// Finds the pair of these two. The first must be an entrant.
     pub fn pair(&self, [first, second]: [Participant; 2]) -> Option<&Arc<Pair>> {
         self.entrants.get(&first.entrant()?)?.pairs.get(&second)
     }
@@ -104,21 +105,22 @@ impl Results {
             .flat_map(|entrant| &entrant.pairs)
     }
 
-    /// Each once.
+    /// Lists every pair once.
     pub fn pairs(&self) -> impl Iterator<Item = &Arc<Pair>> {
         self.entrants
             .keys()
             .flat_map(|&id| self.pairs_listed_under(id))
     }
 
-    /// Those of the entrant's pairs in which it is the first.
+    /// Lists the pairs in which the entrant is the first side.
     pub fn pairs_listed_under(&self, id: AccountId) -> impl Iterator<Item = &Arc<Pair>> {
         self.pairs_of(id)
             .filter(|(opponent, pair)| pair.sides[1] == **opponent)
             .map(|(_, pair)| pair)
     }
 
-    /// Those who have a game, best first. Equal scores share a rank, and the older account is listed first.
+    /// Lists the entrants who have played, best first. Equal scores share a rank, and the older
+    /// account comes first.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         (1..)
             .zip(&self.order)
@@ -143,6 +145,8 @@ impl Results {
         self.order.len() as u64
     }
 
+    /// Sets or removes the pair that `who` has with `opponent`, and updates the totals and rank of
+    /// `who`.
     fn replace(&mut self, who: Participant, opponent: Participant, new: Option<Arc<Pair>>) {
         let Some(id) = who.entrant() else { return };
         let entrant = self.entrants.entry(id).or_default();

@@ -11,7 +11,7 @@ use crate::server::league::{Pair, Participant};
 use crate::store::{Result, Transaction};
 
 impl Transaction<'_> {
-    /// Every league with its results, by name.
+    /// Loads every league with its results, by name.
     pub fn leagues(&self) -> Result<BTreeMap<String, League>> {
         let stored = |(name, is_closed)| {
             (
@@ -67,7 +67,7 @@ impl Transaction<'_> {
             .collect()
     }
 
-    /// Returns whether there is such a league.
+    /// Closes or reopens a league. Returns whether there is such a league.
     pub fn set_league_closed(&self, name: &str, is_closed: bool) -> Result<bool> {
         Ok(self.0.execute(
             "UPDATE leagues SET is_closed = ?2 WHERE name = ?1",

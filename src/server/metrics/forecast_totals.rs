@@ -1,4 +1,5 @@
-//! Keeps each forecaster's ranked moves and hits in the data file, so that the chart outlives a restart.
+//! Keeps each forecaster's ranked moves and hits in the data file, so that the chart outlives a
+//! restart.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -11,7 +12,7 @@ use crate::store::{self, ChangeLog, Changes, Persistent, Transaction};
 
 pub struct ForecastTotals {
     metrics: Arc<Metrics>,
-    /// The sum of the moves in the file. The counters only rise, so any change shows in it.
+    /// The total of the moves last saved. The counters only rise, so any change shows in the total.
     saved_moves: AtomicU64,
 }
 

@@ -1,4 +1,4 @@
-//! What the server counts, for Prometheus and for the page's chart.
+//! The server's counters, which Prometheus scrapes and the scoreboard's chart shows.
 
 mod forecast_totals;
 
@@ -16,6 +16,7 @@ use crate::protocol::closing::Closing;
 
 type Counters = Family<[(&'static str, String); 1], Counter>;
 
+/// The limits whose hits are counted. Each name is a label in `/metrics`.
 #[derive(Clone, Copy, VariantNames)]
 #[strum(serialize_all = "snake_case")]
 pub enum Limit {
@@ -39,10 +40,11 @@ pub enum Limit {
     WireLog,
 }
 
+/// The moves played against one forecaster, and how many of them it foresaw.
 pub struct HitCounters {
     pub moves: Counter,
     pub hits: Counter,
-    /// The share of those that came from the scored moves of ranked games.
+    /// The `ranked_` counters include only the scored moves of ranked games.
     pub ranked_moves: Counter,
     pub ranked_hits: Counter,
 }
@@ -55,7 +57,7 @@ pub struct Metrics {
     pub password_hashes: Counter,
     pub commit_seconds: Histogram,
     pub commit_failures: Counter,
-    /// By [`Opponent::index`].
+    /// The index is [`Opponent::index`].
     pub forecasts: Vec<HitCounters>,
     results: Vec<(Board, Counter)>,
     limits: Vec<Counter>,
@@ -172,7 +174,7 @@ impl Metrics {
         Closing::ALL.iter().map(count).sum()
     }
 
-    /// In the OpenMetrics text format.
+    /// Writes every metric in the OpenMetrics text format.
     pub fn text(&self) -> Result<String, std::fmt::Error> {
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry).map(|()| text)

@@ -1,8 +1,8 @@
-//! Works out an address that a person can type.
+//! Works out which of the server's addresses to tell people to connect to.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-/// `address` itself, or for a wildcard, the address of this machine that others most likely can reach.
+/// Replaces a wildcard address by the one at which others are most likely to reach this machine.
 pub fn reachable(address: SocketAddr) -> SocketAddr {
     if !address.ip().is_unspecified() {
         return address;
@@ -30,7 +30,7 @@ pub fn reachable(address: SocketAddr) -> SocketAddr {
     )
 }
 
-/// Prefers an address that other machines can use.
+/// Picks one of the addresses, preferring one that other machines can use.
 pub fn most_reachable(addresses: &[SocketAddr]) -> Option<SocketAddr> {
     addresses
         .iter()

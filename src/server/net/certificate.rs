@@ -1,4 +1,4 @@
-//! The TLS certificate, read again whenever its files change.
+//! Loads the TLS certificate, and loads it again whenever its files change.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -35,7 +35,8 @@ struct Certificate {
     current: Mutex<(Stamps, Arc<CertifiedKey>)>,
 }
 
-/// Each handshake uses the files as they are then. While they are unusable, the last good pair stays.
+/// Makes an acceptor that checks the files at each handshake. While they are unusable, it keeps the
+/// last good certificate and key.
 pub fn acceptor(chain: PathBuf, key: PathBuf) -> Result<TlsAcceptor, TlsError> {
     let files = [chain, key];
     let current = Mutex::new((stamps(&files), load(&files)?));

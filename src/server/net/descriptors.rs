@@ -4,12 +4,14 @@ use tracing::warn;
 
 use crate::server::config::Config;
 
-/// The data file and its side files, the listeners, the runtimes, the standard streams and health checks.
+/// The descriptors reserved for the data file and its side files, the listeners, the runtimes, the
+/// standard streams and health checks.
 const OWN: usize = 48;
-/// Connections that are being told that the server is full.
+/// The descriptors reserved for connections that are being told that the server is full.
 const REFUSALS: usize = 256;
 
-/// Raises the process's limit or, failing that, lowers the caps in `config`. Returns how many refusals may linger.
+/// Raises the process's limit or, failing that, lowers the limits in `config`. Returns how many
+/// refused connections may be open at once.
 pub fn fit(config: &mut Config) -> usize {
     let spare = config.max_web_connections.saturating_add(REFUSALS);
     let wanted = config

@@ -1,4 +1,4 @@
-//! Sockets: listening, and carrying each session's lines.
+//! Socket plumbing: ports, addresses, socket options, TLS and the limit on open files.
 
 pub mod address;
 pub mod certificate;

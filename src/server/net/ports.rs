@@ -1,4 +1,4 @@
-//! Binds the ports, or says which flag would pick another.
+//! Binds the server's ports. Each error names the flag that picks another port.
 
 use std::io::{self, ErrorKind::AddrInUse};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
@@ -30,6 +30,7 @@ fn cannot_listen(address: SocketAddr, cause: io::Error, flag: &str) -> Error {
     error.caused_by(cause)
 }
 
+/// Binds the wanted addresses or, if there are none, the default port on loopback.
 pub fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     if !wanted.is_empty() {
         return wanted
@@ -45,7 +46,7 @@ pub fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     let ipv6 = (Ipv6Addr::LOCALHOST, DEFAULT_PORT).into();
     match listener::bind(ipv6, &[]) {
         Ok(listener) => listeners.push(listener),
-        // `nc localhost` might reach that other program.
+        // `nc localhost` might reach the program that has this port, instead of us.
         Err(cause) if cause.kind() == AddrInUse => {
             return Err(cannot_listen(ipv6, cause, "--listen"));
         }
@@ -55,6 +56,7 @@ pub fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     Ok(listeners)
 }
 
+/// Binds the web ports. It is an error to fail only on an address that the operator chose.
 pub fn bind_web(web: Web, game: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     let next_port = |address: &SocketAddr| {
         Some(SocketAddr::new(

@@ -11,19 +11,20 @@ use tokio_rustls::server::TlsStream;
 use crate::protocol::closing::Closing;
 use crate::server::session::Link;
 
-/// Frees the ranked round of a laptop that was shut, within about two minutes.
+/// Keepalive probes start after this much silence. A client that has vanished, such as a closed
+/// laptop, then gives up its ranked round within about two minutes.
 const KEEPALIVE_AFTER: Duration = Duration::from_mins(1);
-/// The same for one that vanished with a reply in flight, when keepalive does not run.
+/// Keepalive does not run while a reply is unacknowledged, so this timeout covers that case.
 #[cfg(target_os = "linux")]
 const UNANSWERED_TIMEOUT: Duration = Duration::from_secs(100);
-/// How long a closing connection may take over its last bytes.
+/// How long a closing connection may take to send and receive its last bytes.
 pub const LINGER: Duration = Duration::from_secs(1);
 
-/// Whatever can carry a connection.
+/// A byte stream that can carry a game connection: TCP, TLS or a WebSocket.
 pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static {
     const LINK: Link;
 
-    /// The socket under it, if it can be reached.
+    /// The underlying socket, if the stream gives access to it.
     fn socket(&self) -> Option<&TcpStream> {
         None
     }
@@ -37,7 +38,7 @@ impl Stream for TcpStream {
     }
 }
 
-/// Boxed, since its buffers are large.
+/// A TLS stream is boxed, since its buffers are large.
 impl Stream for Box<TlsStream<TcpStream>> {
     const LINK: Link = Link::Tls;
 
@@ -46,6 +47,7 @@ impl Stream for Box<TlsStream<TcpStream>> {
     }
 }
 
+/// Sets the socket options of a new connection.
 pub fn tune(stream: &TcpStream) -> io::Result<()> {
     let socket = SockRef::from(stream);
     let keepalive = TcpKeepalive::new().with_time(KEEPALIVE_AFTER);
@@ -59,8 +61,8 @@ pub fn tune(stream: &TcpStream) -> io::Result<()> {
     socket.set_tcp_keepalive(&keepalive)
 }
 
-/// A client that writes a command and its newline apart holds the newline until the command is acknowledged,
-/// and Linux would delay that by 40 ms in the hope of a reply to carry it.
+/// Acknowledges the received bytes at once. A client that writes a command and its newline
+/// separately holds back the newline until then, and Linux would otherwise wait 40 ms.
 pub fn acknowledge_now(socket: &TcpStream) {
     #[cfg(target_os = "linux")]
     let _ = SockRef::from(socket).set_tcp_quickack(true);
@@ -68,7 +70,7 @@ pub fn acknowledge_now(socket: &TcpStream) {
     let _ = socket;
 }
 
-/// For a stream that gets no session.
+/// Sends the `BYE` and closes a connection that was refused before it had a session.
 pub async fn say_goodbye(stream: &mut impl Stream, closing: Closing) {
     hang_up(
         stream,
@@ -81,7 +83,8 @@ pub async fn say_goodbye(stream: &mut impl Stream, closing: Closing) {
     .await;
 }
 
-/// Closing with input unread would reset the connection, and the client could lose `last_words`.
+/// Sends `last_words`, and then discards input until the client closes or `linger` has passed.
+/// Closing with input unread would reset the connection, and the client could lose them.
 pub async fn hang_up(stream: &mut impl Stream, last_words: &[u8], linger: Duration) {
     let close = async {
         stream.write_all(last_words).await?;

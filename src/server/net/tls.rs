@@ -1,4 +1,4 @@
-//! The TLS handshake on the game's port.
+//! Performs the handshake on the game's TLS port.
 
 use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout_at};
@@ -14,7 +14,8 @@ use crate::server::shared::Shared;
 /// The first byte of every TLS connection.
 const HANDSHAKE_RECORD: u8 = 0x16;
 
-/// Somebody who comes with plain text, or waits for a greeting, is told in plain text what this port wants.
+/// Returns `None` if the handshake fails. A client that sends plain text, or waits for a greeting,
+/// is told in plain text that this port needs TLS.
 pub async fn handshake(
     acceptor: &TlsAcceptor,
     mut stream: TcpStream,

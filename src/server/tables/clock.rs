@@ -1,16 +1,16 @@
-//! The time as the lobby is told it.
+//! The clock against which moves and waits are timed.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// How often the clock is read, at least, while any table is in use.
+/// The clock is read at least this often while any table is in use.
 pub const TICK: Duration = Duration::from_millis(50);
 /// Of a longer gap between two readings, only this much counts.
 const LONGEST_STEP: Duration = Duration::from_millis(150);
 
-/// It stands still while the server does, so that a pause, a suspended laptop or a swapping machine runs out nobody's
-/// time.
+/// A clock that stops while the server is not running, so that no player runs out of time because
+/// the machine was suspended or swapping.
 pub struct PlayClock {
     now: Duration,
     read_at: Instant,

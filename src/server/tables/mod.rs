@@ -1,4 +1,8 @@
-//! The lobby as connections use it: its lock, its timer, and the delivery of its rulings.
+//! Two-player games: duels, league games, and number games between friends.
+//!
+//! A connection calls [`Tables::sit`], and then plays and gets its replies through the
+//! [`SeatHandle`]. This file has the lock, the timer and the channels. Behind the lock, `lobby`
+//! keeps track of who sits where, and `pairing` finds opponents for the leagues' entrants.
 
 mod clock;
 mod lobby;
@@ -27,18 +31,20 @@ use crate::server::league::Leagues;
 use crate::server::metrics::{Limit, Metrics};
 use crate::server::tables::lobby::{Delivery, Limits, Lobby, Occupant, SeatId};
 
-/// Never holds more than two events: the reply to the one command that waits, and the end of the game.
+/// A seat's channel never holds more than two events: the reply to the one command that waits, and
+/// the end of the game.
 type Sender = UnboundedSender<SeatEvent>;
 
+/// A reply for the player in one seat.
 pub struct SeatEvent {
     pub reply: Reply,
     pub ends_game: bool,
-    /// The reply gives a result that has yet to be synced.
+    /// Whether the reply announces a result, and so must wait until that has been saved.
     pub is_recorded: bool,
 }
 
-/// The boards and the leagues are locked inside this lock, and never the other way round. So a result is recorded
-/// before anybody can learn that its game is over.
+/// The boards and the leagues are locked inside this lock, and never the other way round. So a
+/// result is recorded before anybody can learn that its game is over.
 struct State {
     lobby: Lobby<Sender>,
     pairing: LeaguePairing,
@@ -54,7 +60,8 @@ pub struct Tables {
     boards: Arc<Boards>,
 }
 
-/// A seat at a table, given up on drop. Sitting, `play` and `leave` each produce one [`SeatEvent`] for it.
+/// A seat at a table, given up on drop. Sitting, `play` and `leave` each produce one [`SeatEvent`]
+/// for it.
 pub struct SeatHandle {
     tables: Arc<Tables>,
     seat: SeatId,
@@ -62,7 +69,7 @@ pub struct SeatHandle {
 }
 
 pub struct Overview {
-    /// For `TABLES`: those in the public queue.
+    /// The rows of `TABLES`, one for each player in the public queue.
     pub rows: Vec<Reply>,
     pub waiting: u64,
     pub playing: u64,
@@ -104,7 +111,7 @@ impl Tables {
         self.state.lock().lobby.close();
     }
 
-    /// Gives up `leaving` if, and only if, the new seat is granted.
+    /// Seats a player. Their old seat, `leaving`, is given up only if the new one is granted.
     pub fn sit(
         self: &Arc<Self>,
         player: Player,
@@ -169,7 +176,7 @@ impl Tables {
         }
     }
 
-    /// The one timer behind every clock and every wait for an opponent. It never returns.
+    /// Enforces the time limits and pairs the leagues' waiting entrants. It never returns.
     pub async fn run_clocks(&self) {
         loop {
             let is_idle = self.step(|state, now| {
@@ -185,6 +192,7 @@ impl Tables {
         }
     }
 
+    /// Runs `change` under the lock, and then delivers the replies that it caused.
     fn step<T>(&self, change: impl FnOnce(&mut State, Duration) -> T) -> T {
         let mut state = self.state.lock();
         let now = state.clock.read();
@@ -194,7 +202,7 @@ impl Tables {
         result
     }
 
-    /// Records what the rulings have at stake, and sends their replies.
+    /// Records the results in the lobby's pending rulings, and sends their replies.
     fn deliver(&self, State { lobby, pairing, .. }: &mut State, now: Duration) {
         for Delivery {
             occupants,
@@ -211,7 +219,7 @@ impl Tables {
             let accounts = occupants
                 .each_ref()
                 .map(|occupant| occupant.as_ref()?.player.account());
-            // The key of each side's new score, that score, and its rank.
+            // For each side, this is the reply's key for the new score, that score, and the rank.
             let placings = match (league, stake, accounts) {
                 (Some(league), stake, _) => {
                     let had_stake = stake.is_some();
@@ -238,7 +246,7 @@ impl Tables {
                 if let Some((key, score, rank)) = placing {
                     reply = reply.key(key, score).key("rank", rank);
                 }
-                // Whoever has left reads no more.
+                // A player who has left no longer reads the channel.
                 let _ = occupant.sender.send(SeatEvent {
                     reply,
                     ends_game,
@@ -270,7 +278,8 @@ impl SeatHandle {
         self.tables.state.lock().lobby.note_end_of_input(self.seat);
     }
 
-    /// Shows `look` the referee and the seat's side, also after the game. It is `None` once the lobby has closed.
+    /// Calls `look` with the referee and the seat's side, even after the game. Returns `None` once
+    /// the tables have closed.
     pub fn view<T>(&self, look: impl FnOnce(&dyn Referee, usize) -> T) -> Option<T> {
         self.tables
             .state
@@ -280,7 +289,8 @@ impl SeatHandle {
             .map(|(referee, side)| look(referee, side))
     }
 
-    /// Stays pending once the lobby has closed: the connection is then about to be closed too.
+    /// Polls for the next reply. Once the tables have closed it stays pending, since the connection
+    /// is about to be closed too.
     pub fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<SeatEvent> {
         std::task::ready!(self.events.poll_recv(context)).map_or(Poll::Pending, Poll::Ready)
     }

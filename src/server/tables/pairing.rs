@@ -1,4 +1,5 @@
-//! Brings the lobby, the leagues' matchmakers and their results together.
+//! Runs league games at the tables: asks each league's matchmaker who plays whom, starts those
+//! games in the lobby, and records their results.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -17,13 +18,14 @@ use crate::server::tables::lobby::{Lobby, SeatId};
 /// Every method takes a league's name in lower case.
 pub struct LeaguePairing {
     leagues: Arc<Leagues>,
-    /// Of the leagues in which somebody is playing.
+    /// There is one for each league in which somebody is playing or is expected back.
     matchmakers: HashMap<String, Matchmaker<SeatId>>,
     dice: Dice,
     roles: Roles,
 }
 
-/// Draws an entrant's role once for each game that it plays, however often it asks, with nothing to remember.
+/// Picks roles by a keyed hash of the entrant and its number of games, so that leaving and entering
+/// again gives the same role.
 #[derive(Default)]
 struct Roles(RandomState);
 
@@ -45,7 +47,8 @@ impl LeaguePairing {
         }
     }
 
-    /// The player's account, if they may enter once they have left `leaving`.
+    /// Returns the player's account if they may enter the league after giving up the seat
+    /// `leaving`.
     pub fn check_entry(
         &self,
         name: &str,
@@ -121,7 +124,8 @@ impl LeaguePairing {
         self.matchmakers.is_empty()
     }
 
-    /// Ends the wait or the game of the entrants on each side. Returns their rows, if the game counts.
+    /// Ends the wait or the game of the entrants on each side. Returns their rows, if the game
+    /// counts.
     pub fn finish(
         &mut self,
         (name, moves): &(String, u64),
@@ -164,7 +168,8 @@ fn start_games<S: Clone>(
             Pairing::Entrants(seat, other) => [Some(seat), Some(other)],
             Pairing::House(seat, _) => [Some(seat), None],
         };
-        // The first seat's side. A free choice is drawn, so that a role says nothing about the opponent.
+        // A player who has been told a role keeps it. Otherwise the first seat's side is drawn, so
+        // that a role says nothing about the opponent.
         let [own, other] = seats.map(|seat| lobby.role(seat?));
         let side = own
             .or(other.map(|side| 1 - side))

@@ -1,4 +1,5 @@
-//! Notices when the files are deleted, replaced or overwritten, since SQLite would go on committing as if they were not.
+//! Notices when the files are deleted, replaced or overwritten, since SQLite would go on committing
+//! as if they were not.
 
 use std::fs::File;
 use std::io;
@@ -10,7 +11,7 @@ use rusqlite::ffi;
 use super::lock::ServerLock;
 use super::{SHM, WAL, beside, has_log, number, revision, stamp};
 
-/// Why nothing may be committed any more.
+/// Something that happened to the files, after which nothing may be committed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("the data file has been deleted, moved or replaced; put it back, or restart")]
@@ -36,13 +37,14 @@ impl From<Fault> for rusqlite::Error {
     }
 }
 
-/// The files that a connection has open. It must outlive the connection.
+/// Identifies the files that a connection has open. It must outlive the connection, since closing
+/// its handle would drop SQLite's locks.
 pub struct FileIdentity {
     path: PathBuf,
     file: File,
-    /// Of the file, its log and the log's index.
+    /// The inode numbers of the data file, its `-wal` and its `-shm`.
     numbers: [Option<u64>; 3],
-    /// Of the file when it last showed `serial`.
+    /// The data file's time and length when `serial` was last read from it.
     revision: Option<(SystemTime, u64)>,
     serial: i64,
     server_lock: Option<ServerLock>,
@@ -64,7 +66,7 @@ impl FileIdentity {
         &self.path
     }
 
-    /// What a server's commit records as its base. `None` in a subcommand.
+    /// The base that a server's commit records in its [`stamp`]. It is `None` in a subcommand.
     pub fn base(&self) -> Option<i64> {
         self.server_lock.as_ref().map(|_| self.serial)
     }
@@ -89,7 +91,7 @@ impl FileIdentity {
         has_log(&self.path) && numbers(&self.path)[1] != self.numbers[1]
     }
 
-    /// Checkpoints write to the file too, so a new revision alone proves nothing.
+    /// Checkpoints also change the file's time and length, so the stamp decides.
     fn is_overwritten(&mut self) -> bool {
         let revision = revision(&self.path);
         if revision == self.revision {
@@ -102,7 +104,7 @@ impl FileIdentity {
                 (self.serial, self.revision) = (serial, revision);
                 false
             }
-            // Out of descriptors, say. The next check looks again.
+            // The process may be out of descriptors. The next check looks again.
             Err(error) if error.sqlite_error_code() == Some(ffi::ErrorCode::CannotOpen) => false,
             _ => true,
         }

@@ -14,13 +14,14 @@ const LOCK: &str = ".lock";
 pub struct ServerLock {
     path: PathBuf,
     file: File,
-    /// A new lock file is removed on drop, so that nothing is left beside a file that was refused.
+    /// Whether to remove the lock file on drop. A new one starts so, in order that nothing is left
+    /// beside a data file that was refused.
     is_tentative: bool,
     is_lost: bool,
 }
 
 impl ServerLock {
-    /// Call it before connecting to `data`.
+    /// Takes the lock, or fails if a server has it. Call it before connecting to `data`.
     pub fn take(data: &Path) -> Result<Self, Cause> {
         let path = beside(data, LOCK);
         let is_tentative = !path.exists();
@@ -45,7 +46,8 @@ impl ServerLock {
         self.is_tentative = false;
     }
 
-    /// Locks a new file if this one has been deleted. False for good if another process has done so first.
+    /// Locks a new file if this one has been deleted. Returns false, from then on, if another
+    /// process has locked a new one first.
     pub fn renew(&mut self) -> bool {
         if !self.is_lost && number(&self.path) != self.file.metadata().ok().as_ref().map(inode) {
             match lock(&self.path) {
@@ -80,7 +82,8 @@ fn lock(path: &Path) -> Result<File, Cause> {
     }
 }
 
-/// Not for appending, since Windows cannot lock such a file. Reading is enough if another user made it.
+/// Opens the lock file, but not for appending, since Windows cannot lock such a file. If another
+/// user owns it, read access is enough.
 fn open(path: &Path) -> io::Result<File> {
     match File::options()
         .read(true)
@@ -96,8 +99,8 @@ fn open(path: &Path) -> io::Result<File> {
     }
 }
 
-/// The id of another process that is connected to `data`, since each holds a shared lock on it. Call it before
-/// connecting.
+/// The id of another process that is connected to `data`, since each holds a shared lock on it.
+/// Call it before connecting.
 #[cfg(unix)]
 pub fn other_user(data: &Path) -> Option<i32> {
     use rustix::process::{FlockType, Pid, fcntl_getlk};

@@ -1,7 +1,7 @@
-//! The data file and its side files, as the file system sees them.
+//! File-system helpers for the data file and the side files next to it.
 //!
-//! Closing any handle of the data file drops all of SQLite's POSIX locks in this process. So whoever opens one closes
-//! it before connecting, or keeps it for longer than the connection.
+//! Closing any handle of the data file drops all of SQLite's POSIX locks in this process. So
+//! whoever opens one closes it before connecting, or keeps it for longer than the connection.
 
 pub mod identity;
 pub mod lock;
@@ -24,7 +24,8 @@ pub const SHM: &str = "-shm";
 /// SQLite would take some shorter files for empty databases, and write over them.
 const SMALLEST_DATABASE: u64 = 512;
 
-/// The real path of an existing data file, which SQLite cannot mistake for a URI or for `:memory:`.
+/// Returns the canonical path of an existing data file, which SQLite cannot mistake for a URI or
+/// for `:memory:`.
 pub fn find(path: &Path) -> Result<PathBuf, Cause> {
     match fs::metadata(path) {
         Ok(file) if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) => {
@@ -81,13 +82,13 @@ pub fn sync_folder(file: &Path) {
     let _ = File::open(file.with_file_name(".")).and_then(|folder| folder.sync_all());
 }
 
-/// Changes with each write to the file.
+/// Returns the file's modification time and length, which change when it is written.
 pub fn revision(path: &Path) -> Option<(std::time::SystemTime, u64)> {
     let file = fs::metadata(path).ok()?;
     Some((file.modified().ok()?, file.len()))
 }
 
-/// Tells the file that has this name from any other. `None` if there is none.
+/// Returns the file's inode number, which changes if it is replaced, or `None` if it is missing.
 pub fn number(path: &Path) -> Option<u64> {
     fs::metadata(path).ok().as_ref().map(inode)
 }

@@ -1,4 +1,5 @@
-//! Connections that create and change no file, and so work in a read-only folder.
+//! Reads the data file without creating or changing any file, which works in a read-only folder
+//! too.
 
 use std::path::Path;
 
@@ -8,10 +9,11 @@ use rusqlite::{Connection, OpenFlags};
 use super::{SHM, WAL, beside, has_log, lock, revision, stamp};
 use crate::store::error::Cause;
 
-/// Each process that opens or closes the file meanwhile may spoil one try.
+/// A read is tried this often, since each process that opens or closes the file may spoil one try.
 const TRIES: usize = 10;
 
-/// Gives `work` the file's committed data, whether or not a server runs on it. It may be called several times.
+/// Gives `work` the file's committed data, whether or not a server runs on it. It may be called
+/// several times.
 pub fn read<T>(
     path: &Path,
     mut work: impl FnMut(&Connection) -> Result<T, Cause>,
@@ -29,7 +31,7 @@ pub fn read<T>(
         let result = connection
             .map_err(Cause::from)
             .and_then(|connection| work(&connection));
-        // Without locks, only unchanged files vouch for what was read.
+        // What was read without locks can be trusted only if the files did not change meanwhile.
         if has_locks && result.is_ok() || revisions() == before {
             return result;
         }
@@ -37,17 +39,18 @@ pub fn read<T>(
     Err(Cause::Busy)
 }
 
-/// Sees the file alone, and takes no locks.
+/// Connects to the file alone, ignoring its log and taking no locks.
 pub fn without_log(path: &Path) -> rusqlite::Result<Connection> {
     connect(path, "immutable=1")
 }
 
-/// Takes locks only if another process is connected.
+/// Connects to the file with its log. It takes locks only if another process is connected.
 pub fn with_log(path: &Path) -> rusqlite::Result<Connection> {
     connect_with_log(path, is_shared(path))
 }
 
-/// Whether the log's index may be in use. One that a crash has left would have to be rewritten.
+/// Whether another process may be using the `-shm` file. One left by a crash cannot be used without
+/// rewriting it.
 fn is_shared(path: &Path) -> bool {
     beside(path, SHM).exists() && (cfg!(not(unix)) || lock::other_user(path).is_some())
 }
@@ -56,7 +59,8 @@ fn connect_with_log(path: &Path, has_locks: bool) -> rusqlite::Result<Connection
     if has_locks {
         return connect(path, "mode=ro");
     }
-    // Only in exclusive mode does SQLite index the log in memory, and only without locks may a reader be in that mode.
+    // Only in exclusive mode does SQLite index the log in memory, and only without locks may a
+    // reader be in that mode.
     let connection = connect(
         path,
         if cfg!(windows) {

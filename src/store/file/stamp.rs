@@ -1,8 +1,8 @@
-//! Ties the write-ahead log to its file. SQLite applies a log to whatever file has the name, and so corrupts a backup
-//! that has been put there.
+//! Detects a write-ahead log that belongs to another file. SQLite applies a log to whatever file
+//! has the name, which would corrupt a backup that has been put there.
 //!
-//! Each of a server's commits raises `serial`, and records as `base` the serial that the file alone last showed. A
-//! file's own serial only rises, so one that is below the base is an older copy.
+//! Each of a server's commits raises `serial`, and records as `base` the serial that the file alone
+//! last showed. A file's own serial only rises, so one that is below the base is an older copy.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -18,7 +18,7 @@ const MOST_COMMITS_IN_A_LOG: i64 = 1 << 32;
 #[derive(Default)]
 pub struct Stamp {
     pub serial: i64,
-    /// 0 until a server has committed.
+    /// This is 0 until a server has committed.
     pub base: i64,
 }
 
@@ -34,15 +34,16 @@ pub fn follows(base: i64, serial: i64) -> bool {
     base == 0 || (0..MOST_COMMITS_IN_A_LOG).contains(&serial.wrapping_sub(base))
 }
 
-/// The serial in the file alone.
+/// Reads the serial from the file alone, ignoring its log.
 pub fn serial_in_file(path: &Path) -> rusqlite::Result<i64> {
     let connection = read_only::without_log(path)?;
-    // Halfway through a checkpoint the header counts pages that are not there yet. This makes SQLite overlook that.
+    // Halfway through a checkpoint the header counts pages that are not there yet. This makes
+    // SQLite overlook that.
     connection.execute_batch("PRAGMA writable_schema = ON")?;
     Ok(read(&connection)?.serial)
 }
 
-/// Whether the header says that the file is used with a log. That of a backup does not.
+/// Whether the file's header says that it is in WAL mode. A backup's header does not.
 pub fn expects_log(mut file: &File) -> io::Result<bool> {
     let mut header = Vec::new();
     file.rewind()?;
@@ -50,9 +51,10 @@ pub fn expects_log(mut file: &File) -> io::Result<bool> {
     Ok(header.get(18..) == Some(&[2, 2]))
 }
 
-/// True only on proof, since a log holds announced results. Call it before connecting.
+/// Whether the log certainly belongs to another file. In doubt it is kept, since it may hold
+/// results that players were told of. Call this before connecting.
 pub fn has_foreign_log(path: &Path) -> io::Result<bool> {
-    // Each time the log is looked at before the file, which a running server can only have moved forward since.
+    // The log is read before the file, since a running server can only move the file forward.
     if !has_log(path) {
         return Ok(false);
     } else if !expects_log(&File::open(path)?)? {
@@ -64,7 +66,7 @@ pub fn has_foreign_log(path: &Path) -> io::Result<bool> {
     )
 }
 
-/// All zero for format 1, which has none.
+/// Reads the stamp. A file of format 1 has none, and gives zeros.
 fn read(connection: &Connection) -> rusqlite::Result<Stamp> {
     let table = "SELECT 1 FROM sqlite_schema WHERE name = 'stamp'";
     if connection

@@ -1,10 +1,10 @@
-//! The strongest house bot. Many simple experts forecast the opponent's bit, and it follows the one with the best
-//! recent record, or goes against the one with the worst. It tosses a coin while no record is better than luck, and
-//! while following them loses.
+//! The strongest house bot. Many simple experts forecast the opponent's bit, and it follows the one
+//! with the best recent record, or goes against the one with the worst. It tosses a coin while no
+//! record is better than luck, and while following them loses.
 
 use super::{Bit, Dice, Learner, Move, Strategy, flip_if};
 
-/// The contexts that are counted: so many of the opponent's last bits, and of its own.
+/// Each context is this many of the opponent's last bits, and this many of the bot's own.
 const CONTEXTS: [(u32, u32); 10] = [
     (0, 0),
     (1, 0),
@@ -18,33 +18,34 @@ const CONTEXTS: [(u32, u32); 10] = [
     (3, 3),
 ];
 const LARGEST_CONTEXT: usize = 1 << 6;
-/// An expert forecasts a repeat of either side's bit of each age up to this.
+/// For each side and each age up to this, one expert forecasts a repeat of that side's bit from so
+/// many moves ago.
 const AGES: usize = 12;
 const LEARNERS: [&str; 3] = ["shannon", "aaronson", "mindreader"];
 /// These also forecast the bot's own bit, which is what the opponent plays if it is one of them.
 const MIRRORED: [&str; 2] = ["shannon", "aaronson"];
-/// One more always forecasts 0.
+/// The last expert always forecasts 0.
 const EXPERTS: usize = CONTEXTS.len() + 2 * AGES + LEARNERS.len() + MIRRORED.len() + 1;
 
 /// Each expert has a short record and a long one, which fade by these factors on each move.
 const FADING: [f32; 2] = [0.96, 0.995];
-/// In standard deviations of a coin's record.
+/// An expert is followed only if its record is this many standard deviations from a coin's.
 const CONVINCING: f32 = 2.0;
-/// The long record of its own forecasts, played or not, below which it does not play them.
+/// The bot tosses a coin while the long record of its own forecasts, played or not, is below this.
 const WORST_RECORD: f32 = -8.0;
 
 pub struct Ensemble {
-    /// Newest lowest.
+    /// The bits played so far, with the newest in the lowest place.
     own: u32,
     theirs: u32,
     /// For each context, how many more ones than zeros have followed it.
     surplus: [[i32; LARGEST_CONTEXT]; CONTEXTS.len()],
     learners: [Learner; LEARNERS.len()],
     mirrored: [Learner; MIRRORED.len()],
-    /// Of the move under way: 1 for a one, -1 for a zero, 0 for no forecast.
+    /// Each expert's forecast of the next move: 1 for a one, -1 for a zero, 0 for no forecast.
     votes: [f32; EXPERTS],
     vote: f32,
-    /// Right forecasts less wrong ones.
+    /// Each expert's right forecasts less its wrong ones, faded by each of [`FADING`].
     records: [[f32; EXPERTS]; FADING.len()],
     record: f32,
 }

@@ -1,8 +1,8 @@
-//! Bots with a flaw to find. None of them looks at its role.
+//! House bots that each have a weakness for a player to find. They play alike in both roles.
 
 use super::{Bit, Dice, Move, Strategy, flip_if};
 
-/// `bit` with that chance, and otherwise the other.
+/// Returns `bit` with a chance of `percent` in 100, and otherwise the other bit.
 fn mostly(bit: Bit, percent: u64, dice: &mut Dice) -> Bit {
     flip_if(dice.up_to(99) >= percent, bit)
 }
@@ -43,7 +43,7 @@ impl Strategy for Cycle {
 /// Four times in five, plays the bit that the opponent played a fixed 2 to 6 moves ago.
 pub struct Echo {
     age: u64,
-    /// Newest lowest.
+    /// The opponent's bits, with the newest in the lowest place.
     theirs: u64,
 }
 
@@ -66,7 +66,7 @@ impl Strategy for Echo {
     }
 }
 
-/// A coin after a win. After a loss it changes its bit 85 times in 100.
+/// Tosses a coin after a win. After a loss, it changes its bit 85 times in 100.
 #[derive(Default)]
 pub struct Switcher {
     lost_with: Option<Bit>,
@@ -85,8 +85,8 @@ impl Strategy for Switcher {
     }
 }
 
-/// Follows a habit 85 times in 100, and draws another every 100 to 250 moves. A habit is to play a 0, its own last
-/// bit or the opponent's last bit, or the opposite of one of those.
+/// Follows a habit 85 times in 100, and draws another every 100 to 250 moves. A habit is to play a
+/// 0, its own last bit or the opponent's last bit, or the opposite of one of those.
 #[derive(Default)]
 pub struct Phases {
     /// What each kind of habit would play.
@@ -113,7 +113,8 @@ impl Strategy for Phases {
     }
 }
 
-/// Tries to look random as people do: the longer its run of equal bits, the likelier it is to end it.
+/// Tries to look random as people do: the longer its run of equal bits, the likelier it is to end
+/// it.
 #[derive(Default)]
 pub struct Human {
     last: Option<Bit>,

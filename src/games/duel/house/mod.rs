@@ -1,4 +1,5 @@
-//! The server's own duellists. Each plays both roles, and takes all its chance from the game's seed.
+//! The house bots, which the server plays in duels. Each can take either role, and gets all its
+//! randomness from the game's seed.
 
 mod ensemble;
 mod habits;
@@ -19,7 +20,7 @@ struct Move {
     won: bool,
 }
 
-/// `choose` is not given the bit that it plays against, and `learn` only gets it once the move is over.
+/// How a bot plays. It cannot cheat, since it sees the opponent's bit only after the move.
 trait Strategy: Send {
     fn choose(&mut self, dice: &mut Dice, is_hider: bool) -> Bit;
 
@@ -69,7 +70,7 @@ impl HouseBot {
         (0..BOTS.len() as u8).map(Self)
     }
 
-    /// With or without the prefix, in any letter case.
+    /// Finds a bot by name, with or without the prefix and in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase();
         Self::all().find(|bot| bot.name() == name.strip_prefix(Self::PREFIX).unwrap_or(&name))
@@ -81,7 +82,8 @@ impl HouseBot {
 
     pub fn start(self, seed: &Seed, is_hider: bool) -> HousePlayer {
         let mut dice = seed.dice();
-        // The first draw is left to whoever decides the roles, so that a role tells nothing of the bot's play.
+        // The first draw is left to whoever decides the roles, so that a role tells nothing of the
+        // bot's play.
         dice.up_to(u64::MAX);
         HousePlayer {
             strategy: BOTS[usize::from(self.0)].1(&mut dice),
@@ -120,7 +122,8 @@ impl HousePlayer {
     }
 }
 
-/// An opponent of the forecast game. As the hider it plays the opposite of its forecast.
+/// A forecaster from the forecast game, used as a bot. As the hider, it plays the opposite of its
+/// forecast.
 struct Learner(Box<dyn Forecaster>);
 
 impl Learner {
@@ -132,7 +135,7 @@ impl Learner {
         )
     }
 
-    /// `None` if it would toss a coin.
+    /// Returns its forecast, or `None` if it would toss a coin.
     fn forecast(&self) -> Option<Bit> {
         Some(self.0.forecast(Bit::Zero)).filter(|&bit| bit == self.0.forecast(Bit::One))
     }

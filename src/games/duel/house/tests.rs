@@ -6,7 +6,8 @@ fn start(name: &str, seed: impl ToString, is_hider: bool) -> HousePlayer {
         .start(&Seed::Chosen(seed.to_string().into()), is_hider)
 }
 
-/// The bot's bits and its score, in 1,000 moves against `rival`, which is shown the moves so far as it saw them.
+/// The bot's bits and its score, in 1,000 moves against `rival`, which is shown the moves so far as
+/// it saw them.
 fn play(mut bot: HousePlayer, mut rival: impl FnMut(&[Turn]) -> Bit) -> (Vec<Bit>, i64) {
     let mut turns = Vec::new();
     for _ in 0..1000 {

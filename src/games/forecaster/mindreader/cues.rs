@@ -1,6 +1,7 @@
 //! Turns the game so far into the numbers from which the filters forecast "keep" or "change".
 //!
-//! Most cues are +1 or -1, and 0 while the game is too short to tell. Changing one means fitting again.
+//! Most cues are +1 or -1, and 0 while the game is too short to tell. Changing one means fitting
+//! again.
 
 use super::tree::{Tree, TreeSettings};
 use super::{Bit, Turn};
@@ -15,8 +16,9 @@ const TREE: TreeSettings = TreeSettings {
     doubt: 0.02,
 };
 
-/// People even out their 0s and 1s over about 5 moves and about 20. Each pair is what survives a move, and
-/// the weight of the new bit that gives a coin's balance a variance of 1.
+/// People even out their 0s and 1s over about 5 moves and over about 20. For each span, this gives
+/// the share of the balance that survives a move, and the weight of the new bit. The weight gives a
+/// fair coin's balance a variance of 1.
 const BALANCES: [(f32, f32); 2] = [(0.8, 0.6), (0.95, 0.312)];
 
 pub struct History {
@@ -58,12 +60,13 @@ impl History {
         (self.known > 0).then_some(Bit::from(self.ones & 1 == 1))
     }
 
-    /// Whether the bit of so many moves ago (1 to 64) equals the last, so that keeping would repeat it.
+    /// Returns +1 if the bit of `moves_ago` (1 to 64) equals the last bit, -1 if it differs, and 0
+    /// if the game is too short.
     pub fn echo(&self, moves_ago: u32) -> f32 {
         self.sign(self.ones, 1) * self.sign(self.ones, moves_ago)
     }
 
-    /// What the player's own bits suggest.
+    /// The cues that come from the player's own bits.
     pub fn habit_cues(&self) -> [f32; HABIT_CUES] {
         let last = self.sign(self.ones, 1);
         let kept =
@@ -98,7 +101,8 @@ impl History {
         ]
     }
 
-    /// What the latest wins and losses suggest. The first six span Shannon's cells, as far as outcomes do.
+    /// The cues that come from the latest wins and losses. The first six cover what Shannon's
+    /// machine learns from them.
     pub fn reaction_cues(&self) -> [f32; REACTION_CUES] {
         let [won, won_second, won_third] =
             [1, 2, 3].map(|moves_ago| self.sign(self.wins, moves_ago));

@@ -3,7 +3,7 @@
 use std::array;
 use std::f32::consts::FRAC_PI_8;
 
-/// About 1,100 to 1. Nobody is more certain than that, and no chance may round to 0 or 1.
+/// Odds are capped at about 1,100 to 1, so that no probability rounds to 0 or 1.
 const MAX_LOG_ODDS: f32 = 7.0;
 
 /// A normal distribution over the weights of `N` cues.
@@ -28,9 +28,10 @@ pub struct Filter<'a, const N: usize> {
     prior: &'a Belief<N>,
     temperament: Temperament,
     pub belief: Belief<N>,
-    /// The covariance times the latest cues: the direction in which the next move will shift the weights.
+    /// The covariance times the latest cues: the direction in which the next move will shift the
+    /// weights.
     gain: [f32; N],
-    /// Below 1 by as much as the weights of the latest cues are in doubt.
+    /// A factor of 1 at most, which shrinks the log-odds when the cues' weights are uncertain.
     confidence: f32,
     chance: f32,
 }
@@ -68,7 +69,8 @@ impl<'a, const N: usize> Filter<'a, N> {
         self.chance
     }
 
-    /// Takes in the move that followed the latest [`Filter::expect`], then drifts back towards the prior.
+    /// Takes in the move that followed the latest [`Filter::expect`], then drifts back towards the
+    /// prior.
     pub fn learn(&mut self, kept: bool) {
         let Temperament {
             conformity,
@@ -86,7 +88,8 @@ impl<'a, const N: usize> Filter<'a, N> {
             *weight = memory * (*weight + step * gain) + (1.0 - memory) * conformity * prior;
         }
 
-        // Both factors of the outer product are the same vector, so rounding keeps the matrix symmetric.
+        // Both factors of the outer product are the same vector, so rounding keeps the matrix
+        // symmetric.
         let scale = (self.chance * (1.0 - self.chance)).sqrt() * self.confidence * memory;
         let learnt: [f32; N] = array::from_fn(|cue| self.gain[cue] * scale);
         let retained = memory * memory;

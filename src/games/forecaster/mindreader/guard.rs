@@ -1,25 +1,30 @@
 //! Caps what a player can win by computing the model's forecast and playing the other bit.
 //!
-//! A move left to the coin is worth nothing on average, whatever the player knows. So their expected score
-//! is what they win on the other moves, and the guard keeps that within an allowance. It ignores the actual
-//! score: a lucky run of coins would otherwise switch the model off for hundreds of moves.
+//! A move left to the coin is worth nothing on average, whatever the player knows. So their
+//! expected score is what they win on the other moves, and the guard keeps that within an
+//! allowance. It ignores the actual score: a lucky run of coins would otherwise switch the model
+//! off for hundreds of moves.
 
-/// With the square root of the move's number and the reserve: 18 by move 100, 25 by 300, 39 by 1,000.
+/// The allowance is this, plus the square root of the move's number, plus the reserve. That makes
+/// 18 by move 100, 25 by move 300 and 39 by move 1,000.
 const BASE_ALLOWANCE: i64 = 6;
 
-/// The allowance starts at its value for this move, since the model errs most while the player is new to it.
+/// The allowance starts at its value for this move, since the model errs most while the player is
+/// new to it.
 const OPENING_MOVES: u64 = 100;
 
-/// Held back for a model that is reading the player again, so that a pattern is punished without delay.
+/// This part of the allowance is used only when the model is reading the player again, so that a
+/// new pattern is punished without delay.
 const RESERVE: i64 = 2;
 
-/// So many right forecasts in a row, played or not, release the reserve.
+/// This many right forecasts in a row, played or not, release the reserve.
 const CONVINCING_STREAK: u8 = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Guard {
     moves: u64,
-    /// The player's wins less their losses, over the moves on which the model's forecast was played.
+    /// The player's wins less their losses, over the moves on which the model's forecast was
+    /// played.
     conceded: i64,
     streak: u8,
 }
@@ -54,8 +59,8 @@ impl Guard {
 mod tests {
     use super::*;
 
-    /// Tries every way to make the model right or wrong. A player who falls further behind than `DEPTH` is
-    /// dropped, as they must climb back through states that are searched.
+    /// Tries every way to make the model right or wrong. A player who falls further behind than
+    /// `DEPTH` is dropped, as they must climb back through states that are searched.
     #[test]
     fn no_strategy_expects_more_than_the_bounds() {
         const DEPTH: i64 = -10;

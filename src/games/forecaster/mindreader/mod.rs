@@ -1,7 +1,9 @@
-//! The strongest opponent: a model of how people choose, behind a guard against bots that copy it.
+//! The strongest forecaster: a model of how people choose, with a guard against programs that run
+//! the same model and play the other bit.
 //!
-//! The arithmetic is `f32` addition, multiplication, division and square root in a fixed order. IEEE 754
-//! defines each to the last bit, so a round replays alike on every platform. `exp` or `ln` would end that.
+//! The arithmetic is `f32` addition, multiplication, division and square root in a fixed order.
+//! IEEE 754 defines each to the last bit, so a round replays alike on every platform. `exp` or `ln`
+//! would end that.
 
 pub mod cues;
 pub mod filter;

@@ -1,4 +1,5 @@
-//! The mind reader without its guard: several views of the player, weighed by how well each has done.
+//! The mind reader without its guard. It runs several models of the player, and weighs each by how
+//! well it has forecast so far.
 
 use std::array;
 
@@ -39,7 +40,8 @@ const PLAYER_RESTART: f32 = 0.004;
 
 /// Longer than anything people keep up from memory.
 const LONGEST_CYCLE: usize = 32;
-/// The starting weight of a cycle, divided by its length. Small, so that chance repeats are not believed.
+/// A cycle's starting weight is this, divided by its length. It is small, so that chance repeats
+/// are not believed.
 const CYCLE_SHARE: f32 = 0.001;
 /// A player in a cycle is taken to slip once in 25 moves.
 const CYCLE_FIDELITY: f32 = 0.96;
@@ -58,7 +60,7 @@ pub struct Model<'a> {
     habits: [Filter<'a, HABIT_CUES>; 3],
     reactions: Filter<'a, REACTION_CUES>,
     players: Mixture<4>,
-    /// The blend of players first, then a cycle of each length.
+    /// Expert 0 is the blend of `players`, and expert `n` is a cycle of length `n`.
     cycles: Mixture<{ LONGEST_CYCLE + 1 }>,
     likelier: Option<Bit>,
 }

@@ -6,9 +6,9 @@ use super::super::sparring::{bits, dice, hits, play, verdict};
 use super::model::Model;
 use super::{Bit, Forecaster, Mindreader, Turn, fitted};
 
-/// Plays a bot that runs its own copy of the model. It plays the forecast while `feeds` says so, given the
-/// move's index and whether the model is trusted, and otherwise the other bit. Returns its expected score
-/// after each move: coins count as nothing, which spares the test their noise.
+/// Plays a bot that runs its own copy of the model. It plays the forecast while `feeds` says so,
+/// given the move's index and whether the model is trusted, and otherwise the other bit. Returns
+/// its expected score after each move: coins count as nothing, which spares the test their noise.
 fn white_box(moves: usize, feeds: impl Fn(usize, bool) -> bool) -> Vec<i64> {
     let (mut server, mut copy) = (Mindreader::default(), Model::new(&fitted::POPULATION));
     let mut coins = dice("white box");

@@ -3,12 +3,12 @@
 /// Deeper trees forecast people no better, and each level doubles the memory.
 const DEPTH: usize = 8;
 
-/// Less than this is rounded off a faded count, which would otherwise shrink into slow subnormal numbers.
+/// A count that fades below this becomes zero, since subnormal numbers are slow.
 const NEGLIGIBLE: f32 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub struct TreeSettings {
-    /// Added to both counts of a context.
+    /// This is added to both counts of a context.
     pub prior_count: f32,
     /// The part of a context's counts that survives each visit.
     pub memory: f32,
@@ -28,7 +28,8 @@ pub struct Tree {
     nodes: [Node; 2 << DEPTH],
     /// The latest bit is the lowest.
     context: usize,
-    /// For each depth of the present context, the chance of `true` by its own counts, and with those below.
+    /// For each depth of the present context, this has two chances of `true`: one from that node's
+    /// counts alone, and one mixed with the deeper nodes.
     path: [(f32, f32); DEPTH + 1],
 }
 
@@ -99,7 +100,8 @@ fn index(context: usize, depth: usize) -> usize {
 mod tests {
     use super::*;
 
-    /// The probability of `bits` by the recursive definition, for the moves at `times` that share a context.
+    /// The probability of `bits` by the recursive definition, for the moves at `times` that share a
+    /// context.
     fn weighted(bits: &[bool], times: Vec<usize>, depth: usize) -> f64 {
         let mut counts = [0.5; 2];
         let mut own = 1.0;

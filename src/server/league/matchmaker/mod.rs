@@ -1,10 +1,13 @@
-//! Picks one league's pairs, so that everybody meets everybody about equally often, however fast they play.
+//! Picks one league's pairs, so that everybody meets everybody about equally often, however fast
+//! they play.
 //!
-//! Each pair has a count of meetings. An entrant plays somebody whom it has met least. If all of those are in other
-//! games it waits for them, unless they are too slow to be worth it, and never longer than [`LONGEST_WAIT`].
+//! Each pair has a count of meetings. An entrant plays somebody whom it has met least. If all of
+//! those are in other games it waits for them, unless they are too slow to be worth it, and never
+//! longer than [`LONGEST_WAIT`].
 //!
-//! An entrant that never moves holds up nobody: a first game is against a house bot, and whoever skips a game, by leaving
-//! it without a move, must move before it is paired. Skipping gains nothing, since the opponent and the role stay.
+//! An entrant that never moves holds up nobody: a first game is against a house bot, and whoever
+//! skips a game, by leaving it without a move, must move before it is paired. Skipping gains
+//! nothing, since the opponent and the role stay.
 
 #[cfg(test)]
 mod tests;
@@ -17,18 +20,19 @@ use crate::games::duel::{HouseBot, LEAGUE_MOVES};
 use crate::games::seed::Dice;
 use crate::protocol::player::AccountId;
 
-/// With room for the timer's next tick, within the five seconds that are promised.
+/// Entrants are promised a game within five seconds. This leaves room for the timer's next tick.
 const LONGEST_WAIT: Duration = Duration::from_millis(4500);
-/// Anybody waits for a game that takes this long at most.
+/// An opponent whose games take no longer than this is always worth waiting for.
 const BRIEF_GAME: Duration = Duration::from_secs(10);
-/// A game's pace is judged without this much of its time, which a late start may take.
+/// A client may be slow to start, so this much of a game's time is ignored in judging its pace.
 const STARTING_TIME: Duration = Duration::from_secs(1);
-/// How long after a game its entrant is expected back.
+/// An entrant that has been away for longer than this is no longer expected back.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
-/// A latecomer makes up this many meetings with each opponent at most. Any more would hold up the others' games.
+/// An entrant that joins late catches up on at most this many meetings with each opponent, since
+/// more would hold up the others' games.
 const MOST_MADE_UP: u64 = 10;
-/// From this many meetings on, those met once more often are as good a choice. That makes the next opponent
-/// hard to foresee.
+/// Once an entrant has met every opponent this often, it also accepts those that it has met once
+/// more than the least. That makes its next opponent hard to foresee.
 const SLACK_FROM: u64 = 4;
 
 #[derive(Clone, Copy)]
@@ -40,15 +44,16 @@ enum Activity {
     Away,
 }
 
-/// `S` identifies a seat.
+/// What the matchmaker knows of one entrant. `S` identifies a seat.
 struct Entrant<S> {
     seat: S,
     activity: Activity,
+    /// When `activity` began.
     since: Duration,
     meetings: HashMap<Participant, u64>,
-    /// What its last game would have taken at its pace, or `None` if it skipped that game.
+    /// How long a whole game takes at the pace of its last one, or `None` if it skipped that game.
     game_time: Option<Duration>,
-    /// The opponent and its own side in the game that it skipped, until it has played one.
+    /// The opponent and the entrant's own side in a game that it skipped. Playing a game clears it.
     skipped: Option<(Participant, usize)>,
 }
 
@@ -67,6 +72,7 @@ pub enum Pairing<S> {
 }
 
 pub struct Matchmaker<S> {
+    /// False in the house league, where every opponent is a house bot.
     pairs_entrants: bool,
     entrants: BTreeMap<AccountId, Entrant<S>>,
     most_meetings: u64,
@@ -89,8 +95,9 @@ impl<S: Copy> Matchmaker<S> {
             .map(|e| e.seat)
     }
 
-    /// Starts a wait. `games` gives the entrant's games with each opponent, and is called only if it is unknown here.
-    /// Returns false if the entrant must move first.
+    /// Starts the entrant's wait for a game. Returns false if it must make a move before it is
+    /// paired. `games` counts its earlier games by opponent, and is called only on its first
+    /// arrival.
     pub fn arrive(
         &mut self,
         id: AccountId,
@@ -124,7 +131,7 @@ impl<S: Copy> Matchmaker<S> {
         is_ready
     }
 
-    /// Starts the waits of those who had to move first, and have.
+    /// Starts the wait of each entrant that had to move first and has now done so.
     pub fn notice_first_moves(&mut self, has_moved: impl Fn(S) -> bool, now: Duration) {
         for entrant in self.entrants.values_mut() {
             if matches!(entrant.activity, Activity::Seated) && has_moved(entrant.seat) {
@@ -133,8 +140,8 @@ impl<S: Copy> Matchmaker<S> {
         }
     }
 
-    /// The side that the entrant takes if the choice is its own. `draw` is given a number that changes only when it
-    /// has played.
+    /// Returns the entrant's side in its next game, unless the opponent's side decides that. `draw`
+    /// picks the side from a number that changes only after a game, so asking again gains nothing.
     pub fn side_of(&self, id: AccountId, draw: impl FnOnce(u64) -> usize) -> usize {
         let entrant = &self.entrants[&id];
         entrant
@@ -142,8 +149,8 @@ impl<S: Copy> Matchmaker<S> {
             .map_or_else(|| draw(entrant.meetings.values().sum()), |(_, side)| side)
     }
 
-    /// Ends the entrant's wait, or its game after so many moves. `left_side` is its side, if it ended the game early.
-    /// Returns the opponent, if it had one.
+    /// Ends the entrant's wait, or its game after `moves` moves. If the entrant ended the game
+    /// early, `left_side` is the side that it played. Returns the opponent, if it had one.
     pub fn finish(
         &mut self,
         id: AccountId,
@@ -186,7 +193,7 @@ impl<S: Copy> Matchmaker<S> {
             .all(|entrant| matches!(entrant.activity, Activity::Away))
     }
 
-    /// Whether it may be dropped: nobody is here or expected back.
+    /// Whether nobody is here or expected back, so that the matchmaker may be dropped.
     pub fn is_idle(&self, now: Duration) -> bool {
         let is_gone = |entrant: &Entrant<S>| now - entrant.since > LONGEST_PAUSE;
         self.entrants
@@ -194,8 +201,9 @@ impl<S: Copy> Matchmaker<S> {
             .all(|entrant| matches!(entrant.activity, Activity::Away) && is_gone(entrant))
     }
 
-    /// Finds games for those who wait, or for one of them. Call it for each arrival, and for everybody a few times a
-    /// second. `moves_at` gives the moves so far in a seat's game. Each game comes with its first seat's entrant.
+    /// Finds games for all who wait, or for `only` one of them. Call it for each arrival, and for
+    /// everybody a few times a second. `moves_at` counts the moves so far in a seat's game. Each
+    /// game is returned with the entrant in its first seat.
     pub fn pair(
         &mut self,
         only: Option<AccountId>,
@@ -289,6 +297,7 @@ impl<S: Copy> Matchmaker<S> {
         self.entrants.iter().filter_map(prospect).collect()
     }
 
+    /// Picks the entrant's opponent, or returns `None` if it should go on waiting.
     fn choose(
         &self,
         id: AccountId,
@@ -297,7 +306,7 @@ impl<S: Copy> Matchmaker<S> {
         now: Duration,
     ) -> Option<Participant> {
         let entrant = &self.entrants[&id];
-        // It has had its `OK`, so it can wait for longer than others.
+        // An entrant that skipped a game has had its `OK`, so `LONGEST_WAIT` does not apply.
         if let Some(due) = self.due(entrant, now) {
             return due
                 .entrant()
@@ -359,10 +368,12 @@ impl<S: Copy> Matchmaker<S> {
         })
     }
 
-    /// The most meetings that an opponent may have had with `id`, given whom else it could wait for.
+    /// The most meetings that an opponent may have had with `id`, given whom else it could wait
+    /// for.
     fn most_acceptable(&self, id: AccountId, prospects: &[Prospect]) -> u64 {
         let entrant = &self.entrants[&id];
-        // Of two slow entrants, the one that waits is the one that has less to wait. That brings them into step.
+        // Of two slow entrants, the one that waits is the one that has less to wait. That brings
+        // them into step.
         let is_worth_waiting = |other: &&Prospect| {
             let is_soon = |own: Duration| other.game_time <= BRIEF_GAME || other.free_in <= own / 2;
             other.id != id && is_soon(entrant.game_time.unwrap_or_default())
@@ -379,7 +390,7 @@ impl<S: Copy> Matchmaker<S> {
         least + u64::from(least >= SLACK_FROM)
     }
 
-    /// Returns the entrant's seat.
+    /// Marks the entrant as playing, and returns its seat.
     fn start(&mut self, id: AccountId, opponent: Participant, now: Duration) -> S {
         let entrant = self
             .entrants
@@ -396,14 +407,14 @@ impl<S> Entrant<S> {
     }
 }
 
-/// What a whole game takes at that pace.
+/// Estimates how long a whole game takes, if `moves` moves took `elapsed`.
 fn game_time(elapsed: Duration, moves: u64) -> Duration {
     elapsed
         .saturating_sub(STARTING_TIME)
         .mul_f64(LEAGUE_MOVES as f64 / moves.max(1) as f64)
 }
 
-/// One of the choices that pass the test, at random. It tests as few as it can.
+/// Picks at random one of the choices that pass `test`, calling it as seldom as possible.
 fn draw(
     mut choices: Vec<Participant>,
     dice: &mut Dice,

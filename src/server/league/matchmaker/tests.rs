@@ -160,7 +160,8 @@ impl World {
         }
     }
 
-    /// The fewest and the most games of the first `count` entrants, with each other and with the house bots.
+    /// The fewest and the most games of the first `count` entrants, with each other and with the
+    /// house bots.
     fn games_among(&self, count: AccountId) -> (u64, u64) {
         let opponents = |id| {
             (id + 1..count)

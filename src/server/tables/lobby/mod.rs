@@ -1,4 +1,7 @@
-//! Seats players at tables and keeps their clocks. It is handed the time, and hands back the rulings to deliver.
+//! Seats players at tables, passes their moves to the referee, and enforces the time limits.
+//!
+//! The lobby has no lock, channel or clock. Its caller passes in the time, and collects the replies
+//! with [`Lobby::take_deliveries`].
 
 mod queue;
 mod table;
@@ -16,12 +19,14 @@ use crate::games::seed::Seed;
 use crate::games::table::{Place, Reason, Referee, Ruling, SeatRequest, Stake};
 use crate::protocol::refusal::{Code, Refusal};
 
-/// Chosen by the caller, and never used twice. Before its first move, a seat may be taken to another table.
+/// The caller numbers the seats, and never uses a number twice. A seat keeps its number if it is
+/// moved to another table, which can happen until its first move has been answered.
 pub type SeatId = u64;
 /// Tables are numbered in order of arrival, and no number is used twice.
 type TableId = u64;
 
-/// The first replies to a closed socket bring its reset. One that comes after more moves than this was chosen.
+/// A socket that was closed before the game answers the first replies with a reset. A player who
+/// leaves after more moves than this was therefore still there, and chose to leave.
 const MOVES_TO_FIND_A_CLOSE: u64 = 5;
 
 #[derive(Clone, Copy)]
@@ -31,11 +36,11 @@ pub struct Limits {
     pub seat_timeout: Duration,
 }
 
-/// A ruling, and who it is for.
+/// A ruling, with the players to whom its replies go.
 pub struct Delivery<S> {
     pub occupants: [Option<Occupant<S>>; 2],
     pub ruling: Ruling,
-    /// If it ends a game or a wait in a league: the league's name, and the moves that were played.
+    /// The league's name and the number of moves played, if this ends a game or a wait in a league.
     pub league: Option<(String, u64)>,
     /// The sides that ended the game early.
     pub at_fault: [bool; 2],
@@ -45,14 +50,15 @@ pub struct Lobby<S> {
     limits: Limits,
     /// A table whose game is over stays for `STATE` and `HISTORY`, until its seats are released.
     tables: HashMap<TableId, Table<S>>,
-    /// With each seat's side.
+    /// The table and side of each seat.
     seats: HashMap<SeatId, (TableId, usize)>,
-    /// In lower case.
+    /// The named tables that are in use. The names are in lower case.
     names: HashMap<String, TableId>,
     queue: Queue,
     last_id: TableId,
-    /// Tables whose game is not over.
+    /// The number of tables whose game is not over.
     in_use: usize,
+    /// How many of the tables in use have both their players.
     playing: u64,
     deliveries: Vec<Delivery<S>>,
 }
@@ -73,8 +79,8 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// Leaves the seat `leaving` if, and only if, the new one is granted. An entrant of a league then waits, with no
-    /// reply, for [`Lobby::give_role`] or [`Lobby::start_game`].
+    /// Seats a player. Their old seat, `leaving`, is given up only if the new one is granted. A
+    /// league's entrant gets no reply until [`Lobby::give_role`] or [`Lobby::start_game`].
     pub fn sit(
         &mut self,
         occupant: Occupant<S>,
@@ -154,8 +160,9 @@ impl<S: Clone> Lobby<S> {
             .map(|&(_, side)| side)
     }
 
-    /// Takes these seats from their tables to a fresh one, before any move of theirs has been answered. Whoever has
-    /// been told a role keeps it. `referee` has a house bot on a side that has no seat.
+    /// Moves these seats to a new table. None of their moves may have been answered yet, and
+    /// whoever has been told a role must keep it. Where a side has no seat, `referee` has a house
+    /// bot.
     pub fn start_game(
         &mut self,
         seats: [Option<SeatId>; 2],
@@ -181,12 +188,13 @@ impl<S: Clone> Lobby<S> {
             .zip(first_moves)
             .filter_map(|(seat, words)| seat.zip(words))
         {
-            // A referee like this one has accepted them.
+            // The old table's referee accepted this move, so the new one does too.
             let _ = self.play(seat, &words, now);
         }
     }
 
-    /// If the game has ended, the seat's last reply has been posted already and is the answer.
+    /// Plays a move. If the game has already ended, this does nothing: the reply that ended it
+    /// serves as the answer.
     pub fn play(&mut self, seat: SeatId, words: &str, now: Duration) -> Result<(), Refusal> {
         let Some(&(id, side)) = self.seats.get(&seat) else {
             return Ok(());
@@ -243,8 +251,9 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// From a player who has no partner yet, that may be a half-close or a close. Only a reset can tell, and an
-    /// early one then costs no rating.
+    /// Notes that the input of a player without a partner has ended. They may have half-closed and
+    /// still be reading, or have gone. If an early reset shows that they had gone, it costs no
+    /// rating.
     pub fn note_end_of_input(&mut self, seat: SeatId) {
         if let Some((id, side)) = self
             .place_in_play(seat)
@@ -271,7 +280,7 @@ impl<S: Clone> Lobby<S> {
         self.replace_idlers(now);
     }
 
-    /// Forgets every game, with no result and no word to anybody.
+    /// Forgets every game, without results or replies, and refuses new ones.
     pub fn close(&mut self) {
         *self = Self::new(Limits {
             tables: 0,
@@ -298,6 +307,7 @@ impl<S: Clone> Lobby<S> {
         self.in_use
     }
 
+    /// The seat's table and side, unless its game is over.
     fn place_in_play(&self, seat: SeatId) -> Option<(TableId, usize)> {
         self.seats
             .get(&seat)
@@ -318,7 +328,7 @@ impl<S: Clone> Lobby<S> {
         self.last_id
     }
 
-    /// For a table whose occupants are about to be seated elsewhere.
+    /// Removes a table whose occupants are about to be seated elsewhere.
     fn remove_table(&mut self, id: TableId) -> Table<S> {
         self.take_out_of_use(id);
         self.tables
@@ -347,7 +357,8 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// Only an occupant whose `NEW` is still unanswered hears of it.
+    /// Moves an occupant of `from` to another table. They get a reply only if their `NEW` is still
+    /// unanswered.
     fn reseat(
         &mut self,
         from: &mut Table<S>,
@@ -372,6 +383,7 @@ impl<S: Clone> Lobby<S> {
         self.post(id, ruling);
     }
 
+    /// Ends a game or a wait early.
     fn abandon(&mut self, id: TableId, reason: Reason, at_fault: [bool; 2], now: Duration) {
         self.note_no_shows(id, reason, at_fault, now);
         let table = self.table_mut(id);

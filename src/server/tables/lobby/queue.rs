@@ -1,5 +1,8 @@
-//! The public queue. Players are paired in order of arrival, but a pairing is final only once both have moved: whoever
-//! is kept waiting for a partner's first move can be given another partner. Nobody has been told a name by then.
+//! The public queue for duels.
+//!
+//! Players are paired in order of arrival, but a pairing is final only once both have moved.
+//! Whoever is kept waiting for a partner's first move can be given another partner. They cannot
+//! tell, since names are revealed only after the first move.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -12,21 +15,23 @@ use crate::protocol::player::Player;
 
 /// How long a first move waits for the partner's before another partner may take over.
 const PATIENCE: Duration = Duration::from_secs(1);
-/// The same while somebody has lately left without a move, since a guest can come back as another.
+/// This replaces [`PATIENCE`] for [`LATELY`] after anybody has left without a move. Strikes alone
+/// would not stop a guest, who can reconnect as a new player.
 const SHORT_PATIENCE: Duration = Duration::from_millis(50);
 const LATELY: Duration = Duration::from_secs(10);
-/// After leaving so many partners in a row without a move, a player is paired only once they have moved.
+/// A player who leaves this many partners in a row without a move must move before being paired.
 const STRIKES: u8 = 3;
 const MOST_NO_SHOWS: usize = 1024;
-/// A game between two players needs no chance.
+/// A duel between two players uses no randomness.
 const UNUSED_SEED: Seed = Seed::Drawn([0; 16]);
 
-/// Tables are filed under their number of moves.
+/// Only players who asked for the same number of moves are paired, so each key starts with that
+/// number.
 #[derive(Default)]
 pub struct Queue {
-    /// Tables with one player.
+    /// The tables that have one player.
     lone: BTreeSet<(u64, TableId)>,
-    /// Tables with two players of whom one has made the first move, and when.
+    /// The tables at which only one of the two players has moved, with the time of that move.
     unanswered: BTreeMap<(u64, TableId), Duration>,
     /// Players who have not moved since they last kept a partner waiting, with their strikes.
     no_shows: VecDeque<(Player, u8)>,
@@ -54,7 +59,7 @@ impl Queue {
         self.no_shows.contains(&(player, STRIKES))
     }
 
-    /// Returns the strikes that the player had.
+    /// Clears the player's strikes, and returns how many there were.
     fn clear_strikes(&mut self, player: Player) -> u8 {
         let place = self.no_shows.iter().position(|no_show| no_show.0 == player);
         place
@@ -70,13 +75,13 @@ impl Queue {
 }
 
 impl<S: Clone> Lobby<S> {
-    /// Who waits in the public queue, and for what.
+    /// Lists the players who wait in the public queue, with what each asked for.
     pub fn queue(&self) -> impl ExactSizeIterator<Item = (Option<&Occupant<S>>, &dyn SeatRequest)> {
         let tables = self.queue.lone.iter().map(|(_, id)| &self.tables[id]);
         tables.map(|table| (table.occupants.iter().flatten().next(), &*table.request))
     }
 
-    /// Whether the player would join a table, or replace one of their own.
+    /// Whether the player needs no new table, because they would join one or replace their own.
     pub(super) fn queue_makes_room(&self, place: Place<'_>, player: Player) -> bool {
         let Place::Queue(length) = place else {
             return false;
@@ -85,7 +90,8 @@ impl<S: Clone> Lobby<S> {
         self.place_in_queue(player).is_some() || can_join() && !self.queue.must_move_first(player)
     }
 
-    /// Files the player's new, empty table in place of any older one. Returns the side that they should take.
+    /// Adds the player's new, empty table to the queue, and ends any older wait of theirs. Returns
+    /// the side that they should take.
     pub(super) fn join_queue(
         &mut self,
         length: u64,
@@ -124,7 +130,8 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// Called before the table's game is abandoned.
+    /// Gives strikes to those who end a queued game without having moved. Call it before the game
+    /// is abandoned.
     pub(super) fn note_no_shows(
         &mut self,
         id: TableId,
@@ -148,7 +155,7 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// Finds other partners for those whose patience has run out.
+    /// Finds new partners for the players who have waited too long for a first move.
     pub(super) fn replace_idlers(&mut self, now: Duration) {
         let lengths: BTreeSet<_> = self
             .queue
@@ -190,7 +197,8 @@ impl<S: Clone> Lobby<S> {
         }
     }
 
-    /// Those who wait in vain for a partner's first move, and then those who wait for a partner.
+    /// Lists who can be paired: first those who have waited too long for a partner's first move,
+    /// and then those who have no partner.
     fn offers(&self, length: u64, now: Duration) -> Vec<Offer> {
         let is_wary = self.queue.last_no_show.is_some_and(|at| now - at < LATELY);
         let patience = if is_wary { SHORT_PATIENCE } else { PATIENCE };
@@ -217,7 +225,7 @@ impl<S: Clone> Lobby<S> {
         offer.has_moved || !self.queue.must_move_first(offer.player)
     }
 
-    /// The table's lone player, or the one who has moved.
+    /// Returns the table's lone player or, at a full table, the one who has moved.
     fn offer(&self, id: TableId) -> Option<Offer> {
         let table = &self.tables[&id];
         let side = usize::from(if table.is_paired {
@@ -265,7 +273,8 @@ impl<S: Clone> Lobby<S> {
         );
     }
 
-    /// Gives a table of their own to the occupant of that side, if any, whose partner has been seated elsewhere.
+    /// Puts the occupant of `side`, if there is one, back in the queue at a new table, because
+    /// their partner has been seated elsewhere.
     pub(super) fn set_aside(&mut self, old: &mut Table<S>, side: usize, now: Duration) {
         let (Some(idler), Place::Queue(length)) = (&old.occupants[side], old.request.place())
         else {

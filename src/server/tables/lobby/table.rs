@@ -1,4 +1,4 @@
-//! One table, with its clocks.
+//! One table: its referee, its players and the time that each has left.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,20 +19,20 @@ pub struct Occupant<S> {
 }
 
 pub struct Table<S> {
-    /// That of whoever sat first.
+    /// The request of the player who sat down first.
     pub request: Arc<dyn SeatRequest>,
     pub referee: Box<dyn Referee>,
     pub occupants: [Option<Occupant<S>>; 2],
-    /// With two players, or with one and a house bot.
+    /// Whether it has two players, or one player and a house bot.
     pub is_paired: bool,
     pub is_over: bool,
-    /// Its lone player is an entrant of a league, whose `NEW` has had no reply yet.
+    /// Whether its lone player is a league's entrant whose `NEW` has had no reply yet.
     pub owes_role: bool,
     /// The words of each side's first move, which is made again if the player is seated elsewhere.
     pub first_moves: [Option<Box<str>>; 2],
     /// When the move clock last started.
     pub since: Duration,
-    /// Each side's time for the whole game, less its earlier moves'.
+    /// What each side has left of its time for the whole game, not counting the move under way.
     time_left: [Duration; 2],
 }
 
