@@ -51,8 +51,8 @@ mod protocol;
 
 #[cfg(fuzzing)]
 pub use crate::app::fuzzing;
-pub use crate::app::run_cli;
-pub use crate::server::Server;
+pub use crate::app::{Server, run_cli};
+
 pub use crate::server::config::{Config, Tls, Web};
 pub use crate::server::error::{Error, ErrorKind};
 

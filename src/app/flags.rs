@@ -151,7 +151,6 @@ impl Flags {
             handshake_timeout: Duration::from_secs_f64(limits.handshake_timeout),
             move_timeout: Duration::from_secs_f64(limits.move_timeout),
             seat_timeout: Duration::from_secs_f64(limits.seat_timeout),
-            grades_one_program: false,
         }
     }
 }

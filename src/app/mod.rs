@@ -8,6 +8,7 @@ mod league;
 mod logging;
 mod player;
 mod serve;
+mod server;
 
 use std::ffi::OsStr;
 use std::io;
@@ -17,6 +18,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use self::server::Server;
 use crate::cli::output::Output;
 use crate::cli::tell;
 use crate::course::{check, commands};

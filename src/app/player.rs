@@ -11,6 +11,7 @@ use crate::cli::spreadsheet::Sheet;
 use crate::cli::{credentials, tell};
 use crate::course::commands::password_file::{PasswordFile, Row, unchanged};
 use crate::course::roster::Details;
+use crate::course::storage::rename_earner;
 use crate::protocol::name::Name;
 use crate::store::{Account, Opening, Store, Transaction};
 
@@ -58,14 +59,22 @@ pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()
                 .account(&new)?
                 .filter(|other| other.id != account.id)
             {
-                Some(other) if other.on_roster => bail!(
-                    "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
+                Some(other)
+                    if transaction
+                        .students()?
+                        .get(&other.id)
+                        .is_some_and(|student| !student.withdrawn) =>
+                {
+                    bail!(
+                        "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
                      import the class again with --registered keep"
-                ),
+                    )
+                }
                 Some(_) => bail!("{new} is taken; rename or remove that account first"),
                 None => {}
             }
-            transaction.rename(&account, &new)?;
+            transaction.rename(account.id, &new)?;
+            rename_earner(&transaction, account.name.as_str(), new.as_str())?;
             transaction.commit()?;
             tell(format_args!(
                 "Renamed {} to {new}. Change it in any lab file or pair sheet that names it, too.",
@@ -126,11 +135,10 @@ fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
         "withdrawn",
     ])?;
     for account in accounts {
-        let (name, details) = (
-            account.name.as_str(),
-            students.remove(&account.id).unwrap_or_default(),
-        );
-        let own = [name, &account.alias, yes_or_no(account.on_roster)];
+        let details = students.remove(&account.id);
+        let is_enrolled = details.as_ref().is_some_and(|details| !details.withdrawn);
+        let (name, details) = (account.name.as_str(), details.unwrap_or_default());
+        let own = [name, &account.alias, yes_or_no(is_enrolled)];
         sheet.row(
             own.into_iter()
                 .chain(details.cells())

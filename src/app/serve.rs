@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 
 use tokio::runtime::Builder;
 
+use super::Server;
 use super::flags::Flags;
 use super::logging;
 use crate::cli::signal::stop_signal;
 use crate::cli::tell;
-use crate::server::Server;
 use crate::server::config::Config;
 use crate::server::net::address::{join_command, most_reachable, reachable};
 
@@ -111,7 +111,7 @@ fn banner(server: &Server) -> String {
             reachable(tls)
         )
     }));
-    if server.shared().config.lab.is_some() && server.play_url().is_some() {
+    if server.has_staff_page() {
         lines.push("  Staff page:  guessd staff-link prints its address".to_owned());
     }
     if let Some(first) = addresses

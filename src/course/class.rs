@@ -1,6 +1,6 @@
 //! The students and what they have done. It holds facts only: `credit` says what they are worth.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -10,13 +10,12 @@ use super::lab::{Lab, Terms, answers_to};
 use super::roster::Details;
 use super::task::{Failure, Task};
 use crate::protocol::player::AccountId;
+use crate::server::accounts::{Directory, Named};
 
 /// The roster, and any other account that has come to a lab.
 #[derive(Default)]
 pub struct Class {
-    students: BTreeMap<AccountId, Student>,
-    /// By login in lower case.
-    ids: HashMap<String, AccountId>,
+    students: Directory<Student>,
     /// The enrolled members of each roster group, by its label in lower case.
     groups: HashMap<String, BTreeSet<AccountId>>,
     enrolled: usize,
@@ -64,27 +63,22 @@ pub struct Attempts {
 
 impl Class {
     pub fn get(&self, id: AccountId) -> Option<&Student> {
-        self.students.get(&id)
+        self.students.get(id)
     }
 
     pub fn get_mut(&mut self, id: AccountId) -> Option<&mut Student> {
-        self.students.get_mut(&id)
+        self.students.get_mut(id)
     }
 
-    /// In any letter case.
+    /// Finds a student by their login, in any letter case.
     pub fn named(&self, login: &str) -> Option<&Student> {
-        self.get(
-            *self
-                .ids
-                .get(login)
-                .or_else(|| self.ids.get(&login.to_ascii_lowercase()))?,
-        )
+        self.students.named(login)
     }
 
     /// Oldest account first, without those who have withdrawn.
     pub fn students(&self) -> impl Iterator<Item = &Student> {
         self.students
-            .values()
+            .iter()
             .filter(|student| !student.has_withdrawn())
     }
 
@@ -115,7 +109,7 @@ impl Class {
         let mut student = self.remove(id).unwrap_or_default();
         let old = std::mem::replace(&mut student.name, Arc::clone(&name));
         (student.id, student.key, student.details) = (id, name.to_ascii_lowercase(), details);
-        self.ids.insert(student.key.clone(), id);
+
         self.enrolled += usize::from(student.is_enrolled());
         if let Some(group) = student.group() {
             self.groups.entry(group).or_default().insert(id);
@@ -123,7 +117,7 @@ impl Class {
         if !old.is_empty() && old != name {
             let all = self
                 .students
-                .values_mut()
+                .iter_mut()
                 .chain([&mut student])
                 .flat_map(|each| each.work.values_mut());
             for work in all.flatten() {
@@ -133,15 +127,12 @@ impl Class {
                     .for_each(|unsaved| unsaved.rename(&old, &name));
             }
         }
-        self.students.entry(id).or_insert(student)
+        self.students.insert(id, student)
     }
 
     pub fn remove(&mut self, id: AccountId) -> Option<Student> {
-        let student = self.students.remove(&id)?;
-        // After a swap of names, the login may be somebody else's already.
-        if self.ids.get(&student.key) == Some(&id) {
-            self.ids.remove(&student.key);
-        }
+        let student = self.students.remove(id)?;
+
         self.enrolled -= usize::from(student.is_enrolled());
         if let Some(members) = student
             .group()
@@ -150,6 +141,12 @@ impl Class {
             members.remove(&id);
         }
         Some(student)
+    }
+}
+
+impl Named for Student {
+    fn login(&self) -> &str {
+        &self.key
     }
 }
 

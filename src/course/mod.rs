@@ -1,22 +1,64 @@
-//! Rosters, labs and grades. Nothing here has a socket, a data file or a clock.
+//! Everything for teaching. It plugs into the game server as an [`Extension`], and the server does not know it.
+//!
+//! The rules have no socket, data file or clock: `roster`, `lab`, `task` with its judge, `class`, `credit`, `status` and
+//! `gradebook`. Around them are `live` (what connections share), `observer` (one connection's view), `storage`, `pages`,
+//! `commands` and `check`.
 
 pub mod check;
-pub mod class;
+mod class;
 pub mod commands;
-pub mod completions;
-pub mod credit;
-pub mod gradebook;
+mod completions;
+mod credit;
+mod gradebook;
 pub mod lab;
-pub mod live;
+mod live;
 mod mistake;
-pub mod pages;
-pub mod points;
-pub mod recording;
+mod observer;
+mod pages;
+mod points;
+mod recording;
 pub mod roster;
-pub mod status;
+mod status;
 pub mod storage;
-pub mod task;
+mod task;
 #[cfg(test)]
 mod tests;
-pub mod upload;
-pub mod warnings;
+mod upload;
+mod warnings;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::Router;
+use serde_json::Value;
+
+pub use self::live::Course;
+use self::observer::Coursework;
+use crate::server::extension::{Attachment, Extension, Link};
+use crate::store::Persistent;
+
+impl Extension for Course {
+    fn connect(self: Arc<Self>, link: Link) -> Attachment {
+        Attachment {
+            reads_lines: self.is_teaching(),
+            observer: Box::new(Coursework::new(self, link)),
+            account: None,
+        }
+    }
+
+    fn persistent(self: Arc<Self>) -> Option<Arc<dyn Persistent>> {
+        Some(self)
+    }
+
+    fn routes(self: Arc<Self>) -> Router {
+        pages::routes().with_state(self)
+    }
+
+    fn scoreboard(&self, query: &BTreeMap<String, String>) -> Value {
+        pages::projector(self, query)
+    }
+
+    fn stop(&self) {
+        self.save_everything_from_now_on();
+    }
+}

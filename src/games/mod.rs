@@ -25,12 +25,11 @@ use std::sync::Arc;
 
 pub use self::board::{Board, BoardEntry, Ranking};
 pub use self::list::GAMES;
-pub use self::options::value_of;
 use self::options::{Accepts, Options};
 use self::seed::Seed;
 use self::solo::Solo;
 use self::table::SeatRequest;
-use crate::protocol::argument::split_word;
+use crate::protocol::argument::{split_word, value_of};
 use crate::protocol::command::Command;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::verb::Verb;

@@ -2,6 +2,7 @@
 
 use super::{GAMES, Game};
 use crate::protocol::argument;
+use crate::protocol::argument::value_of;
 use crate::protocol::range::Range;
 use crate::protocol::refusal::{Code, Echo, Refusal};
 
@@ -28,13 +29,6 @@ pub const TABLE: Accepts = Accepts::Word("table", "table's name");
 pub struct Options<'a> {
     bounds: [Option<i64>; 2],
     values: Vec<(&'static str, &'a str)>,
-}
-
-/// What follows `key=`, if `word` starts so.
-pub fn value_of<'a>(key: &str, word: &'a str) -> Option<&'a str> {
-    word.split_once('=')
-        .filter(|pair| pair.0.eq_ignore_ascii_case(key))
-        .map(|pair| pair.1)
 }
 
 impl<'a> Options<'a> {

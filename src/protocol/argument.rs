@@ -25,6 +25,20 @@ pub fn split_word(text: &str) -> (&str, &str) {
     (word, rest.trim_ascii_start())
 }
 
+/// What follows `key=`, if `word` starts so.
+pub fn value_of<'a>(key: &str, word: &'a str) -> Option<&'a str> {
+    word.split_once('=')
+        .filter(|pair| pair.0.eq_ignore_ascii_case(key))
+        .map(|pair| pair.1)
+}
+
+/// Whether the words after `NEW` ask for a task.
+pub fn names_task(words: &str) -> bool {
+    words
+        .split_ascii_whitespace()
+        .any(|word| value_of("task", word).is_some())
+}
+
 /// Refuses a command's arguments, giving `cause` and the command's usage.
 pub fn misuse(verb: Verb, cause: impl std::fmt::Display) -> Refusal {
     Code::BadArgument.because(format!("{cause} Type {}.", verb.entry().usage))

@@ -22,7 +22,7 @@ pub enum Command<'a> {
     State,
     History,
     Tables,
-    Lab(Option<&'a str>),
+    Lab,
     GiveUp,
     Moves(&'a str),
     Me,
@@ -87,7 +87,7 @@ impl<'a> Command<'a> {
             Verb::State => alone(Self::State),
             Verb::History => alone(Self::History),
             Verb::Tables => alone(Self::Tables),
-            Verb::Lab => argument::optional(verb, rest).map(Self::Lab),
+            Verb::Lab => Ok(Self::Lab),
             Verb::GiveUp => alone(Self::GiveUp),
             Verb::Quit => alone(Self::Quit),
             Verb::Drill => match argument::required(verb, rest)? {

@@ -3,9 +3,6 @@
 /// The key of an account in the data file. It is never used twice.
 pub type AccountId = i64;
 
-/// Every connection of `guessd check` plays as this account.
-pub const CHECKED: AccountId = 1;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Player {
     Account(AccountId),

@@ -57,8 +57,6 @@ pub struct Config {
     pub move_timeout: Duration,
     /// How long a command waits for a partner to sit down.
     pub seat_timeout: Duration,
-    /// For `guessd check`: every connection plays as the same student, whatever its `LOGIN`.
-    pub(crate) grades_one_program: bool,
 }
 
 /// Where the scoreboard is served.
@@ -99,10 +97,6 @@ pub const COUNTS: RangeInclusive<u64> = 1..=100_000_000;
 pub const SECONDS: RangeInclusive<f64> = 0.01..=365.0 * 86_400.0;
 
 impl Config {
-    pub(crate) fn has_labs(&self) -> bool {
-        self.lab.is_some() || self.grades_one_program
-    }
-
     pub(crate) fn certificate_files(&self) -> Option<(PathBuf, PathBuf)> {
         self.tls
             .as_ref()
@@ -190,7 +184,6 @@ impl Default for Config {
             handshake_timeout: Duration::from_secs(10),
             move_timeout: Duration::from_mins(1),
             seat_timeout: Duration::from_mins(5),
-            grades_one_program: false,
         }
     }
 }

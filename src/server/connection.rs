@@ -4,7 +4,6 @@ use std::future::{pending, poll_fn};
 use std::io::{self, ErrorKind};
 use std::mem::MaybeUninit;
 use std::pin::{Pin, pin};
-use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{Interest, ReadBuf};
@@ -13,11 +12,9 @@ use tokio::time::{Instant, Sleep, sleep_until};
 
 use super::net::stream::{self, LINGER, Stream};
 use crate::protocol::closing::Closing;
-use crate::server::presence::ConnectionPermit;
 use crate::server::session::{InputEnd, Session, Status};
-use crate::server::shared::Shared;
 
-/// After reading this much the task steps aside, even if it made few lines or none.
+/// After reading this much the task yields to others, even if it made few lines or none.
 const READ_SIZE: usize = 4096;
 
 pub struct Connection<S> {
@@ -38,8 +35,7 @@ enum Next {
 }
 
 impl<S: Stream> Connection<S> {
-    pub fn new(stream: S, shared: Arc<Shared>, permit: ConnectionPermit) -> Self {
-        let session = Session::new(shared, permit, S::LINK);
+    pub fn new(stream: S, session: Session) -> Self {
         Self {
             stream,
             session,
@@ -71,7 +67,7 @@ impl<S: Stream> Connection<S> {
 
     /// Answers every line that has come, writes once, and reads again, until it has to wait.
     fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Next>> {
-        // Once a wake-up, since reading the clock is a large part of a move.
+        // The clock is read once for each wake-up, since reading it is a large part of a move's cost.
         let (mut bytes_read, mut now) = (0, Instant::now());
         loop {
             let status = self.session.poll(context);
@@ -103,7 +99,7 @@ impl<S: Stream> Connection<S> {
         }
     }
 
-    /// Ready once it has sent all that was due, unless that was nothing.
+    /// Ready once it has sent all that was due. It stays pending if nothing was due.
     fn poll_send(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<io::Result<()>> {
         let mut outcome = Poll::Pending;
         while self.written > 0 || !self.session.unsent().is_empty() {
@@ -140,7 +136,7 @@ impl<S: Stream> Connection<S> {
         Poll::Ready(Ok(read.filled().len()))
     }
 
-    /// Each move puts the session's timeout off. The timer is left to fire early then, which costs less than a reset.
+    /// Each move postpones the session's timeout. Letting the timer fire early costs less than resetting it each time.
     fn poll_timeout(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<()> {
         let Some(timeout) = self.session.timeout() else {
             return Poll::Pending;
@@ -155,7 +151,7 @@ impl<S: Stream> Connection<S> {
         }
         self.armed_for = Some(timeout);
         self.timer.as_mut().reset(timeout);
-        // Out of its budget, the timer would not take the waker.
+        // If the task has used up tokio's cooperative budget, a plain poll would not register the waker.
         pin!(unconstrained(self.timer.as_mut())).poll(context)
     }
 

@@ -14,14 +14,17 @@ use tokio_util::task::TaskTracker;
 use tracing::warn;
 
 use super::connection::Connection;
+use super::extension::Extension;
 use super::net::stream::{self, Stream};
+use super::presence::ConnectionPermit;
+use super::session::Session;
 use crate::protocol::closing::Closing;
 use crate::server::metrics::Limit;
 use crate::server::shared::Shared;
 
-/// The usual 128 would drop part of a class that connects at once.
+/// The usual backlog of 128 would drop part of a class that connects at once.
 const BACKLOG: i32 = 4096;
-/// Out of descriptors, `accept` fails at once for as long as anybody is waiting.
+/// With no descriptor left, `accept` fails at once each time, and would spin without this pause.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// An IPv6 wildcard takes IPv4 too, unless `beside` has an IPv4 address for the same port.
@@ -43,7 +46,7 @@ pub fn bind(address: SocketAddr, beside: &[SocketAddr]) -> io::Result<std::net::
     Ok(socket.into())
 }
 
-/// Outlasts any error, and logs a run of them once.
+/// Waits for the next connection. It retries after any error, and logs a run of errors once.
 pub async fn accept(listener: &TcpListener, shared: &Shared) -> (TcpStream, SocketAddr) {
     let mut has_warned = false;
     loop {
@@ -68,20 +71,20 @@ pub async fn accept(listener: &TcpListener, shared: &Shared) -> (TcpStream, Sock
 #[derive(Clone)]
 pub struct Acceptor {
     pub shared: Arc<Shared>,
+    pub extension: Arc<dyn Extension>,
     pub tasks: TaskTracker,
     /// Bounds the descriptors held by connections that are being turned away.
     pub refusals: Arc<Semaphore>,
-    pub tls: Option<TlsAcceptor>,
 }
 
 impl Acceptor {
-    /// Never returns.
-    pub async fn serve(self, listener: TcpListener) {
+    /// Accepts connections for ever.
+    pub async fn serve(self, listener: TcpListener, tls: Option<TlsAcceptor>) {
         loop {
             let (socket, peer) = accept(&listener, &self.shared).await;
             // It fails on some systems if the client has gone already, which the first read will show.
             let _ = stream::tune(&socket);
-            match self.tls.clone() {
+            match tls.clone() {
                 None => self.admit(socket, peer.ip()),
                 Some(tls) => self.admit_after_handshake(tls, socket, peer.ip()),
             }
@@ -92,7 +95,7 @@ impl Acceptor {
     pub fn admit(&self, stream: impl Stream, address: IpAddr) {
         match self.shared.presence.admit(address.to_canonical()) {
             Ok(permit) => {
-                let mut connection = Connection::new(stream, Arc::clone(&self.shared), permit);
+                let mut connection = self.connect(stream, permit);
                 self.tasks.spawn(async move { connection.run().await });
             }
             Err(closing) => match (
@@ -110,24 +113,23 @@ impl Acceptor {
         }
     }
 
-    /// The handshake counts against the limits too.
+    /// Takes a permit first, so that unfinished handshakes count against the limits too.
     fn admit_after_handshake(&self, tls: TlsAcceptor, socket: TcpStream, address: IpAddr) {
-        let shared = Arc::clone(&self.shared);
-        let admission = shared
+        let acceptor = self.clone();
+        let admission = self
+            .shared
             .presence
             .admit(address.to_canonical())
             .map_err(|closing| (closing, self.refusal_permit(closing)));
         self.tasks.spawn(async move {
-            let handshake = Box::pin(super::net::tls::handshake(&tls, socket, &shared));
+            let handshake = Box::pin(super::net::tls::handshake(&tls, socket, &acceptor.shared));
             match admission {
                 Ok(mut permit) => {
                     let stream = tokio::select! {
                         stream = handshake => stream?,
                         _ = poll_fn(|context| permit.poll_close_order(context)) => return None,
                     };
-                    Connection::new(stream, Arc::clone(&shared), permit)
-                        .run()
-                        .await;
+                    acceptor.connect(stream, permit).run().await;
                 }
                 Err((closing, permit)) => {
                     let permit = permit?;
@@ -136,6 +138,14 @@ impl Acceptor {
             }
             Some(())
         });
+    }
+
+    fn connect<S: Stream>(&self, stream: S, permit: ConnectionPermit) -> Connection<S> {
+        let attachment = Arc::clone(&self.extension).connect(S::LINK);
+        Connection::new(
+            stream,
+            Session::new(Arc::clone(&self.shared), permit, S::LINK, attachment),
+        )
     }
 
     fn refusal_permit(&self, closing: Closing) -> Option<OwnedSemaphorePermit> {

@@ -1,25 +1,28 @@
-//! Binds the ports, wires the parts together, and shuts them down in order.
+//! The game server. Start reading at `listener.rs`, which spawns a task for each connection.
+//!
+//! That task (`connection.rs`) moves bytes between its socket and its `session`, which owns the connection's game state.
+//! `shared.rs` lists what connections have in common, such as the leaderboard behind its mutex. This file starts the
+//! parts, and stops them in order.
 
 pub mod accounts;
-pub mod boards;
 pub mod config;
 mod connection;
 pub mod error;
+pub mod extension;
 pub mod league;
-pub mod listener;
-pub mod metrics;
+mod listener;
+mod metrics;
 pub mod net;
-pub mod presence;
+mod presence;
 pub mod session;
 pub mod shared;
-pub mod tables;
+mod tables;
 #[cfg(test)]
 mod tests;
 pub mod web;
+mod wire_log;
 
 use std::io;
-use std::net::{SocketAddr, TcpListener};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,241 +30,92 @@ use futures_util::future::OptionFuture;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
-use tokio_rustls::TlsAcceptor;
 use tokio_util::task::TaskTracker;
-use tracing::{info, warn};
+use tracing::info;
 
-use self::net::ports::{addresses, bind, bind_game, bind_web};
-use crate::course::lab::Lab;
-use crate::course::lab::LabFiles;
-use crate::course::storage::StaffLink;
-use crate::server::config::Config;
-use crate::server::error::{Error, ErrorKind};
-use crate::server::listener::Acceptor;
-use crate::server::net::address::{most_reachable, reachable};
-use crate::server::net::{certificate, descriptors};
-use crate::server::shared::Shared;
-use crate::store::{OpenError, Opening, Store, Writer};
+use self::error::{Error, ErrorKind};
+use self::extension::Extension;
+use self::listener::Acceptor;
+use self::net::ports::Ports;
+use self::shared::Shared;
+use crate::store::{OpenError, Store, Writer};
 
-/// Together with the next, well inside the 5 s in which the server promises to exit.
+/// These two add up to less than the 5 s in which the server promises to exit.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 const LAST_COMMIT_TIME: Duration = Duration::from_millis(3200);
 
-/// A server that has its ports and its data file, and is ready to [`run`](Server::run).
-pub struct Server {
+pub struct GameServer {
+    ports: Ports,
     shared: Arc<Shared>,
+    extension: Arc<dyn Extension>,
     writer: Writer,
-    game: Vec<TcpListener>,
-    web: Vec<TcpListener>,
-    tls: Option<(TcpListener, TlsAcceptor)>,
-    https: Option<(TcpListener, TlsAcceptor)>,
-    site: web::Site,
-    lab_files: Option<LabFiles>,
-    refusals: usize,
 }
 
-impl Server {
-    /// Checks `config`, reads the labs and the certificate, binds the ports, and loads the data file. It blocks while it does.
-    pub fn bind(config: Config) -> Result<Self, Error> {
-        config
-            .check()
-            .map_err(|cause| ErrorKind::Config.because(cause))?;
-        let files = config.lab.as_deref().map(LabFiles::open).transpose();
-        let lab_files = files.map_err(|cause| ErrorKind::Lab.wrap(cause))?;
-        let labs = lab_files.as_ref().map(LabFiles::labs).unwrap_or_default();
-        let server = Self::assemble(config, labs, |path| Store::open(path, Opening::Server))?;
-        lab_files
-            .iter()
-            .for_each(|files| server.shared.classroom.log_labs(files));
-        Ok(Self {
-            lab_files,
-            ..server
-        })
-    }
-
-    /// A server that grades by `labs` and keeps its data in memory. It ignores `config.lab` and `config.data`.
-    pub(crate) fn in_memory(config: Config, labs: Vec<Lab>) -> Result<Self, Error> {
-        Self::assemble(
-            Config {
-                lab: None,
-                ..config
-            },
-            labs.into_iter().map(Arc::new).collect(),
-            |_| Store::in_memory(),
-        )
-    }
-
-    pub(crate) fn shared(&self) -> Arc<Shared> {
-        Arc::clone(&self.shared)
-    }
-
-    /// The store is opened last, so that a mistake in the rest creates and migrates nothing.
-    fn assemble(
-        mut config: Config,
-        labs: Vec<Arc<Lab>>,
-        open: impl FnOnce(&Path) -> Result<Store, OpenError>,
+impl GameServer {
+    /// Loads the shared state, and the extension's, from `store`.
+    pub fn new(
+        ports: Ports,
+        store: Store,
+        shared: Arc<Shared>,
+        extension: Arc<dyn Extension>,
     ) -> Result<Self, Error> {
-        let refusals = descriptors::fit(&mut config);
-        let game = bind_game(&config.listen)?;
-        let certificate = config
-            .certificate_files()
-            .map(|(chain, key)| certificate::acceptor(chain, key));
-        let certificate = certificate
-            .transpose()
-            .map_err(|cause| ErrorKind::Tls.wrap(cause))?;
-        let bind_secure = |address: Option<SocketAddr>, flag| {
-            Ok(address
-                .map(|address| bind(address, &[], flag))
-                .transpose()?
-                .zip(certificate.clone()))
-        };
-        let tls = bind_secure(config.tls.as_ref().map(|tls| tls.listen), "--tls-listen")?;
-        let https = bind_secure(config.https_listen, "--https-listen")?;
-        let web = bind_web(config.web, &addresses(&game))?;
-        let site = {
-            let https = https
-                .as_ref()
-                .and_then(|(listener, _)| listener.local_addr().ok());
-            web::Site::new(
-                config.public_url.as_deref(),
-                &addresses(&game),
-                &addresses(&web),
-                https.as_slice(),
-            )
-        };
-
-        let path = config.data.clone();
-        let mut store = open(&path).map_err(|cause| ErrorKind::Data.wrap(cause))?;
-        let unreadable = |cause| ErrorKind::Data.wrap(OpenError::unreadable(&path, cause));
-        let leaderboard = store
-            .read()
-            .and_then(|transaction| transaction.leaderboard())
-            .map_err(unreadable)?;
-        if config.lab.is_some() {
-            let address =
-                staff_address(&config, &web, https.as_ref().map(|(listener, _)| listener));
-            if let Err(cause) = store
-                .write()
-                .and_then(|transaction| StaffLink::publish(transaction, address))
-            {
-                warn!(
-                    "`guessd staff-link` may print an old address, since this one could not be saved: {cause}"
-                );
-            }
-        }
-        let shared = Shared::new(config, labs, leaderboard);
+        let mut parts = shared.persistent();
+        parts.extend(Arc::clone(&extension).persistent());
         let writer = Writer::new(
             store,
-            shared.persistent(),
-            shared.saves.clone(),
-            shared.metrics.clone(),
+            parts,
+            Arc::clone(&shared.saves),
+            shared.metrics.commits.clone(),
         )
-        .map_err(unreadable)?;
-        if shared.config.roster_only && shared.accounts.roster_size() == 0 {
-            warn!(
-                "--roster-only is on but there is no roster yet; add one with `guessd roster import FILE`"
-            );
-        }
+        .map_err(|cause| ErrorKind::Data.wrap(OpenError::unreadable(&shared.config.data, cause)))?;
         Ok(Self {
+            ports,
             shared,
+            extension,
             writer,
-            game,
-            web,
-            tls,
-            https,
-            site,
-            lab_files: None,
-            refusals,
         })
     }
 
-    /// Where the game is served, with the real port in place of a port 0.
-    pub fn addresses(&self) -> Vec<SocketAddr> {
-        addresses(&self.game)
+    pub fn ports(&self) -> &Ports {
+        &self.ports
     }
 
-    /// Where the scoreboard is served.
-    pub fn web_addresses(&self) -> Vec<SocketAddr> {
-        addresses(&self.web)
-    }
-
-    /// Where the game is served through TLS.
-    pub fn tls_address(&self) -> Option<SocketAddr> {
-        self.tls.as_ref()?.0.local_addr().ok()
-    }
-
-    /// Where the web side is served through TLS.
-    pub fn https_address(&self) -> Option<SocketAddr> {
-        self.https.as_ref()?.0.local_addr().ok()
-    }
-
-    /// The address of the play page, if there is a web side.
-    pub(crate) fn play_url(&self) -> Option<&str> {
-        (!self.web.is_empty() || self.https.is_some()).then_some(&self.site.play)
-    }
-
-    /// Serves until `shutdown` completes or a part of the server fails. Then it says goodbye to everybody and saves,
-    /// within 5 s. Dropping the future also ends the connections, but waits for neither goodbyes nor the disk.
-    pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
-        self.run_with(JoinSet::new(), shutdown).await
-    }
-
-    /// `services` are the background tasks. None of them ends unless it panics.
-    async fn run_with(
+    /// Serves until `shutdown` completes or a part of the server fails. Then it says goodbye to everybody, and saves.
+    ///
+    /// `services` are background tasks that should run as long as the server. If one ends, the server stops.
+    pub async fn run(
         self,
         mut services: JoinSet<()>,
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let wants_web = self.play_url().is_some();
         let Self {
+            ports,
             shared,
+            extension,
             writer,
-            game,
-            web,
-            tls,
-            https,
-            site,
-            lab_files,
-            refusals,
         } = self;
         let internal = |cause: io::Error| ErrorKind::Internal.wrap(cause);
         let mut writer = writer.start().map_err(internal)?;
-        let stop_on_drop = StopOnDrop(&shared);
+        let stop_on_drop = StopOnDrop(&shared, &*extension);
         let acceptor = Acceptor {
             shared: Arc::clone(&shared),
+            extension: Arc::clone(&extension),
             tasks: TaskTracker::new(),
-            refusals: Arc::new(Semaphore::new(refusals)),
-            tls: None,
+            refusals: Arc::new(Semaphore::new(ports.refusals)),
         };
-        let setup = web::Setup {
-            shared: Arc::clone(&shared),
-            listeners: web,
-            https,
-            site,
-            game: acceptor.clone(),
-        };
-        let mut web = wants_web
-            .then(|| web::start(setup))
-            .transpose()
-            .map_err(internal)?;
-
-        let plain = game.into_iter().map(|listener| (listener, None));
-        for (listener, tls) in
-            plain.chain(tls.map(|(listener, acceptor)| (listener, Some(acceptor))))
-        {
+        for (listener, tls) in ports.game {
             services.spawn(
-                Acceptor {
-                    tls,
-                    ..acceptor.clone()
-                }
-                .serve(listener.try_into().map_err(internal)?),
+                acceptor
+                    .clone()
+                    .serve(listener.try_into().map_err(internal)?, tls),
             );
         }
+        let mut web = (!ports.web.is_empty())
+            .then(|| web::start(ports.web, ports.site, acceptor.clone()))
+            .transpose()
+            .map_err(internal)?;
         let tables = Arc::clone(&shared.tables);
         services.spawn(async move { tables.run_clocks().await });
-        if let Some(files) = lab_files {
-            services.spawn(Arc::clone(&shared.classroom).watch(files));
-        }
 
         let failure = tokio::select! {
             () = shutdown => None,
@@ -269,6 +123,7 @@ impl Server {
             Some(()) = OptionFuture::from(web.as_mut().map(web::RunningWeb::ended)) => Some("the web side"),
             _ = services.join_next() => Some("a background task"),
         };
+
         info!("stopping");
         services.shutdown().await;
         drop(stop_on_drop);
@@ -292,25 +147,13 @@ impl Server {
     }
 }
 
-/// The staff's secret should travel encrypted if it can.
-fn staff_address(
-    config: &Config,
-    web: &[TcpListener],
-    https: Option<&TcpListener>,
-) -> Option<String> {
-    let https = https.and_then(|listener| listener.local_addr().ok());
-    let secure = https.map(|address| format!("https://{}", reachable(address)));
-    let plain = most_reachable(&addresses(web)).map(|address| format!("http://{address}"));
-    config.public_url.clone().or(secure).or(plain)
-}
-
-/// Sends everybody away. The games that this cuts off do not count.
-struct StopOnDrop<'a>(&'a Shared);
+/// Closes every connection, even if the future of [`GameServer::run`] is dropped. The games cut off do not count.
+struct StopOnDrop<'a>(&'a Shared, &'a dyn Extension);
 
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.0.tables.close();
         self.0.presence.stop();
-        self.0.classroom.flush();
+        self.1.stop();
     }
 }

@@ -1,43 +1,43 @@
-//! What connections share. Each part owns its lock, which is private to its synchronous methods.
+//! What connections share. No lock here is ever held across an `await`.
 
 use std::sync::Arc;
 
-use crate::course::lab::Lab;
-use crate::course::live::Classroom;
+use parking_lot::Mutex;
+
+use super::accounts::Accounts;
+use super::config::Config;
+use super::league::Leagues;
+use super::metrics::{ForecastTotals, Metrics};
+use super::presence::Presence;
+use super::tables::Tables;
 use crate::leaderboard::Leaderboard;
 use crate::protocol::player::{AccountId, Player};
-use crate::server::accounts::Accounts;
-use crate::server::boards::Boards;
-use crate::server::config::Config;
-use crate::server::league::Leagues;
-use crate::server::metrics::{ForecastTotals, Metrics};
-use crate::server::presence::Presence;
-use crate::server::tables::Tables;
 use crate::store::{Persistent, SaveQueue};
 
-/// It has no behaviour of its own: a caller takes the parts that it needs.
 pub struct Shared {
     pub config: Config,
-    pub metrics: Arc<Metrics>,
-    pub saves: Arc<SaveQueue>,
-    pub presence: Arc<Presence>,
+    pub leaderboard: Arc<Mutex<Leaderboard>>,
     pub accounts: Arc<Accounts>,
-    pub boards: Arc<Boards>,
-    pub leagues: Arc<Leagues>,
     pub tables: Arc<Tables>,
-    pub classroom: Arc<Classroom>,
+    pub leagues: Arc<Leagues>,
+    pub presence: Arc<Presence>,
+    pub saves: Arc<SaveQueue>,
+    pub metrics: Arc<Metrics>,
 }
 
 impl Shared {
-    pub fn new(config: Config, labs: Vec<Arc<Lab>>, leaderboard: Leaderboard) -> Arc<Self> {
-        let (metrics, saves) = (Arc::new(Metrics::new()), Arc::new(SaveQueue::default()));
+    /// Everything starts empty, until the writer loads the [persistent](Self::persistent) parts.
+    pub fn new(config: Config) -> Arc<Self> {
+        let metrics = Arc::new(Metrics::new());
+        let saves = Arc::new(SaveQueue::default());
         let presence = Arc::new(Presence::new(&config, metrics.clone()));
-        let boards = Arc::new(Boards::new(leaderboard, metrics.clone()));
+        let leaderboard = Arc::new(Mutex::new(Leaderboard::default()));
         let leagues = Arc::new(Leagues::new(&config, metrics.clone(), saves.clone()));
         let on_removal = {
-            let (presence, boards, leagues) = (presence.clone(), boards.clone(), leagues.clone());
+            let (presence, leaderboard, leagues) =
+                (presence.clone(), leaderboard.clone(), leagues.clone());
             move |id: AccountId| {
-                boards.remove(Player::Account(id));
+                leaderboard.lock().remove(Player::Account(id));
                 leagues.remove_account(id);
                 presence.disconnect_removed(id);
             }
@@ -51,20 +51,18 @@ impl Shared {
         let tables = Arc::new(Tables::new(
             &config,
             metrics.clone(),
-            boards.clone(),
+            leaderboard.clone(),
             leagues.clone(),
         ));
-        let classroom = Arc::new(Classroom::new(labs, accounts.clone()));
         Arc::new(Self {
             config,
-            metrics,
-            saves,
-            presence,
+            leaderboard,
             accounts,
-            boards,
-            leagues,
             tables,
-            classroom,
+            leagues,
+            presence,
+            saves,
+            metrics,
         })
     }
 
@@ -72,9 +70,8 @@ impl Shared {
     pub fn persistent(&self) -> Vec<Arc<dyn Persistent>> {
         vec![
             self.accounts.clone(),
-            self.boards.clone(),
+            self.leaderboard.clone(),
             self.leagues.clone(),
-            self.classroom.clone(),
             Arc::new(ForecastTotals::new(self.metrics.clone())),
         ]
     }

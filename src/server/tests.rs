@@ -7,21 +7,30 @@ use tokio::net::TcpStream;
 use tokio::sync::oneshot;
 
 use super::*;
-use crate::server::config::Web;
+use crate::server::config::{Config, Web};
 use crate::store::{Changes, Persistent};
 
-fn server() -> Server {
-    let config = Config {
+fn server() -> GameServer {
+    let mut config = Config {
         listen: vec![([127, 0, 0, 1], 0).into()],
         web: Web::Off,
         ..Config::default()
     };
-    Server::in_memory(config, Default::default()).unwrap()
+    let ports = Ports::bind(&mut config).unwrap();
+    GameServer::new(
+        ports,
+        Store::in_memory().unwrap(),
+        Shared::new(config),
+        Arc::new(()),
+    )
+    .unwrap()
 }
 
 /// Greets a client, makes `fail` happen, and returns the error with which the server ends.
-async fn end_after(server: Server, services: JoinSet<()>, fail: impl FnOnce()) -> Error {
-    let stream = TcpStream::connect(server.addresses()[0]).await.unwrap();
+async fn end_after(server: GameServer, services: JoinSet<()>, fail: impl FnOnce()) -> Error {
+    let stream = TcpStream::connect(server.ports.game[0].0.local_addr().unwrap())
+        .await
+        .unwrap();
     let client = async {
         let mut lines = BufReader::new(stream).lines();
         assert!(
@@ -42,7 +51,7 @@ async fn end_after(server: Server, services: JoinSet<()>, fail: impl FnOnce()) -
                 .starts_with("BYE reason=shutdown")
         );
     };
-    tokio::join!(server.run_with(services, pending()), client)
+    tokio::join!(server.run(services, pending()), client)
         .0
         .unwrap_err()
 }
@@ -71,13 +80,13 @@ impl Persistent for PanicsWhenTold {
 #[tokio::test]
 async fn a_panic_in_the_writer_fails_every_receipt_and_stops_the_server_with_an_error() {
     let (mut server, part) = (server(), Arc::new(PanicsWhenTold::default()));
-    let (shared, mut waiting) = (server.shared(), None);
+    let (shared, mut waiting) = (server.shared.clone(), None);
     let store = Store::in_memory().unwrap();
     server.writer = Writer::new(
         store,
         vec![part.clone()],
         shared.saves.clone(),
-        shared.metrics.clone(),
+        shared.metrics.commits.clone(),
     )
     .unwrap();
     let fail = || {

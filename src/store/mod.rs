@@ -25,7 +25,7 @@ pub use self::file::{beside, sync_folder};
 pub use self::open::Opening;
 pub use self::players::Account;
 pub use self::save_queue::{Receipt, SaveQueue};
-pub use self::writer::{Changes, Persistent, Writer};
+pub use self::writer::{Changes, CommitMetrics, Persistent, Writer};
 
 pub type Result<T> = rusqlite::Result<T>;
 

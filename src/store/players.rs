@@ -9,7 +9,7 @@ use super::{Result, Transaction, alias};
 use crate::protocol::name::Name;
 use crate::protocol::player::AccountId;
 
-const SELECT: &str = "SELECT id, name, alias, password_hash, EXISTS (SELECT 1 FROM students WHERE player = id AND NOT withdrawn) FROM players";
+const SELECT: &str = "SELECT id, name, alias, password_hash FROM players";
 
 #[derive(Clone)]
 pub struct Account {
@@ -17,19 +17,16 @@ pub struct Account {
     pub name: Name,
     pub alias: Arc<str>,
     pub password_hash: Arc<str>,
-    /// False for a student who has been withdrawn.
-    pub on_roster: bool,
 }
 
 impl Account {
     fn from_row(row: &Row<'_>) -> Result<Self> {
-        let (id, name, alias, password_hash, on_roster) = row.try_into()?;
+        let (id, name, alias, password_hash) = row.try_into()?;
         Ok(Self {
             id,
             name,
             alias,
             password_hash,
-            on_roster,
         })
     }
 
@@ -87,7 +84,6 @@ impl Transaction<'_> {
                     name,
                     alias: alias.into(),
                     password_hash: password_hash.into(),
-                    on_roster: false,
                 });
             }
             clashes += 1;
@@ -103,20 +99,16 @@ impl Transaction<'_> {
             .map(drop)
     }
 
-    pub fn rename(&self, account: &Account, name: &Name) -> Result<()> {
-        self.0.execute(
-            "UPDATE players SET name = ?2 WHERE id = ?1",
-            (account.id, name.as_str()),
-        )?;
+    pub fn rename(&self, id: AccountId, name: &Name) -> Result<()> {
         self.0
             .execute(
-                "UPDATE passes SET earned_by = ?2 WHERE earned_by = ?1",
-                [account.name.as_str(), name.as_str()],
+                "UPDATE players SET name = ?2 WHERE id = ?1",
+                (id, name.as_str()),
             )
             .map(drop)
     }
 
-    /// With its scores, its passes and its place on the roster.
+    /// Foreign keys delete its rows in every other table.
     pub fn remove_account(&self, id: AccountId) -> Result<()> {
         self.0
             .execute("DELETE FROM players WHERE id = ?1", [id])

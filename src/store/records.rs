@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use parking_lot::Mutex;
 use skillratings::glicko2::Glicko2Rating;
 
-use super::{Result, Transaction, from_json, to_json};
+use super::{Changes, Persistent, Result, Transaction, from_json, to_json};
 use crate::leaderboard::{Board, DuelRecord, Leaderboard, Record, SoloRecord, Stored};
 
 impl Transaction<'_> {
@@ -54,7 +55,7 @@ impl Transaction<'_> {
     }
 
     /// Skips the records of players who have been removed meanwhile.
-    pub fn save_records(&self, records: &[Stored]) -> Result<()> {
+    fn save_records(&self, records: &[Stored]) -> Result<()> {
         let mut save_score = self.0.prepare_cached(
             "INSERT INTO scores SELECT id, ?2, ?3, ?4, ?5 FROM players WHERE id = ?1
              ON CONFLICT DO UPDATE SET recent = ?3, rounds = ?4, best = ?5",
@@ -88,5 +89,30 @@ impl Transaction<'_> {
             };
         }
         Ok(())
+    }
+}
+
+/// An account's result is saved at the next commit, whether or not anybody asks for a receipt.
+impl Persistent for Mutex<Leaderboard> {
+    fn reload(&self, transaction: &Transaction<'_>) -> Result<()> {
+        *self.lock() = transaction.leaderboard()?;
+        Ok(())
+    }
+
+    fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
+        let records = self.lock().take_unsaved();
+        (!records.is_empty()).then(|| Box::new(UnsavedRecords(self, records)) as _)
+    }
+}
+
+struct UnsavedRecords<'a>(&'a Mutex<Leaderboard>, Vec<Stored>);
+
+impl Changes for UnsavedRecords<'_> {
+    fn write(&mut self, transaction: &Transaction<'_>) -> Result<()> {
+        transaction.save_records(&self.1)
+    }
+
+    fn failed(self: Box<Self>) {
+        self.0.lock().keep_unsaved(&self.1);
     }
 }

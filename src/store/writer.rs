@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::histogram::Histogram;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tracing::{error, info};
 
 use super::{ChangeLog, Result, SaveQueue, Store, Transaction};
-use crate::server::metrics::Metrics;
 
 /// How often to look for a subcommand's changes, and to try a failing disk again.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -50,11 +51,17 @@ pub trait Changes {
     fn failed(self: Box<Self>) {}
 }
 
+#[derive(Clone)]
+pub struct CommitMetrics {
+    pub seconds: Histogram,
+    pub failures: Counter,
+}
+
 pub struct Writer {
     store: Store,
     parts: Arc<[Arc<dyn Persistent>]>,
     queue: Arc<SaveQueue>,
-    metrics: Arc<Metrics>,
+    metrics: CommitMetrics,
     seen: Seen,
     /// The outcome of the rescue, if the present fault has had one.
     rescue: Option<std::result::Result<PathBuf, String>>,
@@ -79,7 +86,7 @@ impl Writer {
         mut store: Store,
         parts: Vec<Arc<dyn Persistent>>,
         queue: Arc<SaveQueue>,
-        metrics: Arc<Metrics>,
+        metrics: CommitMetrics,
     ) -> Result<Self> {
         let transaction = store.read()?;
         let seen = Seen::of(&transaction)?;
@@ -145,7 +152,7 @@ impl Writer {
                 announce(requests.receipts, runtime);
             }
             Err(cause) => {
-                self.metrics.commit_failures.inc();
+                self.metrics.failures.inc();
                 changes.into_iter().for_each(Changes::failed);
                 let cause = format!("{cause}{}", self.rescue(requests.is_last));
                 if self.queue.set_last_error(Some(cause.clone())).as_ref() != Some(&cause) {
@@ -174,7 +181,7 @@ impl Writer {
         self.store.check()?;
         self.seen.last_change = last_change;
         self.metrics
-            .commit_seconds
+            .seconds
             .observe(started.elapsed().as_secs_f64());
         Ok(())
     }

@@ -10,6 +10,7 @@ mod duels;
 #[cfg(target_os = "linux")]
 mod faults;
 mod games;
+mod layers;
 mod leagues;
 mod library;
 mod lies;

@@ -1,6 +1,7 @@
 //! `guessd check`: grades a program against a private server.
 
 mod certificate;
+mod extension;
 mod orphans;
 mod output;
 mod private_server;

@@ -4,18 +4,22 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
 
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use super::certificate::Certificate;
+use super::extension::{OneStudent, STUDENT};
 use super::verdict::Record;
+use crate::course::Course;
 use crate::course::lab::{Lab, Policy};
-use crate::course::live::Direction;
+use crate::course::live::RecentLine;
 use crate::course::task::{Failure, Task};
-use crate::protocol::player::CHECKED;
+use crate::server::GameServer;
 use crate::server::config::{Config, Web};
+use crate::server::error::Error;
+use crate::server::net::ports::{Ports, plain_addresses, secure_address};
 use crate::server::shared::Shared;
-use crate::{Error, Server};
+use crate::store::Store;
 
 pub const ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 /// Bounds the memory that a program can take by connecting without end.
@@ -23,6 +27,7 @@ const MAX_CONNECTIONS: usize = 256;
 
 pub struct PrivateServer {
     shared: Arc<Shared>,
+    course: Arc<Course>,
     lab: Arc<Lab>,
     address: SocketAddr,
     certificate: Option<Certificate>,
@@ -34,33 +39,34 @@ impl PrivateServer {
     /// It runs until [`PrivateServer::stop`], or the end of the current runtime. Its lab is `lab` with `task` alone.
     pub fn start(lab: &Lab, task: &Arc<Task>) -> anyhow::Result<Self> {
         let certificate = task.tls.then(Certificate::new).transpose()?;
-        let config = Config {
+        let mut config = Config {
             listen: vec![ADDRESS],
             web: Web::Off,
             tls: certificate.as_ref().map(Certificate::settings),
             max_connections: MAX_CONNECTIONS,
-            grades_one_program: true,
+
             ..Config::default()
         };
-        let (id, name, tasks) = (lab.id.clone(), lab.name.clone(), vec![Arc::clone(task)]);
-        let server = Server::in_memory(
-            config,
-            vec![Lab {
-                id,
-                name,
-                tasks,
-                policy: Policy::default(),
-            }],
-        )?;
-        let (shared, address) = (
-            server.shared(),
-            server.tls_address().unwrap_or(server.addresses()[0]),
-        );
-        let lab = Arc::clone(&shared.classroom.labs()[0]);
+        let lab = Arc::new(Lab {
+            id: lab.id.clone(),
+            name: lab.name.clone(),
+            tasks: vec![Arc::clone(task)],
+            policy: Policy::default(),
+        });
+        let ports = Ports::bind(&mut config)?;
+        let address = secure_address(&ports.game).unwrap_or(plain_addresses(&ports.game)[0]);
+        let shared = Shared::new(config);
+        let course = Arc::new(Course::new(
+            Some(vec![Arc::clone(&lab)]),
+            Arc::clone(&shared.accounts),
+        ));
+        let extension = Arc::new(OneStudent(Arc::clone(&course)));
+        let server = GameServer::new(ports, Store::in_memory()?, Arc::clone(&shared), extension)?;
         let stop = CancellationToken::new();
-        let running = tokio::spawn(server.run(stop.clone().cancelled_owned()));
+        let running = tokio::spawn(server.run(JoinSet::new(), stop.clone().cancelled_owned()));
         Ok(Self {
             shared,
+            course,
             lab,
             address,
             certificate,
@@ -79,18 +85,15 @@ impl PrivateServer {
     }
 
     pub fn has_passed(&self) -> bool {
-        self.shared
-            .classroom
-            .assess(Some(CHECKED), &self.lab, |work| {
-                work.credit(&self.lab.tasks[0]).is_pass()
-            })
+        self.course.assess(Some(STUDENT), &self.lab, |work| {
+            work.credit(&self.lab.tasks[0]).is_pass()
+        })
     }
 
     pub fn latest_failure(&self) -> Option<Failure> {
         let task = &self.lab.tasks[0];
-        self.shared
-            .classroom
-            .assess(Some(CHECKED), &self.lab, |work| {
+        self.course
+            .assess(Some(STUDENT), &self.lab, |work| {
                 work.status(task).attempts.failure
             })
             .map(|failure| *failure)
@@ -104,15 +107,15 @@ impl PrivateServer {
     pub async fn stop(mut self, earlier_failure: Option<Failure>) -> anyhow::Result<Record> {
         self.stop.cancel();
         (&mut self.running).await??;
-        let lines = self.shared.classroom.lines_of(CHECKED).into_iter();
-        let mark = |direction| if direction == Direction::In { '>' } else { '<' };
+        let lines = self.course.lines_of(STUDENT).into_iter();
+        let mark = |line: &RecentLine| if line.is_from_student { '>' } else { '<' };
         Ok(Record {
             has_passed: self.has_passed(),
             connections: self.shared.metrics.closed_connections(),
             failure: self.latest_failure(),
             earlier_failure,
             wire: lines
-                .map(|line| format!("{} {}", mark(line.direction), line.text))
+                .map(|line| format!("{} {}", mark(&line), line.text))
                 .collect(),
         })
     }

@@ -1,4 +1,4 @@
-//! The running labs, and what the students have done in them. A server with no lab keeps nothing here.
+//! What connections share of the course: the running labs, and what the students have done in them.
 
 mod overview;
 mod recent_lines;
@@ -14,7 +14,7 @@ use parking_lot::{Mutex, RwLock};
 
 use self::overview::PassCounts;
 use self::recent_lines::LineBuffers;
-pub use self::recent_lines::{Direction, RecentLines};
+pub use self::recent_lines::{LineCollector, RecentLine};
 use self::saving::Queue;
 use crate::course::class::{Class, Login, Student};
 use crate::course::credit::Assessment;
@@ -22,10 +22,13 @@ use crate::course::lab::Lab;
 pub use crate::course::recording::Verdict;
 use crate::course::storage::StaffLink;
 use crate::course::task::{Failure, Task};
+use crate::protocol::name::Name;
 use crate::protocol::player::{AccountId, Player};
 use crate::server::accounts::Accounts;
 
-pub struct Classroom {
+pub struct Course {
+    /// The server was given labs, though a folder of them may be empty for now.
+    is_teaching: bool,
     labs: RwLock<Arc<[Arc<Lab>]>>,
     version: AtomicU64,
     /// Those in the lab files as they are now, for which the last good versions stand in.
@@ -45,17 +48,12 @@ struct State {
     counts: PassCounts,
 }
 
-/// The student counts as online until it is dropped.
-pub struct Attendance {
-    classroom: Arc<Classroom>,
-    id: AccountId,
-}
-
-impl Classroom {
-    /// The class comes from the data file, through [`Persistent`](crate::store::Persistent).
-    pub fn new(labs: Vec<impl Into<Arc<Lab>>>, accounts: Arc<Accounts>) -> Self {
+impl Course {
+    /// The class starts empty, and the writer loads it. A server that runs no labs passes `None`.
+    pub fn new(labs: Option<Vec<Arc<Lab>>>, accounts: Arc<Accounts>) -> Self {
         Self {
-            labs: RwLock::new(labs.into_iter().map(Into::into).collect()),
+            is_teaching: labs.is_some(),
+            labs: RwLock::new(labs.unwrap_or_default().into()),
             version: AtomicU64::new(0),
             mistakes: Mutex::default(),
             state: Mutex::default(),
@@ -63,6 +61,26 @@ impl Classroom {
             staff_link: Mutex::default(),
             accounts,
         }
+    }
+
+    pub fn is_teaching(&self) -> bool {
+        self.is_teaching
+    }
+
+    pub fn has_roster(&self) -> bool {
+        self.state.lock().class.has_roster()
+    }
+
+    /// Whether the account is on the roster, or `None` if there is no roster.
+    pub fn is_on_roster(&self, id: AccountId) -> Option<bool> {
+        let class = &self.state.lock().class;
+        class
+            .has_roster()
+            .then(|| class.get(id).is_some_and(Student::is_enrolled))
+    }
+
+    pub fn account_named(&self, name: &Name) -> Option<AccountId> {
+        Some(self.accounts.named(name)?.id)
     }
 
     pub fn labs(&self) -> Arc<[Arc<Lab>]> {
@@ -89,13 +107,13 @@ impl Classroom {
         })
     }
 
-    /// `read` runs under the classroom's lock, and is told who is online.
+    /// `read` runs under the course's lock, and is told who is online.
     pub fn read<T>(&self, read: impl FnOnce(&Class, &dyn Fn(AccountId) -> bool) -> T) -> T {
         let state = self.state.lock();
         read(&state.class, &|id| state.online.contains_key(&id))
     }
 
-    /// `read` runs under the classroom's lock, and sees only the credit that is on disk.
+    /// `read` runs under the course's lock, and sees only the credit that is on disk.
     pub fn assess<T>(
         &self,
         id: Option<AccountId>,
@@ -149,16 +167,26 @@ impl Classroom {
         }
     }
 
-    /// For a good login.
-    pub fn attend(self: &Arc<Self>, id: AccountId) -> Attendance {
+    /// Notes a good login. The student is online until the matching [`Self::log_out`].
+    pub fn log_in(&self, id: AccountId) {
         let mut state = self.state.lock();
         *state.online.entry(id).or_default() += 1;
         if self.has_labs() {
             self.note_login(&mut state, id, false);
         }
-        Attendance {
-            classroom: Arc::clone(self),
-            id,
+    }
+
+    pub fn log_out(&self, id: AccountId) {
+        let state = &mut *self.state.lock();
+        let connections = state.online.entry(id).or_insert(1);
+        *connections -= 1;
+        if *connections == 0 {
+            state.online.remove(&id);
+        }
+        // The student was last seen now.
+        let login = state.class.get(id).and_then(|student| student.last_login);
+        if login.is_some_and(|login| !login.has_failed) {
+            self.note_login(state, id, false);
         }
     }
 
@@ -226,23 +254,5 @@ impl Classroom {
             return class.set(id, self.accounts.own_name(Player::Account(id)), None);
         }
         class.get_mut(id).expect("it is there")
-    }
-}
-
-impl Drop for Attendance {
-    fn drop(&mut self) {
-        let state = &mut *self.classroom.state.lock();
-        let connections = state.online.entry(self.id).or_insert(1);
-        *connections -= 1;
-        if *connections == 0 {
-            state.online.remove(&self.id);
-        }
-        let login = state
-            .class
-            .get(self.id)
-            .and_then(|student| student.last_login);
-        if login.is_some_and(|login| !login.has_failed) {
-            self.classroom.note_login(state, self.id, false);
-        }
     }
 }

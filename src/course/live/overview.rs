@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Classroom, State};
+use super::{Course, State};
 use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
 use crate::course::lab::{Lab, Terms, Timing};
@@ -45,7 +45,7 @@ impl PassCounts {
     }
 }
 
-impl Classroom {
+impl Course {
     /// Of the lab with the id `lab`, or else of the [current](Self::current_labs) ones. The error is a sentence
     /// that lists the labs or the sections that there are.
     pub fn overview(

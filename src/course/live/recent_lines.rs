@@ -7,27 +7,74 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::Classroom;
+use super::Course;
 use crate::course::class::Class;
 use crate::protocol::player::AccountId;
 
 const LINES_EACH_WAY: usize = 50;
+const BACKLOG_LINES: usize = 8;
 /// Fifty of them fit 16 KiB.
 const MAX_LINE_BYTES: usize = 320;
 const CUT_MARK: &[u8] = b"[...]";
 /// With the two limits above, 180 MB at the very worst.
 const MAX_STUDENTS: usize = 5000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// From the student.
-    In,
-    Out,
+/// Passes one connection's lines to the student whom its `LOGIN` names.
+pub enum LineCollector {
+    /// The last few lines, kept until it is known whose they are.
+    Backlog(VecDeque<String>),
+    Student(Arc<Mutex<RecentLines>>),
+}
+
+impl LineCollector {
+    /// Each of `lines` starts with its arrow and a space, and ends in a line feed.
+    pub fn collect(&mut self, lines: &str) {
+        match self {
+            Self::Student(recent) => {
+                let (mut recent, now) = (recent.lock(), SystemTime::now());
+                lines
+                    .split_terminator('\n')
+                    .for_each(|line| recent.push(line, now));
+            }
+            Self::Backlog(backlog) => {
+                let mut latest = lines.rsplit_terminator('\n').take(BACKLOG_LINES);
+                let length = latest.by_ref().map(|line| line.len() + 1).sum::<usize>();
+                for line in lines[lines.len() - length..].split_terminator('\n') {
+                    let oldest = (backlog.len() == BACKLOG_LINES)
+                        .then(|| backlog.pop_front())
+                        .flatten();
+                    let mut text = oldest.unwrap_or_default();
+                    line.clone_into(&mut text);
+                    backlog.push_back(text);
+                }
+            }
+        }
+    }
+
+    /// From the backlog on, the lines go to this account, if staff follow it.
+    pub fn file_under(&mut self, id: AccountId, course: &Course) {
+        match (&mut *self, course.recent_lines(id)) {
+            (Self::Backlog(backlog), Some(recent)) => {
+                backlog
+                    .iter()
+                    .for_each(|line| recent.lock().push(line, SystemTime::now()));
+                *self = Self::Student(recent);
+            }
+            (Self::Backlog(_), None) => {}
+            (Self::Student(_), recent) => *self = recent.map_or_else(Self::default, Self::Student),
+        }
+    }
+}
+
+impl Default for LineCollector {
+    fn default() -> Self {
+        Self::Backlog(VecDeque::new())
+    }
 }
 
 #[derive(Default)]
 pub struct RecentLines {
-    /// By [`Direction`].
+    /// The lines to the student, and those from the student.
     rings: [Ring; 2],
     pushed: u64,
 }
@@ -46,15 +93,16 @@ struct Entry {
 }
 
 pub struct RecentLine {
-    pub direction: Direction,
+    pub is_from_student: bool,
     pub at: Timestamp,
     pub text: String,
 }
 
 impl RecentLines {
-    /// `line` is already escaped, with any password hidden. Once the rings have filled, this does not allocate.
-    pub fn push(&mut self, direction: Direction, line: &[u8], at: SystemTime) {
-        let Ring { text, entries } = &mut self.rings[direction as usize];
+    /// Once the rings have filled, this does not allocate.
+    fn push(&mut self, line: &str, at: SystemTime) {
+        let Ring { text, entries } = &mut self.rings[usize::from(line.starts_with('>'))];
+        let line = &line.as_bytes()["> ".len()..];
         if entries.len() == LINES_EACH_WAY {
             text.drain(..entries.pop_front().map_or(0, |oldest| oldest.length));
         }
@@ -78,7 +126,7 @@ impl RecentLines {
     /// Both ways together, oldest first.
     pub fn lines(&self) -> Vec<RecentLine> {
         let mut lines = Vec::new();
-        for (ring, direction) in self.rings.iter().zip([Direction::In, Direction::Out]) {
+        for (ring, is_from_student) in self.rings.iter().zip([false, true]) {
             let mut text = ring.text.iter().copied();
             for &Entry { number, at, length } in &ring.entries {
                 let text = String::from_utf8_lossy(&text.by_ref().take(length).collect::<Vec<_>>())
@@ -86,7 +134,7 @@ impl RecentLines {
                 lines.push((
                     number,
                     RecentLine {
-                        direction,
+                        is_from_student,
                         at: at.try_into().unwrap_or_default(),
                         text,
                     },
@@ -127,10 +175,10 @@ impl LineBuffers {
     }
 }
 
-impl Classroom {
+impl Course {
     /// Where a connection that named this account in `LOGIN` puts its lines. `None` if there is no lab, if there is
     /// a roster and the account is not on it, or if all buffers are in use.
-    pub fn recent_lines(&self, id: AccountId) -> Option<Arc<Mutex<RecentLines>>> {
+    fn recent_lines(&self, id: AccountId) -> Option<Arc<Mutex<RecentLines>>> {
         let is_student = |class: &Class| {
             !class.has_roster() || class.get(id).is_some_and(|student| student.is_enrolled())
         };
@@ -156,15 +204,9 @@ mod tests {
     #[test]
     fn a_flood_one_way_leaves_the_other_ways_lines() {
         let mut recent = RecentLines::default();
-        recent.push(Direction::In, b"TOP", SystemTime::now());
-        (0..200).for_each(|row| {
-            recent.push(
-                Direction::Out,
-                format!("ROW {row}").as_bytes(),
-                SystemTime::now(),
-            )
-        });
-        recent.push(Direction::In, b"QUIT", SystemTime::now());
+        recent.push("> TOP", SystemTime::now());
+        (0..200).for_each(|row| recent.push(&format!("< ROW {row}"), SystemTime::now()));
+        recent.push("> QUIT", SystemTime::now());
         let texts: Vec<_> = recent.lines().into_iter().map(|line| line.text).collect();
         assert_eq!(texts.len(), 52);
         assert_eq!(
@@ -177,7 +219,7 @@ mod tests {
     fn long_lines_are_cut_and_the_memory_is_bounded() {
         let mut recent = RecentLines::default();
         (0..1000).for_each(|length| {
-            recent.push(Direction::In, &vec![b'x'; length * 7], SystemTime::now())
+            recent.push(&format!("> {}", "x".repeat(length * 7)), SystemTime::now())
         });
         assert!(
             recent
@@ -185,7 +227,7 @@ mod tests {
                 .iter()
                 .all(|line| line.text.len() == MAX_LINE_BYTES && line.text.ends_with("[...]"))
         );
-        assert_eq!(recent.rings[0].text.capacity(), 16 * 1024);
+        assert_eq!(recent.rings[1].text.capacity(), 16 * 1024);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tracing::{error, info, warn};
 
-use super::Classroom;
+use super::Course;
 use crate::course::class::Class;
 use crate::course::lab::{Lab, LabFiles, Timing};
 use crate::course::warnings;
@@ -17,7 +17,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// or after this many.
 const MOST_POLLS_TO_SETTLE: u32 = 3;
 
-impl Classroom {
+impl Course {
     /// Logs the deadlines and the warnings. Call it once the class is loaded.
     pub fn log_labs(&self, files: &LabFiles) {
         let labs = self.labs();
@@ -42,7 +42,7 @@ impl Classroom {
         let (mut seen, mut polls) = (None, 0);
         loop {
             tokio::time::sleep(POLL_INTERVAL).await;
-            let classroom = Arc::clone(&self);
+            let course = Arc::clone(&self);
             let poll = tokio::task::spawn_blocking(move || match files.changes() {
                 None => (files, None, 0),
                 changes if changes != seen && polls < MOST_POLLS_TO_SETTLE => {
@@ -50,7 +50,7 @@ impl Classroom {
                 }
                 _ => {
                     files.read_again();
-                    classroom.take_over(&files);
+                    course.take_over(&files);
                     (files, None, 0)
                 }
             });

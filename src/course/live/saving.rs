@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Classroom, State};
+use super::{Course, State};
 use crate::course::class::Work;
 use crate::course::completions::Completions;
 use crate::course::storage::{self, StaffLink};
@@ -44,14 +44,14 @@ impl Queue {
     }
 }
 
-impl Classroom {
-    /// From here on every commit takes all that is unsaved. Call it before the last one.
-    pub fn flush(&self) {
+impl Course {
+    /// Call it before the last commit, which must leave no row for later.
+    pub fn save_everything_from_now_on(&self) {
         self.state.lock().queue.is_stopping = true;
     }
 }
 
-impl Persistent for Classroom {
+impl Persistent for Course {
     fn reload(&self, transaction: &Transaction<'_>) -> Result<()> {
         let class =
             storage::load_class(transaction, self.labs().iter().flat_map(|lab| lab.logins()))?;
@@ -120,7 +120,7 @@ impl Persistent for Classroom {
         let is_empty = work.is_empty() && logins.is_empty();
         (!is_empty).then(|| {
             Box::new(Batch {
-                classroom: self,
+                course: self,
                 work,
                 logins,
                 written: Vec::new(),
@@ -131,7 +131,7 @@ impl Persistent for Classroom {
 
 /// It holds keys, and reads the rows as it writes them, so that they have any rename that has just come in.
 struct Batch<'a> {
-    classroom: &'a Classroom,
+    course: &'a Course,
     work: BTreeSet<WorkKey>,
     logins: BTreeSet<AccountId>,
     /// The completions that start to count with this commit.
@@ -142,7 +142,7 @@ impl Changes for Batch<'_> {
     fn write(&mut self, transaction: &Transaction<'_>) -> Result<()> {
         for key @ (id, lab, task) in &self.work {
             let Some(work) = self
-                .classroom
+                .course
                 .read(|class, _| class.get(*id)?.work(lab, task).cloned())
             else {
                 continue;
@@ -152,7 +152,7 @@ impl Changes for Batch<'_> {
                 .extend(work.unsaved.map(|completions| (key.clone(), *completions)));
         }
         for &id in &self.logins {
-            if let Some(login) = self.classroom.read(|class, _| class.get(id)?.last_login) {
+            if let Some(login) = self.course.read(|class, _| class.get(id)?.last_login) {
                 storage::save_login(transaction, id, login)?;
             }
         }
@@ -160,7 +160,7 @@ impl Changes for Batch<'_> {
     }
 
     fn committed(self: Box<Self>) {
-        let State { class, counts, .. } = &mut *self.classroom.state.lock();
+        let State { class, counts, .. } = &mut *self.course.state.lock();
         for ((id, lab, task), completions) in self.written {
             let Some(student) = class.get_mut(id) else {
                 continue;
@@ -171,7 +171,7 @@ impl Changes for Batch<'_> {
     }
 
     fn failed(mut self: Box<Self>) {
-        let queue = &mut self.classroom.state.lock().queue;
+        let queue = &mut self.course.state.lock().queue;
         queue.urgent.append(&mut self.work);
         queue.logins.append(&mut self.logins);
     }

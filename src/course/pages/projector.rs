@@ -1,25 +1,24 @@
 //! The labs as the projector shows them: times and counts, and nobody's name.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
-use serde::Deserialize;
+
 use serde_json::{Value, json};
 
+use crate::course::Course;
 use crate::course::task::Task;
-use crate::server::shared::Shared;
 
-/// From the query string.
-#[derive(Clone, Deserialize, PartialEq, Eq, Hash)]
-pub struct LabFilter {
-    lab: Option<String>,
-    section: Option<String>,
-}
-
-/// `lab` is the first of `labs`.
-pub fn to_json(shared: &Shared, filter: &LabFilter) -> Value {
+/// The labs that the query's `lab` and `section` choose. The member `lab` repeats the first of `labs`.
+pub fn projector(course: &Course, query: &BTreeMap<String, String>) -> Value {
     let now = Timestamp::now();
-    let [lab, section] =
-        [&filter.lab, &filter.section].map(|word| word.as_deref().filter(|word| !word.is_empty()));
-    let overview = shared.classroom.overview(lab, section, now);
+    let [lab, section] = ["lab", "section"].map(|key| {
+        query
+            .get(key)
+            .map(String::as_str)
+            .filter(|word| !word.is_empty())
+    });
+    let overview = course.overview(lab, section, now);
     let seconds_to = |time: Timestamp| (time.as_second() - now.as_second()).max(0);
     let labs = overview.iter().flatten().map(|each| {
         let late_until = each.lab.policy.section_terms(section).late_until().map(|time| time.timestamp());

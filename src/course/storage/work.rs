@@ -237,3 +237,14 @@ fn microsecond(at: i64, column: usize) -> Result<Timestamp> {
 fn percent(credit: f64) -> Percent {
     Percent::new(credit.clamp(0.0, 100.0)).unwrap_or_default()
 }
+
+/// Makes the passes that an account has earned for its partners follow its new name.
+pub fn rename_earner(transaction: &Transaction<'_>, old: &str, new: &str) -> Result<()> {
+    transaction
+        .0
+        .execute(
+            "UPDATE passes SET earned_by = ?2 WHERE earned_by = ?1",
+            [old, new],
+        )
+        .map(drop)
+}

@@ -8,7 +8,7 @@ use super::run::{Note, Observation, Report, Run};
 use super::{Failure, LabTask, Task, Why};
 use crate::course::lab::{Lab, answers_to};
 use crate::games::seed::Dice;
-use crate::games::solo::{End, Round, Tally};
+use crate::games::solo::{End, Tally};
 use crate::protocol::argument::split_word;
 
 const FRAMING_HINT: &str = "You went on while a reply was still on its way: read up to the newline, however many recv calls that takes.";
@@ -24,10 +24,10 @@ pub struct Judge {
     reported: Option<(usize, Option<Failure>)>,
     next_check: u64,
     went_on_mid_reply: bool,
-    is_disconnected: bool,
+
     /// The input ended without a line end, which is the cause if its last line then draws an `ERR`.
     cut_off: Option<Failure>,
-    pub notes: Vec<(LabTask, Note)>,
+    notes: Vec<(LabTask, Note)>,
 }
 
 pub struct RoundStart<'a> {
@@ -60,7 +60,7 @@ impl Judge {
             reported: None,
             next_check: u64::MAX,
             went_on_mid_reply: false,
-            is_disconnected: false,
+
             cut_off: None,
             notes: Vec::new(),
         }
@@ -202,17 +202,8 @@ impl Judge {
     }
 
     /// Takes a move, or the round's end. Returns what its reply should say.
-    pub fn observe(&mut self, round: &dyn Round, end: Option<End>, now: Instant) -> Option<Report> {
-        let (seen, mut report) = (
-            Observation {
-                round,
-                tally: round.tally(),
-                end,
-                now,
-                is_disconnection: self.is_disconnected,
-            },
-            None,
-        );
+    pub fn observe(&mut self, seen: &Observation<'_>) -> Option<Report> {
+        let mut report = None;
         for index in 0..self.runs.len() {
             let run = &self.runs[index];
             let Some(first_cause) = run
@@ -222,13 +213,13 @@ impl Judge {
             else {
                 continue;
             };
-            let (is_over, is_news) = (run.is_ended_by(&seen), first_cause.is_none());
+            let (is_over, is_news) = (run.is_ended_by(seen), first_cause.is_none());
             // At the end there may be more to say of the same cause.
             let failure = (is_over || is_news)
-                .then(|| run.find_failure(&seen))
+                .then(|| run.find_failure(seen))
                 .flatten();
             let failure = failure.filter(|failure| {
-                first_cause.is_none_or(|why| why == failure.why && end == Some(End::Solved))
+                first_cause.is_none_or(|why| why == failure.why && seen.end == Some(End::Solved))
             });
             let failure = failure.map(|failure| self.with_hint(failure));
             let run = &mut self.runs[index];
@@ -273,6 +264,11 @@ impl Judge {
             .min()
             .unwrap_or(u64::MAX);
         report
+    }
+
+    /// The facts that it has found since the last call, for the student's record.
+    pub fn take_notes(&mut self) -> impl Iterator<Item = (LabTask, Note)> {
+        self.notes.drain(..)
     }
 
     /// A pass has changed which tasks are wanted.
@@ -332,7 +328,6 @@ impl Judge {
 
     /// The connection or the login is ending. If a round is under way, [`Judge::observe`] follows.
     pub fn disconnect(&mut self) {
-        self.is_disconnected = true;
         for run in self
             .runs
             .iter()

@@ -16,7 +16,7 @@ use std::time::Duration;
 pub use self::entry::TaskEntry;
 pub use self::failure::{Failure, Why};
 pub use self::judge::{Judge, RoundStart};
-pub use self::run::{Note, Report};
+pub use self::run::{Note, Observation, Report};
 use super::lab::Lab;
 use crate::games::solo::{Measure, Solo};
 use crate::protocol::argument::split_word;

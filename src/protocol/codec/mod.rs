@@ -1,6 +1,11 @@
 //! Turns the bytes of terminals and of beginners' programs into lines, however they are split across reads.
 
 use std::borrow::Cow;
+use std::io;
+
+use smol_str::SmolStr;
+use tokio_util::bytes::{Buf, BytesMut};
+use tokio_util::codec::Decoder;
 
 use super::lookalike::fold_command;
 use super::opener::Foreign;
@@ -24,10 +29,11 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A bad line is an item like any other, so that the stream goes on after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Item<'a> {
-    /// Never blank, and with look-alike characters folded. `after_nul` marks what may be the stale end of a C buffer.
+pub enum Item {
+    /// A line that is not blank, with look-alike characters folded. Short text needs no allocation.
     Line {
-        text: Cow<'a, str>,
+        text: SmolStr,
+        /// A NUL came just before, so it may be the stale end of a C buffer.
         after_nul: bool,
     },
     NotUtf8 {
@@ -50,9 +56,11 @@ enum Key {
 
 #[derive(Clone, Default)]
 pub struct Codec {
+    /// The line so far, as edited.
     text: Vec<u8>,
     telnet: Telnet,
     key: Key,
+    /// The connection's first bytes, which may show that it speaks another protocol.
     start: [u8; 4],
     start_length: u8,
     past_first_line: bool,
@@ -63,9 +71,28 @@ pub struct Codec {
     was_interrupted: bool,
 }
 
+/// It never fails, and it takes every byte that it has seen, so the caller's buffer holds no partial line.
+impl Decoder for Codec {
+    type Item = Item;
+    type Error = io::Error;
+
+    #[inline]
+    fn decode(&mut self, input: &mut BytesMut) -> io::Result<Option<Item>> {
+        let mut rest = &input[..];
+        let item = self.next_item(&mut rest);
+        input.advance(input.len() - rest.len());
+        Ok(item)
+    }
+
+    /// A last line counts without its line end.
+    fn decode_eof(&mut self, input: &mut BytesMut) -> io::Result<Option<Item>> {
+        Ok(self.decode(input)?.or_else(|| self.end_line(b'\n')))
+    }
+}
+
 impl Codec {
     /// Takes bytes from the front of `input` up to the next item, or all of them if there is none.
-    pub fn decode<'a>(&mut self, input: &mut &'a [u8]) -> Option<Item<'a>> {
+    fn next_item(&mut self, input: &mut &[u8]) -> Option<Item> {
         loop {
             if let Some(line) = self.take_plain_line(input) {
                 return Some(line);
@@ -81,11 +108,6 @@ impl Codec {
                 }
             }
         }
-    }
-
-    /// At the end of input, the text that never got its line end.
-    pub fn finish(&mut self) -> Option<Item<'static>> {
-        self.end_line(b'\n')
     }
 
     /// Whether a Ctrl-C has been decoded since the last call. It is no item, since it gets no reply.
@@ -105,19 +127,21 @@ impl Codec {
         !self.past_first_line
     }
 
-    #[cfg(any(test, fuzzing))]
-    pub fn decode_all<'a>(reads: impl IntoIterator<Item = &'a [u8]>) -> Vec<Item<'a>> {
+    /// Decodes a whole stream that came in these reads.
+    pub fn decode_all<'a>(reads: impl IntoIterator<Item = &'a [u8]>) -> Vec<Item> {
         let (mut codec, mut items) = (Self::default(), Vec::new());
-        for mut read in reads {
-            items.extend(std::iter::from_fn(|| codec.decode(&mut read)));
-            assert!(codec.text.len() <= MAX_LINE);
+        for read in reads {
+            let mut read = BytesMut::from(read);
+            items.extend(std::iter::from_fn(|| codec.decode(&mut read).ok()?));
+            debug_assert!(codec.text.len() <= MAX_LINE);
         }
-        items.extend(codec.finish());
+        items.extend(codec.decode_eof(&mut BytesMut::new()).ok().flatten());
         items
     }
 
-    /// The fast path: a whole line of printable ASCII is borrowed from the input.
-    fn take_plain_line<'a>(&mut self, input: &mut &'a [u8]) -> Option<Item<'a>> {
+    /// The fast path: a whole line of printable ASCII needs no editing.
+    #[inline]
+    fn take_plain_line(&mut self, input: &mut &[u8]) -> Option<Item> {
         let between_lines =
             self.text.is_empty() && self.telnet == Telnet::Text && self.key == Key::None;
         let past_start = self.past_first_line && usize::from(self.start_length) == self.start.len();
@@ -135,7 +159,10 @@ impl Codec {
                 bit @ (b'0' | b'1'),
                 b'\n',
                 rest @ ..,
-            ] => (if *bit == b'1' { "MOVE 1" } else { "MOVE 0" }, rest),
+            ] => (
+                SmolStr::new_static(if *bit == b'1' { "MOVE 1" } else { "MOVE 0" }),
+                rest,
+            ),
             _ => {
                 let length = input
                     .iter()
@@ -146,18 +173,18 @@ impl Codec {
                 else {
                     return None;
                 };
-                (str::from_utf8(text).ok()?, rest)
+                (SmolStr::new(str::from_utf8(text).ok()?), rest)
             }
         };
         *input = rest;
         self.after_cr = false;
         Some(Item::Line {
-            text: text.into(),
+            text,
             after_nul: std::mem::take(&mut self.after_nul),
         })
     }
 
-    fn push(&mut self, byte: u8) -> Option<Item<'static>> {
+    fn push(&mut self, byte: u8) -> Option<Item> {
         if let Some(slot) = self.start.get_mut(usize::from(self.start_length)) {
             *slot = byte;
             self.start_length += 1;
@@ -179,7 +206,7 @@ impl Codec {
         }
     }
 
-    fn edit(&mut self, byte: u8) -> Option<Item<'static>> {
+    fn edit(&mut self, byte: u8) -> Option<Item> {
         match (std::mem::take(&mut self.key), byte) {
             (_, b'\r' | b'\n' | NUL) => return self.end_line(byte),
             (_, ESCAPE) => self.key = Key::Escaped,
@@ -200,7 +227,7 @@ impl Codec {
         None
     }
 
-    fn append(&mut self, byte: u8) -> Option<Item<'static>> {
+    fn append(&mut self, byte: u8) -> Option<Item> {
         self.after_cr = false;
         self.text.push(byte);
         if let Some(before) = self.text.strip_suffix(BYTE_ORDER_MARK) {
@@ -230,7 +257,7 @@ impl Codec {
         self.text.truncate(self.text.len().saturating_sub(length));
     }
 
-    fn end_line(&mut self, end: u8) -> Option<Item<'static>> {
+    fn end_line(&mut self, end: u8) -> Option<Item> {
         let after_nul = std::mem::replace(&mut self.after_nul, end == NUL && !self.after_cr);
         self.after_cr = end == b'\r';
         self.dropping = false;
@@ -241,14 +268,14 @@ impl Codec {
         let text = std::mem::take(&mut self.text);
         self.foreign_first_line(&text, false).or_else(|| {
             let line = |text| Item::Line {
-                text: fold_command(text).into_owned().into(),
+                text: fold_command(text).into(),
                 after_nul,
             };
             Some(str::from_utf8(&text).map_or(Item::NotUtf8 { after_nul }, line))
         })
     }
 
-    fn foreign_first_line(&mut self, text: &[u8], cut_off: bool) -> Option<Item<'static>> {
+    fn foreign_first_line(&mut self, text: &[u8], cut_off: bool) -> Option<Item> {
         if std::mem::replace(&mut self.past_first_line, true) {
             return None;
         }

@@ -55,7 +55,9 @@ fn an_overlong_line_is_reported_once_and_at_once() {
         "ping|TooLong|TooLong|b"
     );
     assert_eq!(
-        Codec::default().decode(&mut [b'x'; MAX_LINE + 1].as_slice()),
+        Codec::default()
+            .decode(&mut BytesMut::from(&[b'x'; MAX_LINE + 1][..]))
+            .unwrap(),
         Some(Item::TooLong)
     );
 }

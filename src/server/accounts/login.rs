@@ -13,6 +13,7 @@ use super::unsaved::Target;
 use crate::protocol::lookalike::fold;
 use crate::protocol::name::Name;
 use crate::protocol::player::AccountId;
+use crate::protocol::refusal::{Code, Refusal};
 use crate::server::accounts::password::Hasher;
 use crate::server::metrics::Limit;
 use crate::store::Account;
@@ -38,11 +39,34 @@ pub enum LoginError {
     WrongPassword,
     /// Wrong, but only by characters that look alike.
     LookalikePassword,
-    NotOnRoster,
+    RegistrationOff,
     TooManyAccounts,
     QueueFull,
     CannotSave,
     CannotHash,
+}
+
+impl LoginError {
+    pub fn refusal(self) -> Refusal {
+        match self {
+        Self::WrongPassword => Code::BadLogin
+            .because("That name has another password. Retry, or pick another."),
+        Self::LookalikePassword => Code::BadLogin.because(
+            "That differs from the password only by a look-alike dash, quote, space or letter. Type it, don't paste it.",
+        ),
+        Self::RegistrationOff => Code::NotAllowed.because(
+            "That name is not on the roster, and registration is off. Use the login you were given.",
+        ),
+        Self::TooManyAccounts => {
+            Code::Busy.because("The server has no room for another account. Play as a guest.")
+        }
+        Self::QueueFull => Code::Busy.because("Too many logins are waiting. Try again in a moment."),
+        Self::CannotSave => Code::ServerError
+            .because("The server cannot save now, so nothing was changed. Try later."),
+        Self::CannotHash => Code::ServerError
+            .because("The server could not check the password. Ask its operator to reset it."),
+    }
+    }
 }
 
 /// Floods end up in lanes of their own, even from an address that they share with a class.
@@ -99,7 +123,7 @@ impl Accounts {
                         is_new: false,
                     });
                 }
-                None if self.config.roster_only => return Err(LoginError::NotOnRoster),
+                None if self.config.roster_only => return Err(LoginError::RegistrationOff),
                 None if self.count() >= self.config.max_accounts => {
                     self.metrics.count_limit(Limit::Accounts);
                     return Err(LoginError::TooManyAccounts);
@@ -237,8 +261,7 @@ impl Accounts {
     fn with_hash(&self, id: AccountId, hash: &str) -> Option<Account> {
         self.directory
             .lock()
-            .accounts
-            .get(&id)
+            .get(id)
             .filter(|account| *account.password_hash == *hash)
             .cloned()
     }

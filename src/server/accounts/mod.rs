@@ -1,5 +1,6 @@
 //! The accounts as last committed, so that neither a login nor a board has to read the disk.
 
+mod directory;
 mod fair_semaphore;
 mod login;
 pub mod password;
@@ -8,11 +9,11 @@ mod password_cache;
 mod tests;
 mod unsaved;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+pub use self::directory::{Directory, Named};
 use self::login::Logins;
 pub use self::login::{Admission, Attempt, LoginError};
 use self::unsaved::NewPassword;
@@ -23,7 +24,7 @@ use crate::server::metrics::Metrics;
 use crate::store::{self, Account, ChangeLog, Changes, Persistent, SaveQueue, Transaction};
 
 pub struct Accounts {
-    directory: Mutex<Directory>,
+    directory: Mutex<Directory<Account>>,
     logins: Logins,
     unsaved: Mutex<Vec<NewPassword>>,
     config: Config,
@@ -32,40 +33,9 @@ pub struct Accounts {
     on_removal: Box<dyn Fn(AccountId) + Send + Sync>,
 }
 
-#[derive(Default)]
-struct Directory {
-    accounts: HashMap<AccountId, Account>,
-    ids: HashMap<String, AccountId>,
-    students: u64,
-}
-
-impl Directory {
-    fn add(&mut self, account: Account) {
-        self.remove(account.id);
-        self.students += u64::from(account.on_roster);
-        self.ids.insert(account.name.key(), account.id);
-        self.accounts.insert(account.id, account);
-    }
-
-    fn remove(&mut self, id: AccountId) {
-        let Some(account) = self.accounts.remove(&id) else {
-            return;
-        };
-        self.students -= u64::from(account.on_roster);
-        // Another account may have taken the name already.
-        if self.ids.get(&account.name.key()) == Some(&id) {
-            self.ids.remove(&account.name.key());
-        }
-    }
-
-    fn name(&self, player: Player, aliases: bool) -> Arc<str> {
-        match player {
-            Player::Guest(number) => format!("{GUEST_PREFIX}{number}").into(),
-            Player::Account(id) => self
-                .accounts
-                .get(&id)
-                .map_or_else(|| "removed".into(), |account| account.shown(aliases)),
-        }
+impl Named for Account {
+    fn login(&self) -> &str {
+        self.name.as_str()
     }
 }
 
@@ -89,57 +59,61 @@ impl Accounts {
     }
 
     pub fn own_name(&self, player: Player) -> Arc<str> {
-        self.directory.lock().name(player, false)
+        self.name(player, false)
     }
 
     /// The name that other people see.
     pub fn shown_name(&self, player: Player) -> Arc<str> {
-        self.directory.lock().name(player, self.config.aliases)
-    }
-
-    pub fn roster_size(&self) -> u64 {
-        self.directory.lock().students
+        self.name(player, self.config.aliases)
     }
 
     pub fn exists(&self, id: AccountId) -> bool {
-        self.directory.lock().accounts.contains_key(&id)
-    }
-
-    pub fn is_on_roster(&self, id: AccountId) -> bool {
-        self.directory
-            .lock()
-            .accounts
-            .get(&id)
-            .is_some_and(|account| account.on_roster)
-    }
-
-    fn count(&self) -> usize {
-        self.directory.lock().accounts.len()
+        self.directory.lock().get(id).is_some()
     }
 
     pub fn named(&self, name: &Name) -> Option<Account> {
-        let directory = self.directory.lock();
-        directory
-            .accounts
-            .get(directory.ids.get(&name.key())?)
-            .cloned()
+        self.directory.lock().named(name.as_str()).cloned()
+    }
+
+    pub fn password_hash(&self, id: AccountId) -> Option<Arc<str>> {
+        Some(Arc::clone(&self.directory.lock().get(id)?.password_hash))
+    }
+
+    fn name(&self, player: Player, aliases: bool) -> Arc<str> {
+        match player {
+            Player::Guest(number) => format!("{GUEST_PREFIX}{number}").into(),
+            Player::Account(id) => self
+                .directory
+                .lock()
+                .get(id)
+                .map_or_else(|| "removed".into(), |account| account.shown(aliases)),
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.directory.lock().iter().len()
+    }
+
+    /// Adds or replaces accounts that are on disk.
+    fn remember(&self, accounts: impl IntoIterator<Item = Account>) {
+        let mut directory = self.directory.lock();
+        for account in accounts {
+            directory.insert(account.id, account);
+        }
+        self.metrics.accounts.set(directory.iter().len() as i64);
     }
 }
 
 impl Persistent for Accounts {
     fn reload(&self, transaction: &Transaction<'_>) -> store::Result<()> {
-        let (accounts, mut directory) = (transaction.accounts()?, self.directory.lock());
-        accounts
-            .into_iter()
-            .for_each(|account| directory.add(account));
-        self.metrics.accounts.set(directory.accounts.len() as i64);
+        self.remember(transaction.accounts()?);
         Ok(())
     }
 
     fn catch_up(&self, transaction: &Transaction<'_>, changed: &ChangeLog) -> store::Result<()> {
-        for &id in changed.ids("players").iter().chain(changed.ids("students")) {
+        for &id in changed.ids("players") {
             match transaction.account_with_id(id)? {
-                Some(account) => self.directory.lock().add(account),
+                Some(account) => self.remember([account]),
                 None if self.exists(id) => {
                     self.directory.lock().remove(id);
                     (self.on_removal)(id);

@@ -118,7 +118,6 @@ mod tests {
             name,
             alias,
             password_hash,
-            on_roster: false,
         };
         let cache = PasswordCache::new();
         cache.remember(&ada, "right");

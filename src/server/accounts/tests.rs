@@ -20,7 +20,7 @@ fn accounts() -> (Arc<Accounts>, impl Sized) {
         Store::in_memory().unwrap(),
         vec![accounts.clone()],
         saves,
-        metrics,
+        metrics.commits.clone(),
     );
     (accounts, writer.unwrap().start().unwrap())
 }

@@ -72,13 +72,7 @@ impl Changes for NewPasswords<'_> {
     }
 
     fn committed(self: Box<Self>) {
-        self.written
-            .into_iter()
-            .for_each(|account| self.accounts.directory.lock().add(account));
-        self.accounts
-            .metrics
-            .accounts
-            .set(self.accounts.count() as i64);
+        self.accounts.remember(self.written);
         for password in self.wanted {
             // Its connection may have gone.
             let _ = password.settled.send(());

@@ -13,6 +13,7 @@ pub use self::forecast_totals::ForecastTotals;
 use crate::games::forecaster::Opponent;
 use crate::leaderboard::Board;
 use crate::protocol::closing::Closing;
+use crate::store::CommitMetrics;
 
 type Counters = Family<[(&'static str, String); 1], Counter>;
 
@@ -55,8 +56,7 @@ pub struct Metrics {
     pub accounts: Gauge,
     pub commands: Counter,
     pub password_hashes: Counter,
-    pub commit_seconds: Histogram,
-    pub commit_failures: Counter,
+    pub commits: CommitMetrics,
     /// The index is [`Opponent::index`].
     pub forecasts: Vec<HitCounters>,
     results: Vec<(Board, Counter)>,
@@ -124,18 +124,20 @@ impl Metrics {
                 "Runs of argon2",
                 Counter::default(),
             ),
-            commit_seconds: registered(
-                &mut registry,
-                "commit_seconds",
-                "Time to write and sync a batch",
-                commit_seconds,
-            ),
-            commit_failures: registered(
-                &mut registry,
-                "commit_failures",
-                "Batches that failed",
-                Counter::default(),
-            ),
+            commits: CommitMetrics {
+                seconds: registered(
+                    &mut registry,
+                    "commit_seconds",
+                    "Time to write and sync a batch",
+                    commit_seconds,
+                ),
+                failures: registered(
+                    &mut registry,
+                    "commit_failures",
+                    "Batches that failed",
+                    Counter::default(),
+                ),
+            },
             forecasts: Opponent::all().map(hit_counters).collect(),
             results: Board::all()
                 .map(|board| (board, series(&results, "board", &board.to_string())))

@@ -3,20 +3,91 @@
 use std::io::{self, ErrorKind::AddrInUse};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 
+use tokio_rustls::TlsAcceptor;
 use tracing::warn;
 
-use crate::server::config::{DEFAULT_PORT, Web};
+use super::{certificate, descriptors};
+use crate::server::config::{Config, DEFAULT_PORT, Web};
 use crate::server::error::{Error, ErrorKind};
 use crate::server::listener;
+use crate::server::web::Site;
 
-pub fn addresses(listeners: &[TcpListener]) -> Vec<SocketAddr> {
-    listeners
+/// A listener, with the TLS acceptor for its connections if they are encrypted.
+pub type Port = (TcpListener, Option<TlsAcceptor>);
+
+/// Every port of one server, bound but not yet accepting.
+pub struct Ports {
+    pub game: Vec<Port>,
+    pub web: Vec<Port>,
+    pub site: Site,
+    /// How many connections may be open at once only to be told that the server is full.
+    pub refusals: usize,
+}
+
+impl Ports {
+    /// Also lowers the limits in `config` if the process may not open that many files.
+    pub fn bind(config: &mut Config) -> Result<Self, Error> {
+        let refusals = descriptors::fit(config);
+        let game = bind_game(&config.listen)?;
+        let certificate = config
+            .certificate_files()
+            .map(|(chain, key)| certificate::acceptor(chain, key));
+        let certificate = certificate
+            .transpose()
+            .map_err(|cause| ErrorKind::Tls.wrap(cause))?;
+        let bind_secure = |address: Option<SocketAddr>, flag| {
+            address.map(|address| bind(address, &[], flag)).transpose()
+        };
+        let tls = bind_secure(config.tls.as_ref().map(|tls| tls.listen), "--tls-listen")?;
+        let https = bind_secure(config.https_listen, "--https-listen")?;
+        let web = bind_web(config.web, &addresses(&game))?;
+        let site = Site::new(
+            config.public_url.as_deref(),
+            &addresses(&game),
+            &addresses(&web),
+            &addresses(&https),
+        );
+        let ports = |plain: Vec<TcpListener>, secure: Option<TcpListener>| {
+            let plain = plain.into_iter().map(|listener| (listener, None));
+            plain
+                .chain(secure.map(|listener| (listener, certificate.clone())))
+                .collect()
+        };
+        Ok(Self {
+            game: ports(game, tls),
+            web: ports(web, https),
+            site,
+            refusals,
+        })
+    }
+}
+
+pub fn plain_addresses(ports: &[Port]) -> Vec<SocketAddr> {
+    addresses(
+        ports
+            .iter()
+            .filter(|port| port.1.is_none())
+            .map(|port| &port.0),
+    )
+}
+
+pub fn secure_address(ports: &[Port]) -> Option<SocketAddr> {
+    ports
         .iter()
+        .find(|port| port.1.is_some())?
+        .0
+        .local_addr()
+        .ok()
+}
+
+fn addresses<'a>(listeners: impl IntoIterator<Item = &'a TcpListener>) -> Vec<SocketAddr> {
+    listeners
+        .into_iter()
         .filter_map(|listener| listener.local_addr().ok())
         .collect()
 }
 
-pub fn bind(address: SocketAddr, beside: &[SocketAddr], flag: &str) -> Result<TcpListener, Error> {
+fn bind(address: SocketAddr, beside: &[SocketAddr], flag: &str) -> Result<TcpListener, Error> {
     listener::bind(address, beside).map_err(|cause| cannot_listen(address, cause, flag))
 }
 
@@ -31,7 +102,7 @@ fn cannot_listen(address: SocketAddr, cause: io::Error, flag: &str) -> Error {
 }
 
 /// Binds the wanted addresses or, if there are none, the default port on loopback.
-pub fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
+fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     if !wanted.is_empty() {
         return wanted
             .iter()
@@ -57,7 +128,7 @@ pub fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
 }
 
 /// Binds the web ports. It is an error to fail only on an address that the operator chose.
-pub fn bind_web(web: Web, game: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
+fn bind_web(web: Web, game: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     let next_port = |address: &SocketAddr| {
         Some(SocketAddr::new(
             address.ip(),

@@ -9,7 +9,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::server::TlsStream;
 
 use crate::protocol::closing::Closing;
-use crate::server::session::Link;
+use crate::server::extension::Link;
 
 /// Keepalive probes start after this much silence. A client that has vanished, such as a closed
 /// laptop, then gives up its ranked round within about two minutes.

@@ -1,273 +1,166 @@
-//! Carries out commands. Each kind has an `impl Handler` block in a file of its own:
-//!
-//! - `play`, `solo` and `seat`: moves, and rounds against the server or at a table
-//! - `record` and `coursework`: what a round earned on the boards and in the labs
-//! - `login`, `lists` and `lab_list`: `LOGIN` and `PASSWORD`; `TOP`, `ME` and `TABLES`; `LAB`
+//! Parses each line, and passes the command to whoever owns the state that it concerns.
 
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use super::coursework::{Coursework, names_task};
-use super::login::{PendingChange, PendingLogin};
+use super::client::{Client, Wait};
+use super::identity::{Identity, Outcome};
 use super::output::Output;
-use super::record::Record;
-use super::seat::TableRound;
-use super::solo::SoloRound;
-use super::wire_log::WireLog;
-use super::wire_printer::Printer;
-use super::{Link, help};
-use crate::course::lab::Lab;
-use crate::course::live::Attendance;
-use crate::games::{self, Board, Setup};
-use crate::protocol::argument::{NO_COST, split_word};
+use super::rounds::Rounds;
+use super::table_round::TableRound;
+use super::{help, lists};
+use crate::games::parse_command;
+use crate::protocol::argument::split_word;
 use crate::protocol::closing::Closing;
 use crate::protocol::codec::{Item, MAX_LINE};
 use crate::protocol::command::Command;
-use crate::protocol::player::{CHECKED, Player};
+use crate::protocol::player::{AccountId, Player};
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
+use crate::server::accounts::LoginError;
+use crate::server::extension::{Answer, Attachment, Event, Link, Observer};
 use crate::server::metrics::Limit;
 use crate::server::presence::ConnectionPermit;
 use crate::server::shared::Shared;
-use crate::store::Receipt;
 
 const PROTOCOL_VERSION: u64 = 1;
 
-/// The connection's round. It stays after its end, for `STATE` and `HISTORY`.
-pub enum Current {
-    None,
-    Solo(SoloRound),
-    Table(Box<TableRound>),
-}
-
-/// What a `NEW` asked for.
-#[derive(Clone)]
-pub enum Request {
-    Game(Setup),
-    /// With the words that name it, since the lab's file may change.
-    Task(Arc<str>),
-}
-
-/// Why the last command has no reply yet.
-pub enum Wait {
-    Disk(Receipt, Box<(Reply, Record)>),
-    Login(PendingLogin),
-    PasswordChange(PendingChange),
-    Seat,
-}
-
 pub struct Handler {
-    pub shared: Arc<Shared>,
-    pub permit: ConnectionPermit,
-    pub link: Link,
-    pub player: Player,
-    pub current: Current,
-    pub wait: Option<Wait>,
-    /// Of the cost of leaving a round. No reply reports it, so unlike [`Wait::Disk`] it holds up no command, but
-    /// nothing is sent before it is saved.
-    pub pending_commit: Option<Receipt>,
-    /// What `NEW` alone repeats.
-    pub last_request: Option<Request>,
-    pub last_board: Option<Board>,
-    pub coursework: Option<Box<Coursework>>,
-    pub attendance: Option<Attendance>,
-    /// By `DRILL on`. A task may turn the drill on too.
-    pub wants_drill: bool,
-    /// Of the password that this connection logged in with.
-    pub password_hash: Option<Arc<str>>,
-    pub has_tried_login: bool,
-    pub failed_logins: u8,
+    shared: Arc<Shared>,
+    link: Link,
+    identity: Identity,
+    rounds: Rounds,
+    observer: Box<dyn Observer>,
+    wait: Option<Wait>,
 }
 
 impl Handler {
+    /// Queues the greeting.
     pub fn new(
         shared: Arc<Shared>,
         permit: ConnectionPermit,
         link: Link,
+        attachment: Attachment,
         out: &mut Output,
     ) -> Self {
-        let (config, guest) = (&shared.config, Player::Guest(permit.number));
-        let printer = config.log_wire.then(|| {
-            Printer::new(
-                permit.number,
-                shared.accounts.own_name(guest),
-                Arc::clone(&shared.metrics),
-            )
-        });
-        let mut wire_log = (config.log_wire || config.has_labs())
-            .then(|| Box::new(WireLog::new(printer, config.has_labs())));
-        let player = if config.grades_one_program {
-            Player::Account(CHECKED)
-        } else {
-            guest
-        };
-        if let Some((wire_log, id)) = wire_log.as_mut().zip(player.account()) {
-            wire_log.show_to_staff(shared.classroom.recent_lines(id));
-        }
-        out.wire_log = wire_log;
+        tracing::debug!(connection = permit.number, address = %permit.address, "connected");
+        let name = shared.accounts.own_name(Player::Guest(permit.number));
         let hello = Reply::new("HELLO")
             .key("server", "guessd")
             .key("protocol", PROTOCOL_VERSION);
         out.push(
             hello
-                .key("name", &*shared.accounts.own_name(guest))
+                .key("name", &*name)
                 .comment("Type NEW to play, HELP for more."),
         );
         Self {
             shared,
-            permit,
             link,
-            player,
-            current: Current::None,
+            identity: Identity::new(permit, attachment.account),
+            rounds: Rounds::default(),
+            observer: attachment.observer,
             wait: None,
-            pending_commit: None,
-            last_request: None,
-            last_board: None,
-            coursework: None,
-            attendance: None,
-            wants_drill: false,
-            password_hash: None,
-            has_tried_login: false,
-            failed_logins: 0,
         }
     }
 
-    pub fn name(&self) -> Arc<str> {
-        self.shared.accounts.own_name(self.player)
-    }
-
-    /// Answers one line, or sets `wait`. Returns the reason if the connection is to close.
+    /// Answers one line, or begins to wait for its answer. Returns the reason if the connection is to close.
     #[inline]
-    pub fn handle(&mut self, item: Item<'_>, out: &mut Output) -> Option<Closing> {
-        if let Some(coursework) = self.coursework.as_mut().filter(|_| out.is_mid_reply()) {
-            coursework.judge.note_going_on_mid_reply();
+    pub fn handle(&mut self, item: &Item, out: &mut Output) -> Option<Closing> {
+        if out.is_mid_reply() {
+            self.observer.event(Event::WentOnMidReply);
         }
-        let done = match item {
-            Item::Line { text, .. }
-                if self.shared.config.grades_one_program
-                    && Verb::named(split_word(&text).0) == Some(Verb::Login) =>
-            {
-                self.accept_any_login(&text, out);
-                Ok(None)
-            }
-            Item::Line {
-                text,
-                after_nul: true,
-            } if Verb::named(split_word(&text).0).is_none() => Err(stray_bytes()),
-            Item::Line { text, .. } => {
-                crate::games::parse_command(&text).and_then(|command| self.run(command, out))
-            }
-            Item::NotUtf8 { after_nul: true } => Err(stray_bytes()),
-            Item::NotUtf8 { .. } => {
-                Err(Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."))
-            }
-            Item::TooLong => {
-                self.shared.metrics.count_limit(Limit::LineLength);
-                Err(Code::LineTooLong.because(format!(
-                    "A line has {MAX_LINE} bytes at most. End each command with a newline."
-                )))
-            }
-            Item::Quit => Ok(Some(Closing::Quit)),
-            Item::Foreign(foreign) => {
-                self.note_refusal("BYE reason=wrong_protocol", Some(foreign.advice()));
-                Ok(Some(Closing::WrongProtocol(foreign)))
-            }
-        };
-        done.inspect_err(|refusal| self.refuse(refusal, out)).ok()?
-    }
-
-    #[cold]
-    pub fn refuse(&mut self, refusal: &Refusal, out: &mut Output) {
-        let why = refusal.why.trim_end_matches(NO_COST);
-        match &self.current {
-            Current::Solo(solo) if solo.is_strict && !solo.status.is_over => out.refuse(
-                &refusal
-                    .code
-                    .because(format!("{why} That spoils this round.")),
-            ),
-            _ => out.refuse(refusal),
-        }
-        if let Some(wire_log) = out
-            .wire_log
-            .as_mut()
-            .filter(|_| self.shared.config.has_labs())
-        {
-            let why = (!wire_log.hides_last_line()).then_some(why);
-            self.note_refusal(&format!("ERR code={}", <&str>::from(refusal.code)), why);
-        }
-    }
-
-    /// Ready once the waiting command has its reply. It must be called only while `wait` is set.
-    pub fn poll_reply(&mut self, context: &mut Context<'_>, out: &mut Output) -> Poll<()> {
-        match &mut self.wait {
-            None => return Poll::Pending,
-            Some(Wait::Disk(receipt, _)) => {
-                let saved = ready!(Pin::new(receipt).poll(context)).is_ok();
-                if let Some(Wait::Disk(_, held)) = self.wait.take() {
-                    out.push(held.1.add_keys(held.0, saved));
+        let refusal = match item {
+            Item::Line { text, after_nul } if !after_nul || Verb::named(split_word(text).0).is_some() => {
+                match self.run(text, out) {
+                    Ok(closing) => return closing,
+                    Err(refusal) => refusal,
                 }
             }
-            Some(Wait::Login(pending)) => {
-                let verdict = ready!(pending.as_mut().poll(context));
-                self.wait = None;
-                self.finish_login(verdict, out);
+            // The bytes are not repeated, since they may be the end of an earlier password.
+            Item::Line { .. } | Item::NotUtf8 { after_nul: true } => Code::StrayBytes.because(
+                "Text followed a NUL byte: the stale end of a buffer? Send strlen(buffer) bytes, not sizeof.",
+            ),
+            Item::NotUtf8 { .. } => Code::BadEncoding.because("That line is not UTF-8. Send plain ASCII or UTF-8."),
+            Item::TooLong => {
+                self.shared.metrics.count_limit(Limit::LineLength);
+                Code::LineTooLong.because(format!("A line has {MAX_LINE} bytes at most. End each command with a newline."))
             }
-            Some(Wait::PasswordChange(pending)) => {
-                let verdict = ready!(pending.as_mut().poll(context));
-                self.wait = None;
-                self.finish_password_change(verdict, out);
+            Item::Quit => return Some(Closing::Quit),
+            &Item::Foreign(foreign) => {
+                self.observer.event(Event::WrongProtocol(foreign));
+                return Some(Closing::WrongProtocol(foreign));
             }
-            Some(Wait::Seat) => ready!(self.poll_seat(context, out)),
-        }
-        Poll::Ready(())
+        };
+        self.refuse(refusal, out);
+        None
     }
 
-    pub fn count_forecasts(&mut self) {
-        if let Current::Solo(solo) = &mut self.current {
-            solo.count_forecasts(&self.shared.metrics);
-        }
+    #[inline]
+    fn run(&mut self, line: &str, out: &mut Output) -> Result<Option<Closing>, Refusal> {
+        let command = parse_command(line);
+        let (rounds, client) = &mut self.lend(out);
+        self.wait = match command {
+            Ok(Command::Play(verb, words)) => rounds.play(verb, words, false, client)?,
+            Ok(Command::Moves(bits)) => rounds.play(Verb::Moves, bits, false, client)?,
+            Ok(Command::Bare(line)) => rounds.play_bare(line, client)?,
+            Ok(Command::New(words)) => rounds.start(words, client)?,
+            Ok(Command::GiveUp) => rounds.give_up(client)?,
+            other => return self.run_outside_round(line, other, out),
+        };
+        Ok(None)
     }
 
-    /// Gives up everything that the connection or the login holds.
-    pub fn end(&mut self, out: &Output) {
-        self.wait = None;
-        if let Some(coursework) = self
-            .coursework
-            .as_mut()
-            .filter(|_| !self.shared.presence.is_stopping())
-        {
-            if out.is_mid_reply() {
-                coursework.judge.note_going_on_mid_reply();
+    /// Carries out a command that plays no round, unless the observer answers it.
+    fn run_outside_round(
+        &mut self,
+        line: &str,
+        command: Result<Command<'_>, Refusal>,
+        out: &mut Output,
+    ) -> Result<Option<Closing>, Refusal> {
+        let (word, words) = split_word(line);
+        if let Some(answer) = Verb::named(word).and_then(|verb| self.observer.answer(verb, words)) {
+            match answer {
+                Answer::Replies(replies) => out.extend(replies),
+                Answer::Refusal(refusal) => return Err(refusal),
+                Answer::LogIn(id, name) => {
+                    let reply = Reply::new("OK").key("name", &*name).key("new", false);
+                    self.log_in(id, name, reply, out);
+                }
             }
-            coursework.judge.disconnect();
+            return Ok(None);
         }
-        self.leave_round(out);
-        self.file_notes();
-        (self.coursework, self.attendance) = (None, None);
-        if self.player.account().is_none() {
-            self.shared.boards.remove(self.player);
-        }
-    }
-
-    fn run(&mut self, command: Command<'_>, out: &mut Output) -> Result<Option<Closing>, Refusal> {
-        match command {
-            Command::Play(verb, words) => self.play(verb, words, false, out)?,
-            Command::Moves(bits) => self.play(Verb::Moves, bits, false, out)?,
-            Command::Me => out.extend(self.me()),
-            Command::Password(password) => self.start_password_change(password, out)?,
-            Command::Bare(line) => self.play_bare(line, out)?,
-            Command::New(words) => self.start(words, out)?,
-            Command::Login(name, password) => self.start_login(name, password)?,
-            Command::Top(words) => out.extend(self.top(words)?),
-            Command::State => out.push(self.state()),
-            Command::History => out.extend(self.history()?),
-            Command::Tables => out.extend(self.tables()),
-            Command::Lab(id) => out.extend(self.lab_list(id)?),
-            Command::GiveUp => self.give_up(out)?,
-            Command::Drill(true) if self.link == Link::WebSocket => return Err(no_drill_here()),
-            Command::Drill(on) => self.set_drill(on, out),
+        let (accounts, player) = (&self.shared.accounts, self.identity.player());
+        match command? {
+            Command::Login(name, password) => {
+                self.wait = Some(Wait::Login(
+                    self.identity.start_login(accounts, name, password)?,
+                ));
+            }
+            Command::Password(password) => {
+                self.wait = Some(Wait::Login(
+                    self.identity.start_password_change(accounts, password)?,
+                ));
+            }
+            Command::Top(words) => out.extend(lists::top(
+                &self.shared,
+                player,
+                words,
+                self.rounds.board_name(),
+            )?),
+            Command::Me => out.extend(lists::me(&self.shared, player)),
+            Command::Tables => out.extend(lists::tables(&self.shared)),
+            Command::State => out.push(self.rounds.state(&accounts.own_name(player))),
+            Command::History => out.extend(self.rounds.history()?),
+            Command::Drill(true) if self.link == Link::WebSocket => return Err(Link::no_drill()),
+            Command::Drill(on) => {
+                out.set_drill(on);
+                if !on {
+                    self.observer.event(Event::DrillOff);
+                }
+                out.push(Reply::new("OK").key("drill", if on { "on" } else { "off" }));
+            }
             Command::Ping(token) => {
                 // Lets the tests prove that a panic stays within its connection.
                 debug_assert!(
@@ -280,92 +173,176 @@ impl Handler {
             }
             Command::Help(topic) => out.extend(help::page(topic)?),
             Command::Quit => return Ok(Some(Closing::Quit)),
+            _ => return Err(Code::NotAllowed.because("This server does not offer that command.")),
         }
         Ok(None)
     }
 
-    fn is_task_name(&self, words: &str) -> bool {
-        let has_it = |lab: &Arc<Lab>| {
-            lab.tasks
-                .iter()
-                .any(|task| task.name.eq_ignore_ascii_case(words))
-        };
-        self.shared.classroom.labs().iter().any(has_it)
-    }
-
-    pub fn start(&mut self, words: &str, out: &mut Output) -> Result<(), Refusal> {
-        let (request, seed) = match &self.last_request {
-            Some(request) if words.is_empty() => (request.clone(), None),
-            _ if names_task(words) => (Request::Task(words.into()), None),
-            _ => match games::parse(words) {
-                Ok((setup, seed)) => (Request::Game(setup), seed),
-                Err(_) if self.is_task_name(words) => {
-                    return Err(Code::BadArgument
-                        .because(format!("To play that task, type NEW task={words}.")));
+    /// Ready once the waiting command has its reply.
+    pub fn poll_reply(&mut self, context: &mut Context<'_>, out: &mut Output) -> Poll<()> {
+        while let Some(wait) = &mut self.wait {
+            match wait {
+                Wait::Disk(receipt, _) => {
+                    let is_saved = ready!(Pin::new(receipt).poll(context)).is_ok();
+                    if let Some(Wait::Disk(_, held)) = self.wait.take() {
+                        self.lend(out).1.send_earned(held.0, &held.1, is_saved);
+                    }
                 }
-                Err(refusal) => return Err(refusal),
+                Wait::Login(pending) => {
+                    let outcome = ready!(pending.as_mut().poll(context));
+                    self.wait = None;
+                    self.finish_login(outcome, out);
+                }
+                Wait::Table => {
+                    let (reply, earned) = ready!(self.rounds.poll_table(context));
+                    self.wait = self.lend(out).1.announce(reply, earned);
+                }
+            }
+        }
+        Poll::Ready(())
+    }
+
+    fn finish_login(&mut self, outcome: Outcome, out: &mut Output) {
+        self.identity.note(&outcome, &self.shared.accounts);
+        match outcome {
+            Outcome::Admitted { account, is_new } => {
+                let alias = self.shared.config.aliases.then_some(&*account.alias);
+                let reply = Reply::new("OK")
+                    .key("name", account.name.as_str())
+                    .key("new", is_new)
+                    .trailing(|reply| reply.key_if("alias", alias))
+                    .comment_if(
+                        is_new.then_some("Registered. Log in with the same password next time."),
+                    );
+                self.log_in(account.id, account.name.into(), reply, out);
+                // A removal during the password check has missed this connection.
+                if !self.shared.accounts.exists(account.id) {
+                    self.shared.presence.disconnect_removed(account.id);
+                }
+            }
+            Outcome::Denied(name, error) => {
+                let mut refusal = error.refusal();
+                let event = Event::LoginFailed {
+                    account: self.shared.accounts.named(&name).map(|account| account.id),
+                    is_wrong_password: error == LoginError::WrongPassword,
+                    refusal: &mut refusal,
+                };
+                self.notify(event, out);
+                self.refuse(refusal, out);
+            }
+            Outcome::PasswordChanged(Ok(())) => {
+                let name = self.shared.accounts.own_name(self.identity.player());
+                out.logged_in(Arc::clone(&name));
+                out.push(
+                    Reply::new("OK")
+                        .key("name", &*name)
+                        .comment("Changed. The old password works no more."),
+                );
+            }
+            Outcome::PasswordChanged(Err(error)) => self.refuse(error.refusal(), out),
+        }
+    }
+
+    fn log_in(&mut self, id: AccountId, name: Arc<str>, reply: Reply, out: &mut Output) {
+        self.end(out);
+        self.identity.set_account(id);
+        out.set_pace(None);
+        out.logged_in(name);
+        out.push(self.observer.logged_in(id, reply));
+    }
+
+    /// Leaves the round, and gives up all that the login holds. Calling it again does no harm.
+    pub fn end(&mut self, out: &mut Output) {
+        self.wait = None;
+        if out.is_mid_reply() {
+            self.observer.event(Event::WentOnMidReply);
+        }
+        let (rounds, client) = &mut self.lend(out);
+        rounds.leave(true, client);
+        self.notify(
+            Event::Ended {
+                is_shutdown: self.shared.presence.is_stopping(),
             },
+            out,
+        );
+        if let guest @ Player::Guest(_) = self.identity.player() {
+            self.shared.leaderboard.lock().remove(guest);
+        }
+    }
+
+    #[cold]
+    fn refuse(&mut self, mut refusal: Refusal, out: &mut Output) {
+        self.observer.event(Event::Refused {
+            refusal: &mut refusal,
+            is_private: out.wire_log().is_some_and(|log| log.hides_last_line()),
+            round: self.rounds.supervised(),
+        });
+        out.push_echo(refusal.reply(), refusal.reply().without_comment());
+    }
+
+    /// Tells the observer of an event, after the lines that came before it.
+    pub fn notify(&mut self, event: Event<'_>, out: &mut Output) {
+        if let Some(wire_log) = out.wire_log() {
+            wire_log.show_finished_line();
+        }
+        self.forward_lines(out);
+        self.observer.event(event);
+    }
+
+    #[inline]
+    pub fn forward_lines(&mut self, out: &mut Output) {
+        if let Some(wire_log) = out.wire_log() {
+            wire_log.take_lines(|lines| self.observer.event(Event::Lines(lines)));
+        }
+    }
+
+    /// Updates the metrics once for a batch of lines, so that a single move touches nothing shared.
+    pub fn count_lines(&mut self, lines: u64) {
+        self.shared.metrics.commands.inc_by(lines);
+        self.rounds.count_forecasts(&self.shared.metrics);
+    }
+
+    pub fn poll_close_order(&mut self, context: &Context<'_>) -> Poll<Closing> {
+        self.identity.permit().poll_close_order(context)
+    }
+
+    pub fn connection_number(&mut self) -> u64 {
+        self.identity.permit().number
+    }
+
+    pub fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.wait.is_some()
+    }
+
+    pub fn is_saving(&self) -> bool {
+        matches!(self.wait, Some(Wait::Disk(..)))
+    }
+
+    pub fn is_in_planned_round(&self) -> bool {
+        self.rounds.is_in_planned_round()
+    }
+
+    /// The round at a table, if its command is waiting and the other seat may still be empty.
+    pub fn round_awaiting_partner(&mut self) -> Option<&mut TableRound> {
+        let is_waiting = matches!(self.wait, Some(Wait::Table));
+        self.rounds
+            .table()
+            .filter(|round| is_waiting && round.may_be_alone())
+    }
+
+    #[inline]
+    fn lend<'a>(&'a mut self, out: &'a mut Output) -> (&'a mut Rounds, Client<'a>) {
+        let client = Client {
+            shared: &self.shared,
+            player: self.identity.player(),
+            link: self.link,
+            observer: &mut *self.observer,
+            out,
         };
-        match &request {
-            Request::Game(Setup::Solo(game)) => self.start_solo(game, seed, None, out),
-            Request::Game(Setup::Table(request)) => {
-                self.sit_down(request, seed, out)?;
-                (out.is_drilling, out.delay) = (self.wants_drill, None);
-            }
-            Request::Task(words) => {
-                let named = self.find_task(words)?;
-                self.start_solo(&named.1.game.setup, None, Some(&named), out);
-            }
-        }
-        self.last_request = Some(request);
-        Ok(())
+        (&mut self.rounds, client)
     }
-
-    fn state(&self) -> Reply {
-        let reply = Reply::new("OK").key("name", &*self.name());
-        match &self.current {
-            Current::None => reply.key("game", "none"),
-            Current::Solo(solo) => solo.round.state(reply, &solo.status),
-            Current::Table(round) => round.state(reply),
-        }
-    }
-
-    fn history(&self) -> Result<Vec<Reply>, Refusal> {
-        match &self.current {
-            Current::None => Err(self.no_game()),
-            Current::Solo(solo) => Ok(solo.round.history()),
-            Current::Table(round) => Ok(round.history()),
-        }
-    }
-
-    fn set_drill(&mut self, on: bool, out: &mut Output) {
-        (self.wants_drill, out.is_drilling) = (on, on);
-        if let Some(judge) = self.judge().filter(|_| !on) {
-            judge.drill_turned_off();
-            self.file_notes();
-        }
-        out.push(Reply::new("OK").key("drill", if on { "on" } else { "off" }));
-    }
-
-    pub fn leave_round(&mut self, out: &Output) {
-        self.leave_solo(out);
-        let may_cost_rating =
-            matches!(&self.current, Current::Table(round) if round.may_be_rated());
-        self.current = Current::None;
-        if may_cost_rating && self.player.account().is_some() {
-            self.pending_commit = Some(self.shared.saves.receipt());
-        }
-    }
-}
-
-pub fn no_drill_here() -> Refusal {
-    Code::NotAllowed
-        .because("A WebSocket carries whole lines, so it has no drill. Use a TCP socket for that.")
-}
-
-/// The bytes are not repeated, since they may be the end of an earlier password.
-fn stray_bytes() -> Refusal {
-    Code::StrayBytes.because(
-        "Text followed a NUL byte: the stale end of a buffer? Send strlen(buffer) bytes, not sizeof.",
-    )
 }

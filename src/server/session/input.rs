@@ -1,22 +1,28 @@
 //! The bytes that a session has received and not yet acted on.
 
-use super::wire_log::WireLog;
-use crate::protocol::buffer_pool::BufferPool;
+use std::cell::Cell;
+
+use tokio_util::bytes::BytesMut;
+use tokio_util::codec::Decoder;
+
 use crate::protocol::codec::{Codec, Item};
+use crate::server::wire_log::WireLog;
 
 /// How far to read on while a command waits. Beyond it, TCP holds the client back.
 const READ_AHEAD: usize = 16 * 1024;
-/// The same while it waits for a partner. The longest duel fits, so that a departure behind any moves is seen.
+/// How far to read on while it waits for a partner. The longest duel fits, so a `QUIT` behind its moves is seen.
 const PREVIEW_AHEAD: usize = 96 * 1024;
 
-thread_local!(static POOL: BufferPool = const { BufferPool::new() });
+thread_local! {
+    /// The thread lends this buffer to the connection that it is serving, so an idle connection holds none.
+    static SPARE: Cell<BytesMut> = Cell::default();
+}
 
 #[derive(Default)]
 pub struct Input {
-    bytes: Vec<u8>,
-    cursor: Cursor,
-    /// Runs on ahead of `cursor` while a command waits.
-    preview: Option<Box<Cursor>>,
+    unread: Unread,
+    /// A copy that is decoded ahead while a command waits.
+    preview: Option<Box<Unread>>,
     end: Option<InputEnd>,
 }
 
@@ -29,30 +35,31 @@ pub enum InputEnd {
 }
 
 #[derive(Clone, Default)]
-struct Cursor {
+struct Unread {
     codec: Codec,
-    position: usize,
+    bytes: BytesMut,
 }
 
-impl Cursor {
+impl Unread {
     #[inline]
-    fn next<'a>(&mut self, bytes: &'a [u8], end: Option<InputEnd>) -> Option<Item<'a>> {
-        let mut rest = &bytes[self.position..];
-        let item = self.codec.decode(&mut rest);
-        self.position = bytes.len() - rest.len();
-        if item.is_none() && end == Some(InputEnd::Closed) {
-            self.codec.finish()
-        } else {
-            item
-        }
+    fn next(&mut self, end: Option<InputEnd>) -> Option<Item> {
+        let decoded = match end {
+            Some(InputEnd::Closed) => self.codec.decode_eof(&mut self.bytes),
+            _ => self.codec.decode(&mut self.bytes),
+        };
+        decoded.expect("a bad line is an item, not an error")
     }
 }
 
 impl Input {
     pub fn append(&mut self, bytes: &[u8]) {
-        self.drop_decoded();
-        POOL.with(|pool| pool.lend_to(&mut self.bytes));
-        self.bytes.extend_from_slice(bytes);
+        if self.unread.bytes.is_empty() {
+            self.unread.bytes = SPARE.take();
+        }
+        self.unread.bytes.extend_from_slice(bytes);
+        if let Some(preview) = &mut self.preview {
+            preview.bytes.extend_from_slice(bytes);
+        }
     }
 
     pub fn end(&mut self, end: InputEnd) {
@@ -69,52 +76,46 @@ impl Input {
         } else {
             READ_AHEAD
         };
-        !self.has_ended() && self.bytes.len() - self.cursor.position < most
+        !self.has_ended() && self.unread.bytes.len() < most
     }
 
     pub fn codec(&self) -> &Codec {
-        &self.cursor.codec
+        &self.unread.codec
     }
 
     #[inline]
-    pub fn next(&mut self, wire_log: Option<&mut WireLog>) -> Option<Item<'_>> {
+    pub fn next(&mut self, wire_log: Option<&mut WireLog>) -> Option<Item> {
         self.preview = None;
-        let start = self.cursor.position;
-        if start == self.bytes.len() && self.end.is_none() {
+        let length = self.unread.bytes.len();
+        if length == 0 && self.end.is_none() {
             return None;
         }
-        let item = self.cursor.next(&self.bytes, self.end);
+        let item = self.unread.next(self.end);
         if let Some(wire_log) = wire_log {
-            wire_log.received(&self.bytes[start..], self.cursor.position - start);
+            wire_log.advance(length - self.unread.bytes.len());
         }
         item
     }
 
-    /// Each item that [`Input::next`] will give, once, without taking it. After a `next` it starts again.
+    /// Gives each item that [`Input::next`] will give, once, without taking it. After a `next` it starts again.
+    ///
     /// A Ctrl-C with no line after it is shown as [`Item::Quit`], since it too gives up the wait.
-    pub fn preview(&mut self) -> Option<Item<'_>> {
+    pub fn preview(&mut self) -> Option<Item> {
         let preview = self.preview.get_or_insert_with(|| {
-            self.cursor.codec.take_interrupt();
-            Box::new(self.cursor.clone())
+            self.unread.codec.take_interrupt();
+            Box::new(self.unread.clone())
         });
-        let item = preview.next(&self.bytes, self.end);
+        let item = preview.next(self.end);
         let was_interrupted = preview.codec.take_interrupt();
         item.or(was_interrupted.then_some(Item::Quit))
     }
 
-    /// Gives the memory back if all is decoded, so that a quiet connection holds none.
+    /// Gives the buffer back to the thread if all of it has been decoded.
     pub fn release_buffer(&mut self) {
-        if self.cursor.position == self.bytes.len() && self.bytes.capacity() > 0 {
-            self.drop_decoded();
-            POOL.with(|pool| pool.give_back(&mut self.bytes));
+        let bytes = &mut self.unread.bytes;
+        // Reclaiming fails only if there is no memory to give.
+        if bytes.is_empty() && bytes.try_reclaim(1) {
+            SPARE.set(std::mem::take(bytes));
         }
-    }
-
-    fn drop_decoded(&mut self) {
-        let decoded = std::mem::take(&mut self.cursor.position);
-        self.bytes.drain(..decoded);
-        self.preview
-            .iter_mut()
-            .for_each(|preview| preview.position -= decoded);
     }
 }

@@ -1,21 +1,26 @@
 //! The bytes that a session has yet to send, and the pauses among them.
 
 use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::wire_log::WireLog;
 use crate::protocol::buffer_pool::BufferPool;
-use crate::protocol::refusal::Refusal;
+use crate::server::extension::Plan;
+use crate::server::wire_log::WireLog;
+use crate::store::Receipt;
+
 use crate::protocol::reply::Reply;
 
 /// No more lines are answered while this much waits, which bounds what a client that never reads can pile up.
 const MOST_BYTES: usize = 32 * 1024;
 const MOST_PAUSES: usize = 1024;
-/// Long enough for a client on the same machine to wake and read one piece alone.
+/// This is long enough for a client on the same machine to wake and read one piece alone.
 const DRILL_PAUSE: Duration = Duration::from_millis(1);
-/// Longer than a beginner would sleep in the hope of a whole line.
+/// This is longer than a beginner would sleep in the hope of a whole line.
 const STALL: Duration = Duration::from_millis(1500);
 
 thread_local!(static POOL: BufferPool = const { BufferPool::new() });
@@ -24,35 +29,100 @@ pub struct Output {
     bytes: Vec<u8>,
     /// The count of bytes sent before the first of `bytes`.
     sent: u64,
-    /// In order, each with the count of bytes that go before it.
+    /// Each pause, in order, with the count of bytes that go before it.
     pauses: VecDeque<(u64, Pause)>,
-    /// Replies are cut at random, and CR apart from LF.
-    pub is_drilling: bool,
+    /// Nothing is sent until this commit is done.
+    hold: Option<Receipt>,
+    /// The client has sent `DRILL on`.
+    wants_drill: bool,
+    /// Replies are being cut at random, with CR apart from LF.
+    is_drilling: bool,
     /// Each reply leaves this long after its line came.
-    pub delay: Option<Duration>,
+    delay: Option<Duration>,
     /// When the latest input came.
-    pub last_arrival: Instant,
-    pub wire_log: Option<Box<WireLog>>,
+    last_arrival: Instant,
+    wire_log: Option<Box<WireLog>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pause {
-    /// It starts when the bytes before it have gone.
+    /// A pause whose time starts when the bytes before it have gone.
     For(Duration),
     Until(Instant),
 }
 
 impl Output {
-    pub fn new() -> Self {
+    pub fn new(wire_log: Option<Box<WireLog>>) -> Self {
         Self {
             bytes: Vec::new(),
             sent: 0,
             pauses: VecDeque::new(),
+            hold: None,
+            wants_drill: false,
             is_drilling: false,
             delay: None,
             last_arrival: Instant::now(),
-            wire_log: None,
+            wire_log,
         }
+    }
+
+    pub fn set_drill(&mut self, on: bool) {
+        (self.wants_drill, self.is_drilling) = (on, on);
+    }
+
+    /// Takes the drill and the delay of a plan. Without one, only `DRILL on` still holds.
+    pub fn set_pace(&mut self, plan: Option<&Plan>) {
+        self.is_drilling = self.wants_drill || plan.is_some_and(|plan| plan.drill);
+        self.delay = plan.and_then(|plan| plan.delay);
+    }
+
+    pub fn is_drilling(&self) -> bool {
+        self.is_drilling
+    }
+
+    pub fn is_delaying(&self) -> bool {
+        self.delay.is_some()
+    }
+
+    /// Delays count from `now`, and the wire log gets a copy of the input.
+    pub fn note_arrival(&mut self, input: &[u8], now: Instant) {
+        self.last_arrival = now;
+        if let Some(wire_log) = &mut self.wire_log {
+            wire_log.received(input);
+        }
+    }
+
+    pub fn last_arrival(&self) -> std::time::Instant {
+        self.last_arrival.into_std()
+    }
+
+    #[inline]
+    pub fn wire_log(&mut self) -> Option<&mut WireLog> {
+        self.wire_log.as_deref_mut()
+    }
+
+    pub fn logged_in(&mut self, name: Arc<str>) {
+        if let Some(wire_log) = &mut self.wire_log {
+            wire_log.logged_in(name);
+        }
+    }
+
+    pub fn hold_until(&mut self, commit: Receipt) {
+        self.hold = Some(commit);
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.hold.is_some()
+    }
+
+    /// Ready once nothing holds the output. A failed commit releases it too, since the writer retries by itself.
+    #[inline]
+    pub fn poll_hold(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        if let Some(commit) = &mut self.hold {
+            let _ = ready!(Pin::new(commit).poll(context));
+            self.hold = None;
+        }
+        Poll::Ready(())
     }
 
     #[inline]
@@ -63,7 +133,7 @@ impl Output {
         self.write(&reply);
     }
 
-    /// The reply stops for a long while before a byte that the client needs.
+    /// Queues a reply that pauses for a long while before a byte that the client needs.
     pub fn push_with_stall(&mut self, reply: Reply) {
         let place = self.end() + reply.needed_byte().unwrap_or(1) as u64;
         self.push(reply);
@@ -80,11 +150,7 @@ impl Output {
         replies.into_iter().for_each(|reply| self.push(reply));
     }
 
-    pub fn refuse(&mut self, refusal: &Refusal) {
-        self.push_echo(refusal.reply(), refusal.reply().without_comment());
-    }
-
-    /// For a reply that may repeat a word of its line. If that line was hidden, the log gets `stand_in`.
+    /// Queues a reply that may repeat a word of its line. If the wire log hid that line, it logs `stand_in` instead.
     pub fn push_echo(&mut self, reply: Reply, stand_in: Reply) {
         if let Some(wire_log) = &mut self.wire_log {
             let is_hidden = wire_log.hides_last_line();
@@ -93,7 +159,7 @@ impl Output {
         self.write(&reply);
     }
 
-    /// For telnet's commands, which are no reply.
+    /// Queues an answer to telnet's negotiation, which is not a line.
     pub fn push_bytes(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
     }
@@ -143,12 +209,13 @@ impl Output {
         self.bytes.len() >= MOST_BYTES || self.pauses.len() >= MOST_PAUSES
     }
 
-    /// The bytes up to the next pause.
+    /// The bytes that may be sent now: those before the next pause.
     pub fn due(&self) -> &[u8] {
-        &self.bytes[..self
-            .pauses
-            .front()
-            .map_or(self.bytes.len(), |(place, _)| (place - self.sent) as usize)]
+        match self.pauses.front() {
+            _ if self.is_held() => &[],
+            Some((place, _)) => &self.bytes[..(place - self.sent) as usize],
+            None => &self.bytes,
+        }
     }
 
     pub fn mark_sent(&mut self, count: usize, now: Instant) {
@@ -169,7 +236,7 @@ impl Output {
     }
 
     /// Starts a pause that the stream has reached, and ends one that is over.
-    pub fn update_pauses(&mut self, now: Instant) {
+    fn update_pauses(&mut self, now: Instant) {
         while let Some((_, pause)) = self
             .pauses
             .front_mut()

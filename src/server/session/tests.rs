@@ -4,17 +4,22 @@ use std::future::poll_fn;
 use std::time::Duration;
 
 use super::*;
-use crate::course::lab::Lab;
+use crate::server::extension::Extension;
+
 use crate::server::config::Config;
 
 /// No writer runs, so nothing ever reaches the disk.
 pub fn shared() -> Arc<Shared> {
-    Shared::new(Config::default(), Default::default(), Default::default())
+    Shared::new(Config::default())
 }
 
 pub fn session(shared: &Arc<Shared>) -> Session {
+    attached(shared, Arc::new(()).connect(Link::Plain))
+}
+
+pub fn attached(shared: &Arc<Shared>, attachment: Attachment) -> Session {
     let permit = shared.presence.admit([127, 0, 0, 1].into()).unwrap();
-    let mut session = Session::new(Arc::clone(shared), permit, Link::Plain);
+    let mut session = Session::new(Arc::clone(shared), permit, Link::Plain, attachment);
     session.mark_sent(session.unsent().len(), Instant::now());
     session
 }
@@ -74,8 +79,11 @@ async fn the_note_on_a_first_line_comes_once_and_idleness_counts_from_the_last_r
 #[tokio::test(start_paused = true)]
 async fn nothing_is_sent_after_a_result_or_a_walk_away_until_it_is_on_disk() {
     for last in ["-1\n", "NEW feedback\n", "QUIT\n"] {
-        let mut session = session(&shared());
-        session.handler.player = crate::protocol::player::Player::Account(1);
+        let account = Attachment {
+            account: Some(1),
+            ..Arc::new(()).connect(Link::Plain)
+        };
+        let mut session = attached(&shared(), account);
         assert_eq!(
             exchange(&mut session, "NEW forecast\n0\n")
                 .await
@@ -134,21 +142,8 @@ async fn the_drill_parts_every_cr_from_its_lf() {
     );
 }
 
-fn with_task(keys: &str) -> Session {
-    let lab = Lab::parse(
-        format!("name = 'x'\n[[task]]\nname = 't'\n{keys}").as_bytes(),
-        &jiff::tz::TimeZone::UTC,
-    )
-    .unwrap();
-    let config = Config {
-        grades_one_program: true,
-        ..Config::default()
-    };
-    session(&Shared::new(config, vec![lab.into()], Default::default()))
-}
-
 /// Each piece that is sent for `input`, with the time that it took to come.
-async fn pieces(session: &mut Session, input: &str) -> Vec<(Duration, String)> {
+pub async fn pieces(session: &mut Session, input: &str) -> Vec<(Duration, String)> {
     let mut pieces = vec![(Duration::ZERO, exchange(session, input).await)];
     while !session.output.is_empty() {
         let started = Instant::now();
@@ -156,90 +151,4 @@ async fn pieces(session: &mut Session, input: &str) -> Vec<(Duration, String)> {
         pieces.push((started.elapsed(), piece));
     }
     pieces
-}
-
-#[tokio::test(start_paused = true)]
-async fn delayed_replies_overlap_and_take_bounded_memory() {
-    let mut session = with_task("game = 'forecast random'\nmoves = 9999\ndelay_ms = 50");
-    assert_eq!(exchange(&mut session, "NEW task=t\n").await, "");
-    tokio::time::sleep(Duration::from_millis(20)).await;
-    let sent = pieces(&mut session, "MOVE 0\nMOVE 0\n").await;
-    let sent: Vec<_> = sent
-        .iter()
-        .map(|(time, text)| (time.as_millis(), text.lines().count()))
-        .collect();
-    assert_eq!(sent, [(0, 0), (30, 1), (20, 2)]);
-
-    exchange(&mut session, &"MOVE 0\n".repeat(2000)).await;
-    assert_eq!(
-        poll_fn(|context| Poll::Ready(session.poll(context))).await,
-        Status::Waiting
-    );
-    assert!(time_out(&mut session).await.len() < 33 * 1024);
-}
-
-#[tokio::test(start_paused = true)]
-async fn one_reply_of_a_drilled_run_stalls_inside_the_number_that_the_client_needs() {
-    let (mut session, mut stalls) = (
-        with_task("game = 'feedback 1000'\nstrict = true\ndrill = true\nrounds = 6"),
-        Vec::new(),
-    );
-    let text = |pieces: &[(Duration, String)]| {
-        pieces
-            .iter()
-            .map(|piece| piece.1.as_str())
-            .collect::<String>()
-    };
-    let number = |reply: &str, key| {
-        reply
-            .split(key)
-            .nth(1)
-            .unwrap()
-            .split(' ')
-            .next()
-            .unwrap()
-            .parse::<i64>()
-            .unwrap()
-    };
-    for round in 1..=6 {
-        let opening = pieces(&mut session, "NEW task=t\n").await;
-        stalls.extend(
-            opening
-                .iter()
-                .position(|piece| piece.0 >= Duration::from_millis(1500))
-                .map(|at| text(&opening[at..])),
-        );
-        let mut reply = text(&opening);
-        let secret = number(&reply, "secret=");
-        // The last answer would wait for the disk.
-        while reply.starts_with("ASK") && round < 6 {
-            let answer =
-                ["l\n", "c\n", "h\n"][(secret.cmp(&number(&reply, "guess=")) as i8 + 1) as usize];
-            reply = text(&pieces(&mut session, answer).await);
-        }
-    }
-    assert!(
-        stalls.len() == 1 && stalls[0][1..].starts_with(" task=t"),
-        "{stalls:?}"
-    );
-}
-
-#[tokio::test(start_paused = true)]
-async fn silence_after_half_a_line_or_only_nuls_draws_the_note_in_a_task() {
-    for input in ["GUESS 5", "\0\0\0"] {
-        let mut session = with_task("game = 'guess'\nstrict = true\nrounds = 5");
-        exchange(&mut session, "NEW task=t\n\0").await;
-        assert_eq!(time_out(&mut session).await, "");
-        exchange(&mut session, input).await;
-        assert!(
-            time_out(&mut session)
-                .await
-                .starts_with("# Your line has no line end")
-        );
-        assert!(
-            exchange(&mut session, "\x15GIVEUP\n")
-                .await
-                .contains("why=no_line_end")
-        );
-    }
 }

@@ -20,12 +20,14 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use self::clock::{PlayClock, TICK};
 use self::pairing::LeaguePairing;
+use crate::games::Board;
 use crate::games::seed::Seed;
 use crate::games::table::{Referee, Ruling, SeatRequest, Stake};
+use crate::leaderboard::Leaderboard;
 use crate::protocol::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
-use crate::server::boards::Boards;
+
 use crate::server::config::Config;
 use crate::server::league::Leagues;
 use crate::server::metrics::{Limit, Metrics};
@@ -57,7 +59,7 @@ pub struct Tables {
     /// Wakes the timer, which sleeps while no table is in use.
     seated: Notify,
     metrics: Arc<Metrics>,
-    boards: Arc<Boards>,
+    leaderboard: Arc<Mutex<Leaderboard>>,
 }
 
 /// A seat at a table, given up on drop. Sitting, `play` and `leave` each produce one [`SeatEvent`]
@@ -79,7 +81,7 @@ impl Tables {
     pub fn new(
         config: &Config,
         metrics: Arc<Metrics>,
-        boards: Arc<Boards>,
+        leaderboard: Arc<Mutex<Leaderboard>>,
         leagues: Arc<Leagues>,
     ) -> Self {
         let &Config {
@@ -103,7 +105,7 @@ impl Tables {
             state: Mutex::new(state),
             seated: Notify::new(),
             metrics,
-            boards,
+            leaderboard,
         }
     }
 
@@ -232,8 +234,10 @@ impl Tables {
                         .map(|row| row.map(|row| ("league_score", row.score, row.rank)))
                 }
                 (_, Some(Stake::Rating(outcome)), [Some(first), Some(second)]) => {
+                    self.metrics.count_result(Board::rated());
                     let ratings = self
-                        .boards
+                        .leaderboard
+                        .lock()
                         .add_duel([first, second].map(Player::Account), outcome);
                     ratings.map(|new| Some(("rating", new.rating, new.rank)))
                 }

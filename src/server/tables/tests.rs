@@ -4,10 +4,9 @@ use super::*;
 use crate::games::{self, Board, Setup};
 
 fn tables() -> Arc<Tables> {
-    let tables =
-        crate::server::shared::Shared::new(Config::default(), Vec::new(), Default::default())
-            .tables
-            .clone();
+    let tables = crate::server::shared::Shared::new(Config::default())
+        .tables
+        .clone();
     let clocks = Arc::clone(&tables);
     tokio::spawn(async move { clocks.run_clocks().await });
     tables
@@ -96,7 +95,10 @@ async fn whoever_lets_the_clock_run_out_loses() {
     expect(&mut prompt, "OVER reason=timeout result=win", 60).await;
     expect(&mut slow, "OVER reason=timeout result=loss", 60).await;
     assert_eq!(
-        tables.boards.rank(Player::Account(2), Board::rated()),
+        tables
+            .leaderboard
+            .lock()
+            .rank(Player::Account(2), Board::rated()),
         Some(2)
     );
 }
@@ -109,7 +111,7 @@ async fn nothing_is_rated_if_both_time_out() {
     }
     assert_eq!(
         (
-            tables.boards.top(Board::rated(), 1).players,
+            tables.leaderboard.lock().top(Board::rated(), 1).players,
             tables.overview(0).playing
         ),
         (0, 0)
@@ -141,7 +143,7 @@ async fn a_shutdown_rates_nothing() {
     let seats = duel_under_way(&tables).await;
     tables.close();
     drop(seats);
-    assert_eq!(tables.boards.top(Board::rated(), 1).players, 0);
+    assert_eq!(tables.leaderboard.lock().top(Board::rated(), 1).players, 0);
 }
 
 #[tokio::test(start_paused = true)]

@@ -39,21 +39,14 @@ const PLAY: &[(&str, &str)] = &page![
     "play/status.js",
     "play/wire.js",
 ];
-const FOR_STUDENTS: &[(&str, &str)] = &[
-    ("/handout.md", include_str!("../../../docs/handout.md")),
+const MANUAL: &[(&str, &str)] = &[
     ("/lies.md", include_str!("../../../docs/lies.md")),
     ("/protocol.md", include_str!("../../../protocol.md")),
-    ("/starter.py", include_str!("../../../examples/starter.py")),
-    ("/starter.c", include_str!("../../../examples/starter.c")),
-    (
-        "/Starter.java",
-        include_str!("../../../examples/Starter.java"),
-    ),
 ];
 
-/// The files of the scoreboard and `/play`, the handout and the starters.
+/// The files of the scoreboard and `/play`, and the pages of the manual that players need.
 pub fn own_routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    routes(&[COMMON, SCOREBOARD, PLAY, FOR_STUDENTS].concat())
+    routes(&[COMMON, SCOREBOARD, PLAY, MANUAL].concat())
 }
 
 /// Serves each text at its path, with the type that its extension stands for.

@@ -1,6 +1,6 @@
 //! The scoreboard's state as server-sent events. However many watch, it is built twice a second at most.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use super::hit_rates::HitRates;
 use super::site::Site;
-use crate::course::pages::projector::{self as labs, LabFilter};
 use crate::games::GAMES;
 use crate::leaderboard::{Board, board_json};
+use crate::server::extension::Extension;
 use crate::server::shared::Shared;
 
 const TICK: Duration = Duration::from_secs(1);
@@ -23,8 +23,12 @@ const HEARTBEAT_TICKS: u32 = 4;
 /// What a projector can show of one board.
 const ROWS: usize = 30;
 
+/// A viewer's query string, by which the extension chooses what to add.
+pub type Filter = BTreeMap<String, String>;
+
 pub struct Feed {
     shared: Arc<Shared>,
+    extension: Arc<dyn Extension>,
     site: Arc<Site>,
     hit_rates: Mutex<HitRates>,
     latest: Mutex<Option<Snapshot>>,
@@ -34,13 +38,14 @@ struct Snapshot {
     built: Instant,
     /// The members of the state that no filter changes, as JSON.
     common: String,
-    events: HashMap<LabFilter, Bytes>,
+    events: HashMap<Filter, Bytes>,
 }
 
 impl Feed {
-    pub fn new(shared: Arc<Shared>, site: Arc<Site>) -> Self {
+    pub fn new(shared: Arc<Shared>, extension: Arc<dyn Extension>, site: Arc<Site>) -> Self {
         Self {
             shared,
+            extension,
             site,
             hit_rates: Mutex::new(HitRates::new()),
             latest: Mutex::new(None),
@@ -56,7 +61,7 @@ impl Feed {
     }
 
     /// A slow viewer skips to the latest state, so nothing queues up for it.
-    pub fn events(self: Arc<Self>, filter: LabFilter) -> impl Stream<Item = Bytes> {
+    pub fn events(self: Arc<Self>, filter: Filter) -> impl Stream<Item = Bytes> {
         stream::unfold((self, filter, None), async |(feed, filter, sent)| {
             let event = match sent {
                 Some(sent) => feed.event_after(sent, &filter).await,
@@ -66,7 +71,7 @@ impl Feed {
         })
     }
 
-    async fn event_after(&self, sent: Bytes, filter: &LabFilter) -> Bytes {
+    async fn event_after(&self, sent: Bytes, filter: &Filter) -> Bytes {
         for _ in 0..HEARTBEAT_TICKS {
             tokio::time::sleep(TICK).await;
             let event = self.event(filter);
@@ -77,7 +82,7 @@ impl Feed {
         sent
     }
 
-    fn event(&self, filter: &LabFilter) -> Bytes {
+    fn event(&self, filter: &Filter) -> Bytes {
         let mut latest = self.latest.lock();
         latest.take_if(|snapshot| snapshot.built.elapsed() >= LONGEST_REUSE);
         let Snapshot { common, events, .. } = latest.get_or_insert_with(|| Snapshot {
@@ -86,10 +91,10 @@ impl Feed {
             events: HashMap::new(),
         });
         let build = || {
-            format!(
-                "data: {{{common},{}}}\n\n",
-                members(&labs::to_json(&self.shared, filter))
-            )
+            match members(&self.extension.scoreboard(filter)).as_str() {
+                "" => format!("data: {{{common}}}\n\n"),
+                added => format!("data: {{{common},{added}}}\n\n"),
+            }
             .into()
         };
         events.entry(filter.clone()).or_insert_with(build).clone()
@@ -116,7 +121,7 @@ fn members(object: &Value) -> String {
 }
 
 pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
-    let top = shared.boards.top(board, rows);
+    let top = shared.leaderboard.lock().top(board, rows);
     board_json(
         board,
         top.players,

@@ -11,20 +11,18 @@ mod site;
 mod websocket;
 
 use std::io;
-use std::net::TcpListener;
 use std::sync::Arc;
 
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
-use tokio_rustls::TlsAcceptor;
 
 use self::feed::Feed;
 use self::http::HttpServer;
 pub use self::site::Site;
 use self::websocket::Upgrader;
 use crate::server::listener::Acceptor;
-use crate::server::shared::Shared;
+use crate::server::net::ports::Port;
 
 /// Stops serving when dropped.
 pub struct RunningWeb {
@@ -38,27 +36,15 @@ impl RunningWeb {
     }
 }
 
-pub struct Setup {
-    pub shared: Arc<Shared>,
-    pub listeners: Vec<TcpListener>,
-    pub https: Option<(TcpListener, TlsAcceptor)>,
-    pub site: Site,
-    /// Takes the players who come through a WebSocket.
-    pub game: Acceptor,
-}
-
-/// To be called on the game's runtime.
-pub fn start(
-    Setup {
-        shared,
-        listeners,
-        https,
-        site,
-        game,
-    }: Setup,
-) -> io::Result<RunningWeb> {
+/// Call it on the game's runtime. `game` takes the players who come through a WebSocket.
+pub fn start(listeners: Vec<Port>, site: Site, game: Acceptor) -> io::Result<RunningWeb> {
+    let shared = Arc::clone(&game.shared);
     let (site, (stop, stopped)) = (Arc::new(site), oneshot::channel());
-    let feed = Arc::new(Feed::new(Arc::clone(&shared), Arc::clone(&site)));
+    let feed = Arc::new(Feed::new(
+        Arc::clone(&shared),
+        Arc::clone(&game.extension),
+        Arc::clone(&site),
+    ));
     let upgrader = Upgrader {
         site,
         acceptor: game,
@@ -72,8 +58,6 @@ pub fn start(
         router_when_full,
         Handle::current(),
     ));
-    let plain = listeners.into_iter().map(|listener| (listener, None));
-    let listeners = plain.chain(https.map(|(listener, tls)| (listener, Some(tls))));
 
     let serve_until_stopped = async move {
         let mut services = JoinSet::new();

@@ -13,12 +13,10 @@ use axum::{Json, Router, middleware};
 use futures_util::StreamExt;
 use serde_json::json;
 
-use super::feed::{self, Feed};
+use super::feed::{self, Feed, Filter};
 use super::site::Site;
 use super::websocket::{self, Upgrader};
 use super::{assets, league, qr};
-use crate::course::pages::projector::LabFilter;
-use crate::course::pages::staff;
 use crate::leaderboard::Board;
 use crate::server::metrics::Limit;
 use crate::server::shared::Shared;
@@ -34,6 +32,7 @@ type Parameters = Query<HashMap<String, String>>;
 
 pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Router {
     let site = Arc::clone(&upgrader.site);
+    let extension_routes = Arc::clone(&upgrader.acceptor.extension).routes();
     let addresses = Router::new()
         .route("/api/about", get(about))
         .route("/qr.svg", get(qr_code));
@@ -48,7 +47,7 @@ pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Route
         .merge(addresses.with_state(site))
         .merge(assets::own_routes())
         .merge(league::routes())
-        .merge(staff::routes())
+        .merge(extension_routes.with_state(()))
         .fallback((
             StatusCode::NOT_FOUND,
             "There is nothing here. The scoreboard is at /, and the games at /play.\n",
@@ -163,7 +162,7 @@ async fn board(State(shared): State<Arc<Shared>>, Path(name): Path<String>) -> R
     }
 }
 
-async fn events(State(feed): State<Arc<Feed>>, Query(filter): Query<LabFilter>) -> Response {
+async fn events(State(feed): State<Arc<Feed>>, Query(filter): Query<Filter>) -> Response {
     let body = Body::from_stream(feed.events(filter).map(Ok::<_, Infallible>));
     ([(header::CONTENT_TYPE, "text/event-stream")], body).into_response()
 }

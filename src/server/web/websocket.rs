@@ -19,10 +19,10 @@ use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at};
 
 use super::http::Peer;
 use super::site::Site;
+use crate::server::extension::Link;
 use crate::server::listener::Acceptor;
 use crate::server::metrics::{Limit, Metrics};
 use crate::server::net::stream::Stream;
-use crate::server::session::Link;
 use crate::server::shared::Shared;
 
 const LARGEST_MESSAGE: usize = 64 * 1024;

@@ -13,8 +13,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::course::live::Classroom;
-use crate::server::shared::Shared;
+use crate::course::live::Course;
 
 const FILES: &[(&str, &str)] = &[
     ("/staff/api.js", include_str!("api.js")),
@@ -31,27 +30,26 @@ struct Filter {
 }
 
 /// Fails with a sentence that says what was not found.
-type View = fn(&Classroom, &Filter, Timestamp) -> Result<Value, String>;
+type View = fn(&Course, &Filter, Timestamp) -> Result<Value, String>;
 
-pub fn routes() -> Router<Arc<Shared>> {
+pub fn routes() -> Router<Arc<Course>> {
     crate::server::web::assets::routes(FILES)
         .route("/staff", get(Html(include_str!("staff.html"))))
         .route("/staff/api/class", guarded(state::class))
         .route("/staff/api/student", guarded(state::student))
 }
 
-fn guarded(view: View) -> MethodRouter<Arc<Shared>> {
+fn guarded(view: View) -> MethodRouter<Arc<Course>> {
     get(
-        async move |State(shared): State<Arc<Shared>>,
+        async move |State(course): State<Arc<Course>>,
                     headers: HeaderMap,
                     Query(filter): Query<Filter>| {
             let secret = headers
                 .get(header::AUTHORIZATION)
                 .and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-            let response = if secret.is_some_and(|secret| shared.classroom.is_staff_secret(secret))
-            {
+            let response = if secret.is_some_and(|secret| course.is_staff_secret(secret)) {
                 // A large class takes some milliseconds, which this thread's WebSockets would feel.
-                let answer = move || match view(&shared.classroom, &filter, Timestamp::now()) {
+                let answer = move || match view(&course, &filter, Timestamp::now()) {
                     Ok(state) => Json(state).into_response(),
                     Err(cause) => refusal(StatusCode::NOT_FOUND, &cause),
                 };

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Filter;
 use crate::course::credit::Assessment;
 use crate::course::lab::Lab;
-use crate::course::live::{Classroom, Direction};
+use crate::course::live::Course;
 use crate::course::status::{Progress, Stage, Status};
 use crate::course::warnings;
 
@@ -35,17 +35,14 @@ struct Stuck {
 }
 
 /// Everybody in one lab, or in one section of it.
-pub fn class(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<Value, String> {
-    let (lab, section) = (
-        chosen_lab(classroom, filter, now),
-        filter.section.as_deref(),
-    );
-    let labs: Vec<_> = classroom
+pub fn class(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value, String> {
+    let (lab, section) = (chosen_lab(course, filter, now), filter.section.as_deref());
+    let labs: Vec<_> = course
         .labs()
         .iter()
         .map(|lab| json!({"id": lab.id, "name": lab.name}))
         .collect();
-    let (sections, found) = classroom.read(|class, is_online| {
+    let (sections, found) = course.read(|class, is_online| {
         let found = lab.and_then(|lab| {
             section
                 .map(|section| class.check_section(section))
@@ -76,7 +73,7 @@ pub fn class(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<V
         )
     });
     // The choices and the mistakes are of use even when the lab that was asked for has gone.
-    let mut state = json!({"now": now.as_second(), "labs": labs, "sections": sections, "mistakes": classroom.mistakes()});
+    let mut state = json!({"now": now.as_second(), "labs": labs, "sections": sections, "mistakes": course.mistakes()});
     match found {
         Ok((rows, doubts, lab)) => {
             state["lab"] = json!({
@@ -94,9 +91,9 @@ pub fn class(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<V
 }
 
 /// One student's tasks in one lab, and their last lines.
-pub fn student(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<Value, String> {
-    let lab = chosen_lab(classroom, filter, now)?;
-    let found = classroom.read(|class, is_online| {
+pub fn student(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value, String> {
+    let lab = chosen_lab(course, filter, now)?;
+    let found = course.read(|class, is_online| {
         let student = class.named(filter.name.as_deref()?)?;
         let assessment = Assessment::new(&lab, class, student);
         let tasks = lab.tasks.iter().map(|task| {
@@ -125,18 +122,18 @@ pub fn student(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result
         Some((student.id, state))
     });
     let (id, mut state) = found.ok_or("No such student.")?;
-    let lines = classroom.lines_of(id).into_iter().map(
-        |line| json!({"sent": line.direction == Direction::In, "at": line.at.as_second(), "text": line.text}),
+    let lines = course.lines_of(id).into_iter().map(
+        |line| json!({"sent": line.is_from_student, "at": line.at.as_second(), "text": line.text}),
     );
     state["lines"] = lines.collect();
     Ok(state)
 }
 
-fn chosen_lab(classroom: &Classroom, filter: &Filter, now: Timestamp) -> Result<Arc<Lab>, String> {
+fn chosen_lab(course: &Course, filter: &Filter, now: Timestamp) -> Result<Arc<Lab>, String> {
     match &filter.lab {
-        Some(id) => classroom.lab(id),
+        Some(id) => course.lab(id),
         None => {
-            let current = classroom.current_labs(filter.section.as_deref(), now);
+            let current = course.current_labs(filter.section.as_deref(), now);
             current
                 .into_iter()
                 .next()

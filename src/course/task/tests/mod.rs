@@ -93,7 +93,13 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
                 Err(refusal) => return Some(Why::Refused.because(refusal.why)),
             };
             reply = step.reply.to_string();
-            if let Some(report) = judge.observe(&*round, step.outcome.end, now) {
+            if let Some(report) = judge.observe(&Observation {
+                round: &*round,
+                tally: round.tally(),
+                end: step.outcome.end,
+                now,
+                is_disconnection: false,
+            }) {
                 break report;
             }
         };
@@ -102,7 +108,10 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
         }
         assert_eq!(report.run, Some(played));
     }
-    assert!(matches!(judge.notes.last(), Some((_, Note::Completed))));
+    assert!(matches!(
+        judge.take_notes().last(),
+        Some((_, Note::Completed))
+    ));
     None
 }
 

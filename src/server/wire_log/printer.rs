@@ -6,16 +6,16 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tracing::info;
 
-use crate::course::live::Direction;
+use crate::protocol::name::GUEST_PREFIX;
 use crate::server::metrics::{Limit, Metrics};
 
-/// The rate for a client that never stops.
+/// The most that is logged for a client that never stops.
 const BYTES_A_SECOND: u32 = 8 * 1024;
 /// A client may run this far ahead of that rate, which is enough for a whole run of a task.
 const BURST: Duration = Duration::from_secs(24);
 /// What the log adds to a line: the time, the level and the connection.
-const LINE_OVERHEAD: usize = 80;
-/// After skipping, it waits until it may print for this long, so that the log shows stretches and not crumbs.
+const LINE_OVERHEAD: usize = 78;
+/// After skipping lines, printing resumes only when it can go on for this long, so that whole exchanges show.
 const STRETCH: Duration = Duration::from_secs(1);
 
 pub struct Printer {
@@ -28,9 +28,9 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn new(connection: u64, name: Arc<str>, metrics: Arc<Metrics>) -> Self {
+    pub fn new(connection: u64, metrics: Arc<Metrics>) -> Self {
         Self {
-            name,
+            name: format!("{GUEST_PREFIX}{connection}").into(),
             connection,
             caught_up_at: Instant::now(),
             skipped: 0,
@@ -38,7 +38,7 @@ impl Printer {
         }
     }
 
-    pub fn print(&mut self, direction: Direction, line: &[u8]) {
+    pub fn print(&mut self, line: &str) {
         let now = Instant::now();
         if self.caught_up_at
             > now
@@ -57,8 +57,8 @@ impl Printer {
         self.report_skipped();
         self.caught_up_at = self.caught_up_at.max(now)
             + Duration::from_secs((line.len() + LINE_OVERHEAD) as u64) / BYTES_A_SECOND;
-        let arrow = if direction == Direction::In { '>' } else { '<' };
-        info!(target: "guessd::wire", connection = self.connection, "{} {arrow} {}", self.name, String::from_utf8_lossy(line));
+
+        info!(target: "guessd::wire", connection = self.connection, "{} {line}", self.name);
     }
 
     pub fn report_skipped(&mut self) {

@@ -126,16 +126,13 @@ fn last(bytes: &[u8], count: usize) -> &[u8] {
 }
 
 /// The line as the server reads it, after backspaces and telnet's commands.
-fn as_edited(mut raw: &[u8]) -> Cow<'_, str> {
-    let (mut codec, lossy) = (Codec::default(), String::from_utf8_lossy(raw));
-    if is_plain(raw) {
-        return lossy;
+fn as_edited(raw: &[u8]) -> Cow<'_, str> {
+    if !is_plain(raw)
+        && let Some(Item::Line { text, .. }) = Codec::decode_all([raw]).pop()
+    {
+        return Cow::Owned(text.into());
     }
-    while codec.decode(&mut raw).is_some() {}
-    match codec.finish() {
-        Some(Item::Line { text, .. }) => text,
-        _ => lossy,
-    }
+    String::from_utf8_lossy(raw)
 }
 
 fn escaped(bytes: &[u8]) -> String {

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use super::coursework::names_task;
-use super::handler::{Current, Handler, Wait};
-use super::output::Output;
-use super::record::Record;
+use super::client::{Client, Earned, Wait};
+use super::rounds::Played;
 use crate::games::seed::Seed;
 use crate::games::table::{Place, Referee, SeatRequest};
 use crate::protocol::argument;
@@ -19,12 +17,12 @@ use crate::server::tables::{SeatEvent, SeatHandle};
 
 pub struct TableRound {
     request: Arc<dyn SeatRequest>,
-    pub handle: SeatHandle,
-    pub verb: Verb,
+    handle: SeatHandle,
+    verb: Verb,
     replies_sent: u64,
     preview: Preview,
-    /// The player has been told so.
-    pub is_over: bool,
+    /// The player has been told that the game is over.
+    is_over: bool,
 }
 
 /// What has been seen of the input behind the waiting command.
@@ -39,7 +37,7 @@ struct Preview {
 
 /// What an item will do to the round, when its turn comes.
 enum Effect<'a> {
-    /// With the words after the verb.
+    /// It makes a move with these words.
     Moves(&'a str),
     /// It stops the round, or is a terminal's key for giving up.
     Stops,
@@ -49,6 +47,79 @@ enum Effect<'a> {
 }
 
 impl TableRound {
+    /// Takes a seat, and gives up the seat of `leaving` only if that succeeds. The reply comes from the table.
+    pub fn sit(
+        request: &Arc<dyn SeatRequest>,
+        seed: Option<Seed>,
+        leaving: Option<&Self>,
+        client: &Client<'_>,
+    ) -> Result<Self, Refusal> {
+        let name = client.shared.accounts.shown_name(client.player);
+        let seed = seed.unwrap_or_else(|| Seed::Drawn(rand::random()));
+        let leaving = leaving.map(|round| &round.handle);
+        let handle = client
+            .shared
+            .tables
+            .sit(client.player, name, request, &seed, leaving)?;
+        Ok(Self {
+            request: Arc::clone(request),
+            verb: handle
+                .view(|referee, side| referee.verb(side))
+                .unwrap_or(Verb::Move),
+            handle,
+            replies_sent: 0,
+            preview: Preview::default(),
+            is_over: false,
+        })
+    }
+
+    pub fn play(&self, words: &str) -> Played {
+        self.handle.play(words)?;
+        Ok(Some(Wait::Table))
+    }
+
+    pub fn give_up(&self) -> Played {
+        self.handle.leave();
+        Ok(Some(Wait::Table))
+    }
+
+    /// Ready when the table has the reply to the waiting command.
+    pub fn poll_reply(&mut self, context: &mut Context<'_>) -> Poll<(Reply, Earned)> {
+        let SeatEvent {
+            mut reply,
+            ends_game,
+            is_recorded,
+        } = ready!(self.handle.poll_event(context));
+        if self.replies_sent == 0 && !ends_game {
+            reply = self.with_name(reply);
+        }
+        self.replies_sent += 1;
+        self.is_over = ends_game;
+        self.preview = Preview::default();
+        Poll::Ready((
+            reply,
+            Earned {
+                is_unsaved: is_recorded,
+                ..Earned::default()
+            },
+        ))
+    }
+
+    /// Gives up the seat with no reply. In a public duel or a league, that may be a loss to save.
+    pub fn leave(self, client: &mut Client<'_>) {
+        let may_be_rated =
+            !self.is_over && matches!(self.request.place(), Place::Queue(_) | Place::League(_));
+        drop(self);
+        if may_be_rated && client.player.account().is_some() {
+            client.save_forfeit();
+        }
+    }
+
+    /// The verb of its moves, until it is over.
+    pub fn verb(&self) -> Option<Verb> {
+        (!self.is_over).then_some(self.verb)
+    }
+
     fn with_name(&self, reply: Reply) -> Reply {
         match self.request.place() {
             Place::Named(name) => reply.key("table", name),
@@ -70,7 +141,7 @@ impl TableRound {
             .unwrap_or_else(|| vec![Reply::new("END").key("turns", 0_u64)])
     }
 
-    /// In lower case.
+    /// The league's name in lower case, if the table is in one.
     pub fn league(&self) -> Option<String> {
         self.request.place().league()
     }
@@ -80,9 +151,10 @@ impl TableRound {
         self.replies_sent <= 1
     }
 
-    /// Is shown, in order, each item after the waiting command, and then perhaps the end of input (`None`). Somebody
-    /// who leaves next, or before the game is sure to have ended, wants no partner any more.
-    pub fn cancel_wait_if_leaving(&mut self, item: Option<&Item<'_>>) {
+    /// Ends the wait for a partner if the player leaves next, or before the game is sure to have ended.
+    ///
+    /// Call it with each item behind the waiting command, in order, and then with `None` if the input has ended.
+    pub fn cancel_wait_if_leaving(&mut self, item: Option<&Item>) {
         let (handle, preview) = (&self.handle, &mut self.preview);
         if item.is_none() {
             handle.note_end_of_input();
@@ -115,15 +187,10 @@ impl TableRound {
             Effect::Nothing => {}
         }
     }
-
-    /// Whether leaving it now may change a rating or a league's scores.
-    pub fn may_be_rated(&self) -> bool {
-        !self.is_over && matches!(self.request.place(), Place::Queue(_) | Place::League(_))
-    }
 }
 
-/// `verb` is that of the round's moves.
-fn effect<'a>(item: &'a Item<'_>, verb: Verb) -> Effect<'a> {
+/// `verb` is the verb that the round's moves take.
+fn effect<'a>(item: &'a Item, verb: Verb) -> Effect<'a> {
     let Item::Line { text, .. } = item else {
         return if *item == Item::Quit {
             Effect::Stops
@@ -134,7 +201,9 @@ fn effect<'a>(item: &'a Item<'_>, verb: Verb) -> Effect<'a> {
     let (given, words) = match crate::games::parse_command(text) {
         Ok(Command::Play(given, words)) => (given, words),
         Ok(Command::Bare(words)) => (verb, words),
-        Ok(Command::New(words)) if names_task(words) || crate::games::parse(words).is_ok() => {
+        Ok(Command::New(words))
+            if argument::names_task(words) || crate::games::parse(words).is_ok() =>
+        {
             return Effect::Leaves;
         }
         Ok(Command::GiveUp) => return Effect::Stops,
@@ -147,82 +216,5 @@ fn effect<'a>(item: &'a Item<'_>, verb: Verb) -> Effect<'a> {
         (Verb::Move, _) if argument::looks_like_bits(words) => Effect::Nothing,
         _ if given == verb => Effect::Moves(words),
         _ => Effect::Nothing,
-    }
-}
-
-impl Handler {
-    pub fn sit_down(
-        &mut self,
-        request: &Arc<dyn SeatRequest>,
-        seed: Option<Seed>,
-        out: &Output,
-    ) -> Result<(), Refusal> {
-        let leaving = if let Current::Table(round) = &self.current {
-            Some(&round.handle)
-        } else {
-            None
-        };
-        let (name, seed) = (
-            self.shared.accounts.shown_name(self.player),
-            seed.unwrap_or_else(|| Seed::Drawn(rand::random())),
-        );
-        let handle = self
-            .shared
-            .tables
-            .sit(self.player, name, request, &seed, leaving)?;
-        self.leave_round(out);
-        let verb = handle
-            .view(|referee, side| referee.verb(side))
-            .unwrap_or(Verb::Move);
-        let (request, preview) = (Arc::clone(request), Preview::default());
-        self.last_board = request.board();
-        self.current = Current::Table(Box::new(TableRound {
-            request,
-            handle,
-            verb,
-            replies_sent: 0,
-            preview,
-            is_over: false,
-        }));
-        self.wait = Some(Wait::Seat);
-        Ok(())
-    }
-
-    /// `None` leaves the table.
-    pub fn play_at_table(&mut self, words: Option<&str>) -> Result<(), Refusal> {
-        let Current::Table(round) = &self.current else {
-            return Ok(());
-        };
-        match words {
-            Some(words) => round.handle.play(words)?,
-            None => round.handle.leave(),
-        }
-        self.wait = Some(Wait::Seat);
-        Ok(())
-    }
-
-    pub fn poll_seat(&mut self, context: &mut Context<'_>, out: &mut Output) -> Poll<()> {
-        let Current::Table(round) = &mut self.current else {
-            return Poll::Pending;
-        };
-        let SeatEvent {
-            reply,
-            ends_game,
-            is_recorded,
-        } = ready!(round.handle.poll_event(context));
-        let reply = if round.replies_sent == 0 && !ends_game {
-            round.with_name(reply)
-        } else {
-            reply
-        };
-        (round.replies_sent, round.is_over, self.wait) = (round.replies_sent + 1, ends_game, None);
-        round.preview = Preview::default();
-        self.announce(reply, Record::of_table(is_recorded), out);
-        // The reply may now be waiting for the disk.
-        if self.wait.is_some() {
-            self.poll_reply(context, out)
-        } else {
-            Poll::Ready(())
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::handler::Handler;
+use super::Coursework;
 use crate::course::credit::Assessment;
 use crate::course::lab::{Lab, Terms, Timing, shown};
 use crate::course::points::{self, Percent};
@@ -14,27 +14,23 @@ use crate::course::task::Task;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 
-impl Handler {
-    /// With no `id`: the only lab, or else those that are open to the player.
-    pub fn lab_list(&self, id: Option<&str>) -> Result<Vec<Reply>, Refusal> {
-        let (classroom, account, now) = (
-            &self.shared.classroom,
-            self.player.account(),
-            Timestamp::now(),
-        );
-        let all = classroom.labs();
+impl Coursework {
+    /// Without an `id`, it lists the only lab, or else the labs that are open to the player.
+    pub(super) fn lab_list(&self, id: Option<&str>) -> Result<Vec<Reply>, Refusal> {
+        let (course, account, now) = (&self.course, self.account, Timestamp::now());
+        let all = course.labs();
         let labs = match id {
             Some(id) => vec![
-                classroom
+                course
                     .lab(id)
                     .map_err(|why| Code::BadArgument.because(why))?,
             ],
-            None if all.len() > 1 => classroom.labs_open_to(account, now),
+            None if all.len() > 1 => course.labs_open_to(account, now),
             None => all.to_vec(),
         };
         let (mut replies, mut earned, mut news) = (Vec::new(), 0.0, Vec::new());
         for lab in &labs {
-            classroom.assess(account, lab, |assessment| {
+            course.assess(account, lab, |assessment| {
                 replies.extend(lab.tasks.iter().map(|task| self.task_row(assessment, task)));
                 earned += assessment.points();
                 let subject = if all.len() > 1 { &lab.id } else { "The lab" };
@@ -70,8 +66,8 @@ impl Handler {
         let Status {
             credit, attempts, ..
         } = assessment.status(task);
-        let (run, has_failed) = self.coursework.as_ref().map_or((0, false), |coursework| {
-            coursework.judge.progress(assessment.lab, task)
+        let (run, has_failed) = self.judging.as_ref().map_or((0, false), |judging| {
+            judging.judge.progress(assessment.lab, task)
         });
         let run = if credit.is_pass() { task.rounds } else { run };
         // Nothing is stored for a guest.

@@ -1,0 +1,84 @@
+//! The extension behind `guessd check`. Every connection plays as one student, whatever its `LOGIN` says.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::course::Course;
+use crate::course::observer::{Blame, Coursework};
+use crate::games::solo::{End, Round};
+use crate::protocol::argument::split_word;
+use crate::protocol::name::Name;
+use crate::protocol::player::AccountId;
+use crate::protocol::refusal::Refusal;
+use crate::protocol::reply::Reply;
+use crate::protocol::verb::Verb;
+use crate::server::extension::{
+    Answer, Attachment, Event, Extension, Link, News, Observer, Plan, RoundStart, Supervision,
+};
+use crate::store::Persistent;
+
+pub const STUDENT: AccountId = 1;
+const STUDENT_NAME: &str = "student";
+
+pub struct OneStudent(pub Arc<Course>);
+
+impl Extension for OneStudent {
+    fn connect(self: Arc<Self>, link: Link) -> Attachment {
+        let mut coursework = Coursework::new(Arc::clone(&self.0), link);
+        coursework.log_in(STUDENT);
+        Attachment {
+            observer: Box::new(AnyLogin(coursework)),
+            reads_lines: true,
+            account: Some(STUDENT),
+        }
+    }
+
+    fn persistent(self: Arc<Self>) -> Option<Arc<dyn Persistent>> {
+        Some(self.0.clone())
+    }
+}
+
+struct AnyLogin(Coursework);
+
+impl Observer for AnyLogin {
+    fn answer(&mut self, verb: Verb, words: &str) -> Option<Answer> {
+        match verb {
+            Verb::Login => {
+                let name = split_word(words).0.parse::<Name>();
+                Some(Answer::LogIn(
+                    STUDENT,
+                    name.map_or_else(|_| STUDENT_NAME.into(), Into::into),
+                ))
+            }
+            Verb::Password if !words.is_empty() => Some(Answer::Replies(vec![
+                Reply::new("OK").key("name", STUDENT_NAME),
+            ])),
+            _ => self.0.answer(verb, words),
+        }
+    }
+
+    /// Everything that the program sends is meant for the one task, so any `ERR` is worth reporting.
+    fn event(&mut self, event: Event<'_>) {
+        self.0.handle(event, Blame::EveryWantedTask);
+    }
+
+    fn plan(&mut self, words: &str) -> Option<Result<Plan, Refusal>> {
+        self.0.plan(words)
+    }
+
+    fn start_round(&mut self, start: &RoundStart<'_>) -> Option<Supervision> {
+        self.0.start_round(start)
+    }
+
+    fn moved(&mut self, round: &dyn Round, end: Option<End>, now: Instant) -> News {
+        self.0.moved(round, end, now)
+    }
+
+    fn annotate(&mut self, reply: Reply, is_saved: bool) -> Reply {
+        self.0.annotate(reply, is_saved)
+    }
+
+    fn logged_in(&mut self, account: AccountId, reply: Reply) -> Reply {
+        self.0.logged_in(account, reply)
+    }
+}

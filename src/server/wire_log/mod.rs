@@ -1,0 +1,180 @@
+//! A readable copy of each line that came or went, escaped and with anything like a password hidden.
+//!
+//! It goes to the server's log under `--log-wire`, and to an observer that asks for it.
+
+mod printer;
+mod redactor;
+
+use std::sync::Arc;
+
+pub use self::printer::Printer;
+use self::redactor::{PasswordRedactor, escape_into};
+use crate::protocol::buffer_pool::BufferPool;
+use crate::protocol::codec::MAX_LINE;
+use crate::protocol::reply::Reply;
+
+/// This is enough to show a line end and the start of any padding.
+const LONGEST_ENDING: usize = 8;
+
+thread_local! {
+    static INPUT_POOL: BufferPool = const { BufferPool::new() };
+    static LINES_POOL: BufferPool = const { BufferPool::new() };
+}
+
+#[derive(Default)]
+pub struct WireLog {
+    /// The raw input, of which the codec has taken the first `decoded` bytes, and this log the first `copied`.
+    input: Vec<u8>,
+    decoded: usize,
+    copied: usize,
+    /// The line being received, and what has come of its line end.
+    text: Vec<u8>,
+    ending: Vec<u8>,
+    redactor: PasswordRedactor,
+    was_last_line_hidden: bool,
+    /// The finished lines that the observer has yet to take.
+    lines: Vec<u8>,
+    is_observed: bool,
+    printer: Option<Printer>,
+}
+
+impl WireLog {
+    /// Returns `None` if nobody would read it.
+    pub fn new(printer: Option<Printer>, is_observed: bool) -> Option<Box<Self>> {
+        (printer.is_some() || is_observed).then(|| {
+            Box::new(Self {
+                printer,
+                is_observed,
+                ..Self::default()
+            })
+        })
+    }
+
+    pub fn logged_in(&mut self, name: Arc<str>) {
+        self.show_finished_line();
+        if let Some(printer) = &mut self.printer {
+            printer.name = name;
+        }
+        self.redactor.note_success();
+    }
+
+    /// Keeps the bytes until the codec reaches them, so that each line is shown just before its reply.
+    pub fn received(&mut self, bytes: &[u8]) {
+        self.input.drain(..self.decoded);
+        self.copied -= std::mem::take(&mut self.decoded);
+        INPUT_POOL.with(|pool| pool.lend_to(&mut self.input));
+        self.input.extend_from_slice(bytes);
+    }
+
+    /// Follows the codec, which has taken `count` more bytes. The codec stops at a CR, but this also takes the LF.
+    pub fn advance(&mut self, count: usize) {
+        let is_ending = |byte: &u8| matches!(byte, b'\r' | b'\n' | 0);
+        let mut input = std::mem::take(&mut self.input);
+        self.decoded += count;
+        let start = self.copied;
+        self.copied = self.decoded
+            + input[self.decoded..]
+                .iter()
+                .take_while(|byte| is_ending(byte))
+                .count();
+        for piece in input[start..self.copied].chunk_by(|a, b| is_ending(a) == is_ending(b)) {
+            let (buffer, room) = if is_ending(&piece[0]) {
+                (&mut self.ending, LONGEST_ENDING)
+            } else {
+                self.show_finished_line();
+                (&mut self.text, MAX_LINE)
+            };
+            buffer.extend_from_slice(&piece[..piece.len().min(room - buffer.len())]);
+        }
+        if self.decoded == input.len() {
+            (self.decoded, self.copied) = (0, 0);
+            INPUT_POOL.with(|pool| pool.give_back(&mut input));
+        }
+        self.input = input;
+    }
+
+    pub fn sent(&mut self, reply: &Reply) {
+        self.show_finished_line();
+        let start = self.begin_line(b"< ");
+        reply.write_to(&mut self.lines);
+        // Only a reply's line end needs escaping.
+        self.lines.truncate(self.lines.len() - 2);
+        self.lines.extend_from_slice(br"\r\n");
+        self.end_line(start);
+    }
+
+    /// Whether the line being answered may hold a password, so that its reply must not be logged whole either.
+    pub fn hides_last_line(&mut self) -> bool {
+        self.show_finished_line();
+        if self.text.is_empty() {
+            return self.was_last_line_hidden;
+        }
+        // The end of input has run a line that has no line end.
+        self.redactor.clone().hide(&self.text, b"").is_some()
+    }
+
+    pub fn show_unfinished_line(&mut self) {
+        self.show_finished_line();
+        if !self.text.is_empty() {
+            let start = self.begin_received(self.redactor.clone().hide(&self.text, b""));
+            self.lines.extend_from_slice(b" [no line end yet]");
+            self.end_line(start);
+        }
+        if let Some(printer) = &mut self.printer {
+            printer.report_skipped();
+        }
+    }
+
+    pub fn show_finished_line(&mut self) {
+        if self.ending.is_empty() {
+            return;
+        }
+        let stand_in = self.redactor.hide(&self.text, &self.ending);
+        if !self.text.is_empty() {
+            self.was_last_line_hidden = stand_in.is_some();
+        }
+        let start = self.begin_received(stand_in);
+        escape_into(&mut self.lines, &self.ending);
+        self.end_line(start);
+        self.text.clear();
+        self.ending.clear();
+    }
+
+    /// Passes the lines shown since the last call to `read`, if there are any.
+    #[inline]
+    pub fn take_lines(&mut self, read: impl FnOnce(&str)) {
+        if !self.lines.is_empty() {
+            read(str::from_utf8(&self.lines).expect("escaped lines are ASCII"));
+        }
+        LINES_POOL.with(|pool| pool.give_back(&mut self.lines));
+    }
+
+    fn begin_received(&mut self, stand_in: Option<String>) -> usize {
+        let start = self.begin_line(b"> ");
+        match stand_in {
+            Some(stand_in) => self.lines.extend_from_slice(stand_in.as_bytes()),
+            None => escape_into(&mut self.lines, &self.text),
+        }
+        start
+    }
+
+    /// Returns where the line starts in `lines`.
+    fn begin_line(&mut self, arrow: &[u8; 2]) -> usize {
+        if self.lines.capacity() == 0 {
+            self.lines = LINES_POOL.with(BufferPool::take);
+        }
+        self.lines.extend_from_slice(arrow);
+        self.lines.len() - arrow.len()
+    }
+
+    fn end_line(&mut self, start: usize) {
+        if let Some(printer) = &mut self.printer {
+            printer.print(&String::from_utf8_lossy(&self.lines[start..]));
+        }
+        if self.is_observed {
+            self.lines.push(b'\n');
+        } else {
+            self.lines.clear();
+        }
+    }
+}
