@@ -17,7 +17,7 @@ use crate::store::{self, Opening, Store, Transaction};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The class list: CSV, tab-separated, xlsx, or one login a line
+    /// The class list: CSV, tab-separated, .xlsx, .xls, .ods, or one login a line
     file: PathBuf,
     /// Print what was understood and what would change, and write nothing
     #[arg(long)]

@@ -17,11 +17,7 @@ const WESTERN_PUNCTUATION: &str = "\u{a0}\u{ad}‘’‚“”„«»–—…�
 const EXAMPLES: usize = 3;
 /// Text has a stray control byte at most; compressed data has about one in ten.
 const BYTES_PER_CONTROL: usize = 20;
-const OTHER_FORMATS: [(&[u8], &str); 7] = [
-    (
-        b"\xD0\xCF\x11\xE0",
-        "an Excel 97-2003 workbook, or one with a password",
-    ),
+const OTHER_FORMATS: [(&[u8], &str); 6] = [
     (b"%PDF-", "a PDF"),
     (b"{\\rtf", "rich text (RTF)"),
     (b"\x1F\x8B", "compressed with gzip"),

@@ -21,6 +21,8 @@ pub enum RosterError {
     NoStudents,
     #[error("the file is {0}: save the class list as CSV or .xlsx")]
     Unsupported(&'static str),
+    #[error("the workbook has a password: save a copy without one")]
+    Password,
     #[error("the file is damaged {0} text: save it again as CSV UTF-8")]
     DamagedText(&'static str),
     #[error("{error}\nThe file's encoding may be the cause: it is {reading}")]

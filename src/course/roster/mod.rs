@@ -1,6 +1,6 @@
 //! Reads a class list as teachers really save it.
 //!
-//! Bytes become a [`table::Table`] (by `delimited` or `xlsx`), `layout` finds its header and login column,
+//! Bytes become a [`table::Table`] (by `delimited` or `workbook`), `layout` finds its header and login column,
 //! `columns` the other columns, and `students` turns each row into a student, a reported skip or an error.
 //! [`plan`] then compares the students with the accounts that exist.
 
@@ -23,7 +23,7 @@ mod summary;
 mod table;
 #[cfg(test)]
 mod tests;
-mod xlsx;
+mod workbook;
 
 pub use details::Details;
 use error::quoted;
@@ -109,13 +109,13 @@ fn with_sheets<T>(
     if bytes.len() > MAX_BYTES {
         return Err(RosterError::TooLarge);
     }
-    if bytes.starts_with(xlsx::SIGNATURE) {
+    if let Some(sheets) = workbook::read(bytes) {
         let sheet = |(name, table): (String, _)| Sheet {
-            form: format!("Excel workbook, sheet {}", quoted(&name)),
+            form: format!("workbook, sheet {}", quoted(&name)),
             name,
             table,
         };
-        return read(xlsx::sheets(bytes)?.into_iter().map(sheet).collect());
+        return read(sheets?.into_iter().map(sheet).collect());
     }
     let encoding::Decoded {
         text,

@@ -103,7 +103,11 @@ impl Table {
 
     /// Gives each area's first cell to the rest of it, in the rows that hold something else too: a title that
     /// spans the sheet stays one cell. `None` if the copies would take more than `allowance` bytes.
-    pub fn fill_merged(&mut self, areas: &[Area], allowance: &mut usize) -> Option<()> {
+    pub fn fill_merged(
+        &mut self,
+        areas: impl Iterator<Item = Area>,
+        allowance: &mut usize,
+    ) -> Option<()> {
         let mut copies = BTreeMap::<usize, BTreeMap<u16, Cell>>::new();
         for Area { rows, columns } in areas {
             let Ok(top) = self

@@ -1,3 +1,4 @@
+mod oversized;
 mod partners;
 mod refusals;
 mod shapes;

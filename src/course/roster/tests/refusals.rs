@@ -81,7 +81,7 @@ fn doubt_is_reported_not_guessed() {
 fn other_kinds_of_file_are_named() {
     assert_refused("", "no students");
     assert_refused("username,name\n", "no students");
-    assert_refused(b"\xD0\xCF\x11\xE0\xA1\xB1", "Excel 97-2003");
+    assert_refused(b"\xD0\xCF\x11\xE0\xA1\xB1", "workbook is damaged");
     assert_refused("<HTML><table>", "a web page");
     assert_refused(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text");
     assert_refused(b"\xFF\xFEk\0i", "damaged UTF-16LE");
