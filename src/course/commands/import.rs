@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
+use encoding_rs::Encoding;
 
 use super::password_file::{PasswordFile, Row, unchanged};
 use crate::cli::credentials::{self, Credential};
@@ -28,6 +29,9 @@ pub struct Args {
     /// The column that holds the logins, by its header or its number
     #[arg(long, value_name = "COLUMN")]
     login_column: Option<String>,
+    /// The encoding of a text file, such as windows-1250, gbk or utf-16le [default: guessed]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
     /// Give these students no partners, whatever the file's groups are
     #[arg(long)]
     no_groups: bool,
@@ -45,6 +49,12 @@ enum Registered {
     Keep,
     /// It may be somebody else's: delete it, and give the student a new one
     Replace,
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or(
+        "it is not a web encoding label, such as utf-8, utf-16le, windows-1252, macintosh or gbk",
+    )
 }
 
 pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
@@ -83,6 +93,7 @@ fn read(args: &Args) -> anyhow::Result<Roster> {
         Options {
             login_column: args.login_column.as_deref(),
             groups,
+            encoding: args.encoding,
         },
     )
     .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;

@@ -23,9 +23,16 @@ pub enum RosterError {
     Unsupported(&'static str),
     #[error("the workbook has a password: save a copy without one")]
     Password,
-    #[error("the file is damaged {0} text: save it again as CSV UTF-8")]
+    #[error(
+        "the file is not text, or is UTF-16 without a byte-order mark: save it as CSV UTF-8 or .xlsx, \
+         or import it with --encoding utf-16le or utf-16be"
+    )]
+    NotText,
+    #[error(
+        "the file is not valid {0} text: save it again as CSV UTF-8, or import it with another --encoding"
+    )]
     DamagedText(&'static str),
-    #[error("{error}\nThe file's encoding may be the cause: it is {reading}")]
+    #[error("{error}\nThe file was read as {reading}")]
     PerhapsEncoding {
         error: Box<RosterError>,
         reading: String,

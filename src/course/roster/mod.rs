@@ -8,7 +8,6 @@ mod cell;
 mod columns;
 mod delimited;
 mod details;
-mod encoding;
 mod error;
 mod group_lists;
 mod heading;
@@ -23,7 +22,10 @@ mod summary;
 mod table;
 #[cfg(test)]
 mod tests;
+mod text;
 mod workbook;
+
+use encoding_rs::{Encoding, UTF_8};
 
 pub use details::Details;
 use error::quoted;
@@ -64,6 +66,8 @@ pub struct Options<'a> {
     /// A heading, or a column's number from 1.
     pub login_column: Option<&'a str>,
     pub groups: Groups<'a>,
+    /// The encoding of a text file. It is guessed if this is `None`.
+    pub encoding: Option<&'static Encoding>,
 }
 
 /// A workbook's sheet, or the whole of a text file.
@@ -87,7 +91,7 @@ pub fn read(bytes: &[u8], login_column: Option<&str>) -> Result<Roster, RosterEr
 }
 
 pub fn read_with(bytes: &[u8], options: Options) -> Result<Roster, RosterError> {
-    with_sheets(bytes, options.login_column, |mut sheets| {
+    with_sheets(bytes, options, |mut sheets| {
         let Sheet {
             mut form, table, ..
         } = sheets.remove(likeliest(&sheets, options.login_column)?);
@@ -103,7 +107,7 @@ pub fn read_with(bytes: &[u8], options: Options) -> Result<Roster, RosterError> 
 
 fn with_sheets<T>(
     bytes: &[u8],
-    login_column: Option<&str>,
+    options: Options,
     read: impl FnOnce(Vec<Sheet>) -> Result<T, RosterError>,
 ) -> Result<T, RosterError> {
     if bytes.len() > MAX_BYTES {
@@ -117,27 +121,23 @@ fn with_sheets<T>(
         };
         return read(sheets?.into_iter().map(sheet).collect());
     }
-    let encoding::Decoded {
-        text,
-        reading,
-        is_doubtful,
-    } = encoding::decode(bytes)?;
-    let table = delimited::split(&text, login_column)?;
+    let (text, encoding) = text::decode(bytes, options.encoding)?;
+    let mut reading = encoding.name().to_owned();
+    // UTF-16 is known by its byte-order mark, and its output encoding is UTF-8 too.
+    let is_guess = options.encoding.is_none() && encoding.output_encoding() != UTF_8;
+    if is_guess {
+        reading +=
+            " (a guess: if names are garbled, save it as CSV UTF-8 or import it with --encoding)";
+    }
+    let table = delimited::split(&text, options.login_column)?;
     let form = format!("text, {reading}, {}", delimited::describe(&table));
-    read(vec![Sheet {
-        name: String::new(),
-        form,
-        table,
-    }])
-    .map_err(|error| {
-        if is_doubtful {
-            RosterError::PerhapsEncoding {
-                error: error.into(),
-                reading,
-            }
-        } else {
-            error
-        }
+    let name = String::new();
+    read(vec![Sheet { name, form, table }]).map_err(|error| match is_guess {
+        true => RosterError::PerhapsEncoding {
+            error: error.into(),
+            reading,
+        },
+        false => error,
     })
 }
 

@@ -18,7 +18,7 @@ const PEOPLE: [&str; 8] = [
 
 /// The groups, in the file's order. Each login is in one, so somebody without a partner is a group of one.
 pub fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
-    with_sheets(bytes, None, |sheets| {
+    with_sheets(bytes, Options::default(), |sheets| {
         let mut readings: Vec<_> = sheets
             .iter()
             .map(|sheet| (sheet, groups(&sheet.table)))

@@ -249,3 +249,12 @@ fn an_address_with_an_apostrophe_can_log_in() {
     client.search("NEW");
     assert_eq!(client.list("TOP")[0].get("name"), Some(name));
 }
+
+#[test]
+fn the_teacher_can_name_the_encoding() {
+    let folder = Folder::new();
+    folder.write("class.csv", b"login,name\nada,Ada R\x8e\n");
+    let import = "roster import class.csv --dry-run --encoding macintosh";
+    assert!(folder.run(import).contains("ada,Ada Ré,"));
+    assert!(folder.remarks(import).contains("file: text, macintosh, "));
+}

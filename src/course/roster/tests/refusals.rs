@@ -84,7 +84,7 @@ fn other_kinds_of_file_are_named() {
     assert_refused(b"\xD0\xCF\x11\xE0\xA1\xB1", "workbook is damaged");
     assert_refused("<HTML><table>", "a web page");
     assert_refused(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text");
-    assert_refused(b"\xFF\xFEk\0i", "damaged UTF-16LE");
+    assert_refused(b"\xFF\xFEk\0i", "not valid UTF-16LE text");
 }
 
 #[test]

@@ -28,16 +28,22 @@ fn every_encoding_reads_the_same() {
     let marked = format!("\u{feff}{CLEAN}");
     for file in [
         marked.clone().into_bytes(),
-        utf16(CLEAN, u16::to_le_bytes),
-        utf16(CLEAN, u16::to_be_bytes),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
     ] {
         assert_eq!(people(file), people(CLEAN));
     }
-    let mixed = people(b"login,name\na,Zo\xC3\xAB\nb,Zo\xEB\n");
-    assert_eq!(mixed[0].1, mixed[1].1);
+    let unmarked = utf16(CLEAN, u16::to_le_bytes);
+    assert_refused(&unmarked, "--encoding utf-16le");
+    let options = Options {
+        encoding: Some(encoding_rs::UTF_16LE),
+        ..Options::default()
+    };
+    assert_eq!(
+        read_with(&unmarked, options).unwrap().students,
+        roster(CLEAN).students
+    );
 }
 
 #[test]
@@ -415,11 +421,11 @@ fn a_guessed_encoding_is_owned_up_to() {
     )
     .understood;
     assert!(
-        understood.contains("read as GBK (if \"张伟\" or"),
+        understood.contains("file: text, GBK (a guess: "),
         "{understood}"
     );
     assert_refused(
         encoding_rs::GBK.encode("甲,乙\n张伟,刘芳").0,
-        "encoding may be the cause",
+        "The file was read as ",
     );
 }

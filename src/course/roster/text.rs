@@ -1,0 +1,45 @@
+//! Turns a file's bytes into text, or says what kind of file it is instead.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+use super::RosterError;
+
+/// How the files start that are mistaken for class lists, in any letter case.
+const OTHER_FORMATS: [(&[&str], &str); 3] = [
+    (&["%PDF-"], "a PDF"),
+    (&["{\\rtf"], "rich text (RTF)"),
+    (
+        &["<!doctype", "<html", "<table", "<?xml", "<meta"],
+        "a web page or XML, whatever its name says",
+    ),
+];
+
+/// Returns the text and the encoding that was used. A byte-order mark overrules `chosen`.
+pub fn decode<'a>(
+    bytes: &'a [u8],
+    chosen: Option<&'static Encoding>,
+) -> Result<(Cow<'a, str>, &'static Encoding), RosterError> {
+    let (text, encoding, is_damaged) = chosen.unwrap_or_else(|| guess(bytes)).decode(bytes);
+    let starts_with = |start: &&str| {
+        let found = text.trim_start().get(..start.len());
+        found.is_some_and(|found| found.eq_ignore_ascii_case(start))
+    };
+    match OTHER_FORMATS
+        .iter()
+        .find(|(starts, _)| starts.iter().any(starts_with))
+    {
+        Some((_, format)) => Err(RosterError::Unsupported(format)),
+        None if text.trim_end_matches('\0').contains('\0') => Err(RosterError::NotText),
+        None if is_damaged => Err(RosterError::DamagedText(encoding.name())),
+        None => Ok((text, encoding)),
+    }
+}
+
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Allow)
+}
