@@ -119,6 +119,15 @@ pub fn login(text: &str) -> Result<Name, String> {
     login.parse::<Name>().map_err(|error| error.to_string())
 }
 
+pub fn is_login(text: &str) -> bool {
+    login(text).is_ok()
+}
+
+/// Whether a row that starts with `text` is a comment, or the fence around a block of Markdown.
+pub fn is_remark(text: &str) -> bool {
+    text.starts_with("# ") || text.starts_with("```")
+}
+
 /// Like `1.23457E+11`, which is how Excel saves a long number in CSV.
 pub fn is_scientific(text: &str) -> bool {
     text.split_once("E+")

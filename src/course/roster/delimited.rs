@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::table::Table;
-use super::{RosterError, layout};
+use super::{RosterError, header};
 
 /// In order of preference: a name may hold a comma, but hardly a tab.
 const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
@@ -46,9 +46,9 @@ fn guess(text: &str, login_column: Option<&str>) -> char {
     let fit = |&separator: &char| {
         let mut sample = Table::default();
         // A wrong separator may trip over quotes; the rows up to there still tell.
-        let _ = fill(&mut sample, text, separator, layout::HEADER_SEARCH_ROWS);
+        let _ = fill(&mut sample, text, separator, header::SEARCH_ROWS);
         (
-            layout::header_score(&sample, login_column),
+            header::best_score(&sample, login_column),
             sample.rows().filter(|row| row.width > 1).count(),
         )
     };

@@ -10,6 +10,7 @@ mod delimited;
 mod details;
 mod error;
 mod group_lists;
+mod header;
 mod heading;
 mod layout;
 mod login_column;
@@ -170,7 +171,7 @@ fn likeliest(sheets: &[Sheet], login_column: Option<&str>) -> Result<usize, Rost
         }) => 3,
         Err(RosterError::SeveralLoginColumns { .. } | RosterError::StudentAboveHeader { .. }) => 3,
         Ok(_) => 2,
-        Err(_) if layout::header_score(table, login_column) > 0 => 1,
+        Err(_) if header::best_score(table, login_column) > 0 => 1,
         Err(_) => 0,
     };
     let scores: Vec<u8> = sheets.iter().map(likeness).collect();

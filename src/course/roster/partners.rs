@@ -3,18 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::error::{listed, quoted};
-use super::heading::{self, Field};
-use super::layout::{self, HEADER_SEARCH_ROWS};
+use super::header::{self, FileKind};
 use super::table::{Row, Table};
 use super::{Options, RosterError, cell, class_list, with_sheets};
 use crate::protocol::name::Name;
-
-/// A heading with one of these stands over a member of the row's group.
-const ROLES: [&str; 5] = ["partner", "member", "teammate", "driver", "navigator"];
-/// So does one of these if it is numbered, as in "Student 2" and "Login B".
-const PEOPLE: [&str; 8] = [
-    "student", "person", "player", "login", "username", "user", "netid", "email",
-];
 
 /// The groups, in the file's order. Each login is in one, so somebody without a partner is a group of one.
 pub fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
@@ -40,15 +32,14 @@ pub fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
 
 fn groups(table: &Table) -> Result<Vec<Vec<Name>>, RosterError> {
     let rows: Vec<Row> = table.rows().collect();
-    let headers = rows
-        .iter()
-        .take(HEADER_SEARCH_ROWS)
-        .map(|&row| member_columns(row));
-    if let Some((index, columns)) = headers.enumerate().find(|(_, columns)| columns.len() > 1) {
-        return by_row(&rows[index + 1..], |column| columns.contains(&column));
+    let header = header::find(&rows, FileKind::PairSheet);
+    if let Some(header) = header.as_ref().filter(|header| !header.members.is_empty()) {
+        return by_row(&rows[header.index + 1..], |column| {
+            header.members.contains(&column)
+        });
     }
     // One known word in a row may be somebody's login, such as "sid".
-    if layout::header_score(table, None) <= 1 && rows.iter().any(|row| row.filled() > 1) {
+    if header.is_none_or(|header| header.score == 1) && rows.iter().any(|row| row.filled() > 1) {
         let titles = rows
             .iter()
             .take_while(|row| row.filled() == 1 && cell::login(row.first().1).is_err());
@@ -64,38 +55,6 @@ fn groups(table: &Table) -> Result<Vec<Vec<Name>>, RosterError> {
         }),
         Err(error) => Err(error),
     }
-}
-
-/// Those of "Partner 1, Partner 2", "Student A, Student B" or "Username, Partner".
-fn member_columns(row: Row) -> Vec<usize> {
-    let is_member = |text: &str| {
-        let key = heading::key(text).replace('#', "");
-        let mut known = ROLES.iter().chain(&PEOPLE).collect::<Vec<_>>();
-        known.sort_by_key(|word| std::cmp::Reverse(word.len()));
-        let number = known
-            .iter()
-            .fold(key.clone(), |rest, word| rest.replacen(**word, "", 1));
-        let is_numbered = matches!(number.as_bytes(), [b'1'..=b'9' | b'a'..=b'f']) && number != key;
-        is_numbered
-            || matches!(number.as_str(), "" | "s") && ROLES.iter().any(|role| key.contains(role))
-    };
-    let mut columns: Vec<usize> = heading::cells(row)
-        .filter(|(_, text)| is_member(text))
-        .map(|cell| cell.0)
-        .collect();
-    if columns.len() == 1 {
-        let of = |wanted| {
-            heading::fields(row)
-                .find(|&(_, field)| field == wanted)
-                .map(|(column, _)| column)
-        };
-        columns.extend(
-            [Field::Login, Field::User, Field::Email, Field::Name]
-                .into_iter()
-                .find_map(of),
-        );
-    }
-    columns
 }
 
 fn by_label(students: Vec<super::Student>) -> Result<Vec<Vec<Name>>, RosterError> {
