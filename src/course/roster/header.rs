@@ -53,7 +53,36 @@ pub fn find(rows: &[Row], kind: FileKind) -> Option<Header> {
                 .any(|other| other.get(column) == row.get(column))
         })
     };
-    (header.score > 1 || !(among_logins() || recurs())).then_some(header)
+    let is_data = match header.members.len() {
+        0 => header.score == 1 && (among_logins() || recurs()),
+        members => is_group(row, members, above, below),
+    };
+    (!is_data).then_some(header)
+}
+
+/// Whether a row such as `student1,student2`, with this many headings for members, is a group of students with
+/// those logins. The rows around it decide.
+fn is_group(row: Row, members: usize, above: &[Row], below: &[Row]) -> bool {
+    let all_logins = |row: Row| {
+        row.texts()
+            .all(|text| is_login(text) || cell::is_placeholder(text))
+    };
+    let only_members = members == row.filled();
+    // "Pairs" is a title, and so is "Course,CS101" above a header with other columns.
+    let is_title = |other: Row| {
+        cell::is_capitalised_word(other.first().1) && (other.filled() == 1 || !only_members)
+    };
+    let follows_a_group = above
+        .iter()
+        .any(|&other| other.texts().any(is_login) && all_logins(other) && !is_title(other));
+    let others = || below.iter().flat_map(|other| other.texts());
+    let stem = |text| str::trim_end_matches(text, |c: char| c.is_ascii_digit());
+    // A student is in only one group, so a login that comes again below was a heading here.
+    let starts_a_series = || {
+        others().any(|other| stem(other) == stem(row.first().1))
+            && !others().any(|other| row.texts().any(|text| text == other))
+    };
+    all_logins(row) && (follows_a_group || only_members && starts_a_series())
 }
 
 /// How much the best row looks like the header of a class list, or 0 if no row does.

@@ -69,3 +69,68 @@ fn the_pairs_are_found_among_a_workbooks_sheets() {
         Err(RosterError::SeveralSheets(_))
     ));
 }
+
+#[test]
+fn logins_that_look_like_headings_lose_nobody() {
+    for file in [
+        "ann,bob\nstudent1,student2\nkim,sid",
+        "Ann,Bob\nStudent1,Student2",
+        "ann\nuser1,user2,kim",
+        "ann,bob\ndriver,navigator",
+        "ann,bob\nstudent1,mel",
+        "student1,student2\nstudent3,student4",
+        "student1,student2\nann,bob\nstudent10,student11",
+    ] {
+        assert_eq!(groups(file), file.replace(',', "+").replace('\n', " "));
+    }
+    for header in [
+        "student1,student2",
+        "Pairs\nDriver,Navigator",
+        "Course,CS101\nPartner1,Partner2,Room",
+    ] {
+        assert_eq!(groups(format!("{header}\nann,bob")), "ann+bob");
+    }
+    assert_eq!(
+        groups("student1,student2\nstudent1,student7"),
+        "student1+student7"
+    );
+    let sorted = read_partners(b"ann,bob\nPartner 1,Partner 2\nzoe,kim").unwrap_err();
+    assert!(
+        matches!(sorted, RosterError::StudentAboveHeader { row: 1, .. }),
+        "{sorted}"
+    );
+}
+
+#[test]
+fn a_possible_login_that_is_passed_over_is_handed_back() {
+    let skipped = |file: &[u8]| {
+        let show = |Skipped { login, place }| format!("{login} in {place}");
+        let skipped = read_pairing(file).unwrap().skipped;
+        skipped.into_iter().map(show).collect::<Vec<_>>().join(", ")
+    };
+    for (file, expected) in [
+        ("ann,bob\nkim,sid", ""),
+        (
+            "student1,student2\nann,bob",
+            "student1 in row 1, student2 in row 1",
+        ),
+        ("kim & sid\nann,bob", "kim in row 1, sid in row 1"),
+        ("ann,bob\nkim,nan", "nan in row 2"),
+        (
+            "driver,navigator\nann,bob,kim",
+            "driver in row 1, navigator in row 1, kim in row 2",
+        ),
+        (
+            "Kim,1\n\nlogin,group\nann,1",
+            "Kim in row 1, 1 in row 1, login in row 3, group in row 3",
+        ),
+    ] {
+        assert_eq!(skipped(file.as_bytes()), expected, "{file}");
+    }
+    let (pairs, faulty) = (
+        workbooks::rows("ann,bob"),
+        workbooks::rows("kim,ann\nkim,bob"),
+    );
+    let file = workbooks::workbook("", &[(r#"name="A""#, &faulty), (r#"name="B""#, &pairs)]);
+    assert_eq!(skipped(&file), r#"kim in row 1 of sheet "A""#);
+}
