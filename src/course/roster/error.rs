@@ -107,6 +107,8 @@ pub enum RosterError {
     NoPartners,
     #[error("row {row}: {problem}. If that is not the mistake, {PAIR_SHEET_FORMS}")]
     BadPartners { row: usize, problem: String },
+    #[error("{}", .0.join("; "))]
+    BadPartnerRows(Vec<String>),
 }
 
 /// Text from the file, cut short and safe to print on a terminal.

@@ -73,7 +73,8 @@ fn groups(table: &Table) -> Result<Reading, RosterError> {
             Ok((by_label(roster.students)?, first_row))
         }
         Err(RosterError::NoLoginColumn { .. }) => Err(RosterError::NoPartners),
-        // The usual message suggests flags, which a lab file cannot pass.
+        // The usual messages suggest flags, which a lab file cannot pass.
+        Err(RosterError::BadRows { problems, .. }) => Err(RosterError::BadPartnerRows(problems)),
         Err(RosterError::SeveralGroups { row, first, second }) => Err(RosterError::BadPartners {
             row,
             problem: format!("a student is in both {first} and {second}; leave one"),

@@ -96,7 +96,7 @@ fn xls_gaps_and_shared_strings_are_added_up() {
     assert_eq!(logins(xls(3, &xls_cell(0, 0)), None), ["kmm"]);
     assert_refused(
         xls(3, &[xls_cell(0, 0), xls_cell(65_535, 255)].concat()),
-        TOO_MUCH,
+        "2 million cells",
     );
     assert_refused(xls(60_000, &xls_cell(0, 0).repeat(5000)), TOO_MUCH);
 }

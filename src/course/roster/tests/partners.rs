@@ -45,13 +45,20 @@ fn a_sheet_that_leaves_doubt_is_refused() {
             "row 2: a student is in both \"1\" and \"2\"",
         ),
         ("login,name\nann,Ann", "names no partners"),
+        (
+            "login,group\nAnn A,1",
+            "row 2: \"Ann A\" is not a usable login",
+        ),
         ("ann\nbob", "names no partners"),
         ("Name,Group\nAnn A,1", "names no partners"),
         ("Partner 1,Partner 2", "no students"),
         ("", "no students"),
     ] {
         let message = read_partners(file.as_bytes()).expect_err(file).to_string();
-        assert!(message.contains(cause), "{file}: {message}");
+        assert!(
+            message.contains(cause) && !message.contains("--"),
+            "{file}: {message}"
+        );
     }
 }
 

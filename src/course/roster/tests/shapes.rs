@@ -61,6 +61,7 @@ fn untidy_files_read_the_same() {
         CLEAN.replace(',', " | "),
         CLEAN.replace(',', "\u{a0},\u{200b} "),
         CLEAN.replace('\n', "\r"),
+        CLEAN.replace("Kim Park", "Kim\0Park"),
         CLEAN.replace('\n', ",\r\n,,,\r\n \r\n"),
         CLEAN
             .replace('ë', "e\u{308}")

@@ -21,7 +21,6 @@ use super::{MAX_BYTES, RosterError};
 const MAX_SHEETS: usize = 64;
 const TOO_MANY_SHEETS: RosterError = RosterError::TooMuch("more than 64 sheets");
 const MAX_MEMORY: usize = 256 << 20;
-const NEEDS_TOO_MUCH: &str = "it would take more than 256 MB of memory to open";
 
 /// The visible sheets that are not empty, with their names.
 type Sheets = Vec<(String, Table)>;
@@ -51,7 +50,7 @@ impl Budget {
     fn memory() -> Self {
         Self {
             left: MAX_MEMORY,
-            excess: NEEDS_TOO_MUCH,
+            excess: "it would take more than 256 MB of memory to open",
         }
     }
 

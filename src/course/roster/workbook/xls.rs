@@ -8,8 +8,8 @@ use calamine::{Reader, Xls, XlsError, XlsOptions};
 use encoding_rs::{UTF_16LE, WINDOWS_1252};
 
 use super::{
-    Budget, MAX_BYTES, MAX_SHEETS, NEEDS_TOO_MUCH, Position, RosterError, Sheets, TOO_MANY_SHEETS,
-    damaged, each_sheet, filled_cells, show, table,
+    Budget, MAX_BYTES, MAX_SHEETS, Position, RosterError, Sheets, TOO_MANY_SHEETS, damaged,
+    each_sheet, filled_cells, show, table,
 };
 
 const FORMULA: u16 = 0x0006;
@@ -41,7 +41,9 @@ pub fn read(bytes: &[u8]) -> Result<Sheets, RosterError> {
     options.max_cells = MAX_CELLS;
     let mut workbook =
         Xls::new_with_options(Cursor::new(bytes), options).map_err(|error| match error {
-            XlsError::CellLimitExceeded { .. } => RosterError::TooMuch(NEEDS_TOO_MUCH),
+            XlsError::CellLimitExceeded { .. } => {
+                RosterError::TooMuch("its sheets span more than 2 million cells")
+            }
             error => damaged(error),
         })?;
     let indexes: HashMap<_, _> = workbook.sheet_names().into_iter().zip(1..).collect();
