@@ -24,9 +24,16 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// Also withdraw the students who are not in the file; a later import brings them back
+    ///
+    /// The import names everybody that it withdraws, and warns if that empties a section or takes
+    /// more than a fifth of the class.
     #[arg(long)]
     sync: bool,
     /// The column that holds the logins, by its header or its number
+    ///
+    /// Without this, it is the column called Username, Login, SIS Login ID, NetID or the like, or
+    /// else Email. A heading is also known among other words, as in "Preferred/First Name", unless
+    /// those name somebody else, as in "Parent email". A group's heading must be known as a whole.
     #[arg(long, value_name = "COLUMN")]
     login_column: Option<String>,
     /// The encoding of a text file, such as windows-1250, gbk or utf-16le [default: guessed]
@@ -36,6 +43,8 @@ pub struct Args {
     #[arg(long)]
     no_groups: bool,
     /// Take only the groups whose names start with this for partners
+    ///
+    /// Moodle lists all of a student's groups: for "Pair 1, Tuesday", pass "Pair".
     #[arg(long, value_name = "TEXT", conflicts_with = "no_groups")]
     group_prefix: Option<String>,
     /// What to do with a login that somebody has already registered [default: refuse the import]
@@ -113,7 +122,8 @@ fn import(
     let mut store = Store::open(data, Opening::Create)?;
     password_file.recover(&mut store)?;
     let (mut fresh, mut told) = (Vec::new(), Vec::new());
-    // Hashing is slow, so the data file is unlocked for it and may change. The plan that counts is the last.
+    // Hashing is slow, so it runs with the data file unlocked. The file may change meanwhile, so
+    // the plan is made again afterwards.
     loop {
         let transaction = store.write().map_err(unchanged)?;
         let plan = Plan::new(&roster.students, transaction.known_accounts()?, choices);
@@ -143,7 +153,8 @@ fn import(
     }
 }
 
-/// `fresh` has enough for the new accounts, whose rows are returned.
+/// Stores the plan, and returns the new accounts' rows. `fresh` must hold a credential for each of
+/// them.
 fn apply<'a>(
     transaction: &Transaction<'_>,
     plan: &'a Plan,
