@@ -8,19 +8,20 @@ use unicode_normalization::UnicodeNormalization;
 use super::heading;
 use crate::protocol::name::Name;
 
-/// Students who share one of these are not partners, and must not share each other's passes.
+/// These labels mean that a student has no group. Students who share one must not share their
+/// passes.
 const NO_GROUP: &str = "0, n/a, nan, no, none, null, tba, tbd, unknown, solo, alone, individual, default, unassigned, \
     not assigned, ungrouped, no group, no groups, no team, no pair, no partner, default group, default team, \
     not in a group, not in a team, unassigned students, keine, keine Gruppe, keine Gruppen, ohne Gruppe, \
     Standardgruppe, aucun, aucun groupe, pas de groupe, sans groupe, sin grupo, no hay grupos, sem grupo, \
     nenhum grupo, nessun gruppo, senza gruppo, geen groep, geen groepen";
-/// Stands for a formula whose result is not in the file.
+/// The text given to a formula whose result is not saved in the file.
 pub const UNCALCULATED: &str = "#UNCALCULATED";
 const SPREADSHEET_ERRORS: [&str; 7] = [
     "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
 ];
 
-/// Soft hyphens, zero-width spaces, byte-order marks and direction marks.
+/// Matches soft hyphens, zero-width spaces, byte-order marks and direction marks.
 fn is_invisible(c: char) -> bool {
     matches!(
         c,
@@ -33,11 +34,11 @@ fn is_blank(c: char) -> bool {
 }
 
 pub fn trim(text: &str) -> &str {
-    // An escape stays with the rest of its sequence, which would otherwise pass for text.
+    // An escape character is kept, or the rest of its terminal sequence would pass for text.
     text.trim_matches(|c| c != '\x1b' && (is_blank(c) || is_invisible(c)))
 }
 
-/// One line with single spaces and composed accents.
+/// Makes the text one line, with single spaces and composed accents.
 pub fn tidy(text: &str) -> String {
     let composed: String = text
         .chars()
@@ -52,7 +53,7 @@ pub fn tidy(text: &str) -> String {
         .join(" ")
 }
 
-/// East Asian keyboards type full-width forms of ASCII.
+/// Turns the full-width characters that East Asian keyboards type into ASCII.
 fn narrow(c: char) -> char {
     match c {
         '！'..='～' => char::from((u32::from(c) - u32::from('！')) as u8 + b'!'),
@@ -60,7 +61,8 @@ fn narrow(c: char) -> char {
     }
 }
 
-/// Without the `="007"` or `'007` that guards leading zeros, and with `12.0` back as `12`.
+/// Tidies an id. It unwraps `="007"` and `'007`, which protect leading zeros, and turns `12.0` into
+/// `12`.
 pub fn identifier(text: &str) -> String {
     let text = tidy(text);
     let guarded = text
@@ -96,7 +98,7 @@ pub fn group(text: &str) -> String {
     }
 }
 
-/// The two parts of `Ada Example <ada@example.edu>`, as mail programs copy it.
+/// Splits `Ada Example <ada@example.edu>`, as mail programs copy it, into the name and the address.
 pub fn mailbox(text: &str) -> Option<(&str, &str)> {
     let (name, address) = text.strip_suffix('>')?.rsplit_once('<')?;
     address
@@ -104,7 +106,7 @@ pub fn mailbox(text: &str) -> Option<(&str, &str)> {
         .then(|| (trim(name).trim_matches('"'), address))
 }
 
-/// Without the name or the `mailto:` that a mail program puts before it, or a word processor's apostrophe.
+/// Drops a name or `mailto:` from before an address, and straightens a curly apostrophe.
 pub fn address(text: &str) -> String {
     let address = mailbox(text).map_or(text, |(_, address)| address);
     identifier(address.strip_prefix("mailto:").unwrap_or(address)).replace('’', "'")
@@ -128,7 +130,7 @@ pub fn is_remark(text: &str) -> bool {
     text.starts_with("# ") || text.starts_with("```")
 }
 
-/// Like `1.23457E+11`, which is how Excel saves a long number in CSV.
+/// Whether the text is like `1.23457E+11`, which is how Excel saves a long number in CSV.
 pub fn is_scientific(text: &str) -> bool {
     text.split_once("E+")
         .or_else(|| text.split_once("e+"))

@@ -8,19 +8,19 @@ use super::{Details, cell, source};
 
 #[derive(Default)]
 pub struct Columns {
-    /// One column, or the first and the last name.
+    /// The column of full names, or the columns of first and last names.
     pub name: Vec<usize>,
     pub student_id: Option<usize>,
     pub email: Option<usize>,
     pub section: Option<usize>,
     pub group: Option<usize>,
-    /// In our own gradebook and list of players.
+    /// The `on_roster` column of guessd's own gradebook and list of players.
     pub on_roster: Option<usize>,
     pub source: Vec<(&'static str, usize)>,
     pub system: Option<System>,
     /// Blackboard's grade columns.
     pub grades: Vec<usize>,
-    /// Whether logins and ids come after a `#`, which is how Brightspace guards leading zeros.
+    /// Whether logins and ids start with `#`, which is how Brightspace protects leading zeros.
     has_hash_marks: bool,
 }
 
@@ -30,21 +30,12 @@ impl Columns {
             return Self::default();
         };
         let fields = heading::header_fields(header);
-        let of = |wanted| {
-            fields
-                .iter()
-                .find(|&&(_, field)| field == wanted)
-                .map(|&(column, _)| column)
+        let all = |wanted| {
+            let found = fields.iter().filter(move |&&(_, field)| field == wanted);
+            found.map(|&(column, _)| column)
         };
-        let name_part = |wanted| {
-            let unclaimed = fields
-                .iter()
-                .filter(|&&(column, _)| Some(column) != layout.login);
-            unclaimed
-                .filter(|&&(_, field)| field == wanted)
-                .map(|&(column, _)| column)
-                .next()
-        };
+        let of = |wanted| all(wanted).next();
+        let name_part = |wanted| all(wanted).find(|&column| Some(column) != layout.login);
         let name = match [
             Field::FullName,
             Field::FirstName,
@@ -104,17 +95,10 @@ impl Columns {
         let student_id = of(Field::StudentId).or(of(Field::Id).filter(|_| !from_canvas));
         let email = of(Field::Email);
         // Beside a "Section", a "Class" or a "Cohort" is the student's year.
-        let sections = fields
-            .iter()
-            .filter(|&&(_, field)| field == Field::Section)
-            .map(|&(column, _)| column);
-        let section =
-            sections.min_by_key(|&column| !heading::key(header.get(column)).contains("sec"));
-        let mut groups = fields
-            .iter()
-            .filter(|&&(_, field)| field == Field::Group)
-            .map(|&(column, _)| column);
-        let group = groups.find(|&column| !holds_marks(layout, header.get(column), column));
+        let section = all(Field::Section)
+            .min_by_key(|&column| !heading::key(header.get(column)).contains("sec"));
+        let group =
+            all(Field::Group).find(|&column| !holds_marks(layout, header.get(column), column));
         let grades = header
             .cells()
             .filter(|(_, text)| GradeHeading::parse(text).is_some())
@@ -154,7 +138,8 @@ impl Columns {
             .chain(self.source.iter().map(|&(_, column)| column))
     }
 
-    /// Empty if the file has no such column.
+    /// The row's cell under one of the exporting system's headings, or an empty string if there is
+    /// no such column.
     pub fn exported<'a>(&self, row: Row<'a>, heading: &str) -> &'a str {
         self.source
             .iter()
@@ -162,7 +147,7 @@ impl Columns {
             .map_or("", |&(_, column)| row.get(column))
     }
 
-    /// The cell of a login or an id.
+    /// The text of a login or an id, without Brightspace's `#`.
     pub fn id<'a>(&self, row: Row<'a>, column: usize) -> &'a str {
         let text = row.get(column);
         text.strip_prefix('#')
@@ -196,7 +181,7 @@ impl Columns {
             .collect();
         let joined = match parts.as_slice() {
             [] => return None,
-            // Canvas exports the name that it sorts by.
+            // Canvas exports names as "Last, First".
             [name] if self.system == Some(System::Canvas) && name.matches(',').count() == 1 => {
                 name.rsplit(',').collect::<Vec<_>>().join(" ")
             }
@@ -209,8 +194,9 @@ impl Columns {
     }
 }
 
-/// A graded item may be called "Team". Labels may be `2.0` or `1.2`, so marks show only by a percent sign, or by
-/// their two decimals under a heading with a remark, which is where Moodle says, in any language, what they are.
+/// Whether a column called "Team", say, holds marks and not groups. A group may be called `1.2`, so
+/// marks must end in a percent sign, or have two decimals under a heading that ends in brackets, as
+/// Moodle's do in every language.
 fn holds_marks(layout: &Layout, heading: &str, column: usize) -> bool {
     let has_decimals = |text: &str| {
         text.split_once(['.', ',']).is_some_and(|(whole, part)| {

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::table::Table;
 use super::{RosterError, header};
 
-/// In order of preference: a name may hold a comma, but hardly a tab.
+/// A tie goes to the earlier of these, since a name may hold a comma but hardly a tab.
 const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 
 pub fn split(text: &str, login_column: Option<&str>) -> Result<Table, RosterError> {
@@ -30,7 +30,8 @@ pub fn describe(table: &Table) -> &'static str {
     }
 }
 
-/// Excel's `sep=;` line. Its line end is left in, so that it counts as an empty row.
+/// Reads Excel's `sep=;` line, and returns the separator and the rest of the text. The line end
+/// stays, so that rows keep their numbers.
 fn declared_separator(text: &str) -> Option<(char, &str)> {
     let (line, rest) = text.split_at(text.find(['\r', '\n'])?);
     let (keyword, value) = line.trim_matches('"').split_once('=')?;
@@ -41,11 +42,11 @@ fn declared_separator(text: &str) -> Option<(char, &str)> {
     Some((separator, rest))
 }
 
-/// The separator that uncovers the best header, or else splits the most rows.
+/// Picks the separator that gives the best header, or else the one that splits the most rows.
 fn guess(text: &str, login_column: Option<&str>) -> char {
     let fit = |&separator: &char| {
         let mut sample = Table::default();
-        // A wrong separator may trip over quotes; the rows up to there still tell.
+        // A wrong separator can cause a quoting error. The rows before it are enough to judge by.
         let _ = fill(&mut sample, text, separator, header::SEARCH_ROWS);
         (
             header::best_score(&sample, login_column),
@@ -87,7 +88,8 @@ fn fill(
     Ok(())
 }
 
-/// The first cell and the text from the separator or line end after it. `None` for a runaway quote.
+/// Splits off the first cell. The rest starts at the separator or line end after it. Returns `None`
+/// if a quote is not closed, or closes in the middle of a later row.
 fn first_cell(text: &str, separator: char) -> Option<(Cow<'_, str>, &str)> {
     let cell_end = |text: &str| text.find([separator, '\r', '\n']).unwrap_or(text.len());
     let padding = |c| c != separator && matches!(c, ' ' | '\t' | '\u{a0}' | '\u{feff}');

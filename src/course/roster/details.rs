@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// Stands between the sections of a student who is in several.
+/// Separates the sections of a student who is in several.
 pub const SECTION_SEPARATOR: &str = "; ";
 
 /// `None` means that the file has no such column; an empty cell is an empty string.
@@ -14,14 +14,17 @@ pub struct Details {
     /// All of the student's sections, as one text to show. See [`Self::sections`] and [`Self::is_in`].
     pub section: Option<String>,
     pub group: Option<String>,
-    /// What the system that exported the list needs back, under the headings in [`super::source`].
+    /// The cells that the exporting system needs back with the grades, by their headings in
+    /// [`super::source`].
     pub source: BTreeMap<String, String>,
-    /// Has left the class: keeps the account and its passes, but is in no gradebook or count.
+    /// Whether the student has left the class. They keep their account and passes, but are in no
+    /// gradebook or count.
     pub withdrawn: bool,
 }
 
 impl Details {
-    /// Takes every column that the newer file has and keeps the rest. Being in that file ends a withdrawal.
+    /// Takes the details for which the newer file has a column, and keeps the rest. A withdrawn
+    /// student who is in that file returns to the class.
     pub fn update(&mut self, newer: Details) {
         self.full_name = newer.full_name.or(self.full_name.take());
         self.student_id = newer.student_id.or(self.student_id.take());
@@ -51,26 +54,21 @@ impl Details {
             .filter(|one| !one.is_empty())
     }
 
-    /// In any letter case. Canvas writes several sections as "A, B, and C", which cannot be split unaided, since
-    /// a section's own name may hold a comma or an "and". So this also looks for `section` inside such a list.
+    /// Whether the student is in `section`, in any letter case. Canvas writes several sections as
+    /// "A, B, and C". That cannot be split, since a name may itself hold a comma or an "and", so
+    /// `section` is searched for in it.
     pub fn is_in(&self, section: &str) -> bool {
-        // A term asks this millions of times, and nearly always the name does not occur at all.
-        let (all, wanted) = (
-            self.section.as_deref().unwrap_or("").as_bytes(),
-            section.trim().as_bytes(),
-        );
+        // This is called millions of times a term, and the name is nearly always absent, so that
+        // case allocates nothing.
+        let (all, wanted) = (self.section.as_deref().unwrap_or(""), section.trim());
+        let mut parts = all.as_bytes().windows(wanted.len().max(1));
         if all.is_ascii()
             && wanted.is_ascii()
-            && !all
-                .windows(wanted.len().max(1))
-                .any(|part| part.eq_ignore_ascii_case(wanted))
+            && !parts.any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()))
         {
             return false;
         }
-        let (all, wanted) = (
-            self.section.as_deref().unwrap_or("").to_lowercase(),
-            section.trim().to_lowercase(),
-        );
+        let (all, wanted) = (all.to_lowercase(), wanted.to_lowercase());
         let stands_alone = |(start, _)| {
             let (before, after) = (
                 all[..start].trim_end(),
@@ -92,7 +90,8 @@ impl Details {
             .unwrap_or("")
     }
 
-    /// The same for partners, as the data file compares labels. `None` for a student without a group.
+    /// A key that partners share: the group's label in lower case, as the data file compares it. It
+    /// is `None` for a student without a group.
     pub fn group_key(&self) -> Option<String> {
         self.group
             .as_deref()

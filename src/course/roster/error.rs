@@ -2,9 +2,9 @@
 
 use super::{MAX_BYTES, MAX_STUDENTS};
 
-/// Enough to see the pattern of a fault without scrolling.
+/// A message lists this many items, which shows the pattern of a fault without scrolling.
 pub const MAX_LISTED: usize = 20;
-/// A little more than the longest login, so that one can be read in full.
+/// A quotation is cut here, a little past the longest login.
 const MAX_QUOTED_CHARS: usize = 70;
 const PAIR_SHEET_FORMS: &str = "name its columns \"login\" and \"group\", or write each group's logins in one row, one to a cell";
 
@@ -111,7 +111,7 @@ pub enum RosterError {
     BadPartnerRows(Vec<String>),
 }
 
-/// Text from the file, cut short and safe to print on a terminal.
+/// Quotes text from the file, cut short and escaped so that it is safe to print on a terminal.
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(MAX_QUOTED_CHARS) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
@@ -119,7 +119,8 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
-/// Short enough to read even when it concerns the whole class. Empty if there are no items.
+/// Joins the first [`MAX_LISTED`] items with commas, and counts the rest. No items give an empty
+/// string.
 pub fn listed(mut items: impl Iterator<Item = String>) -> String {
     let shown = items
         .by_ref()

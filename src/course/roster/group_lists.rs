@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::error::quoted;
 use super::{RosterError, Student, cell, heading};
 
-/// Stands between the groups of a student who has several rows. No cell has one, once it is tidied.
+/// Separates the groups of a student who has several rows. A tidied cell never contains it.
 pub const ROW_SEPARATOR: &str = "\n";
 const LIST_SEPARATORS: [char; 2] = [',', ';'];
 
@@ -14,12 +14,13 @@ const LIST_SEPARATORS: [char; 2] = [',', ';'];
 pub enum Groups<'a> {
     #[default]
     All,
-    /// Those whose labels start with this, in any letter case.
+    /// Only the groups whose labels start with this, in any letter case.
     StartingWith(&'a str),
     None,
 }
 
-/// `heading` is that of the column of groups, if there is one.
+/// Leaves each student in at most one group. `heading` is the heading of the column of groups, if
+/// there is one.
 pub fn settle(
     students: &mut [Student],
     heading: Option<&str>,
@@ -68,13 +69,15 @@ pub fn settle(
     Ok(())
 }
 
-/// Moodle's "Groups" lists them all, while a "Team" may be called "Park, Lee".
+/// A plural heading, like Moodle's "Groups", means that commas separate groups. Under "Team",
+/// "Park, Lee" is one name.
 fn is_plural(heading: &str) -> bool {
     let key = heading::key(heading);
     key.ends_with('s') || key == "gruppen"
 }
 
-/// "Tuesday" in one row shows that "Pair 1, Tuesday" in another is a list.
+/// Whether part of one cell is the whole of another. "Tuesday" in one row shows that "Pair 1,
+/// Tuesday" is a list.
 fn has_part_that_stands_alone(students: &[Student]) -> bool {
     let cells: HashSet<String> = students
         .iter()

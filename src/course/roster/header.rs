@@ -21,13 +21,13 @@ const PEOPLE: [&str; 8] = [
 
 #[derive(Clone, Copy)]
 pub enum FileKind<'a> {
-    /// Holds what `--login-column` said.
+    /// A class list, with the value of `--login-column`.
     ClassList(Option<Choice<'a>>),
     PairSheet,
 }
 
 pub struct Header {
-    /// Its place among the filled rows.
+    /// The header's index among the filled rows.
     pub index: usize,
     /// How much it looks like a header. A row with a single known word scores 1.
     pub score: usize,

@@ -8,24 +8,24 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::table::Row;
 
-/// Anything longer is a sentence, and not worth comparing.
+/// A longer cell is taken for a sentence, and is not compared with the known headings.
 const MAX_HEADING_BYTES: usize = 200;
-/// Exports put who a student is before the grades, so the search can stop here.
+/// Only this many cells of a row are searched, since exports put names and ids before the grades.
 const MAX_HEADINGS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Field {
     Login,
-    /// A login in some files, a full name or a database key in others.
+    /// This is a login in some files, and a full name or a database key in others.
     User,
     Email,
     FullName,
-    /// The full name, or the other half where a first or last name stands beside it.
+    /// This is the full name, unless a column of first or last names makes it the other half.
     Name,
     FirstName,
     LastName,
     StudentId,
-    /// The student id, unless there is a better one or the file is from Canvas.
+    /// This is the student id, unless there is a `StudentId` column or the file is from Canvas.
     Id,
     Section,
     Group,
@@ -36,7 +36,8 @@ impl Field {
         matches!(self, Self::Login | Self::User | Self::Email)
     }
 
-    /// Whether a column that is surely `self` is better than one that is probably `other`.
+    /// Whether a heading known as a whole to be `self` rules out one that only contains a word for
+    /// `other`.
     fn makes_needless(self, other: Self) -> bool {
         match (self, other) {
             // "GitHub username" must not take over from "Email".
@@ -113,7 +114,8 @@ const SPELLINGS: [(Field, &str); 11] = [
          Gruppe, Gruppen, groupe, binôme, équipe, grupo, equipo, gruppo, groep, grupp, grupa, группа, 小组",
     ),
 ];
-/// As in "Student email". A parent's or teacher's email is no login, so not any word will do.
+/// These words may come before a known heading, as in "Student email". Others may not, since a
+/// parent's email is no login.
 const QUALIFIERS: [&str; 8] = [
     "students",
     "student",
@@ -129,15 +131,16 @@ const OTHERS: &str = "parent guardian mother father emergency contact advisor ad
                       supervisor mentor leader grader staff partner teammate member former previous old maiden \
                       date time status type sent verified count total score grade points quiz exam \
                       github gitlab discord slack";
-/// These mean too many things to be picked out of a longer heading: "Last access", "First attempt".
+/// These words count only as a whole heading, since "Last access" and "First attempt" are not
+/// names.
 const ONLY_ALONE: [&str; 9] = [
     "first", "last", "class", "period", "sec", "sid", "mail", "login", "logon",
 ];
-/// As in "dirección de correo electrónico".
+/// The longest known heading has this many words: "dirección de correo electrónico".
 const MAX_SPELLING_WORDS: usize = 4;
-/// Far more than a question in a form has.
+/// A heading with more words is not searched. A question in a form has far fewer.
 const MAX_WORDS: usize = 16;
-/// What Moodle puts after the name of a graded item, as in "Team (Real)".
+/// Moodle puts one of these after the name of a graded item, as in "Team (Real)".
 const GRADE_REMARKS: [&str; 11] = [
     "real",
     "percentage",
@@ -159,7 +162,7 @@ static FIELDS: LazyLock<HashMap<String, Field>> = LazyLock::new(|| {
     words.map(|(word, field)| (key(word), field)).collect()
 });
 
-/// The same for every case, accent, spacing and punctuation of a heading.
+/// Normalises a heading, so that case, accents, spacing and punctuation do not matter.
 pub fn key(heading: &str) -> String {
     if heading.len() > MAX_HEADING_BYTES {
         return String::new();
@@ -183,7 +186,8 @@ pub fn field(heading: &str) -> Option<Field> {
         .copied()
 }
 
-/// "Email (required)" has a remark. `None` for a graded item, such as "Team (77)", and for an address.
+/// Drops the remark from a heading such as "Email (required)". Returns `None` for a graded item,
+/// such as "Team (77)", and for an address.
 fn without_remark(heading: &str) -> Option<&str> {
     let mut parts = heading.split(['(', '[']);
     let (own, is_grade) = (
@@ -196,8 +200,8 @@ fn without_remark(heading: &str) -> Option<&str> {
     (!is_other).then_some(own)
 }
 
-/// For a heading with other words around a known one: "Preferred/First Name", "Institutional email address".
-/// Groups are never found this way, since a wrong column of them would share out grades.
+/// Finds a known heading among other words, as in "Preferred/First Name". Groups are never found
+/// this way, since a wrong column of groups would share out grades.
 fn field_among_words(heading: &str) -> Option<Field> {
     let words = without_remark(heading)?
         .split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && c != '#');
@@ -226,14 +230,15 @@ fn field_among_words(heading: &str) -> Option<Field> {
     }
 }
 
-/// The cells that may be headings of who a student is.
+/// The cells of a row that are searched for headings, with their columns.
 pub fn cells<'a>(row: Row<'a>) -> impl Iterator<Item = (usize, &'a str)> {
     row.cells().take(MAX_HEADINGS)
 }
 
 /// The known headings, with their columns, of a row that may or may not be a header.
 pub fn fields(row: Row) -> impl Iterator<Item = (usize, Field)> {
-    // Titles and students' rows have known words in them too, so only a row that names the logins is searched.
+    // Titles and students' rows contain known words too, so headings are looked for among other
+    // words only in a row that names the logins.
     let mut fields = header_fields(row);
     let names_logins = fields.iter().any(|(_, field)| field.holds_logins());
     if !names_logins || row.filled() == 1 || cells(row).any(|(_, text)| text.contains('@')) {
@@ -242,7 +247,8 @@ pub fn fields(row: Row) -> impl Iterator<Item = (usize, Field)> {
     fields.into_iter()
 }
 
-/// The headings that are known as a whole, and then those known by some of their words, where these add something.
+/// Lists the headings that are known as a whole, and then any that contain a known heading for a
+/// field that is still missing.
 pub fn header_fields(header: Row) -> Vec<(usize, Field)> {
     let (known, others): (Vec<_>, Vec<_>) = cells(header)
         .map(|(column, text)| (column, text, field(text)))

@@ -12,7 +12,8 @@ pub struct Layout<'a> {
     pub titles: Vec<Row<'a>>,
     pub header: Option<Row<'a>>,
     pub body: Vec<Row<'a>>,
-    /// `None` for one row of addresses, as copied from a mail's To line.
+    /// The column of logins. It is `None` if the file is one row of addresses, copied from an
+    /// email's To line.
     pub login: Option<usize>,
 }
 
@@ -55,7 +56,8 @@ impl<'a> Layout<'a> {
         })
     }
 
-    /// As in `2 "Username"`, or just the number where there is no heading.
+    /// Names a column for the teacher, as `2 "Username"`, or by its number alone if it has no
+    /// heading.
     pub fn label(&self, column: usize) -> String {
         match self.header {
             Some(header) if !header.get(column).is_empty() => login_column::label(header, column),
@@ -64,7 +66,8 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// In a list without a header: comments, and lines without a login that an empty row sets apart.
+/// Counts the titles above a list with no header. They are comments, or rows without a login that
+/// an empty row separates from the list.
 fn title_count(rows: &[Row]) -> usize {
     let remarks = rows
         .iter()
@@ -83,7 +86,8 @@ fn title_count(rows: &[Row]) -> usize {
     if set_apart { prose } else { remarks }
 }
 
-/// Sorting a sheet can move its header below some students, who must not pass for titles.
+/// Whether a row above the header looks like a student and not a title. Sorting a sheet can move
+/// its header down.
 fn resembles_student(row: Row, header: Row, login: usize) -> bool {
     let text = row.get(login);
     // "Course,CS101" is a label with its value.

@@ -10,7 +10,7 @@ const LOGINS_FOR_A_PATTERN: usize = 3;
 /// A login column may be repeated, but comparing hundreds of copies would take seconds.
 const MAX_COPIES: usize = 3;
 
-/// What `--login-column` said.
+/// The value of `--login-column`.
 #[derive(Clone, Copy)]
 pub enum Choice<'a> {
     Column(usize),
@@ -54,7 +54,8 @@ pub fn under(header: Row, body: &[Row], choice: Option<Choice>) -> Result<usize,
     Ok(first)
 }
 
-/// The columns of the best kind that the file has filled in.
+/// The filled columns that most probably hold the logins. `kinds` lists the candidates from best to
+/// worst.
 fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
     let fields: Vec<_> = heading::fields(header)
         .filter(|&(column, _)| is_used(body, column))
@@ -67,10 +68,10 @@ fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
     };
     let holds_logins = |&column: &usize| {
         let logins =
-            values(body, column).filter(|text| !cell::is_digits(text) && cell::login(text).is_ok());
+            values(body, column).filter(|text| !cell::is_digits(text) && cell::is_login(text));
         2 * logins.count() > values(body, column).count()
     };
-    // Our own output calls the login "name", beside "full_name".
+    // guessd's own output calls the login "name", beside "full_name".
     let is_ours =
         |&column: &usize| header.get(column) == "name" && of(Field::FullName).next().is_some();
     let kinds: [Vec<usize>; 6] = [
@@ -91,7 +92,8 @@ fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
         .unwrap_or_default()
 }
 
-/// `None` if the only row is a list of addresses.
+/// Finds the column in a file with no header. Returns `None` if the file is a single row of
+/// addresses.
 pub fn without_header(
     top: Row,
     body: &[Row],
@@ -107,7 +109,7 @@ pub fn without_header(
     let has_rival = top.cells().any(|(_, text)| {
         text.starts_with(|c: char| c.is_ascii_lowercase())
             && !text.contains('@')
-            && cell::login(text).is_ok()
+            && cell::is_login(text)
     });
     let column = match (choice, addresses.as_slice()) {
         (Some(Choice::Column(column)), _) if is_used(body, column) => column,
@@ -140,7 +142,7 @@ fn stands_out(first: &str, others: Vec<&str>) -> bool {
         && !others
             .iter()
             .any(|text| text.starts_with(char::is_uppercase));
-    let is_word = cell::login(first).is_ok() && !first.contains(['@', '.']);
+    let is_word = cell::is_login(first) && !first.contains(['@', '.']);
     is_word && (only_capital || lacks(|c| c == '@') || lacks(|c| c.is_ascii_digit()))
 }
 

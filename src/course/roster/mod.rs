@@ -1,8 +1,9 @@
 //! Reads a class list as teachers really save it.
 //!
-//! Bytes become a [`table::Table`] (by `delimited` or `workbook`), `layout` finds its header and login column,
-//! `columns` the other columns, and `students` turns each row into a student, a reported skip or an error.
-//! [`plan`] then compares the students with the accounts that exist.
+//! `workbook`, or `text` and `delimited`, turn the bytes into a [`table::Table`]. `layout` divides
+//! that into titles, a header and a body, `columns` says what each column holds, and `students`
+//! turns each row into a student, a reported skip or an error. [`plan`] then compares the students
+//! with the accounts that exist.
 
 mod cell;
 mod columns;
@@ -41,7 +42,8 @@ use table::Table;
 
 use crate::protocol::name::Name;
 
-/// Room for the largest class with a term of grades beside it.
+/// The largest file that is read. It has room for the largest class with a term of grades beside
+/// it.
 pub const MAX_BYTES: usize = 20 * 1024 * 1024;
 /// Each student costs a password hash, so a wrong file must not start days of work.
 const MAX_STUDENTS: usize = 100_000;
@@ -51,7 +53,7 @@ pub struct Roster {
     pub students: Vec<Student>,
     /// A few lines that tell the teacher how the file was read and which rows were skipped.
     pub understood: String,
-    /// Blackboard's grade columns, which grades must go back under.
+    /// The headings of Blackboard's grade columns, which an upload must repeat exactly.
     pub grade_headings: Vec<String>,
 }
 
@@ -63,10 +65,10 @@ pub struct Student {
     pub details: Details,
 }
 
-/// What the teacher has said about a file, to settle a doubt.
+/// The teacher's flags, which settle what the file leaves ambiguous.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
-    /// A heading, or a column's number from 1.
+    /// The heading of the column of logins, or its number counted from 1.
     pub login_column: Option<&'a str>,
     pub groups: Groups<'a>,
     /// The encoding of a text file. It is guessed if this is `None`.
@@ -75,9 +77,9 @@ pub struct Options<'a> {
 
 /// A workbook's sheet, or the whole of a text file.
 struct Sheet {
-    /// Empty for a text file.
+    /// The sheet's name, which is empty for a text file.
     name: String,
-    /// What kind of file it is from, in words for the teacher.
+    /// Describes the file's format to the teacher.
     form: String,
     table: Table,
 }
@@ -126,7 +128,7 @@ fn with_sheets<T>(
     }
     let (text, encoding) = text::decode(bytes, options.encoding)?;
     let mut reading = encoding.name().to_owned();
-    // UTF-16 is known by its byte-order mark, and its output encoding is UTF-8 too.
+    // `output_encoding` is UTF-8 for UTF-16 too, which is known by its byte-order mark.
     let is_guess = options.encoding.is_none() && encoding.output_encoding() != UTF_8;
     if is_guess {
         reading +=

@@ -10,7 +10,7 @@ use super::{heading, source};
 const CANVAS_EXTRA_ROWS: usize = 2;
 /// The length of the hash that Canvas makes up as its test student's login.
 const CANVAS_TEST_LOGIN_LEN: usize = 40;
-/// Room for a total, an average and a count at the foot.
+/// Only this many rows at the end may be totals, such as a sum, an average and a count.
 const FOOTER_ROWS: usize = 3;
 const TOTALS: [&str; 11] = [
     "total",
@@ -26,7 +26,7 @@ const TOTALS: [&str; 11] = [
     "totale",
 ];
 
-/// Why the row at `index` in the body is no student, if it is not.
+/// Says why the body's row at `index` is not a student, or returns `None` if it is one.
 pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'static str> {
     let row = layout.body[index];
     let login = row.get(layout.login?);
@@ -61,7 +61,8 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
     }
 }
 
-/// In a workbook, the login's heading may be merged over both rows of a header.
+/// Whether `row` repeats the header. That includes the second row of a two-row header, over which a
+/// workbook has merged the login's heading.
 fn repeats(header: Row, row: Row, login: Option<usize>) -> bool {
     let is_second_tier = row.number == header.number.saturating_add(1)
         && login
@@ -81,7 +82,8 @@ fn is_canvas_setting(columns: &Columns, row: Row, index: usize) -> bool {
     anonymous && (in_place || row.cells().any(|(_, text)| is_points_possible(text)))
 }
 
-/// Any two of its three marks, since its name is translated and a real student may have one of them.
+/// Canvas's test student has a set name, a hash for a login and no SIS id. Two of those are enough,
+/// since the name may be translated, and a real student may show one.
 fn is_canvas_test_student(columns: &Columns, row: Row) -> bool {
     let name: String = columns
         .name
@@ -97,14 +99,16 @@ fn is_canvas_test_student(columns: &Columns, row: Row) -> bool {
     marks.into_iter().filter(|&mark| mark).count() >= 2
 }
 
-/// Only where we know the column of names, since otherwise the note could be one.
+/// Whether the row has no details of a student. Without a column of names this is never so, since
+/// the text could be a name.
 fn is_note(columns: &Columns, row: Row) -> bool {
     !columns.name.is_empty()
         && columns.kept().all(|column| row.get(column).is_empty())
         && row.cells().all(|(_, text)| !text.contains('@'))
 }
 
-/// A capitalised label with only numbers beside it; a student whose login is `sum` has neither.
+/// Whether the row is a capitalised label such as "Total" with only numbers beside it. A student
+/// whose login is `sum` does not match.
 fn is_total(row: Row, login: &str) -> bool {
     let mut words = row
         .texts()

@@ -157,7 +157,8 @@ fn by_label(students: Vec<super::Student>) -> Result<Vec<Vec<Name>>, RosterError
     Ok(groups)
 }
 
-/// A group may come again in another order, as when each student's row names their partner.
+/// Reads one group from each row. A group may be repeated in any order, as when each student's row
+/// names their partner.
 fn by_row(rows: &[Row], is_member: impl Fn(usize) -> bool) -> Result<Reading, RosterError> {
     let (mut groups, mut seen, mut first_rows) = (Vec::new(), BTreeSet::new(), HashMap::new());
     for row in rows {

@@ -1,4 +1,5 @@
-//! The systems that export class lists, and the keys of [`super::Details::source`]: the columns that they need back.
+//! The systems that export class lists, and the headings of the columns that they need back with
+//! the grades. Those headings are the keys of [`super::Details::source`].
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum System {
@@ -34,7 +35,8 @@ pub struct GradeHeading<'a> {
 }
 
 impl<'a> GradeHeading<'a> {
-    /// `None` without the id. The words in the brackets are in the course's language, so they are not read.
+    /// Returns `None` if the heading does not end in an id. The words in the brackets are in the
+    /// course's language, so only the number among them is read.
     pub fn parse(heading: &'a str) -> Option<Self> {
         let (rest, id) = heading
             .rsplit_once('|')

@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::table::Row;
 use super::{MAX_STUDENTS, RosterError, Student, cell, non_student};
 
-/// More than any name or list of sections; it bounds what is stored for a student.
+/// This bounds what is stored for a student, and is longer than any real name or list of sections.
 const MAX_DETAIL_BYTES: usize = 1000;
 
 pub struct Skip {
@@ -74,21 +74,14 @@ pub fn collect(
 
 fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Result<Student, String> {
     check_alignment(layout, row)?;
-    if let Some(long) = columns
-        .kept()
-        .chain([column])
-        .find(|&kept| row.get(kept).len() > MAX_DETAIL_BYTES)
-    {
+    let used = || columns.kept().chain([column]);
+    if let Some(long) = used().find(|&kept| row.get(kept).len() > MAX_DETAIL_BYTES) {
         return Err(format!(
             "column {} is longer than {MAX_DETAIL_BYTES} bytes",
             layout.label(long)
         ));
     }
-    if columns
-        .kept()
-        .chain([column])
-        .any(|kept| row.get(kept) == cell::UNCALCULATED)
-    {
+    if used().any(|kept| row.get(kept) == cell::UNCALCULATED) {
         return Err(
             "a formula has no saved result: open the file in a spreadsheet and save it".to_owned(),
         );
@@ -115,8 +108,8 @@ fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Resul
     })
 }
 
-/// A list of enrolments has a row for each of a student's sections or groups. Any other repeat is a mistake,
-/// perhaps of two people with one login.
+/// Adds a repeated login's section or group to its first row, since a list of enrolments has a row
+/// for each. Any other repeat is an error, as it may be two people with one login.
 fn merge(first: &mut Student, again: Student) -> Result<(), String> {
     let duplicate = format!(
         "{} is a duplicate of row {}",
@@ -152,7 +145,7 @@ fn merge(first: &mut Student, again: Student) -> Result<(), String> {
     }
 }
 
-/// Whether `item` was not yet in `list`.
+/// Adds `item` to `list` unless it is there already, and returns whether it was added.
 fn append(list: &mut Option<String>, item: Option<String>, separator: &str) -> bool {
     let (Some(list), Some(item)) = (list, item) else {
         return false;
@@ -171,7 +164,8 @@ fn append(list: &mut Option<String>, item: Option<String>, separator: &str) -> b
     true
 }
 
-/// In text, a stray separator moves a row's cells, and two stray quotes hide the rows between them.
+/// Refuses a row of a text file whose cells a stray separator has shifted, or in which two stray
+/// quotes have swallowed the rows between them.
 fn check_alignment(layout: &Layout, row: Row) -> Result<(), String> {
     let (Some(separator), Some(_)) = (layout.separator, layout.login) else {
         return Ok(());

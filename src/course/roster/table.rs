@@ -7,21 +7,21 @@ use super::{MAX_STUDENTS, RosterError, cell};
 
 /// Leaves room for titles, headers and totals around the largest class.
 const MAX_ROWS: usize = MAX_STUDENTS + 1000;
-/// As many as Excel has.
+/// This is Excel's own limit.
 const MAX_COLUMNS: usize = 16_384;
-/// What a copy of a merged cell costs, beside its text.
+/// The memory that each copy of a merged cell takes, apart from its text.
 const COPY_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct Table {
-    /// `None` for a workbook.
+    /// The separator of a text file, or `None` for a workbook.
     pub separator: Option<char>,
     text: String,
     cells: Vec<Cell>,
     rows: Vec<RowSpan>,
 }
 
-/// Small fields, because a file can hold ten million of these.
+/// The fields are small because a file can hold ten million cells.
 #[derive(Clone, Copy)]
 struct Cell {
     start: u32,
@@ -35,7 +35,7 @@ struct RowSpan {
     cells: Range<usize>,
 }
 
-/// Rows by their numbers, and columns from 0.
+/// A range of merged cells. Rows count from 1, and columns from 0.
 pub struct Area {
     pub rows: RangeInclusive<usize>,
     pub columns: RangeInclusive<usize>,
@@ -44,7 +44,7 @@ pub struct Area {
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub number: usize,
-    /// Counts empty cells too.
+    /// The number of cells, including empty ones.
     pub width: usize,
     text: &'a str,
     cells: &'a [Cell],
@@ -101,8 +101,9 @@ impl Table {
         }
     }
 
-    /// Gives each area's first cell to the rest of it, in the rows that hold something else too: a title that
-    /// spans the sheet stays one cell. `None` if the copies would take more than `allowance` bytes.
+    /// Copies each area's first cell to the rest of the area. A row with no cell outside the area
+    /// is left alone, so that a title across the sheet stays one cell. Returns `None` if the copies
+    /// would take more than `allowance` bytes.
     pub fn fill_merged(
         &mut self,
         areas: impl Iterator<Item = Area>,
@@ -193,7 +194,7 @@ impl<'a> Row<'a> {
         self.cells.len()
     }
 
-    /// The filled cells' texts, with a merged cell's only once.
+    /// The text of each filled cell. A merged cell counts once.
     pub fn texts(self) -> impl Iterator<Item = &'a str> {
         self.cells
             .chunk_by(|left, right| left.start == right.start)

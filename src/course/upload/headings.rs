@@ -1,11 +1,12 @@
-//! The heading under which each system files a grade where the teacher expects it.
+//! Chooses a grade column's heading, so that each system puts the grades where the teacher expects.
 
 use super::{Column, System, Upload};
 use crate::course::points::text;
 use crate::course::roster::listed;
 use crate::course::roster::source::GradeHeading;
 
-/// Canvas takes a heading with a word from both lists of a pair for one of its own totals, and drops the column.
+/// Canvas drops a column as one of its own totals if the heading has a word from each list of one
+/// of these pairs.
 const CANVAS_TOTALS: [(&[&str], &[&str]); 2] = [
     (&["current", "final"], &["score", "points", "grade"]),
     (&["override"], &["score", "grade"]),
@@ -38,7 +39,8 @@ fn is_canvas_total(heading: &str) -> bool {
         .any(|(first, second)| holds(first) && holds(second))
 }
 
-/// Blackboard matches a column by the id in its exported heading alone.
+/// Finds the imported heading with the lab's name, since Blackboard matches a column only by the id
+/// in it.
 fn blackboard<'a>(
     imported: &'a [String],
     column: Column<'a>,

@@ -18,7 +18,7 @@ pub fn headings(system: System, students: &[Student]) -> Vec<&'static str> {
         System::Canvas => CANVAS_COLUMNS.into(),
         System::Blackboard => BLACKBOARD_COLUMNS.into(),
         System::Moodle => vec![USERNAME, EMAIL, ID_NUMBER, FULL_NAME],
-        // Either will do, and an empty one only gives Brightspace something to object to.
+        // Brightspace needs only one of its two id columns, and may reject an empty one.
         System::Brightspace if students.is_empty() => vec![USERNAME],
         System::Brightspace => {
             let is_used = |heading: &&str| {
@@ -31,7 +31,8 @@ pub fn headings(system: System, students: &[Student]) -> Vec<&'static str> {
     }
 }
 
-/// The value as it was exported, or else the nearest thing that the roster has.
+/// The student's value under `heading` as the system exported it, or else the roster's closest
+/// equivalent.
 pub fn cell<'a>(system: System, heading: &str, (login, details): Student<'a>) -> &'a str {
     let nearest = match heading {
         // A guessed username could contradict the id.
@@ -63,7 +64,7 @@ pub fn warning(system: System, students: &[Student]) -> Option<String> {
         System::Canvas => details.source.contains_key(source::CANVAS_ID),
         System::Blackboard => has(details, USERNAME),
         System::Brightspace => has(details, USERNAME) || has(details, ORG_DEFINED_ID),
-        // Every export of Moodle's has the address.
+        // Every Moodle export includes the email address.
         System::Moodle => !details.email_or(login).is_empty(),
     };
     let names = listed(

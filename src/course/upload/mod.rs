@@ -1,5 +1,5 @@
-//! Files that Canvas, Blackboard, Moodle and Brightspace take back: the columns that they match students by,
-//! then a grade for each lab.
+//! Writes grade files for Canvas, Blackboard, Moodle and Brightspace. Each has the columns that the
+//! system matches students by, and then a grade for each lab.
 
 mod headings;
 mod identity;
@@ -32,9 +32,9 @@ pub struct Column<'a> {
 
 pub struct Row<'a> {
     pub login: &'a str,
-    /// `None` for somebody who is not on the roster.
+    /// This is `None` for a player who is not on the roster.
     pub details: Option<&'a Details>,
-    /// One for each column.
+    /// The points in each of the upload's columns.
     pub points: Vec<f64>,
 }
 

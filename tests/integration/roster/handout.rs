@@ -144,7 +144,7 @@ fn of_overlapping_imports_only_the_first_to_finish_gives_passwords() {
 #[test]
 fn the_next_run_settles_what_a_crash_left_pending() {
     let folder = Folder::new();
-    // Killed before the commit.
+    // The import was killed before its commit.
     folder.write("class.csv", CLASS).write(
         "passwords.csv.pending",
         "\u{feff}name,password,full_name\nada,void,\nbo",
@@ -160,7 +160,7 @@ fn the_next_run_settles_what_a_crash_left_pending() {
             .write(&format!("{file}.pending"), start)
             .run(&format!("roster import class.csv --output {file}"));
     }
-    // Killed after it.
+    // The import was killed after its commit.
     fs::rename(
         folder.path("passwords.csv"),
         folder.path("passwords.csv.pending"),

@@ -1,4 +1,4 @@
-//! Add and drop.
+//! Keeping the roster up to date as students join and leave.
 
 use super::{CLASS, passwords};
 use crate::server::{Folder, eventually};

@@ -1,5 +1,5 @@
-//! Counts partner groups as they will be stored, and warns of those that are probably something else, since each
-//! member's pass counts for all.
+//! Counts the partner groups as they will be stored. Each member's pass counts for all, so it warns
+//! of groups that are probably not partners.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use crate::course::roster::error::quoted;
 use crate::course::roster::{Details, listed};
 use crate::protocol::name::Name;
 
-/// More than this is a tutorial rather than a team.
+/// A larger group is probably a tutorial and not a team, and draws a warning.
 pub const LARGEST_TEAM: usize = 6;
 
 /// The whole roster's groups, by their keys.
@@ -62,7 +62,7 @@ impl<'a> Stored<'a> {
         ))
     }
 
-    /// Of the groups that have somebody in the file.
+    /// Warns only of the groups that have a member in the file.
     pub fn warnings(&self) -> Vec<String> {
         let in_file = || {
             self.0
@@ -115,7 +115,8 @@ impl Group<'_> {
         quoted(self.members[0].group.as_deref().unwrap_or(""))
     }
 
-    /// "Group 1" of two sections is rarely meant to share its passes.
+    /// Whether the members have no section in common. Two sections' "Group 1" are rarely meant to
+    /// be one group.
     fn spans_sections(&self) -> bool {
         let first = self.members[0];
         let is_common = |section| self.members.iter().all(|member| member.is_in(section));

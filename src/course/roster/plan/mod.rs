@@ -18,7 +18,7 @@ use crate::protocol::player::AccountId;
 pub struct Known {
     pub id: AccountId,
     pub login: Name,
-    /// `None` if somebody registered it, and no import has claimed it.
+    /// This is `None` if somebody registered the account and no import has put it on the roster.
     pub details: Option<Details>,
 }
 
@@ -31,7 +31,7 @@ pub enum Registered {
 
 #[derive(Clone, Copy, Default)]
 pub struct Choices {
-    /// `None` refuses the import if there is such a login.
+    /// If this is `None`, a login that is already registered stops the import.
     pub registered: Option<Registered>,
     /// Withdraws the students who are missing from the file.
     pub sync: bool,
@@ -44,7 +44,7 @@ pub struct Entry<'a> {
     pub account: Option<Known>,
     /// Whether they get a new account, in place of `account` if there is one.
     pub needs_account: bool,
-    /// As they will be stored.
+    /// The details as they will be stored.
     pub details: Details,
 }
 
@@ -52,13 +52,13 @@ pub struct Entry<'a> {
 pub struct Missing {
     pub id: AccountId,
     pub login: Name,
-    /// As they will be stored.
+    /// The details as they will be stored.
     pub details: Details,
 }
 
 pub struct Plan<'a> {
     pub entries: Vec<Entry<'a>>,
-    /// Not those who were withdrawn before.
+    /// The students who are not in the file, apart from those already withdrawn.
     pub missing: Vec<Missing>,
     choices: Choices,
 }
@@ -73,7 +73,7 @@ impl Entry<'_> {
         self.account.is_some() && self.stored().is_none()
     }
 
-    /// The one that they will log in with, which is not the file's if they were renamed.
+    /// The login that the student will use. It differs from the file's if the account was renamed.
     pub fn login(&self) -> &Name {
         self.account
             .as_ref()
@@ -83,7 +83,8 @@ impl Entry<'_> {
 }
 
 impl<'a> Plan<'a> {
-    /// Matches by login or, so that a renamed student is not made twice, by student id and full name together.
+    /// Matches each student to an account by login, or else by student id and full name together,
+    /// so that a renamed student does not get a second account.
     pub fn new(students: &'a [Student], accounts: Vec<Known>, choices: Choices) -> Self {
         let mut unclaimed: HashMap<_, _> = accounts
             .into_iter()

@@ -1,4 +1,4 @@
-//! Tells the teacher who is new, changed and missing, and what looks like a slip.
+//! Tells the teacher who is new, changed and missing, and what looks like a mistake.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use super::{Entry, Plan, Registered, groups};
 use crate::course::roster::error::quoted;
 use crate::course::roster::{Details, listed};
 
-/// Fewer than one student in this many leaves between two imports.
+/// `--sync` warns if it withdraws more than one student in this many.
 const USUAL_WITHDRAWALS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
@@ -20,7 +20,7 @@ pub struct AlreadyRegistered(String);
 #[strum(serialize_all = "lowercase")]
 pub enum Change {
     New,
-    /// Was withdrawn.
+    /// The student had been withdrawn.
     Returning,
     Changed,
     Unchanged,
@@ -51,22 +51,15 @@ impl Entry<'_> {
 }
 
 fn shown(details: &Details) -> [(&'static str, &str); 5] {
-    let Details {
-        full_name,
-        student_id,
-        email,
-        section,
-        group,
-        ..
-    } = details;
+    let [name, id, section, group] = details.cells();
+    let email = details.email.as_deref().unwrap_or("");
     [
-        ("name", full_name),
-        ("id", student_id),
+        ("name", name),
+        ("id", id),
         ("email", email),
         ("section", section),
         ("group", group),
     ]
-    .map(|(what, text)| (what, text.as_deref().unwrap_or("")))
 }
 
 impl Plan<'_> {
@@ -111,7 +104,7 @@ impl Plan<'_> {
                     .collect(),
             ),
         ];
-        // Only a first import's list is cut short, since it is the file over again.
+        // Only a first import's list is cut short, since it just repeats the file.
         let is_first = self.missing.is_empty() && lists[0].1.len() == self.entries.len();
         lists
             .into_iter()
@@ -163,7 +156,8 @@ impl Plan<'_> {
         (!names.is_empty()).then(|| format!("{remark}: {names}."))
     }
 
-    /// One section's list, a pair sheet or another column of logins makes much of the class look missing.
+    /// Warns if `--sync` would withdraw much of the class, as it does when given one section's
+    /// list, a pair sheet or the wrong column of logins.
     fn doubtful_sync(&self) -> Option<String> {
         let leaving = self.withdrawals().count();
         let before = leaving

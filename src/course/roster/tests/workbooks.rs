@@ -12,7 +12,7 @@ const STYLES: &str = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="
     <cellStyleXfs><xf numFmtId="165"/></cellStyleXfs>
     <cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>"#;
 
-/// Each sheet is its attributes and its rows.
+/// Builds an .xlsx file. Each sheet is given as its XML attributes and its rows.
 pub fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
     let mut parts = Vec::new();
     let mut add = |path: &str, xml: &str| parts.push((format!("xl/{path}"), xml.to_owned()));
