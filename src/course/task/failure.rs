@@ -46,3 +46,14 @@ impl Why {
         }
     }
 }
+
+impl Failure {
+    /// Puts first the likeliest explanation for a client that did not wait for the rest of a reply.
+    pub fn with_framing_hint(self) -> Self {
+        let hint = "You went on while a reply was still on its way: read up to the newline, however many recv calls that takes.";
+        Self {
+            is_disconnection: self.is_disconnection,
+            ..self.why.because(format!("{hint} {}", self.message))
+        }
+    }
+}

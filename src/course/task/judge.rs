@@ -1,54 +1,45 @@
 //! Judges one login's rounds on one connection, for the live server and for `guessd check` alike.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::deck::DealtRound;
-use super::run::{Note, Observation, Report, Run};
+use super::fit::{RoundStart, candidates};
+use super::run::{Note, Observation, Report, Run, State};
 use super::{Failure, LabTask, Task, Why};
 use crate::course::lab::{Lab, answers_to};
 use crate::games::seed::Dice;
-use crate::games::solo::{End, Tally};
-use crate::protocol::argument::split_word;
+use crate::games::solo::Tally;
 
-const FRAMING_HINT: &str = "You went on while a reply was still on its way: read up to the newline, however many recv calls that takes.";
-
-/// It is told of each round's start, its moves and its end, and leaves facts for the records in `notes`.
+/// It is told of each round's start, its moves and its end, and leaves notes for the student's record.
 pub struct Judge {
     labs: Arc<[Arc<Lab>]>,
-    /// Only of tasks that this connection has had to do with.
+    /// One run for each task that this connection has had to do with.
     runs: Vec<Run>,
-    /// What `is_concerned` was last worked out for, so that a run of like rounds does not search the labs again.
-    matched: Option<Match>,
-    /// The run that replies speak of, and what is wrong with such a round from its start.
-    reported: Option<(usize, Option<Failure>)>,
+    /// The kind of round that the runs' states were last set for. Another like it needs no search of the labs.
+    matched: Option<RoundKind>,
+    /// The task that replies speak of, and why such a round cannot count for it, if so.
+    reported: Option<(Arc<Task>, Option<Failure>)>,
+    /// No ordinary move before this turn can change a verdict.
     next_check: u64,
     went_on_mid_reply: bool,
-
-    /// The input ended without a line end, which is the cause if its last line then draws an `ERR`.
+    /// Set if the input ended without a line end. That is the cause if the last line then draws an `ERR`.
     cut_off: Option<Failure>,
     notes: Vec<(LabTask, Note)>,
 }
 
-pub struct RoundStart<'a> {
-    /// How its setup displays, before any dealing.
-    pub game: &'a str,
-    /// The task that `NEW task=` named.
-    pub named: Option<&'a LabTask>,
-    pub par: u64,
-    pub is_seeded: bool,
-    pub is_drilled: bool,
-    pub is_encrypted: bool,
-    /// Why no round of this player counts.
-    pub outsider: Option<Failure>,
-    pub now: Instant,
+/// All that decides which tasks a round is for, and can change within one login.
+#[derive(PartialEq)]
+struct RoundKind {
+    origin: Origin,
+    is_drilled: bool,
 }
 
 #[derive(PartialEq)]
-struct Match {
-    game: String,
-    named: Option<usize>,
-    flags: [bool; 3],
+enum Origin {
+    /// `NEW task=` named the task of the run with this index.
+    Named(usize),
+    Plain(String),
+    Seeded(String),
 }
 
 impl Judge {
@@ -60,137 +51,121 @@ impl Judge {
             reported: None,
             next_check: u64::MAX,
             went_on_mid_reply: false,
-
             cut_off: None,
             notes: Vec::new(),
         }
     }
 
-    /// Runs go on, unless their task has gone or its rules have changed.
+    /// Takes edited labs. A run goes on, unless its task has gone or its rules have changed.
     pub fn set_labs(&mut self, labs: Arc<[Arc<Lab>]>) {
-        let mut index = 0;
+        let mut reported = self.reported.take();
         self.runs.retain_mut(|run| {
             let is_same = |task: &&Arc<Task>| {
                 answers_to(task, &run.task.name) && task.has_rules_of(&run.task)
             };
-            let lab = labs.iter().find(|lab| lab.name == run.lab.name);
-            let same = lab.and_then(|lab| {
-                Some((Arc::clone(lab), Arc::clone(lab.tasks.iter().find(is_same)?)))
-            });
-            let Some(same) = same else {
-                self.reported.take_if(|reported| reported.0 == index);
-                self.reported
-                    .iter_mut()
-                    .for_each(|reported| reported.0 -= usize::from(reported.0 > index));
+            let Some(lab) = labs.iter().find(|lab| lab.name == run.lab.name) else {
                 return false;
             };
-            ((run.lab, run.task), index) = (same, index + 1);
+            let Some(task) = lab.tasks.iter().find(is_same) else {
+                return false;
+            };
+            if let Some((_, obstacle)) = reported.take_if(|(old, _)| Arc::ptr_eq(old, &run.task)) {
+                self.reported = Some((Arc::clone(task), obstacle));
+            }
+            (run.lab, run.task) = (Arc::clone(lab), Arc::clone(task));
             true
         });
-        (self.labs, self.matched) = (labs, None);
+        self.labs = labs;
+        self.matched = None;
     }
 
     pub fn labs(&self) -> &[Arc<Lab>] {
         &self.labs
     }
 
-    /// The length of the run, and whether anything has gone wrong in the task.
+    /// The length of the task's run, and whether anything has gone wrong in it on this connection.
     pub fn progress(&self, lab: &Lab, task: &Task) -> (u64, bool) {
-        let run = self
-            .runs
+        let is_it = |run: &&Run| {
+            run.lab.name == lab.name
+                && answers_to(task, &run.task.name)
+                && run.task.has_rules_of(task)
+        };
+        self.runs
             .iter()
-            .find(|run| run.lab.name == lab.name && answers_to(task, &run.task.name));
-        run.filter(|run| run.task.has_rules_of(task))
+            .find(is_it)
             .map_or((0, false), |run| (run.length, run.has_failed))
     }
 
-    /// The next round of a strict task.
+    /// Deals the next round of a strict task.
     pub fn deal(&mut self, task: &LabTask, dice: &mut Dice) -> DealtRound {
         let index = self.index(task);
         self.runs[index].deal(dice)
     }
 
-    /// `wanted` gives the tasks that the player can still earn something by. Returns whether any task is concerned.
+    /// Returns whether the round concerns any task. `wanted` gives the tasks that can still earn the player something.
     pub fn begin_round(
         &mut self,
         start: RoundStart<'_>,
         wanted: impl FnOnce() -> Vec<LabTask>,
     ) -> bool {
-        let named = start.named.map(|task| self.index(task));
-        let this = Match {
-            game: start.game.to_owned(),
-            named,
-            flags: [start.is_seeded, start.is_drilled, start.outsider.is_some()],
+        let origin = match start.named {
+            Some(task) => Origin::Named(self.index(task)),
+            None if start.is_seeded => Origin::Seeded(start.game.to_owned()),
+            None => Origin::Plain(start.game.to_owned()),
         };
-        if self.matched.as_ref() != Some(&this) {
-            self.match_tasks(&start, named, &wanted());
-            self.matched = Some(this);
+        let kind = Some(RoundKind {
+            origin,
+            is_drilled: start.is_drilled,
+        });
+        if self.matched != kind {
+            self.match_tasks(&start, &wanted());
+            self.matched = kind;
         }
-        (self.next_check, self.went_on_mid_reply) = (0, false);
-        self.runs
-            .iter_mut()
-            .filter(|run| run.is_concerned)
-            .for_each(|run| run.begin_round(start.par, start.now));
-        let Some((index, obstacle)) = self.reported.clone() else {
+        self.next_check = 0;
+        self.went_on_mid_reply = false;
+        for run in self.runs.iter_mut().filter(|run| run.state != State::Aside) {
+            run.begin_round(start.par, start.now);
+        }
+        let Some((task, obstacle)) = &self.reported else {
             return false;
         };
-        if let Some(failure) = start.outsider.or(obstacle) {
+        if let Some((index, failure)) = self.position(task).zip(start.outsider.or(obstacle.clone()))
+        {
             self.fail(index, failure, true);
         }
         true
     }
 
     /// A round counts for every task that it fits. If it fits none, those that it nearly fits are told why not.
-    fn match_tasks(&mut self, start: &RoundStart<'_>, named: Option<usize>, wanted: &[LabTask]) {
-        let is_wanted = |task: &Arc<Task>| wanted.iter().any(|other| Arc::ptr_eq(&other.1, task));
-        let is_alone = start.named.is_some_and(|(_, task)| task.strict);
+    fn match_tasks(&mut self, start: &RoundStart<'_>, wanted: &[LabTask]) {
         self.runs
             .iter_mut()
-            .for_each(|run| run.is_concerned = false);
-        let mut candidates = Vec::new();
-        for lab in Arc::clone(&self.labs).iter() {
-            for task in lab
-                .tasks
-                .iter()
-                .filter(|task| task.game.kind() == split_word(start.game).0)
-            {
-                let is_named = start.named.is_some_and(|named| Arc::ptr_eq(&named.1, task));
-                let fits = is_named
-                    || task.game.words == start.game
-                        && !(task.must_be_named() || is_alone || start.is_seeded);
-                if fits || named.is_none() && is_wanted(task) {
-                    let index = self.index(&(Arc::clone(lab), Arc::clone(task)));
-                    let likeness = (is_named, fits, task.game.words == start.game);
-                    candidates.push((index, likeness, obstacle(task, fits, start)));
-                }
-            }
-        }
-        // Of equals, the first.
-        let best = candidates.iter().rev().max_by_key(
-            |(index, (is_named, fits, is_same_game), obstacle)| {
-                let task = &self.runs[*index].task;
-                (
-                    *is_named,
-                    *fits,
-                    obstacle.is_none(),
-                    is_wanted(task),
-                    *is_same_game,
-                    obstacle.is_none() && (task.drill || task.tls),
-                )
-            },
-        );
-        let has_fit = best.is_some_and(|(_, (_, fits, _), _)| *fits);
-        self.reported = best.map(|(index, _, obstacle)| (*index, obstacle.clone()));
-        for (index, (_, fits, _), obstacle) in candidates {
+            .for_each(|run| run.state = State::Aside);
+        let candidates = candidates(&self.labs, start, wanted);
+        // Of equals, `max_by_key` takes the last, and the first is wanted.
+        let Some(best) = candidates
+            .iter()
+            .rev()
+            .max_by_key(|candidate| candidate.fit)
+        else {
+            self.reported = None;
+            return;
+        };
+        self.reported = Some((Arc::clone(&best.task.1), best.obstacle.clone()));
+        for candidate in &candidates {
+            let index = self.index(&candidate.task);
             let run = &mut self.runs[index];
-            run.is_concerned = self
-                .reported
-                .as_ref()
-                .is_some_and(|reported| reported.0 == index)
-                || obstacle.is_none() && start.outsider.is_none();
-            if let (false, Some(failure)) = (run.is_concerned || has_fit && !fits, obstacle) {
-                run.length = if fits { 0 } else { run.length };
-                self.notes.push((run.lab_task(), Note::Failure(failure)));
+            match &candidate.obstacle {
+                _ if std::ptr::eq(candidate, best) => run.state = State::BetweenRounds,
+                None if start.outsider.is_none() => run.state = State::BetweenRounds,
+                Some(obstacle) if best.fit.is_near() || !candidate.fit.is_near() => {
+                    if !candidate.fit.is_near() {
+                        run.length = 0;
+                    }
+                    self.notes
+                        .push((run.lab_task(), Note::Failure(obstacle.clone())));
+                }
+                _ => {}
             }
         }
     }
@@ -203,43 +178,22 @@ impl Judge {
 
     /// Takes a move, or the round's end. Returns what its reply should say.
     pub fn observe(&mut self, seen: &Observation<'_>) -> Option<Report> {
-        let mut report = None;
-        for index in 0..self.runs.len() {
-            let run = &self.runs[index];
-            let Some(first_cause) = run
-                .round
-                .as_ref()
-                .map(|round| round.failure.as_ref().map(|failure| failure.why))
-            else {
+        let mut reported = None;
+        for run in &mut self.runs {
+            let Some(report) = run.observe(seen, self.went_on_mid_reply) else {
                 continue;
             };
-            let (is_over, is_news) = (run.is_ended_by(seen), first_cause.is_none());
-            // At the end there may be more to say of the same cause.
-            let failure = (is_over || is_news)
-                .then(|| run.find_failure(seen))
-                .flatten();
-            let failure = failure.filter(|failure| {
-                first_cause.is_none_or(|why| why == failure.why && seen.end == Some(End::Solved))
-            });
-            let failure = failure.map(|failure| self.with_hint(failure));
-            let run = &mut self.runs[index];
-            if let (Some(round), Some(failure)) = (&mut run.round, &failure) {
-                round.failure = Some(failure.clone());
-            }
-            let (length, failure) = match is_over.then(|| run.end_round()) {
-                Some((length, failure)) => (Some(length), failure),
-                None if failure.is_some() => (None, failure),
-                None => continue,
-            };
-            let worth_noting = failure
+            // That the connection ended says less than an earlier failure did.
+            let failure = report
+                .failure
                 .clone()
                 .filter(|failure| !(failure.is_disconnection && run.has_failed));
-            run.has_failed |= failure.is_some();
-            let note = match length {
-                Some(length) => Some(Note::Round(length, worth_noting)),
-                None => worth_noting.map(Note::Failure),
+            run.has_failed |= report.failure.is_some();
+            let note = match report.run {
+                Some(length) => Some(Note::Round(length, failure)),
+                None => failure.map(Note::Failure),
             };
-            let completion = (length == Some(run.task.rounds)).then_some(Note::Completed);
+            let completion = (report.run == Some(run.task.rounds)).then_some(Note::Completed);
             self.notes.extend(
                 note.into_iter()
                     .chain(completion)
@@ -248,13 +202,9 @@ impl Judge {
             if self
                 .reported
                 .as_ref()
-                .is_some_and(|reported| reported.0 == index)
+                .is_some_and(|(task, _)| Arc::ptr_eq(task, &run.task))
             {
-                report = Some(Report {
-                    task: Arc::clone(&run.task),
-                    run: length,
-                    failure,
-                });
+                reported = Some(report);
             }
         }
         self.next_check = self
@@ -263,7 +213,7 @@ impl Judge {
             .map(|run| run.next_check(seen.tally))
             .min()
             .unwrap_or(u64::MAX);
-        report
+        reported
     }
 
     /// The facts that it has found since the last call, for the student's record.
@@ -271,7 +221,7 @@ impl Judge {
         self.notes.drain(..)
     }
 
-    /// A pass has changed which tasks are wanted.
+    /// Call it after a new pass, which changes the tasks that are wanted.
     pub fn match_again(&mut self) {
         self.matched = None;
     }
@@ -281,20 +231,25 @@ impl Judge {
         self.went_on_mid_reply = true;
     }
 
-    /// A fault of the client's that is no move. It spoils a strict round, except at the end of input, where a line
-    /// needs no line end. Before any round it goes to `otherwise`.
+    /// Notes a fault of the client's that is no move, such as a refused line.
+    ///
+    /// It spoils a strict round, except at the end of input, where a line needs no line end. If the last round
+    /// concerned no task, the fault is noted under the tasks that `otherwise` gives.
     pub fn note_fault(
         &mut self,
         failure: &Failure,
         is_last_input: bool,
         otherwise: impl FnOnce() -> Vec<LabTask>,
     ) {
-        let failure = self.cut_off.clone().unwrap_or_else(|| failure.clone());
+        let mut failure = self.cut_off.clone().unwrap_or_else(|| failure.clone());
         if is_last_input {
             self.cut_off = Some(failure.clone());
         }
+        if self.went_on_mid_reply {
+            failure = failure.with_framing_hint();
+        }
         let mut concerned: Vec<_> = (0..self.runs.len())
-            .filter(|&index| self.runs[index].is_concerned)
+            .filter(|&index| self.runs[index].state != State::Aside)
             .collect();
         if concerned.is_empty() {
             concerned = otherwise().iter().map(|task| self.index(task)).collect();
@@ -302,12 +257,8 @@ impl Judge {
         for index in concerned {
             // After a failed round, a lost client's errors say less than the failure did.
             let run = &self.runs[index];
-            if !(run.has_failed && (is_last_input || run.round.is_none())) {
-                self.fail(
-                    index,
-                    self.with_hint(failure.clone()),
-                    run.task.strict && !is_last_input,
-                );
+            if !(run.has_failed && (is_last_input || !run.is_playing())) {
+                self.fail(index, failure.clone(), run.task.strict && !is_last_input);
             }
         }
     }
@@ -315,23 +266,20 @@ impl Judge {
     pub fn drill_turned_off(&mut self) {
         for index in 0..self.runs.len() {
             let run = &mut self.runs[index];
-            if run.task.drill && (std::mem::take(&mut run.length) > 0 || run.round.is_some()) {
-                self.fail(
-                    index,
-                    Why::NoDrill
-                        .because("You sent DRILL off. Leave the drill on for the whole run."),
-                    true,
-                );
+            if run.task.drill && (std::mem::take(&mut run.length) > 0 || run.is_playing()) {
+                let failure = Why::NoDrill
+                    .because("You sent DRILL off. Leave the drill on for the whole run.");
+                self.fail(index, failure, true);
             }
         }
     }
 
-    /// The connection or the login is ending. If a round is under way, [`Judge::observe`] follows.
+    /// The connection or the login has ended, which loses every unfinished run.
     pub fn disconnect(&mut self) {
         for run in self
             .runs
             .iter()
-            .filter(|run| run.length > 0 && run.round.is_none() && !run.has_failed)
+            .filter(|run| run.length > 0 && !run.has_failed)
         {
             let (length, rounds) = (run.length, run.task.rounds);
             let failure = Why::NewConnection.because(format!("The run was lost at {length} of {rounds} rounds. Play all {rounds} on one connection, after one LOGIN."));
@@ -348,26 +296,18 @@ impl Judge {
     /// Notes the cause, unless the round under way has one already.
     fn fail(&mut self, index: usize, failure: Failure, spoils_round: bool) {
         let run = &mut self.runs[index];
-        match &mut run.round {
-            Some(round) if round.failure.is_some() => return,
-            Some(round) if spoils_round => round.failure = Some(failure.clone()),
+        match run.state {
+            State::Spoilt { .. } => return,
+            State::Playing { par } if spoils_round => {
+                run.state = State::Spoilt {
+                    par,
+                    cause: failure.clone(),
+                }
+            }
             _ => {}
         }
         run.has_failed |= failure.why != Why::OtherGame;
         self.notes.push((run.lab_task(), Note::Failure(failure)));
-    }
-
-    fn with_hint(&self, failure: Failure) -> Failure {
-        if !self.went_on_mid_reply {
-            return failure;
-        }
-        Failure {
-            message: failure
-                .why
-                .because(format!("{FRAMING_HINT} {}", failure.message))
-                .message,
-            ..failure
-        }
     }
 
     fn position(&self, task: &Arc<Task>) -> Option<usize> {
@@ -376,40 +316,11 @@ impl Judge {
             .position(|run| Arc::ptr_eq(&run.task, task))
     }
 
+    /// The index of the task's run, which is started if there is none.
     fn index(&mut self, task: &LabTask) -> usize {
         self.position(&task.1).unwrap_or_else(|| {
             self.runs.push(Run::new(task.clone()));
             self.runs.len() - 1
         })
-    }
-}
-
-/// Why a round that starts so cannot count for the task, however it is played.
-fn obstacle(task: &Task, fits: bool, start: &RoundStart<'_>) -> Option<Failure> {
-    let name = &task.name;
-    if !fits {
-        let command = if task.must_be_named() {
-            format!("task={name}")
-        } else {
-            task.game.words.clone()
-        };
-        let played = if start.is_seeded {
-            "A round with seed=".to_owned()
-        } else {
-            format!("NEW {}", start.game)
-        };
-        Some(Why::OtherGame.because(format!(
-            "{played} does not count for {name}. Send NEW {command}."
-        )))
-    } else if task.tls && !start.is_encrypted {
-        Some(Why::NoTls.because(format!(
-            "{name} counts only on the TLS port, and this connection is not there."
-        )))
-    } else if task.drill && !start.is_drilled {
-        Some(Why::NoDrill.because(format!(
-            "{name} needs the drill. Send DRILL on first, or NEW task={name}."
-        )))
-    } else {
-        None
     }
 }

@@ -3,6 +3,7 @@
 mod deck;
 mod entry;
 mod failure;
+mod fit;
 mod judge;
 mod run;
 #[cfg(test)]
@@ -15,7 +16,8 @@ use std::time::Duration;
 
 pub use self::entry::TaskEntry;
 pub use self::failure::{Failure, Why};
-pub use self::judge::{Judge, RoundStart};
+pub use self::fit::RoundStart;
+pub use self::judge::Judge;
 pub use self::run::{Note, Observation, Report};
 use super::lab::Lab;
 use crate::games::solo::{Measure, Solo};

@@ -13,7 +13,7 @@ use crate::games::solo::{End, Round, Tally};
 pub enum Note {
     /// A round ended, after which the run was this long.
     Round(u64, Option<Failure>),
-    /// A cause, known before the round's end or outside any round.
+    /// A cause of failure that is known before the round's end or outside any round.
     Failure(Failure),
     Completed,
 }
@@ -26,7 +26,7 @@ pub struct Report {
     pub failure: Option<Failure>,
 }
 
-/// A move, or a leaving, as the judge sees it.
+/// A round as the judge sees it after a move, or when it is left.
 pub struct Observation<'a> {
     pub round: &'a dyn Round,
     pub tally: Tally,
@@ -38,21 +38,27 @@ pub struct Observation<'a> {
 pub struct Run {
     pub lab: Arc<Lab>,
     pub task: Arc<Task>,
+    pub state: State,
+    /// The good rounds in a row so far.
     pub length: u64,
+    /// When the first of them began.
     began: Option<Instant>,
     deck: Option<Box<Deck>>,
-    /// The latest round was about this task.
-    pub is_concerned: bool,
-    /// That round, until it has its verdict.
-    pub round: Option<JudgedRound>,
-    /// Something has gone wrong on this connection that explains more than its end does.
+    /// Something has gone wrong on this connection that explains more than its end would.
     pub has_failed: bool,
 }
 
-pub struct JudgedRound {
-    par: u64,
-    /// The first, which the round keeps.
-    pub failure: Option<Failure>,
+/// What the connection's latest round has to do with a run.
+#[derive(PartialEq)]
+pub enum State {
+    /// It is not for this task.
+    Aside,
+    /// It is under way, and may still count.
+    Playing { par: u64 },
+    /// It is under way, but cannot count. It keeps its first cause.
+    Spoilt { par: u64, cause: Failure },
+    /// It has had its verdict.
+    BetweenRounds,
 }
 
 impl Run {
@@ -63,8 +69,7 @@ impl Run {
             length: 0,
             began: None,
             deck: None,
-            is_concerned: false,
-            round: None,
+            state: State::Aside,
             has_failed: false,
         }
     }
@@ -84,21 +89,60 @@ impl Run {
         if self.length == 0 {
             self.began = Some(now);
         }
-        self.round = Some(JudgedRound { par, failure: None });
+        self.state = State::Playing { par };
+    }
+
+    pub fn is_playing(&self) -> bool {
+        matches!(self.state, State::Playing { .. } | State::Spoilt { .. })
+    }
+
+    /// Takes a move. Returns a report if the move ends the round, or is the first to show that it cannot count.
+    pub fn observe(&mut self, seen: &Observation<'_>, went_on_mid_reply: bool) -> Option<Report> {
+        let is_over = seen.end.is_some()
+            || matches!(self.task.goal, Goal::Score { at_move, .. } if seen.tally.turns >= at_move);
+        let found = || {
+            let failure = self.find_failure(seen)?;
+            Some(if went_on_mid_reply {
+                failure.with_framing_hint()
+            } else {
+                failure
+            })
+        };
+        let failure = match &self.state {
+            &State::Playing { par } if !is_over => {
+                let cause = found()?;
+                self.state = State::Spoilt {
+                    par,
+                    cause: cause.clone(),
+                };
+                Some(cause)
+            }
+            State::Playing { .. } => found(),
+            // Once the number is found, there may be more to say of the same cause.
+            State::Spoilt { cause, .. } if is_over => {
+                let fuller = found()
+                    .filter(|fuller| fuller.why == cause.why && seen.end == Some(End::Solved));
+                fuller.or(Some(cause.clone()))
+            }
+            State::Spoilt { .. } | State::Aside | State::BetweenRounds => return None,
+        };
+        let run = is_over.then(|| self.end_round(failure.as_ref()));
+        Some(Report {
+            task: Arc::clone(&self.task),
+            run,
+            failure,
+        })
     }
 
     /// The turn before which no ordinary move can change the round's verdict.
     pub fn next_check(&self, tally: Tally) -> u64 {
-        let Some(round) = &self.round else {
-            return u64::MAX;
-        };
-        match (self.task.goal, &round.failure) {
-            (Goal::Score { at_move, .. }, Some(_)) => at_move,
-            (Goal::Solve { .. }, Some(_)) => u64::MAX,
+        match (self.task.goal, &self.state) {
+            (Goal::Score { at_move, .. }, State::Spoilt { .. }) => at_move,
+            (_, State::Spoilt { .. } | State::Aside | State::BetweenRounds) => u64::MAX,
             _ if self.task.time_limit.is_some() => 0,
-            (Goal::Solve { .. }, None) => self.most_attempts().unwrap_or(u64::MAX),
+            (Goal::Solve { .. }, _) => self.most_attempts().unwrap_or(u64::MAX),
             // Each lost move lowers the best score still to be had by two.
-            (Goal::Score { at_move, min_score }, None) => {
+            (Goal::Score { at_move, min_score }, _) => {
                 let spare =
                     min_score.map_or(u64::MAX, |least| best_score(tally, at_move).abs_diff(least));
                 at_move.min(tally.turns + spare / 2 + 1)
@@ -106,23 +150,21 @@ impl Run {
         }
     }
 
-    pub fn is_ended_by(&self, seen: &Observation<'_>) -> bool {
-        seen.end.is_some()
-            || matches!(self.task.goal, Goal::Score { at_move, .. } if seen.tally.turns >= at_move)
-    }
-
     fn most_attempts(&self) -> Option<u64> {
-        match self.task.goal {
-            Goal::Solve {
-                within_par: true, ..
-            } => self.round.as_ref().map(|round| round.par),
-            Goal::Solve { max_attempts, .. } => max_attempts,
-            Goal::Score { .. } => None,
+        match (self.task.goal, &self.state) {
+            (
+                Goal::Solve {
+                    within_par: true, ..
+                },
+                State::Playing { par } | State::Spoilt { par, .. },
+            ) => Some(*par),
+            (Goal::Solve { max_attempts, .. }, _) => max_attempts,
+            (Goal::Score { .. }, _) => None,
         }
     }
 
     /// Why the round can no longer count, if that is known by now.
-    pub fn find_failure(&self, seen: &Observation<'_>) -> Option<Failure> {
+    fn find_failure(&self, seen: &Observation<'_>) -> Option<Failure> {
         let Observation { tally, end, .. } = *seen;
         let advised = |why: Why, news: &str| {
             Some(why.because(format!("{news} {}", seen.round.advice().unwrap_or_default()).trim()))
@@ -214,21 +256,21 @@ impl Run {
         })
     }
 
-    /// Ends the round under way. Returns the run's length and the round's failure.
-    pub fn end_round(&mut self) -> (u64, Option<Failure>) {
-        let failure = self.round.take().and_then(|round| round.failure);
-        let length = match &failure {
+    /// Returns the length of the run with this round. A run that is complete starts again from zero.
+    fn end_round(&mut self, failure: Option<&Failure>) -> u64 {
+        let length = match failure {
             None => self.length + 1,
             // Rounds of other games leave a run as it is.
             Some(failure) if failure.why == Why::OtherGame => self.length,
             Some(_) => 0,
         };
+        self.state = State::BetweenRounds;
         self.length = length % self.task.rounds;
-        (length, failure)
+        length
     }
 }
 
-/// With every move up to `at_move` won.
+/// The score at `at_move` if every move until then is won.
 fn best_score(tally: Tally, at_move: u64) -> i64 {
     tally
         .score
