@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::completions::Completions;
+use super::credit::Completions;
 use super::lab::{Lab, Terms, answers_to};
 use super::roster::Details;
 use super::task::{Failure, Task};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use super::class::{Class, Student};
-use super::credit::{Assessment, Reason};
+use super::credit::{Assessment, Completion, Reason};
 use super::lab::Lab;
 use super::points;
 use super::roster::Details;
@@ -57,7 +57,9 @@ impl<'a> Gradebook<'a> {
                 let credit = assessment.credit(task);
                 let (time, earner) = match credit.completion {
                     _ if credit.reason == Reason::Granted => ("granted".into(), String::new()),
-                    Some((at, by)) if credit.is_pass() => (lab.policy.stamp(at), by.to_string()),
+                    Some(Completion { at, by, .. }) if credit.is_pass() => {
+                        (lab.policy.stamp(*at), by.to_string())
+                    }
                     _ => Default::default(),
                 };
                 times.push(time);

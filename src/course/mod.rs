@@ -7,7 +7,6 @@
 pub mod check;
 mod class;
 pub mod commands;
-mod completions;
 mod credit;
 mod gradebook;
 pub mod lab;
@@ -16,7 +15,6 @@ mod mistake;
 mod observer;
 mod pages;
 mod points;
-mod recording;
 pub mod roster;
 mod status;
 pub mod storage;

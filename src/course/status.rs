@@ -65,7 +65,7 @@ impl<'a> Assessment<'a> {
             all.iter().partition(|(_, status)| status.credit.is_pass());
         let last_pass = passed
             .iter()
-            .filter_map(|(_, status)| Some(status.credit.completion?.0))
+            .filter_map(|(_, status)| status.credit.completed_at())
             .max();
         let last_seen = all
             .iter()
@@ -142,7 +142,7 @@ impl<'a> Assessment<'a> {
         }
         let has_completed = credit
             .completion
-            .is_some_and(|(_, by)| by == self.student.name());
+            .is_some_and(|completion| completion.by == *self.student.name());
         let state = if has_completed || attempts.last_seen.is_some() {
             State::Trying
         } else {

@@ -7,10 +7,10 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
 use super::class::Class;
-use super::credit::Assessment;
+use super::credit::Verdict;
+use super::credit::{Assessment, Completion, Source};
 use super::gradebook::Gradebook;
 use super::lab::{Lab, Partners};
-use super::recording::Verdict;
 use super::task::Why;
 use super::{roster, warnings};
 use crate::protocol::player::AccountId;
@@ -191,8 +191,8 @@ fn a_flood_of_repeats_hides_no_separate_sitting() {
             .work("Lab", "search")
             .unwrap()
             .completions
-            .own
-            .len(),
+            .from(Source::Own)
+            .count(),
         16
     );
     assert_eq!(
@@ -314,8 +314,12 @@ fn each_slip_draws_a_warning_and_a_sound_file_none() {
             .unwrap()
             .work_mut(lab, task)
             .completions
-            .own
-            .push(hour(1));
+            .insert(Completion {
+                at: hour(1),
+                by: "cy".into(),
+                source: Source::Own,
+                kept: Default::default(),
+            });
     }
     assert!(warned("", &class).starts_with("passes of {\"find\"} earn nothing"));
     assert!(
@@ -421,7 +425,7 @@ proptest! {
             let times = all.iter().filter(|&&(_, by)| counts(by)).map(|&(at, _)| at);
             prop_assert_eq!(percents(&class, &lab)[id as usize], hours.best(id, times));
             let mut stored = class.get(id).unwrap().work_in("Lab").iter().map(|work| &work.completions);
-            prop_assert!(stored.all(|stored| stored.own.len() <= 16 && stored.shared.len() <= 16));
+            prop_assert!(stored.all(|stored| [Source::Own, Source::Group].iter().all(|&source| stored.from(source).count() <= 16)));
         }
     }
 

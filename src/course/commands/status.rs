@@ -149,7 +149,7 @@ fn row(
         time(attempts.last_seen.or(assessment.last_visit())),
         message,
         credit.percent.to_string(),
-        time(credit.completion.map(|(at, _)| at)),
+        time(credit.completed_at()),
         time(assessment.terms.closes.map(|closes| closes.timestamp())),
         assessment.note(task, &credit),
     ]

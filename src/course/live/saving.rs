@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::{Course, State};
 use crate::course::class::Work;
-use crate::course::completions::Completions;
+use crate::course::credit::Completions;
 use crate::course::storage::{self, StaffLink};
 use crate::protocol::player::AccountId;
 use crate::store::{ChangeLog, Changes, Persistent, Result, Transaction};

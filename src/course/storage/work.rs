@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::course::class::{Attempts, Class, Login, Work};
-use crate::course::completions::Pass;
+use crate::course::credit::{Completion, Source};
 use crate::course::points::Percent;
 use crate::course::task::Why;
 use crate::protocol::player::AccountId;
@@ -46,8 +46,10 @@ pub fn load_class<'a>(
         let Some(student) = class.get_mut(row.get(0)?) else {
             continue;
         };
+        let login = Arc::clone(student.name());
         read_work(
             row,
+            login,
             student.work_mut(text(row, 1)?, text(row, 2)?),
             &mut names,
         )?;
@@ -68,16 +70,21 @@ pub fn load_passes(transaction: &Transaction<'_>, id: AccountId, class: &mut Cla
     read_passes(select.query([id])?, class, &mut Names::default())
 }
 
-fn read_work(row: &Row<'_>, work: &mut Work, names: &mut Names) -> Result<()> {
-    work.completions.own = list(row, 3)?
-        .into_iter()
-        .map(|at| microsecond(at, 3))
-        .collect::<Result<_>>()?;
+fn read_work(row: &Row<'_>, login: Arc<str>, work: &mut Work, names: &mut Names) -> Result<()> {
+    for at in list(row, 3)? {
+        work.completions.insert(Completion {
+            at: microsecond(at, 3)?,
+            by: Arc::clone(&login),
+            source: Source::Own,
+            kept: Percent::ZERO,
+        });
+    }
     for (at, by, credit) in list::<(i64, String, f64)>(row, 4)? {
-        work.completions.shared.push(Pass {
+        work.completions.insert(Completion {
             at: microsecond(at, 4)?,
             by: names.get(&by),
-            percent: percent(credit),
+            source: Source::Group,
+            kept: percent(credit),
         });
     }
     // A cause that only a later version knows is dropped.
@@ -104,18 +111,23 @@ fn read_passes(mut rows: rusqlite::Rows<'_>, class: &mut Class, names: &mut Name
             continue;
         };
         let at = microsecond(row.get::<_, i64>(3)?.saturating_mul(1_000_000), 3)?;
-        let pass = Pass {
+        let pass = Completion {
             at,
             by: names.get(text(row, 4)?),
-            percent: percent(row.get(5)?),
+            source: Source::Announced,
+            kept: percent(row.get(5)?),
         };
         let is_own = pass.by.eq_ignore_ascii_case(student.key());
         let completions = &mut student.work_mut(text(row, 1)?, text(row, 2)?).completions;
         // Format 1 kept nothing else of a completion, and a pair sheet may share it.
-        if is_own && completions.own.is_empty() {
-            completions.own = vec![at];
+        if is_own && completions.from(Source::Own).next().is_none() {
+            completions.insert(Completion {
+                source: Source::Own,
+                kept: Percent::ZERO,
+                ..pass.clone()
+            });
         }
-        completions.announced = Some(pass);
+        completions.announce(pass);
     }
     Ok(())
 }
@@ -129,14 +141,12 @@ pub fn save_work(
 ) -> Result<()> {
     let completions = work.unsaved.as_deref().unwrap_or(&work.completions);
     let own: Vec<_> = completions
-        .own
-        .iter()
-        .map(|at| at.as_microsecond())
+        .from(Source::Own)
+        .map(|own| own.at.as_microsecond())
         .collect();
     let shared: Vec<_> = completions
-        .shared
-        .iter()
-        .map(|pass| (pass.at.as_microsecond(), &*pass.by, f64::from(pass.percent)))
+        .from(Source::Group)
+        .map(|pass| (pass.at.as_microsecond(), &*pass.by, f64::from(pass.kept)))
         .collect();
     let Attempts {
         rounds,
@@ -174,7 +184,7 @@ pub fn save_work(
     let Some(pass) = work
         .unsaved
         .as_ref()
-        .and_then(|unsaved| unsaved.announced.as_ref())
+        .and_then(|unsaved| unsaved.from(Source::Announced).next())
     else {
         return Ok(());
     };
@@ -188,7 +198,7 @@ pub fn save_work(
         &*work.task,
         pass.at.as_second(),
         &*pass.by,
-        f64::from(pass.percent),
+        f64::from(pass.kept),
     ))
     .map(drop)
 }

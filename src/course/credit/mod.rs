@@ -1,12 +1,15 @@
 //! What a student's work is worth under a lab file. Replies, pages, `status` and gradebooks all ask here.
 
+mod completions;
+mod recording;
+
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 
+pub use self::completions::{Completion, Completions, Source};
+pub use self::recording::Verdict;
 use super::class::{Class, Student, Work};
-use super::completions::{Completions, Pass};
 use super::lab::{Exceptions, Lab, Partners, Terms, Timing, answers_to, shown};
 use super::points::Percent;
 use super::task::Task;
@@ -18,16 +21,16 @@ pub struct Assessment<'a> {
     pub terms: Terms<'a>,
     exceptions: Option<&'a Exceptions>,
     work: &'a [Work],
-    /// Those of the pair sheet, and their work in this lab.
-    partners: Vec<(&'a Arc<str>, &'a [Work])>,
+    /// The work in this lab of each partner on the pair sheet.
+    partners: Vec<&'a [Work]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Credit<'a> {
     pub percent: Percent,
     pub reason: Reason,
-    /// The time and the login of the completion that counts, or else of the one that came nearest.
-    pub completion: Option<(Timestamp, &'a Arc<str>)>,
+    /// The completion that counts, or else the one that came nearest.
+    pub completion: Option<&'a Completion>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +38,7 @@ pub enum Reason {
     NotCompleted,
     /// It is worth what the student's times make it.
     Timed(Timing),
-    /// It was given under other times, and stands.
+    /// It was given when the times were different, and the student keeps it.
     Kept,
     Granted,
     Revoked,
@@ -46,10 +49,16 @@ impl Credit<'_> {
         self.percent > Percent::ZERO
     }
 
+    pub fn completed_at(&self) -> Option<Timestamp> {
+        self.completion.map(|completion| completion.at)
+    }
+
     /// The credit that counts is the highest, and then the first. Of completions that earn nothing, the one that
     /// counts is the first after closing, else the last before opening.
     fn rank(&self) -> impl Ord + use<> {
-        let second = self.completion.map_or(0, |(at, _)| at.as_second());
+        let second = self
+            .completion
+            .map_or(0, |completion| completion.at.as_second());
         let is_early = self.reason == Reason::Timed(Timing::Early);
         let first = if is_early { second } else { -second };
         (
@@ -57,7 +66,7 @@ impl Credit<'_> {
             !is_early,
             first,
             self.reason != Reason::Kept,
-            Reverse(self.completion.map(|(at, _)| at)),
+            Reverse(self.completed_at()),
         )
     }
 }
@@ -68,7 +77,7 @@ impl<'a> Assessment<'a> {
             Partners::Sheet(sheet) => sheet
                 .partners_of(student.key())
                 .filter_map(|login| class.named(login))
-                .map(|partner| (partner.name(), partner.work_in(&lab.name)))
+                .map(|partner| partner.work_in(&lab.name))
                 .collect(),
             Partners::Roster | Partners::Nobody => Vec::new(),
         };
@@ -87,21 +96,23 @@ impl<'a> Assessment<'a> {
         self.credit_with(task, None)
     }
 
-    /// As it will be once the student's `unsaved` completions are saved too.
-    pub fn credit_with(&self, task: &Task, unsaved: Option<&'a Completions>) -> Credit<'a> {
+    /// The credit as it will be once the student's `unsaved` completions are saved too.
+    fn credit_with(&self, task: &Task, unsaved: Option<&'a Completions>) -> Credit<'a> {
         let of_task = |work: &'a [Work]| {
             work.iter()
                 .filter(|work| answers_to(task, &work.task))
                 .map(|work| &work.completions)
         };
+        let has_groups = self.lab.policy.partners == Partners::Roster;
         let own = of_task(self.work)
             .chain(unsaved)
-            .flat_map(|completions| self.candidates(completions));
-        let partners = self.partners.iter().flat_map(|&(by, work)| {
-            of_task(work)
-                .flat_map(|completions| &completions.own)
-                .map(move |&at| self.timed(at, by))
-        });
+            .flat_map(Completions::iter)
+            .filter(|completion| has_groups || completion.source != Source::Group);
+        let partners = self
+            .partners
+            .iter()
+            .flat_map(|work| of_task(work))
+            .flat_map(|completions| completions.from(Source::Own));
         let nothing = Credit {
             percent: Percent::ZERO,
             reason: Reason::NotCompleted,
@@ -109,6 +120,7 @@ impl<'a> Assessment<'a> {
         };
         let earned = own
             .chain(partners)
+            .map(|completion| self.worth(completion))
             .max_by_key(Credit::rank)
             .unwrap_or(nothing);
 
@@ -140,43 +152,22 @@ impl<'a> Assessment<'a> {
             .sum()
     }
 
-    fn candidates(&self, completions: &'a Completions) -> impl Iterator<Item = Credit<'a>> {
-        let shared = if self.lab.policy.partners == Partners::Roster {
-            &completions.shared[..]
-        } else {
-            &[]
+    /// What the student's times make a completion worth, or what it has kept if that is more.
+    fn worth(&self, completion: &'a Completion) -> Credit<'a> {
+        let timing = self.terms.timing(completion.at);
+        let is_kept = match completion.source {
+            Source::Announced => completion.kept != timing.percent(),
+            _ => completion.kept > timing.percent(),
         };
-        let own = completions
-            .own
-            .iter()
-            .map(|&at| self.timed(at, self.student.name()));
-        let given = shared
-            .iter()
-            .chain(&completions.announced)
-            .filter(|pass| pass.percent > Percent::ZERO);
-        own.chain(shared.iter().map(|share| self.timed(share.at, &share.by)))
-            .chain(given.map(|pass| self.kept(pass)))
-    }
-
-    fn timed(&self, at: Timestamp, by: &'a Arc<str>) -> Credit<'a> {
-        let timing = self.terms.timing(at);
-        Credit {
-            percent: timing.percent(),
-            reason: Reason::Timed(timing),
-            completion: Some((at, by)),
-        }
-    }
-
-    fn kept(&self, pass: &'a Pass) -> Credit<'a> {
-        let timed = self.timed(pass.at, &pass.by);
-        if timed.percent == pass.percent {
-            timed
+        let (percent, reason) = if is_kept {
+            (completion.kept, Reason::Kept)
         } else {
-            Credit {
-                percent: pass.percent,
-                reason: Reason::Kept,
-                ..timed
-            }
+            (timing.percent(), Reason::Timed(timing))
+        };
+        Credit {
+            percent,
+            reason,
+            completion: Some(completion),
         }
     }
 
@@ -184,8 +175,8 @@ impl<'a> Assessment<'a> {
     pub fn explain(&self, credit: &Credit<'_>) -> String {
         let when = || {
             credit
-                .completion
-                .map(|(at, _)| self.lab.policy.show(at))
+                .completed_at()
+                .map(|at| self.lab.policy.show(at))
                 .unwrap_or_default()
         };
         let limit = |time: Option<_>| time.map(shown).unwrap_or_default();
@@ -211,16 +202,17 @@ impl<'a> Assessment<'a> {
         };
         let partner = credit
             .completion
-            .filter(|(_, by)| !by.eq_ignore_ascii_case(self.student.key()));
+            .map(|completion| &completion.by)
+            .filter(|by| !by.eq_ignore_ascii_case(self.student.key()));
         let parts: Vec<_> = partner
-            .map(|(_, by)| format!("by partner {by}"))
+            .map(|by| format!("by partner {by}"))
             .into_iter()
             .chain(reason)
             .collect();
         parts.join("; ")
     }
 
-    /// [`Self::explain`] for staff. The teacher's note goes with the tasks granted or revoked, or else with all.
+    /// The explanation for staff. It adds the teacher's note to the tasks granted or revoked or, if there are none, to all.
     pub fn note(&self, task: &Task, credit: &Credit<'_>) -> String {
         let mut note = self.explain(credit);
         let Some(exceptions) = self.exceptions else {

@@ -2,12 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::class::{Attempts, Class, Work};
-use super::completions::{Completions, Pass};
-use super::credit::{Assessment, Reason};
-use super::lab::{Lab, Partners, Timing};
-use super::points::Percent;
-use super::task::Task;
+use super::{Assessment, Completion, Completions, Reason, Source};
+use crate::course::class::{Attempts, Class, Work};
+use crate::course::lab::{Lab, Partners, Timing};
+use crate::course::points::Percent;
+use crate::course::task::Task;
 use crate::protocol::player::AccountId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +23,7 @@ pub enum Verdict {
 }
 
 impl Class {
-    /// Also returns the students whose work on `task` it has changed. `None` if there is no such student.
+    /// Adds a completion. Returns the verdict and the students whose work has changed, or `None` for an unknown student.
     pub fn complete(
         &mut self,
         id: AccountId,
@@ -33,30 +32,35 @@ impl Class {
         at: Timestamp,
     ) -> Option<(Verdict, Vec<AccountId>)> {
         let student = self.get_mut(id)?;
-        let by = student.name().clone();
+        let own = Completion {
+            at,
+            by: student.name().clone(),
+            source: Source::Own,
+            kept: Percent::ZERO,
+        };
         let work = student.work_mut(&lab.name, &task.name);
-        work.change(|completions| completions.add_own(at, &lab.policy));
+        work.change(|completions| completions.add(own.clone(), &lab.policy));
         work.attempts.see(at);
         work.attempts.failure = None;
 
-        // Today's group, so that next week's groups cannot change this week's grades.
+        // Each member of today's group gets a copy, so that next week's groups cannot change this week's grades.
         let mut changed: Vec<_> = self.group_of(self.get(id)?).collect();
         let mut is_saved = true;
         for &member in &changed {
             let member = self.get_mut(member)?;
             let counts = lab.policy.partners == Partners::Roster;
-            let percent = if counts {
+            let kept = if counts {
                 member.terms(lab).timing(at).percent()
             } else {
                 Percent::ZERO
             };
             let work = member.work_mut(&lab.name, &task.name);
             work.change(|completions| {
-                completions.add_shared(
-                    Pass {
-                        at,
-                        by: by.clone(),
-                        percent,
+                completions.add(
+                    Completion {
+                        source: Source::Group,
+                        kept,
+                        ..own.clone()
                     },
                     &lab.policy,
                 )
@@ -72,17 +76,14 @@ impl Class {
             student.work(&lab.name, &task.name)?.unsaved.as_deref(),
         );
         let verdict = match credit.completion {
-            Some((at, by)) if credit.is_pass() => {
-                let pass = Pass {
-                    at,
-                    by: by.clone(),
-                    percent: credit.percent,
+            Some(counted) if credit.is_pass() => {
+                let pass = Completion {
+                    source: Source::Announced,
+                    kept: credit.percent,
+                    ..counted.clone()
                 };
-                let (credit, work) = (
-                    pass.percent,
-                    self.get_mut(id)?.work_mut(&lab.name, &task.name),
-                );
-                work.change(|completions| completions.add_announced(pass));
+                let (credit, work) = (pass.kept, self.get_mut(id)?.work_mut(&lab.name, &task.name));
+                work.change(|completions| completions.announce(pass));
                 Verdict::Passed {
                     credit,
                     is_saved: is_saved && work.unsaved.is_none(),
@@ -97,7 +98,7 @@ impl Class {
 }
 
 impl Work {
-    /// `change` returns whether it can have changed somebody's credit.
+    /// If `change` returns true, it may have changed somebody's credit, and so takes effect only once it is saved.
     fn change(&mut self, change: impl FnOnce(&mut Completions) -> bool) {
         if let Some(unsaved) = &mut self.unsaved {
             change(unsaved);
@@ -111,7 +112,7 @@ impl Work {
         }
     }
 
-    /// `saved` was `unsaved`, and is on disk.
+    /// Makes completions count that have reached the disk.
     pub fn set_saved(&mut self, saved: Completions) {
         self.unsaved.take_if(|unsaved| **unsaved == saved);
         self.completions = saved;

@@ -1,0 +1,123 @@
+//! The facts that credit is worked out from: one list of completions for each student and task.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::course::lab::Policy;
+use crate::course::points::Percent;
+
+/// About this many completions are kept from each source. [`redundant`] chooses which to forget.
+const KEPT_TIMES: usize = 16;
+
+/// They are in order of time.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Completions(Vec<Completion>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completion {
+    pub at: Timestamp,
+    /// The login of whoever played. It is a name, so that it outlives a partner's account.
+    pub by: Arc<str>,
+    pub source: Source,
+    /// The credit that it gave at the time, which no later change of the lab's times can lower.
+    pub kept: Percent,
+}
+
+/// How a completion came to be in a student's list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The student played it. It is worth what their times make it, and keeps nothing.
+    Own,
+    /// Somebody played it who was in the student's roster group at that moment.
+    Group,
+    /// A reply's `passed=` told the student of it. It is worth what it keeps, and no more.
+    Announced,
+}
+
+impl Completions {
+    /// Returns false if it is a repeat that can change nobody's credit under `policy`.
+    pub fn add(&mut self, new: Completion, policy: &Policy) -> bool {
+        let source = new.source;
+        if source == Source::Announced {
+            return self.announce(new);
+        }
+        let place = self.insert(new);
+        let alike: Vec<_> = (0..self.0.len())
+            .filter(|&index| self.0[index].source == source)
+            .collect();
+        let times: Vec<_> = alike.iter().map(|&index| self.0[index].at).collect();
+        let best = (0..alike.len())
+            .rev()
+            .max_by_key(|&each| self.0[alike[each]].kept);
+        if let Some(each) = redundant(&times, best, policy) {
+            self.0.remove(alike[each]);
+        }
+        let place = alike.partition_point(|&index| index < place);
+        best == Some(place) || is_first_since_opening(&times, place, policy)
+    }
+
+    /// Keeps only the most that has been announced. Returns whether `new` is that.
+    pub fn announce(&mut self, new: Completion) -> bool {
+        let is_more = self.from(Source::Announced).all(|old| old.kept < new.kept);
+        if is_more {
+            self.0.retain(|old| old.source != Source::Announced);
+            self.insert(new);
+        }
+        is_more
+    }
+
+    /// Adds it without forgetting any other, and returns its index.
+    pub fn insert(&mut self, new: Completion) -> usize {
+        let place = self.0.partition_point(|other| other.at <= new.at);
+        // A term has hundreds of thousands of these lists, so none has spare room.
+        self.0.reserve_exact(1);
+        self.0.insert(place, new);
+        place
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Completion> {
+        self.0.iter()
+    }
+
+    pub fn from(&self, source: Source) -> impl Iterator<Item = &Completion> {
+        self.iter()
+            .filter(move |completion| completion.source == source)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn rename(&mut self, old: &str, new: &Arc<str>) {
+        for completion in self
+            .0
+            .iter_mut()
+            .filter(|completion| completion.by.eq_ignore_ascii_case(old))
+        {
+            completion.by = Arc::clone(new);
+        }
+    }
+}
+
+/// Credit only falls with time, so under any terms the first completion since opening is the one that counts.
+fn is_first_since_opening(times: &[Timestamp], index: usize, policy: &Policy) -> bool {
+    index == 0
+        || policy
+            .openings()
+            .any(|opens| times[index - 1] < opens && opens <= times[index])
+}
+
+/// The index of the time to forget, if there are too many. It is never the last, `spared`, or one that counts today.
+///
+/// It takes the one whose neighbours are closest together, so that a burst of repeats thins out before separate
+/// sittings do. If the lab's times are edited later, a window that held the forgotten time still holds a neighbour,
+/// unless it is narrower than the gap between them.
+fn redundant(times: &[Timestamp], spared: Option<usize>, policy: &Policy) -> Option<usize> {
+    if times.len() <= KEPT_TIMES {
+        return None;
+    }
+    (1..times.len() - 1)
+        .filter(|&index| Some(index) != spared && !is_first_since_opening(times, index, policy))
+        .min_by_key(|&index| times[index + 1].as_microsecond() - times[index - 1].as_microsecond())
+}
