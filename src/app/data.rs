@@ -70,7 +70,7 @@ enum Format {
     Json,
 }
 
-/// Returns the name in lower case.
+/// Checks the name of a board or a league's board, and returns it in lower case.
 fn board(name: &str) -> Result<String, String> {
     let is_known = Board::named(name).is_some() || league_of_board(name).is_some();
     is_known

@@ -71,7 +71,7 @@ fn list(data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     Ok(sheet.finish()?)
 }
 
-/// `edit` returns whether it found the league.
+/// Applies `edit`, which returns whether it found the league, and reports that it is `done`.
 fn change(
     data: &Path,
     Named { word }: &Named,

@@ -14,7 +14,7 @@ pub enum LogFormat {
     Json,
 }
 
-/// Dropping the guard flushes the log, and blocks if nobody reads it.
+/// Starts the log. Dropping the guard flushes it, which blocks if nobody reads standard error.
 pub fn start(format: LogFormat, log_wire: bool) -> anyhow::Result<WorkerGuard> {
     let wanted = std::env::var(EnvFilter::DEFAULT_ENV)
         .ok()

@@ -154,7 +154,8 @@ fn reset_passwords(store: &mut Store, names: &[Name], out: &mut Output) -> anyho
     find_all(&store.read()?, names)?;
     let fresh = credentials::invent(names.len())?;
 
-    // Found again, since one may have been renamed or removed during the hashing.
+    // The accounts are looked up again, since one may have been renamed or removed during the
+    // hashing.
     let transaction = store.write().map_err(unchanged)?;
     let (accounts, students) = (find_all(&transaction, names)?, transaction.students()?);
     let (mut rows, no_details) = (Vec::new(), Details::default());

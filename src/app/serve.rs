@@ -1,4 +1,5 @@
-//! Runs the server until a signal comes. Whoever should read its output may have stopped, so nothing waits for that.
+//! Runs the server until a signal comes. Nothing here waits for its output to be read, since the
+//! reader may have stopped.
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -18,7 +19,7 @@ use crate::cli::tell;
 use crate::server::config::Config;
 use crate::server::net::address::{join_command, most_reachable, reachable};
 
-/// Just inside the 5 s in which the server promises to exit after a signal.
+/// This is just inside the 5 s in which the server promises to exit after a signal.
 const EXIT_TIME: Duration = Duration::from_millis(4850);
 const LAST_OUTPUT_TIME: Duration = Duration::from_secs(2);
 
@@ -56,14 +57,15 @@ fn serve_until_signal(config: Config, signalled: &mut Option<Instant>) -> anyhow
     .enable_all()
     .build()?;
     let served = runtime.block_on(async {
-        // Left to itself, a limit on file size would kill the process. Caught, it is one more full disk.
+        // By default, reaching a limit on file size kills the process. With the signal caught, it
+        // looks like a full disk.
         #[cfg(unix)]
         drop(tokio::signal::unix::signal(
             tokio::signal::unix::SignalKind::from_raw(libc::SIGXFSZ),
         )?);
         // This may wait for the data file. Until it returns there is nothing to save, and a signal just ends it.
         let server = Server::bind(config)?;
-        // Before the banner, so that a signal sent on seeing it is caught.
+        // This comes before the banner, so that a signal sent by whoever sees the banner is caught.
         let signal = stop_signal()?;
         let banner = banner(&server);
         in_background(move || drop(io::stdout().write_all(banner.as_bytes())));
@@ -77,7 +79,7 @@ fn serve_until_signal(config: Config, signalled: &mut Option<Instant>) -> anyhow
     served
 }
 
-/// The server is of use even if this output never appears.
+/// Prints from another thread, so that a blocked pipe cannot hold up the server.
 fn in_background(output: impl FnOnce() + Send + 'static) {
     let _ = thread::Builder::new().name("output".into()).spawn(output);
 }

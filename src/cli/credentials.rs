@@ -7,9 +7,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::server::accounts::password::{self, Hasher};
 
-/// Each takes 19 MiB.
+/// Each thread holds 19 MiB for argon2.
 const MOST_THREADS: usize = 16;
-/// Where a bar cannot be drawn, a line is printed every few seconds' worth of passwords.
+/// When standard error is no terminal, a line is printed after this many passwords.
 const PROGRESS_STEP: u64 = 250;
 
 pub struct Credential {

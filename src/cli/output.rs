@@ -16,7 +16,7 @@ use crate::store::beside;
 const DATA_SUFFIXES: [&str; 5] = ["", "-wal", "-shm", "-journal", ".lock"];
 pub const PASSWORD_FILE_START: &str = "\u{feff}name,password,";
 const PASSWORDS: &str = "it holds passwords, which may be the only copy";
-/// How the files begin that are never replaced, with the reason.
+/// The first bytes of files that must never be replaced, each with the reason.
 const KEPT: [(&str, &str); 3] = [
     ("SQLite format 3\0", "it is a data file or a backup"),
     ("name,password,", PASSWORDS),
@@ -50,7 +50,8 @@ impl Output {
         self.file.is_none() && self.stdout.get_ref().is_terminal()
     }
 
-    /// For a caller that writes the file by itself. Whatever is printed then goes to standard output.
+    /// Hands the file's name to a caller that will write it itself. Later output goes to standard
+    /// output.
     pub fn take_file(&mut self) -> Option<PathBuf> {
         self.file.take().map(|(file, _)| file)
     }
@@ -142,7 +143,8 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
     })
 }
 
-/// Whether `argument` is `target`, or a lab file or a folder of them that names it, as its pair sheet.
+/// Whether the command reads `target`: as `argument` itself, or as the pair sheet of a lab that
+/// `argument` names.
 fn is_read_through(argument: &Path, target: &Path) -> bool {
     let names_target = |lab: &Path| {
         let text = if is_lab(lab) {
@@ -166,7 +168,8 @@ fn is_lab(file: &Path) -> bool {
         .is_some_and(|extension| extension == "toml")
 }
 
-/// Such as `/dev/null` or a named pipe, which must be written to and not replaced.
+/// Whether it is something like `/dev/null` or a named pipe, which must be written to and not
+/// replaced.
 fn is_device(file: &Path) -> bool {
     fs::metadata(file).is_ok_and(|file| !file.is_file())
 }
@@ -183,7 +186,8 @@ pub fn folder(file: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
-/// Keeps the old file's permissions, as `>` does.
+/// Replaces the file atomically. Unless it is secret, it keeps the old file's permissions, as `>`
+/// does.
 fn replace(file: &Path, bytes: &[u8], is_secret: bool) -> io::Result<()> {
     if is_device(file) {
         return fs::write(file, bytes);

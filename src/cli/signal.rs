@@ -20,8 +20,8 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     }))
 }
 
-/// Whether `nohup` started the process, which a handler would undo. Without `/proc`, output that is not a terminal's
-/// counts as a sign of it.
+/// Whether `nohup` started the process, in which case a handler would undo its work. Where there is
+/// no `/proc`, redirected output is taken as the sign of `nohup`.
 #[cfg(unix)]
 fn ignores_hang_up() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

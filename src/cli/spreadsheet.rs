@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-/// Without it Excel reads CSV in the machine's legacy code page.
+/// Without this mark, Excel reads CSV in the machine's legacy code page.
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 /// The full-width forms count too, because East Asian Excel folds them.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];

@@ -28,7 +28,7 @@ pub struct Student {
     key: String,
     details: Option<Details>,
     pub last_login: Option<Login>,
-    /// By the lab's name.
+    /// The student's work in each lab, keyed by the lab's name.
     work: HashMap<Arc<str>, Vec<Work>>,
 }
 
@@ -55,7 +55,7 @@ pub struct Work {
 pub struct Attempts {
     pub rounds: u64,
     pub best_run: u64,
-    /// The last one since the last completion.
+    /// The latest cause of failure since the last completion.
     pub failure: Option<Box<Failure>>,
     pub first_seen: Option<Timestamp>,
     pub last_seen: Option<Timestamp>,
@@ -86,7 +86,7 @@ impl Class {
         self.enrolled > 0
     }
 
-    /// As the roster writes them.
+    /// The sections' names, as the roster writes them.
     pub fn sections(&self) -> BTreeSet<&str> {
         self.students()
             .filter_map(Student::details)
@@ -206,7 +206,7 @@ impl Student {
             .find(|work| work.task.eq_ignore_ascii_case(task))
     }
 
-    /// Starts a record if there is none.
+    /// The student's work on a task, which starts empty if there is none yet.
     pub fn work_mut(&mut self, lab: &str, task: &str) -> &mut Work {
         if !self.work.contains_key(lab) {
             self.work.insert(lab.into(), Vec::new());
@@ -220,7 +220,7 @@ impl Student {
             .position(|work| work.task.eq_ignore_ascii_case(task))
             .unwrap_or(all.len());
         if index == all.len() {
-            // A term has hundreds of thousands of these, so none is spare.
+            // A term has hundreds of thousands of these, so the list gets no spare room.
             all.reserve_exact(1);
             all.push(Work {
                 task: task.into(),
@@ -230,7 +230,7 @@ impl Student {
         &mut all[index]
     }
 
-    /// Under the task's name and its earlier ones together.
+    /// The student's attempts at a task, under its name and its earlier names together.
     pub fn attempts(&self, lab: &Lab, task: &Task) -> Attempts {
         let all = self
             .work_in(&lab.name)

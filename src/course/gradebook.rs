@@ -41,7 +41,7 @@ impl<'a> Gradebook<'a> {
         }
     }
 
-    /// For each of the lab's tasks: the time of the pass, who earned it, and a note.
+    /// Writes one lab's grades. Each task has the time of its pass, who earned it, and a note.
     pub fn write_lab(&self, lab: &Lab, out: impl Write) -> io::Result<Vec<String>> {
         let headings = |suffix: &str| {
             lab.tasks
@@ -70,7 +70,7 @@ impl<'a> Gradebook<'a> {
         })
     }
 
-    /// For each lab: its points, and its tasks' notes.
+    /// Writes a term's grades. Each lab has its points, and its tasks' notes.
     pub fn write_term(&self, out: impl Write) -> io::Result<Vec<String>> {
         let headings = |suffix: &str| {
             self.labs
@@ -92,7 +92,8 @@ impl<'a> Gradebook<'a> {
         })
     }
 
-    /// `heading` and `imported_headings` are [`Upload`]'s.
+    /// Writes a file for a learning platform. [`Upload`] explains `heading` and
+    /// `imported_headings`.
     pub fn write_upload(
         &self,
         system: System,

@@ -167,8 +167,8 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
     warnings
 }
 
-/// Passes under a lab's name that none of `labs` has. One file is expected to leave out the term's other labs, so
-/// that draws a warning only if it has no passes itself.
+/// Warns of passes under a lab's name that none of `labs` has. A single file is expected to leave
+/// out the term's other labs, so it draws the warning only if it has no passes of its own.
 pub fn of_other_labs(labs: &[impl AsRef<Lab>], is_folder: bool, class: &Class) -> Option<String> {
     let mut is_claimed = BTreeMap::new();
     for (name, work) in class.students().flat_map(Student::all_work) {

@@ -56,7 +56,7 @@ impl ErrorKind {
         }
     }
 
-    /// For a cause that says it all.
+    /// Makes an error whose message is that of its source.
     pub(crate) fn wrap(self, source: impl Into<Source>) -> Error {
         let source = source.into();
         self.because(&source).caused_by(source)

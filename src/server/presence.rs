@@ -16,7 +16,7 @@ use crate::server::metrics::{Limit, Metrics};
 
 pub struct Presence {
     open: Mutex<OpenConnections>,
-    /// How often anybody has been told to close. It changes only under the lock.
+    /// How many times any connection has been told to close. It changes only under the lock.
     close_orders: AtomicU32,
     is_stopping: AtomicBool,
     max_connections: usize,
@@ -43,7 +43,7 @@ pub struct ConnectionPermit {
     presence: Arc<Presence>,
     pub number: u64,
     pub address: IpAddr,
-    /// The count of close orders when none of them was for this connection.
+    /// The value of `close_orders` when this connection last found that no order was meant for it.
     orders_seen: Option<u32>,
 }
 

@@ -8,7 +8,8 @@ use tempfile::NamedTempFile;
 use super::private_server::ADDRESS;
 use crate::server::config::Tls;
 
-/// Self-signed, for `localhost` and the server's address. Dropping it removes its files.
+/// A self-signed certificate for `localhost` and the server's address. Dropping it removes its
+/// files.
 pub struct Certificate {
     chain: NamedTempFile,
     key: NamedTempFile,

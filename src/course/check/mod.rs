@@ -76,7 +76,8 @@ fn seconds(text: &str) -> Result<Duration, String> {
 
 /// An error means that the program could not be judged.
 pub fn run(Command::Check(args): Command, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    // With one thread, the server has seen all that the program sent whenever the trial wakes from a sleep.
+    // On a single thread, the server has always read all that the program sent by the time that the
+    // trial wakes from a sleep.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;

@@ -1,5 +1,5 @@
-//! Processes whose parents have ended. Linux can hand them to us, wherever they have moved; elsewhere
-//! there are none to be seen.
+//! Finds the program's processes that have outlived their parents. Only Linux lets us adopt them,
+//! so elsewhere there are none.
 
 pub struct Orphans {
     /// Children that we had before, such as the `tee` of a shell's `> >(tee log)`. They are left alone.

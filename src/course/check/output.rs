@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::program::wait_until;
 
 const BYTES_KEPT: usize = 4096;
-/// The pipe closes as the last process ends, unless one has escaped with it.
+/// How long to wait for the pipe to close. It closes with the last process, unless one has escaped.
 const DRAIN_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Default)]

@@ -36,7 +36,8 @@ pub struct PrivateServer {
 }
 
 impl PrivateServer {
-    /// It runs until [`PrivateServer::stop`], or the end of the current runtime. Its lab is `lab` with `task` alone.
+    /// Starts a server whose lab has `task` alone. It runs until [`PrivateServer::stop`], or the
+    /// end of the runtime.
     pub fn start(lab: &Lab, task: &Arc<Task>) -> anyhow::Result<Self> {
         let certificate = task.tls.then(Certificate::new).transpose()?;
         let mut config = Config {
@@ -75,7 +76,7 @@ impl PrivateServer {
         })
     }
 
-    /// Of the TLS port, if the task needs it.
+    /// The address to connect to, which is the TLS port's if the task needs TLS.
     pub fn address(&self) -> SocketAddr {
         self.address
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::orphans::Orphans;
 use super::output::Output;
 
-/// Between asking the program to end, so that it can remove its files, and ending it.
+/// The time that a program has to remove its files between SIGTERM and SIGKILL.
 const TERM_TIME: Duration = Duration::from_millis(100);
 /// Only a process of another user, or one stuck in the kernel, outlasts this.
 const KILL_TIME: Duration = Duration::from_secs(3);
@@ -21,7 +21,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// `words` is not empty. The program's input is, and both its outputs are captured.
+    /// Runs `words[0]` with empty stdin, and captures stdout and stderr together. Panics if `words`
+    /// is empty.
     pub fn start(words: &[OsString], environment: &[(&str, OsString)]) -> io::Result<Self> {
         let orphans = Orphans::adopt();
         let (reader, writer) = io::pipe()?;
@@ -90,7 +91,8 @@ impl Drop for Program {
     fn drop(&mut self) {
         self.signal(false);
         wait_until(TERM_TIME, || self.has_ended());
-        // Each process that dies hands its own children over, so this takes a turn for each generation.
+        // The children of a killed process become ours, so each generation needs another round of
+        // signals.
         wait_until(KILL_TIME, || {
             self.signal(true);
             self.has_ended()

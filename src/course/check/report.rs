@@ -89,7 +89,7 @@ fn totals(verdicts: &[Verdict]) -> (Value, Value) {
     )
 }
 
-/// Rounded as in the gradebook, and 1 rather than 1.0.
+/// Rounds as the gradebook does, and writes 1 rather than 1.0.
 fn number(points: f64) -> Value {
     points::text(points).parse().unwrap_or_default()
 }
@@ -122,7 +122,7 @@ fn details(verdict: &Verdict) -> String {
     text
 }
 
-/// The last lines that are not blank, made inert.
+/// The last lines that are not blank, with control characters spelled out.
 fn last(
     lines: impl IntoIterator<Item: AsRef<str>, IntoIter: DoubleEndedIterator>,
     count: usize,

@@ -14,9 +14,11 @@ use crate::course::lab::Lab;
 use crate::course::task::Task;
 
 const TICK: Duration = Duration::from_millis(20);
-/// For a program that has passed to end by itself, and for the children of one that has ended to connect.
+/// How long a program that has passed gets to exit, and how long the children of one that has
+/// exited get to connect.
 const GRACE: Duration = Duration::from_secs(1);
-/// For the server to reach the end of what a program sent. It outlasts the drill's longest pause.
+/// How long the server gets to work through what the program sent. It is longer than the drill's
+/// longest pause.
 const SETTLE_TIME: Duration = Duration::from_secs(2);
 
 pub async fn run(

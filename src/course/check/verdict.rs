@@ -17,9 +17,10 @@ pub enum Ending {
 pub struct Record {
     pub has_passed: bool,
     pub connections: u64,
-    /// The latest.
+    /// The latest cause of failure.
     pub failure: Option<Failure>,
-    /// The latest before the program was ended, which broke off whatever it was trying then.
+    /// The latest cause before the program was killed, which itself looks to the server like a
+    /// failure.
     pub earlier_failure: Option<Failure>,
     pub wire: Vec<String>,
 }
@@ -59,7 +60,7 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
             ),
         };
     }
-    // That the last connection ended is no news if the program crashed, or was ended.
+    // If the program crashed or was killed, the end of its last connection explains nothing.
     let is_news = |failure: &&Failure| {
         !failure.is_disconnection || failure.why == Why::NewConnection && record.connections > 1
     };

@@ -22,7 +22,8 @@ use crate::store::{Store, Transaction, beside, sync_folder};
 
 const HEADER: [&str; 5] = ["name", "password", "full_name", "email", "section"];
 const PENDING: &str = ".pending";
-/// One that works shows that all were committed; the others allow for students who have changed theirs since.
+/// One working password proves that all were committed. Several are tried, since students may have
+/// changed theirs.
 const PASSWORDS_TO_TRY: usize = 8;
 
 pub struct Row<'a> {
@@ -52,7 +53,7 @@ impl<'a> PasswordFile<'a> {
             return Ok(());
         };
         let pending = beside(file, PENDING);
-        // With the lock, whoever wrote the pending file has either committed or given up.
+        // Once we hold the lock, whoever wrote the pending file has either committed or given up.
         let Some(transaction) = pending.exists().then(|| store.write()).transpose()? else {
             return Ok(());
         };
@@ -60,7 +61,7 @@ impl<'a> PasswordFile<'a> {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
             read => read.map_err(|error| cannot_write(&pending, error))?,
         };
-        // It may have been cut short anywhere.
+        // A crash may have cut it short anywhere, so only the bytes that it has are compared.
         if !contents
             .iter()
             .zip(PASSWORD_FILE_START.as_bytes())
@@ -87,7 +88,7 @@ impl<'a> PasswordFile<'a> {
     pub fn commit(self, transaction: Transaction<'_>, rows: &[Row]) -> anyhow::Result<()> {
         let commit = || transaction.commit().map_err(unchanged);
         let Some(file) = &self.file else {
-            // The header shows whether anybody is reading.
+            // Printing the header first shows whether anybody is reading.
             write(Sheet::new(&mut *self.out), Some(HEADER), &[]).map_err(|error| {
                 anyhow!("nothing was changed, since the passwords could not be printed: {error}")
             })?;
@@ -165,7 +166,8 @@ fn stage(file: &Path, rows: &[Row]) -> io::Result<NamedTempFile> {
         .prefix(&name)
         .rand_bytes(0)
         .tempfile_in(folder(file))?;
-    // In this order, another run's file is seen under one name or the other.
+    // Checking only after the pending file is made means that a rival run's file is seen under one
+    // name or the other.
     ensure_missing(file)?;
     write(Sheet::for_excel(&mut pending), Some(HEADER), rows)?;
     pending.as_file().sync_all()?;

@@ -155,7 +155,8 @@ fn row(
     ]
 }
 
-/// For one student, the words below the table also give each completion's time beside its deadline.
+/// Prints a table, with the notes below it. For one student, those also give each completion's time
+/// and its deadline.
 fn write_table(rows: &[Row], is_one_student: bool, out: &mut impl Write) -> io::Result<()> {
     let mut table = comfy_table::Table::new();
     table

@@ -21,11 +21,11 @@ pub struct LabFiles {
     /// The last good version of each file.
     labs: Vec<(PathBuf, Arc<Lab>)>,
     mistakes: Vec<String>,
-    /// Taken before each file was last read.
+    /// Each file's stamp from just before it was last read.
     stamps: Stamps,
 }
 
-/// They differ if a file has been edited, replaced, added or removed.
+/// Two sets of stamps differ if a file has been edited, replaced, added or removed.
 pub type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
 #[derive(Clone, PartialEq)]
@@ -62,12 +62,13 @@ impl LabFiles {
         files
     }
 
-    /// One file's tasks, always open and with no partners. It needs no pair sheet and no `TZ`.
+    /// Reads only a file's tasks, as a lab that is always open and has no partners. So it needs no
+    /// pair sheet and no `TZ`.
     pub fn read_tasks(path: &Path) -> Result<Lab, String> {
         parse(path, &TimeZone::UTC).map(Lab::without_policy)
     }
 
-    /// In the order of their files' names, with `lab2` before `lab10`.
+    /// The labs, in the order of their files' names, with `lab2` before `lab10`.
     pub fn labs(&self) -> Vec<Arc<Lab>> {
         self.labs.iter().map(|(_, lab)| Arc::clone(lab)).collect()
     }
@@ -76,7 +77,7 @@ impl LabFiles {
         self.is_folder
     }
 
-    /// Each names its file, and its line if it has one.
+    /// The mistakes in the files. Each names its file, and its line if it has one.
     pub fn mistakes(&self) -> &[String] {
         &self.mistakes
     }
@@ -92,7 +93,8 @@ impl LabFiles {
             .filter(|stamps| *stamps != self.stamps)
     }
 
-    /// A lab that has not changed stays the same `Arc`, and one with a mistake stays as it was.
+    /// Reads every file again. An unchanged lab stays the same `Arc`, and one with a mistake keeps
+    /// its last good version.
     pub fn read_again(&mut self) {
         self.mistakes.clear();
         self.stamps = [(self.path.clone(), stamp(&self.path))].into();
@@ -110,7 +112,7 @@ impl LabFiles {
             .into_iter()
             .map(|path| (self.read_lab(&path), path))
             .collect();
-        // Of two files with one name, the one that had it keeps it.
+        // If two files have the same `name`, the one that had it before keeps it.
         read.sort_by_key(|(lab, path)| {
             earlier
                 .get(path)
@@ -133,7 +135,7 @@ impl LabFiles {
             .sort_by_cached_key(|(_, lab)| natural_order(&lab.id));
     }
 
-    /// Editors and file managers leave hidden files and lock files beside those that they open.
+    /// The lab files. It skips the hidden files and lock files that editors leave beside them.
     fn paths(&self) -> io::Result<Vec<PathBuf>> {
         if !self.is_folder {
             return Ok(vec![self.path.clone()]);
@@ -256,7 +258,8 @@ fn natural_order(id: &str) -> Vec<String> {
     .collect()
 }
 
-/// Unknown if `TZ` is mistyped. A machine that has no setting at all is on UTC.
+/// The machine's time zone. It is unknown if `TZ` is mistyped, and UTC if the machine has no
+/// setting.
 fn local_zone() -> TimeZone {
     TimeZone::try_system().unwrap_or(match std::env::var_os("TZ") {
         Some(name) if !name.is_empty() => TimeZone::unknown(),
@@ -264,7 +267,7 @@ fn local_zone() -> TimeZone {
     })
 }
 
-/// A pipe has none, so it is read once only.
+/// A pipe gets no stamp, so it is read only once.
 fn stamp(path: &Path) -> Option<Stamp> {
     #[cfg(unix)]
     use std::os::unix::fs::MetadataExt;

@@ -26,9 +26,9 @@ use crate::protocol::name::Name;
 
 #[derive(Debug, PartialEq)]
 pub struct Lab {
-    /// From the file's name: 1 to 64 of ASCII letters, digits and `. _ -`.
+    /// It comes from the file's name, and is 1 to 64 of ASCII letters, digits and `. _ -`.
     pub id: String,
-    /// Work is filed under it.
+    /// Students' work is filed under this name.
     pub name: String,
     pub tasks: Vec<Arc<Task>>,
     pub policy: Policy,
@@ -37,14 +37,14 @@ pub struct Lab {
 /// Everything in a lab file but its tasks. The default is always open, and the same for everybody.
 #[derive(Debug, PartialEq)]
 pub struct Policy {
-    /// Times are shown in it.
+    /// The zone in which times are shown.
     pub zone: TimeZone,
     pub times: Times,
     pub sections: BTreeMap<String, Times>,
-    /// By login in lower case.
+    /// The students' own tables, keyed by login in lower case.
     pub students: BTreeMap<String, Exceptions>,
     pub partners: Partners,
-    /// What the file may not have meant, each with its line.
+    /// Warnings about things that the file may not have meant, each with its line.
     pub doubts: Vec<String>,
 }
 
@@ -80,11 +80,12 @@ pub enum Partners {
     Sheet(PairSheet),
 }
 
-/// Parsing a lab names the sheet. Whoever reads files then calls [`PairSheet::set_groups`].
+/// Parsing a lab gives only the sheet's name. Whoever reads that file then calls
+/// [`PairSheet::set_groups`].
 #[derive(Debug, Default, PartialEq)]
 pub struct PairSheet {
     pub file: String,
-    /// Of the `partners` key.
+    /// The line of the `partners` key.
     pub line: usize,
     /// Everybody's group, themselves included. Logins are in lower case.
     groups: HashMap<String, Arc<[String]>>,
@@ -211,7 +212,7 @@ impl Policy {
         shown(&time.to_zoned_datetime(self.zone.clone()))
     }
 
-    /// RFC 3339, to the second.
+    /// Writes the time in RFC 3339, to the second.
     pub fn stamp(&self, time: Timestamp) -> String {
         format!("{:.0}", time.display_with_offset(self.zone.to_offset(time)))
     }
@@ -243,7 +244,7 @@ impl PairSheet {
         }
     }
 
-    /// `login` is in lower case, as are those returned.
+    /// The others in the student's group. Logins are in lower case, `login` too.
     pub fn partners_of<'a>(&'a self, login: &'a str) -> impl Iterator<Item = &'a str> {
         let group = self
             .groups

@@ -13,7 +13,7 @@ const DAY_SECONDS: i64 = 24 * 60 * 60;
 pub struct Terms<'a> {
     pub opens: Option<&'a ZonedDateTime>,
     pub closes: Option<&'a ZonedDateTime>,
-    /// One for each of the student's sections that has its own. Whichever gives most applies.
+    /// The late policy of each of the student's sections that has one. The most generous applies.
     late: Vec<Late>,
 }
 
@@ -129,9 +129,9 @@ fn after(time: &ZonedDateTime, days: u32) -> Option<ZonedDateTime> {
     time.checked_add(Span::new().try_days(days).ok()?).ok()
 }
 
-/// 1 from the moment of closing.
+/// How many late days have begun at `at`. The first begins at the moment of closing.
 fn days_begun(closes: &ZonedDateTime, at: Timestamp) -> u32 {
-    // No change of the clocks makes this too many.
+    // Start a day low, so that daylight saving cannot overshoot.
     let mut days =
         ((at.as_second() - closes.timestamp().as_second()) / DAY_SECONDS - 1).max(1) as u32;
     while after(closes, days).is_some_and(|end| end.timestamp() <= at) {
@@ -140,7 +140,7 @@ fn days_begun(closes: &ZonedDateTime, at: Timestamp) -> u32 {
     days
 }
 
-/// For a teacher to compare with what they meant. `{:#}` adds the times in UTC.
+/// Spells the times out, so that a teacher can check them. `{:#}` adds each time in UTC.
 impl fmt::Display for Terms<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has_utc = f.alternate();

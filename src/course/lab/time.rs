@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
 const HOW_TO_WRITE: &str = "write a date and a time, such as 2030-01-15T16:00:00";
-/// Longer than any time with its zone. It bounds the search for a suffix.
+/// No time with its zone is longer than this. It bounds the search for a suffix.
 const LONGEST_TIME: usize = 100;
 
 pub struct Time {
@@ -14,7 +14,7 @@ pub struct Time {
     pub is_ambiguous: bool,
 }
 
-/// `2030-01-15 16:00 EST`, with the seconds if there are any.
+/// Writes a time like `2030-01-15 16:00 EST`, with seconds only if there are any.
 pub fn shown(time: &ZonedDateTime) -> String {
     time.strftime(if time.second() == 0 {
         "%F %R %Z"
@@ -79,14 +79,15 @@ pub fn read(text: &str, zone: &TimeZone) -> Result<Time, String> {
     })
 }
 
-/// A date alone could mean the start of that day or its end.
+/// Parses a date with a time. A date alone is refused, since it could mean the start of that day or
+/// its end.
 fn pieces(text: &str) -> Option<Pieces<'_>> {
     Pieces::parse(text)
         .ok()
         .filter(|pieces| pieces.time().is_some() && text.contains(':'))
 }
 
-/// A complaint about whatever follows a good time.
+/// If `text` is a good time with something after it, an error message about that suffix.
 pub fn bad_suffix(text: &str) -> Option<String> {
     let end = (0..text.len().min(LONGEST_TIME))
         .rev()

@@ -31,7 +31,8 @@ pub struct Course {
     is_teaching: bool,
     labs: RwLock<Arc<[Arc<Lab>]>>,
     version: AtomicU64,
-    /// Those in the lab files as they are now, for which the last good versions stand in.
+    /// The mistakes in the lab files as they are now. The last good version of such a file stays in
+    /// effect.
     mistakes: Mutex<Vec<String>>,
     state: Mutex<State>,
     lines: Mutex<LineBuffers>,
@@ -87,7 +88,7 @@ impl Course {
         Arc::clone(&self.labs.read())
     }
 
-    /// Changes whenever [`Self::labs`] does. It takes no lock.
+    /// A number that changes whenever the labs do. Reading it takes no lock.
     pub fn version(&self) -> u64 {
         self.version.load(Ordering::Acquire)
     }
@@ -96,7 +97,7 @@ impl Course {
         self.mistakes.lock().clone()
     }
 
-    /// Those in which a completion at `now` would earn something.
+    /// The labs in which a completion at `now` would earn the student something.
     pub fn labs_open_to(&self, id: Option<AccountId>, now: Timestamp) -> Vec<Arc<Lab>> {
         let labs = self.labs();
         self.read_student(id, |_, student| {
@@ -155,7 +156,7 @@ impl Course {
         self.note_attempt(id, lab, task, Some(run), failure);
     }
 
-    /// Counts no round.
+    /// Notes a cause of failure without counting a round.
     pub fn note_failure(&self, id: AccountId, lab: &Lab, task: &Task, failure: &Failure) {
         self.note_attempt(id, lab, task, None, Some(failure));
     }

@@ -11,21 +11,23 @@ use crate::course::credit::Assessment;
 use crate::course::lab::{Lab, Terms, Timing};
 use crate::course::roster::listed;
 
-/// More than a term's labs times its sections. It bounds what odd spellings of a section can take.
+/// This is more than a term's labs times its sections. It bounds the memory that odd spellings of a
+/// section can take.
 const MAX_CACHED: usize = 1000;
 
 pub struct LabOverview {
     pub lab: Arc<Lab>,
-    /// The section's, if one was asked for.
+    /// These two times are the section's, if one was asked for.
     pub opens: Option<Timestamp>,
     pub closes: Option<Timestamp>,
-    /// 0 if there is no roster.
+    /// The size of the roster or the section, which is 0 if there is no roster.
     pub students: usize,
-    /// For each of the lab's tasks. With a roster, only its students count.
+    /// How many have passed each task. If there is a roster, only its students count.
     pub passed: Vec<usize>,
 }
 
-/// By lab's name and section. Each is good until credit in that lab, the roster or the lab's file changes.
+/// A cache, keyed by the lab's name and the section. An entry lasts until the lab's credit, its
+/// file or the roster changes.
 #[derive(Default)]
 pub struct PassCounts(HashMap<(String, Option<String>), Counts>);
 
@@ -46,8 +48,8 @@ impl PassCounts {
 }
 
 impl Course {
-    /// Of the lab with the id `lab`, or else of the [current](Self::current_labs) ones. The error is a sentence
-    /// that lists the labs or the sections that there are.
+    /// The numbers for the lab with the id `lab`, or else for the [current](Self::current_labs)
+    /// labs. The error is a sentence that lists the labs or the sections that exist.
     pub fn overview(
         &self,
         lab: Option<&str>,
@@ -78,7 +80,7 @@ impl Course {
         Ok(labs.into_iter().map(overview).collect())
     }
 
-    /// The error is a sentence that lists the labs.
+    /// Finds a lab by its id. The error is a sentence that lists the labs.
     pub fn lab(&self, id: &str) -> Result<Arc<Lab>, String> {
         let labs = self.labs();
         labs.iter()
@@ -93,8 +95,8 @@ impl Course {
             })
     }
 
-    /// The labs that are open to `section`, or with none to any section, those in their late days last. If none
-    /// is, the next to open, or else the last to close.
+    /// The labs that are open to `section`, or to any section if it is `None`. Labs in their late
+    /// days come last. If no lab is open, it gives the next to open, or else the last to close.
     pub fn current_labs(&self, section: Option<&str>, now: Timestamp) -> Vec<Arc<Lab>> {
         let labs = self.labs();
         let timetable = labs.iter().flat_map(|lab| {

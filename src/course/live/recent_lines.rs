@@ -13,10 +13,10 @@ use crate::protocol::player::AccountId;
 
 const LINES_EACH_WAY: usize = 50;
 const BACKLOG_LINES: usize = 8;
-/// Fifty of them fit 16 KiB.
+/// Fifty lines of this length fit 16 KiB.
 const MAX_LINE_BYTES: usize = 320;
 const CUT_MARK: &[u8] = b"[...]";
-/// With the two limits above, 180 MB at the very worst.
+/// With the limits above, this many students take 180 MB at the very worst.
 const MAX_STUDENTS: usize = 5000;
 
 /// Passes one connection's lines to the student whom its `LOGIN` names.
@@ -123,7 +123,7 @@ impl RecentLines {
         self.pushed += 1;
     }
 
-    /// Both ways together, oldest first.
+    /// The lines in both directions, oldest first.
     pub fn lines(&self) -> Vec<RecentLine> {
         let mut lines = Vec::new();
         for (ring, is_from_student) in self.rings.iter().zip([false, true]) {
@@ -148,13 +148,13 @@ impl RecentLines {
 
 #[derive(Default)]
 pub struct LineBuffers {
-    /// Each with the count of `requests` when it was last asked for.
+    /// Each student's lines, with the value that `requests` had when they were last asked for.
     buffers: HashMap<AccountId, (u64, Arc<Mutex<RecentLines>>)>,
     requests: u64,
 }
 
 impl LineBuffers {
-    /// When full, it drops the longest unused of those that no connection holds.
+    /// When there is no room, it drops the least recently used buffer that no connection holds.
     fn get(&mut self, id: AccountId) -> Option<Arc<Mutex<RecentLines>>> {
         if self.buffers.len() >= MAX_STUDENTS && !self.buffers.contains_key(&id) {
             let unused = self

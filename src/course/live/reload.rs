@@ -13,8 +13,8 @@ use crate::course::lab::{Lab, LabFiles, Timing};
 use crate::course::warnings;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// An editor may empty or remove a file before it writes it, so a change is read once it has lasted for one poll,
-/// or after this many.
+/// An editor may empty or remove a file before it writes it. So a change is read only once it has
+/// lasted for one poll, or after this many polls of changes.
 const MOST_POLLS_TO_SETTLE: u32 = 3;
 
 impl Course {
@@ -37,7 +37,7 @@ impl Course {
         }
     }
 
-    /// Runs until it is dropped.
+    /// Polls the lab files for edits, until the future is dropped.
     pub async fn watch(self: Arc<Self>, mut files: LabFiles) {
         let (mut seen, mut polls) = (None, 0);
         loop {
@@ -110,7 +110,7 @@ impl Course {
                 warn!("lab {}: {warning}", lab.id);
             }
         }
-        // Before its first pass, a single lab would always draw this one.
+        // A single lab file would draw this warning until its first pass, so only a folder gets it.
         if files.is_folder()
             && let Some(warning) =
                 self.read(|class, _| warnings::of_other_labs(&files.labs(), true, class))

@@ -22,7 +22,7 @@ type WorkKey = (AccountId, Box<str>, Arc<str>);
 #[derive(Default)]
 pub struct Queue {
     urgent: BTreeSet<WorkKey>,
-    /// Each key once, longest waiting first.
+    /// Rows that nobody waits for. Each is here once, and the oldest is first.
     lazy: VecDeque<WorkKey>,
     logins: BTreeSet<AccountId>,
     last_lazy_save: Option<Instant>,
@@ -129,7 +129,8 @@ impl Persistent for Course {
     }
 }
 
-/// It holds keys, and reads the rows as it writes them, so that they have any rename that has just come in.
+/// One commit's share of the course. It holds only keys, and reads each row as it writes it, so
+/// that a rename that has just come in is not overwritten.
 struct Batch<'a> {
     course: &'a Course,
     work: BTreeSet<WorkKey>,

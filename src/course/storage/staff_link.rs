@@ -16,7 +16,7 @@ pub struct StaffLink {
 }
 
 impl StaffLink {
-    /// `None` until a server has started on this file, or a link has been made.
+    /// Returns `None` until a server with labs has started on this file, or a link has been made.
     pub fn load(transaction: &Transaction<'_>) -> Result<Option<Self>> {
         let mut select = transaction
             .0
@@ -51,7 +51,7 @@ impl StaffLink {
         self.secret.as_bytes().ct_eq(secret).into()
     }
 
-    /// For a server that is starting: stores its address, and keeps the secret if there is one.
+    /// Stores the address of a server that is starting, and keeps the secret if there is one.
     pub fn publish(transaction: Transaction<'_>, address: Option<String>) -> Result<()> {
         match Self::load(&transaction)? {
             Some(link) if link.address == address => return Ok(()),

@@ -8,7 +8,7 @@ use crate::protocol::player::AccountId;
 use crate::store::{Result, Transaction, from_json, to_json};
 
 impl Transaction<'_> {
-    /// Withdrawn students too.
+    /// Every student's details, those of withdrawn students too.
     pub fn students(&self) -> Result<HashMap<AccountId, Details>> {
         let mut select = self.0.prepare_cached(
             "SELECT player, full_name, student_id, email, section, partner_group, withdrawn, source FROM students",
@@ -76,7 +76,7 @@ impl Transaction<'_> {
         .map(drop)
     }
 
-    /// Blackboard's, from every import, oldest first.
+    /// The headings of Blackboard's grade columns, from every import, oldest first.
     pub fn grade_headings(&self) -> Result<Vec<String>> {
         self.0
             .prepare("SELECT heading FROM grade_headings ORDER BY rowid")?

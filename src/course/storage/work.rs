@@ -18,7 +18,7 @@ use crate::store::{Result, Transaction};
 
 const SELECT_PASSES: &str = "SELECT player, lab, task, passed_at, earned_by, credit FROM passes";
 
-/// The roster, and every account that has come to a lab or is among `logins`.
+/// Loads the roster, and every other account that has come to a lab or is among `logins`.
 pub fn load_class<'a>(
     transaction: &Transaction<'_>,
     logins: impl Iterator<Item = &'a str>,
@@ -62,7 +62,7 @@ pub fn load_class<'a>(
     Ok(class)
 }
 
-/// For passes that another process has added or changed.
+/// Loads one student's passes again, after another process has changed them.
 pub fn load_passes(transaction: &Transaction<'_>, id: AccountId, class: &mut Class) -> Result<()> {
     let mut select = transaction
         .0
@@ -132,7 +132,7 @@ fn read_passes(mut rows: rusqlite::Rows<'_>, class: &mut Class, names: &mut Name
     Ok(())
 }
 
-/// Each `save` does nothing if the account has been removed.
+/// Does nothing if the account has been removed meanwhile.
 pub fn save_work(
     transaction: &Transaction<'_>,
     id: AccountId,

@@ -8,20 +8,22 @@ use crate::games::seed::Dice;
 use crate::games::solo::{Deal, Measure, Solo};
 use crate::protocol::range::Range;
 
-/// A run this long has each of the first [`KINDS`].
+/// A run needs this many rounds to hold the first five [`KINDS`].
 pub const FEWEST_ROUNDS: u64 = 5;
 /// A dealt range keeps this far from the task's ends where it can, so that a search from those has another middle.
 const MARGIN: u64 = 2;
-/// A range at the task's start begins within this many more. From 1, that is a number of one digit.
+/// A range that starts low begins at most this far past the margin. In a task that starts at 1,
+/// that is a number of one digit.
 const NEAR_START: u64 = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Size {
     /// The most numbers that its par allows, which without lies is 2^k - 1. No attempt can be wasted.
     Tight,
-    /// Even, with almost no attempt to spare.
+    /// One number fewer, which makes the count even and leaves almost no attempt to spare.
     TightLessOne,
-    /// Without lies a power of two, whose ends a search by halved steps cannot both reach.
+    /// One number more, which without lies is a power of two. A search by halved steps cannot reach
+    /// both of its ends.
     TightPlusOne,
     Any,
 }
@@ -29,12 +31,14 @@ enum Size {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Secret {
     Adaptive,
-    /// These two break ties so as to end beside the first guess, where a search that steps too far never returns.
-    /// Between them they try both halves, since a search may waste an attempt in only one.
+    /// This and the next end the search beside the first guess, where a program that steps too far
+    /// never returns. There is one for each half, since a program may waste an attempt in only one
+    /// of them.
     AdaptiveBelowMiddle,
     AdaptiveAboveMiddle,
     Lowest,
-    /// In a range that starts low, so that it has fewer digits than the first guesses.
+    /// The lowest number of a range that starts low. It has fewer digits than the first guesses,
+    /// which catches a comparison of text.
     LowestAndShort,
     Highest,
     /// The first guess is right.
@@ -42,7 +46,8 @@ enum Secret {
     Any,
 }
 
-/// The most telling first: five are enough for every off-by-one in `tests::halving`. A longer run starts again.
+/// The kinds that catch most come first: five are enough for every off-by-one in `tests::halving`.
+/// A longer run goes through the list again.
 const KINDS: [(Size, Secret); 12] = [
     (Size::Tight, Secret::AdaptiveBelowMiddle),
     (Size::Tight, Secret::AdaptiveAboveMiddle),
@@ -66,7 +71,8 @@ pub struct Deck {
 
 pub struct DealtRound {
     pub game: Arc<dyn Solo>,
-    /// The drill holds up its first reply. That is a tight round, which a cut-off range is sure to lose.
+    /// The drill pauses in this round's first reply. It is a tight round, so a program that reads
+    /// half of the range is sure to lose.
     pub stalls: bool,
 }
 
@@ -103,7 +109,7 @@ impl Deck {
     }
 }
 
-/// Sizes here are widths: one less than the count of numbers.
+/// Chooses a range within `whole`, and a secret. A width is one less than the count of numbers.
 fn deal(game: &dyn Solo, whole: Range, (size, secret): (Size, Secret), dice: &mut Dice) -> Deal {
     let margin = MARGIN.min(whole.width() / 8);
     let room = whole.width() - 2 * margin;

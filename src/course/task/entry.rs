@@ -138,7 +138,7 @@ impl TaskEntry {
 
     fn goal(&self, measure: Measure) -> Result<Goal, Mistake> {
         let (par, fewest) = match measure {
-            // Dealt rounds include adaptive ones, and every answer is forced.
+            // A strict run has adaptive rounds, so no luck can bring it below par.
             Measure::Attempts { par, .. } if self.strict_key().is_some() => (par, par),
             Measure::Attempts { par, fewest, .. } => (par, fewest),
             Measure::Score { at_move } => return self.score_goal(at_move),

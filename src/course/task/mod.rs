@@ -54,9 +54,9 @@ pub struct Task {
     /// The server deals its rounds, and an `ERR` spoils one.
     pub strict: bool,
     pub tls: bool,
-    /// From a line's arrival to its reply.
+    /// The time from a line's arrival to its reply.
     pub delay: Option<Duration>,
-    /// For a whole run.
+    /// The time allowed for a whole run.
     pub time_limit: Option<Duration>,
 }
 
@@ -80,7 +80,7 @@ impl Task {
         self.strict || self.delay.is_some()
     }
 
-    /// Whether a run of one is a run of the other.
+    /// Whether the two tasks judge rounds alike, so that a run at one can go on at the other.
     fn has_rules_of(&self, other: &Self) -> bool {
         let rules = |task: &Self| {
             (
@@ -98,7 +98,7 @@ impl Task {
 }
 
 impl Game {
-    /// Its words without the range, which is not that of any round that is dealt.
+    /// The game's words with the range left out, since each dealt round has its own.
     fn dealt_words(&self) -> String {
         let Measure::Attempts { range, .. } = self.setup.measure() else {
             return self.words.clone();
@@ -110,7 +110,7 @@ impl Game {
         )
     }
 
-    /// The first of its words.
+    /// The game's name, such as `guess`.
     fn kind(&self) -> &str {
         split_word(&self.words).0
     }

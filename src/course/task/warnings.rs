@@ -3,15 +3,17 @@
 use super::{Goal, Task};
 use crate::games::solo::Measure;
 
-/// In fewer numbers, dealt ranges cannot differ enough from the task's.
+/// In a range with fewer numbers, the dealt ranges cannot differ enough from the task's.
 const FEWEST_NUMBERS: u64 = 32;
 /// A coin reaches six standard deviations once in a thousand million runs, and a program can try millions.
 const SAFE_DEVIATIONS: f64 = 6.0;
-/// About as many replies to moves as fit the 32 KiB that a session holds back. The next lines wait for them to leave.
+/// About this many replies to moves fit the 32 KiB that a session holds back. Further lines wait
+/// until those have left.
 const DELAYED_REPLIES: f64 = 650.0;
 
 impl Task {
-    /// How it can be passed blind or by luck, or not at all. Each continues a sentence that starts with the task's name.
+    /// The ways in which it can be passed blind or by luck, or cannot be passed. Each continues a
+    /// sentence that starts with the task's name.
     pub fn warnings(&self) -> Vec<String> {
         let (game, mut warnings) = (&self.game.setup, Vec::new());
         let (is_dealt, turns) = match (game.measure(), self.goal) {
@@ -33,7 +35,7 @@ impl Task {
                         .into(),
                 );
             }
-            // It is about time, so fixed text is a fair answer.
+            // A task with a delay tests pipelining, so a fixed list of moves is a fair answer.
             if matches!(self.goal, Goal::Score { .. }) {
                 let batches = (turns as f64 * self.rounds as f64 / DELAYED_REPLIES).ceil();
                 if delay.as_secs_f64() * batches >= limit.as_secs_f64() {

@@ -30,7 +30,8 @@ impl<K: Hash + Eq> FairSemaphore<K> {
         }
     }
 
-    /// `None` if the lane is full. Only the heads of the lanes queue at the gate, which serves them in order.
+    /// Waits for a permit, or returns `None` if the lane is full. Only the head of each lane queues
+    /// at the gate, which serves in order.
     pub async fn acquire(&self, lane: K) -> Option<Permit> {
         let head_of_lane = self.join(lane)?.acquire_owned().await.ok()?;
         Some(Permit {

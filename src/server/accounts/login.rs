@@ -18,7 +18,7 @@ use crate::server::accounts::password::Hasher;
 use crate::server::metrics::Limit;
 use crate::store::Account;
 
-/// Each holds 19 MiB.
+/// Each hasher holds 19 MiB.
 const MOST_HASHERS: usize = 4;
 
 pub struct Attempt {
@@ -69,7 +69,8 @@ impl LoginError {
     }
 }
 
-/// Floods end up in lanes of their own, even from an address that they share with a class.
+/// The queue that a login waits in. A flood fills only its own lane, even from an address that a
+/// class shares.
 #[derive(Hash, PartialEq, Eq)]
 enum Lane {
     Repeat,
@@ -193,7 +194,8 @@ impl Accounts {
         password: String,
     ) -> Result<bool, LoginError> {
         let account = account.clone();
-        // Remembered before the turn passes on, so that the next in line for this name needs no hash.
+        // The cache is filled before the permit is released, so that the next login for this name
+        // needs no hash.
         let check = move |accounts: &Self, hasher: &mut Hasher| {
             let is_right = hasher.verify(&password, &account.password_hash)?;
             if is_right {
@@ -204,7 +206,8 @@ impl Accounts {
         self.with_hasher(permit, check).await
     }
 
-    /// For a password that has failed a full hash, so that learning this costs a guesser as much as any other guess.
+    /// Finds out whether a wrong password differs only by look-alike characters. It runs after a
+    /// full hash has failed, so the answer costs a guesser as much as any other guess.
     async fn explain(self: &Arc<Self>, account: &Account, attempt: &Attempt) -> LoginError {
         let folded = fold(&attempt.password);
         let is_alike = match self.logins.cache.looks_right(account, &attempt.password) {
@@ -222,7 +225,8 @@ impl Accounts {
         }
     }
 
-    /// `None` if somebody else got the name, or the last free account, first.
+    /// Creates the account. Returns `None` if somebody else got the name, or the last free account,
+    /// first.
     async fn register(
         self: &Arc<Self>,
         permit: Permit,
@@ -241,7 +245,8 @@ impl Accounts {
         Ok(Some(account))
     }
 
-    /// Returns the hash. Its salt is random, so only the account that took it has it.
+    /// Hashes and saves a password, and returns the hash. Its salt is random, so the caller can
+    /// tell by it which account took it.
     async fn store_password(
         self: &Arc<Self>,
         permit: Permit,
@@ -279,7 +284,8 @@ impl Accounts {
             let mut hasher = accounts.logins.hashers.lock().pop().unwrap_or_default();
             let result = work(&accounts, &mut hasher);
             accounts.logins.hashers.lock().push(hasher);
-            // Held to here even if the client has gone, or hanging up would start hashes without limit.
+            // The permit is held until now even if the client has gone. Otherwise hanging up could
+            // start hashes without limit.
             drop(permit);
             result
                 .inspect_err(|cause| error!("cannot hash a password: {cause}"))

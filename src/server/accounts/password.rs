@@ -53,7 +53,8 @@ impl Hasher {
     }
 }
 
-/// Such as `bako-rimu-teza`: 36 bits that can be read aloud, and typed without Shift or look-alike characters.
+/// Invents a password such as `bako-rimu-teza`. It has 36 bits, can be read aloud, and needs
+/// neither Shift nor look-alike characters.
 pub fn invent() -> String {
     let letter = |letters: &[u8]| letters.choose(&mut rand::rng()).copied().map(char::from);
     let word = || {

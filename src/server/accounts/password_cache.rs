@@ -21,7 +21,7 @@ const MISS_MEMORY: Duration = Duration::from_mins(1);
 
 struct Entry {
     digest: CtOutput<Hmac<Sha256>>,
-    /// Of the password with its look-alike characters folded.
+    /// The digest of the password with its look-alike characters folded.
     folded: CtOutput<Hmac<Sha256>>,
     /// The stored hash that the password matched.
     password_hash: Arc<str>,
@@ -29,7 +29,7 @@ struct Entry {
     last_miss: Instant,
 }
 
-/// Kept in memory only, under a key that dies with the process.
+/// The digests are in memory only, under a key that dies with the process.
 pub struct PasswordCache {
     keyed: Hmac<Sha256>,
     by_account: Mutex<HashMap<AccountId, Entry>>,
@@ -77,7 +77,8 @@ impl PasswordCache {
         Some(entry.folded == folded)
     }
 
-    /// Whether the password may pass without a hash. A miss counts here, since its sender need not wait for more.
+    /// Whether the password may pass without a hash. A miss is counted here, since a guesser need
+    /// not wait for the hash.
     pub fn accepts(&self, account: &Account, password: &str, is_new_attempt: bool) -> bool {
         let digest = self.digest(account, password);
         let mut by_account = self.by_account.lock();
@@ -95,7 +96,7 @@ impl PasswordCache {
         is_right && entry.misses < MISSES_BEFORE_CAUTION
     }
 
-    /// Covers the stored hash too, so that a reset of the password voids it.
+    /// The digest covers the stored hash too, so that a reset of the password voids it.
     fn digest(&self, account: &Account, password: &str) -> CtOutput<Hmac<Sha256>> {
         let keyed = self.keyed.clone();
         keyed

@@ -1,4 +1,4 @@
-//! `HELP`.
+//! `HELP`. Every page fits a terminal of 80 by 24.
 
 use crate::games::{Board, GAMES, Game};
 use crate::protocol::refusal::{Code, Echo, Refusal};
@@ -50,7 +50,7 @@ pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
         .collect())
 }
 
-/// By its name, a variant's key, or an opponent.
+/// Finds a game by its name, a variant's key, or an opponent.
 fn game_about(word: &str) -> Option<&'static Game> {
     let is_it = |key: &str| {
         key.trim_end_matches('s')

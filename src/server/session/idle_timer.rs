@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// A client that is silent for this long has stopped to wait.
+/// A client that is silent for this long is probably waiting for a reply.
 const SHORT_SILENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Alarm {
-    /// The first line began a while ago. It comes once.
+    /// The first line began a while ago, and may lack its line end. This alarm comes only once.
     FirstLine,
-    /// It comes once in each silence.
+    /// The client has been silent for a few seconds. This alarm comes once in each silence.
     ShortSilence,
     Idle,
 }
