@@ -80,43 +80,43 @@ pub struct Flags {
 #[derive(clap::Args)]
 struct Limits {
     /// Game connections at once
-    #[arg(long, env = "GUESSD_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_connections)]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_connections)]
     max_connections: usize,
     /// Game connections from one address [default: no limit]
-    #[arg(long, env = "GUESSD_MAX_PER_ADDRESS", value_name = "N", value_parser = count())]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_PER_ADDRESS", value_name = "N", value_parser = count())]
     max_per_address: Option<usize>,
     /// Accounts, beyond which nobody can register
-    #[arg(long, env = "GUESSD_MAX_ACCOUNTS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_accounts)]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_ACCOUNTS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_accounts)]
     max_accounts: usize,
     /// Logins from one address that may wait for one name, or to register
-    #[arg(long, env = "GUESSD_MAX_WAITING_LOGINS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_waiting_logins)]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_WAITING_LOGINS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_waiting_logins)]
     max_waiting_logins: usize,
     /// Two-player games, waiting and under way
-    #[arg(long, env = "GUESSD_MAX_TABLES", value_name = "N", value_parser = count(), default_value_t = Config::default().max_tables)]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_TABLES", value_name = "N", value_parser = count(), default_value_t = Config::default().max_tables)]
     max_tables: usize,
     /// Leagues, besides the house league
-    #[arg(long, env = "GUESSD_MAX_LEAGUES", value_name = "N", value_parser = count(), default_value_t = Config::default().max_leagues)]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_LEAGUES", value_name = "N", value_parser = count(), default_value_t = Config::default().max_leagues)]
     max_leagues: usize,
     /// Entrants in one league, other than the house league
-    #[arg(long, env = "GUESSD_MAX_LEAGUE_ENTRANTS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_league_entrants)]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_LEAGUE_ENTRANTS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_league_entrants)]
     max_league_entrants: usize,
     /// Scoreboard connections at once
-    #[arg(long, env = "GUESSD_MAX_WEB_CONNECTIONS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_web_connections)]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MAX_WEB_CONNECTIONS", value_name = "N", value_parser = count(), default_value_t = Config::default().max_web_connections)]
     max_web_connections: usize,
     /// How long a connection may send nothing
-    #[arg(long, env = "GUESSD_IDLE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().idle_timeout.as_secs_f64())]
+    #[arg(long, hide_short_help = true, env = "GUESSD_IDLE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().idle_timeout.as_secs_f64())]
     idle_timeout: f64,
     /// How long a client may leave its replies unread
-    #[arg(long, env = "GUESSD_WRITE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().write_timeout.as_secs_f64())]
+    #[arg(long, hide_short_help = true, env = "GUESSD_WRITE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().write_timeout.as_secs_f64())]
     write_timeout: f64,
     /// How long a TLS handshake or an HTTP header may take
-    #[arg(long, env = "GUESSD_HANDSHAKE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().handshake_timeout.as_secs_f64())]
+    #[arg(long, hide_short_help = true, env = "GUESSD_HANDSHAKE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().handshake_timeout.as_secs_f64())]
     handshake_timeout: f64,
     /// How long a player at a table may take over a move
-    #[arg(long, env = "GUESSD_MOVE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().move_timeout.as_secs_f64())]
+    #[arg(long, hide_short_help = true, env = "GUESSD_MOVE_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().move_timeout.as_secs_f64())]
     move_timeout: f64,
     /// How long a command waits for a partner to sit down
-    #[arg(long, env = "GUESSD_SEAT_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().seat_timeout.as_secs_f64())]
+    #[arg(long, hide_short_help = true, env = "GUESSD_SEAT_TIMEOUT", value_name = "SECONDS", value_parser = seconds, default_value_t = Config::default().seat_timeout.as_secs_f64())]
     seat_timeout: f64,
 }
 

@@ -13,6 +13,8 @@ use crate::store::{self, Opening, Store, Transaction};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List, close or remove leagues
+    ///
+    /// These work while the server runs, which notices within a second.
     #[command(subcommand)]
     League(Action),
 }

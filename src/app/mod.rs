@@ -30,6 +30,7 @@ Examples:
   guessd --listen 0.0.0.0:7878    serve other machines too
   guessd lab example > lab.toml   start writing a lab for a class
 
+`guessd --help` also lists the limits.
 RUST_LOG sets the level of the log, which goes to standard error.";
 
 /// A guessing-game server for telnet, classrooms and bots. With no command, it serves.

@@ -31,6 +31,8 @@ pub enum Command {
     /// Print the grades of a lab, or of a folder of labs, as CSV
     Gradebook(gradebook::Args),
     /// Show how far each student has got with each task, and why they are stuck
+    ///
+    /// It works with or without the server. Completions show at once, and attempts within a second.
     Status(status::Args),
     /// Print the address of the staff page, with its secret
     StaffLink(staff_link::Args),
@@ -47,6 +49,10 @@ pub enum LabCommand {
     /// Print a commented lab file to start from
     Example,
     /// Print everybody's times as understood, and warnings; exit 1 on a mistake
+    ///
+    /// It warns of an unknown student, section or task, a section with no times, a time that the
+    /// clocks skip or repeat, passes that no task claims, and a task that a wrong program can pass.
+    /// The server logs the same. A mistyped zone or TZ is a mistake, and so is EST or PM after a time.
     Check(lab_check::Args),
 }
 
