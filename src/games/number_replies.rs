@@ -16,6 +16,12 @@ pub fn with_range(reply: Reply, range: Range, par: u64) -> Reply {
         .key("par", par)
 }
 
+/// The `OK` that opens a round for the player who guesses.
+#[inline]
+pub fn start_guessing(range: Range, par: u64, is_ranked: bool) -> Reply {
+    with_range(Reply::new("OK").key("game", "guess"), range, par).key("ranked", is_ranked)
+}
+
 /// The reply to the player who guessed.
 #[inline]
 pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {

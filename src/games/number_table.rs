@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::options::{Accepts, Options, TABLE};
 use super::search::Search;
 use super::seed::Seed;
-use super::table::{Arrival, Place, Reason, Referee, Ruling, SeatRequest, free_seat};
+use super::table::{Arrival, EarlyEnd, Place, Referee, Ruling, SeatRequest, free_seat};
 use super::{AGAIN, Game, Setup, guess, number_replies as replies};
 use crate::protocol::answer::Answer;
 use crate::protocol::argument;
@@ -88,9 +88,10 @@ struct NumberTable {
 impl NumberTable {
     /// Asks the holder about the guess, once there is both a guess and a holder.
     fn ask(&self) -> Ruling {
-        let (Some(guess), true, range) = (self.guess, self.has_holder, self.search.range()) else {
+        let Some(guess) = self.guess.filter(|_| self.has_holder) else {
             return Ruling::default();
         };
+        let range = self.search.range();
         match self.search.attempts() {
             0 => Ruling::to(HOLDS, replies::first_question(guess, range, range.par())),
             answered => Ruling::to(HOLDS, replies::question(guess, answered + 1)),
@@ -109,8 +110,7 @@ impl Referee for NumberTable {
             return self.ask();
         }
         let range = self.search.range();
-        let reply = replies::with_range(Reply::new("OK").key("game", "guess"), range, range.par())
-            .key("ranked", false);
+        let reply = replies::start_guessing(range, range.par(), false);
         Ruling::to(side, reply.comment("Guess; your partner answers."))
     }
 
@@ -123,9 +123,10 @@ impl Referee for NumberTable {
         let Some(guess) = self.guess.take() else {
             return Ok(Ruling::default());
         };
-        let (verdict, attempts) = (self.search.record(guess, answer), self.search.attempts());
+        let recorded = self.search.record(guess, answer);
+        let attempts = self.search.attempts();
         let answered = replies::answered(guess, answer, attempts, self.search.range().par());
-        Ok(match verdict {
+        Ok(match recorded {
             Ok(()) if answer == Answer::Correct => {
                 Ruling::last([answered, replies::solved(guess, attempts)])
             }
@@ -153,9 +154,9 @@ impl Referee for NumberTable {
         }
     }
 
-    fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling {
+    fn abandon(&mut self, reason: EarlyEnd, at_fault: [bool; 2]) -> Ruling {
         let reply = |is_at_fault| match reason {
-            Reason::NoPartner => reason.reply(is_at_fault),
+            EarlyEnd::NoPartner => reason.reply(is_at_fault),
             _ => reason.reply(is_at_fault).add_comment(AGAIN),
         };
         Ruling::last(at_fault.map(reply))
@@ -163,11 +164,8 @@ impl Referee for NumberTable {
 
     fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {
         let question = self.guess.filter(|_| side == HOLDS);
-        let reply = replies::state(
-            reply.key("game", ["guess", "feedback"][side]),
-            &self.search,
-            question.is_some(),
-        );
+        let reply = reply.key("game", ["guess", "feedback"][side]);
+        let reply = replies::state(reply, &self.search, question.is_some());
         reply.key("over", is_over).key_if("guess", question)
     }
 

@@ -52,10 +52,9 @@ pub enum Place<'a> {
 impl Place<'_> {
     /// The league's name in lower case, if this is a league.
     pub fn league(self) -> Option<String> {
-        if let Self::League(name) = self {
-            Some(name.to_ascii_lowercase())
-        } else {
-            None
+        match self {
+            Self::League(name) => Some(name.to_ascii_lowercase()),
+            _ => None,
         }
     }
 }
@@ -104,7 +103,7 @@ pub trait Referee: Any + Send {
     }
 
     /// Ends the game early, with a reply for each side.
-    fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling;
+    fn abandon(&mut self, reason: EarlyEnd, at_fault: [bool; 2]) -> Ruling;
 
     /// Adds the keys of `STATE`, from `game=` on. It shows nothing that `side` has not been told.
     fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply;
@@ -119,11 +118,11 @@ pub trait Referee: Any + Send {
 pub struct Ruling {
     pub replies: [Option<Reply>; 2],
     pub ends_game: bool,
-    pub stake: Option<Stake>,
+    pub result: Option<GameResult>,
 }
 
 /// What is to be recorded of a game that has ended.
-pub enum Stake {
+pub enum GameResult {
     /// The outcome for side 0. It changes ratings if both players are logged in.
     Rating(Outcomes),
     League(Box<LeagueGame>),
@@ -140,20 +139,20 @@ impl Ruling {
         Self {
             replies: replies.map(Some),
             ends_game: true,
-            stake: None,
+            result: None,
         }
     }
 }
 
 /// Why a game or a wait ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub enum EarlyEnd {
     Left,
     Timeout,
     NoPartner,
 }
 
-impl Reason {
+impl EarlyEnd {
     pub fn reply(self, is_at_fault: bool) -> Reply {
         let (reason, comment) = match self {
             Self::Left if is_at_fault => ("left", "You left."),

@@ -8,7 +8,7 @@ use skillratings::Outcomes;
 use super::house::{HouseBot, HousePlayer};
 use super::{LEAGUE_MOVES, LeagueGame};
 use crate::games::seed::Seed;
-use crate::games::table::{Arrival, Reason, Referee, Ruling, Stake};
+use crate::games::table::{Arrival, EarlyEnd, GameResult, Referee, Ruling};
 use crate::games::{AGAIN, forecast};
 use crate::protocol::argument;
 use crate::protocol::bit::{Bit, Turn, Turns};
@@ -100,26 +100,31 @@ impl Duel {
             .key_if("opponent", self.opponent(side))
     }
 
-    fn expected_a_rating_in_vain(&self, side: usize) -> bool {
-        matches!(self.kind, Kind::Rated) && !self.is_guest[side] && self.is_guest[1 - side]
+    fn move_reply(&self, side: usize, turn: Turn) -> Reply {
+        let has_lost = turn.matched() == (side == HIDER);
+        let reply = Reply::new(if has_lost { "LOST" } else { "WON" });
+        let reply = reply.key("yours", turn.yours).key("theirs", turn.theirs);
+        // A player who was promised a rated duel learns here that the opponent is a guest.
+        let was_promised = matches!(self.kind, Kind::Rated) && !self.is_guest[side];
+        let is_unrated = self.moves() == 1 && was_promised && self.is_guest[1 - side];
+        self.with_progress(side, reply)
+            .comment_if(is_unrated.then_some("Unrated."))
     }
 
     /// Returns what to record of the finished game. `margin` is above zero if the hider has won,
     /// and `None` if the game has no result.
-    fn stake(&mut self, margin: Option<i64>, at_fault: [bool; 2]) -> Option<Stake> {
+    fn result(&mut self, margin: Option<i64>, at_fault: [bool; 2]) -> Option<GameResult> {
         let unplayed = (self.length - self.moves()) as i64;
         let scores =
             [0, 1].map(|side| self.score(side) - if at_fault[side] { unplayed } else { 0 });
         match &mut self.kind {
-            Kind::Rated => Some(Stake::Rating(by_sign(
-                margin?,
-                [Outcomes::LOSS, Outcomes::DRAW, Outcomes::WIN],
-            ))),
+            Kind::Rated => {
+                let outcome = by_sign(margin?, [Outcomes::LOSS, Outcomes::DRAW, Outcomes::WIN]);
+                Some(GameResult::Rating(outcome))
+            }
             Kind::League(game) if game.bits[HIDER].count() > 0 => {
-                Some(Stake::League(Box::new(LeagueGame {
-                    scores,
-                    ..std::mem::take(game)
-                })))
+                game.scores = scores;
+                Some(GameResult::League(Box::new(std::mem::take(game))))
             }
             _ => None,
         }
@@ -137,20 +142,16 @@ impl Referee for Duel {
             .key("game", "duel")
             .key("role", ROLES[side])
             .key("moves", self.length);
-        let (goal, move_time) = (
-            ["differ", "match"][side],
-            arrival.move_timeout.as_secs_f64(),
-        );
+        let goal = ["differ", "match"][side];
+        let move_time = arrival.move_timeout.as_secs_f64();
         let comment = match self.kind {
             Kind::League(_) => format!(
                 "{move_time} s a move, {} s in all. If you leave, the rest count as lost.",
                 LEAGUE_TIME.as_secs()
             ),
             Kind::Rated if !arrival.is_guest => {
-                format!(
-                    "{} 0/1 in {move_time} s. Rated: leaving loses",
-                    ["Hide", "Match"][side]
-                )
+                let verb = ["Hide", "Match"][side];
+                format!("{verb} 0/1 in {move_time} s. Rated: leaving loses")
             }
             _ => format!("Type 0/1 to {goal}. Unrated; {move_time} s a move"),
         };
@@ -162,16 +163,8 @@ impl Referee for Duel {
         let [Some(hidden), Some(forecast)] = self.bits else {
             return Ok(Ruling::default());
         };
-        let turns = [
-            Turn {
-                yours: hidden,
-                theirs: forecast,
-            },
-            Turn {
-                yours: forecast,
-                theirs: hidden,
-            },
-        ];
+        let turn = |yours, theirs| Turn { yours, theirs };
+        let turns = [turn(hidden, forecast), turn(forecast, hidden)];
         self.bits = [None; 2];
         for (side, turn) in turns.into_iter().enumerate() {
             self.turns[side].push(turn);
@@ -185,20 +178,7 @@ impl Referee for Duel {
         }
         self.is_over = self.moves() == self.length;
         let replies = [0, 1].map(|side| {
-            let Turn { yours, theirs } = turns[side];
-            (self.bot_side() != Some(side)).then(|| {
-                let reply = Reply::new(if (yours == theirs) == (side == HIDER) {
-                    "LOST"
-                } else {
-                    "WON"
-                });
-                let reply =
-                    self.with_progress(side, reply.key("yours", yours).key("theirs", theirs));
-                reply.comment_if(
-                    (self.moves() == 1 && self.expected_a_rating_in_vain(side))
-                        .then_some("Unrated."),
-                )
-            })
+            (self.bot_side() != Some(side)).then(|| self.move_reply(side, turns[side]))
         });
         if !self.is_over {
             return Ok(Ruling {
@@ -206,13 +186,14 @@ impl Referee for Duel {
                 ..Ruling::default()
             });
         }
-        let (margin, [hider, forecaster]) = (self.score(HIDER), replies);
+        let margin = self.score(HIDER);
+        let [hider, forecaster] = replies;
         let replies = [(hider, margin), (forecaster, -margin)]
-            .map(|(reply, margin)| Some(reply?.key("result", result(margin)).comment(AGAIN)));
+            .map(|(reply, margin)| Some(reply?.key("result", result_word(margin)).comment(AGAIN)));
         Ok(Ruling {
             replies,
             ends_game: true,
-            stake: self.stake(Some(margin), [false; 2]),
+            result: self.result(Some(margin), [false; 2]),
         })
     }
 
@@ -233,21 +214,17 @@ impl Referee for Duel {
     }
 
     /// Once both have moved, the game is lost by the side at fault, unless both are.
-    fn abandon(&mut self, reason: Reason, at_fault: [bool; 2]) -> Ruling {
+    fn abandon(&mut self, reason: EarlyEnd, at_fault: [bool; 2]) -> Ruling {
         self.is_over = true;
         let margin = i64::from(at_fault[1]) - i64::from(at_fault[HIDER]);
         let margin = Some(margin).filter(|&margin| margin != 0 && self.moves() > 0);
         let replies = [0, 1].map(|side| {
             let own_margin = margin.map(|margin| if side == HIDER { margin } else { -margin });
-            let reply = reason
-                .reply(at_fault[side])
-                .key_if("result", own_margin.map(result));
-            // With a result, the keys fill a terminal's line and leave no room for a comment.
-            let reply = if margin.is_some() {
-                reply.without_comment()
-            } else {
-                reply
-            };
+            let mut reply = reason.reply(at_fault[side]);
+            if let Some(margin) = own_margin {
+                // With a result, the keys fill a terminal's line and leave no room for a comment.
+                reply = reply.key("result", result_word(margin)).without_comment();
+            }
             match self.kind {
                 Kind::League(_) if self.moves() > 0 && at_fault[side] => self
                     .with_progress(side, reply)
@@ -258,7 +235,7 @@ impl Referee for Duel {
             }
         });
         Ruling {
-            stake: self.stake(margin, at_fault),
+            result: self.result(margin, at_fault),
             ..Ruling::last(replies)
         }
     }
@@ -282,7 +259,7 @@ impl Referee for Duel {
     }
 }
 
-fn result(margin: i64) -> &'static str {
+fn result_word(margin: i64) -> &'static str {
     by_sign(margin, ["loss", "draw", "win"])
 }
 

@@ -7,9 +7,9 @@ use crate::protocol::player::AccountId;
 
 pub fn row_json(row: &Row, name: &str) -> Value {
     let mut object = json!({"rank": row.rank, "name": name, "score": row.score});
-    row.details()
-        .into_iter()
-        .for_each(|(key, value)| object[key] = value.into());
+    for (key, value) in row.details() {
+        object[key] = value.into();
+    }
     object
 }
 

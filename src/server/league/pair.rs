@@ -16,10 +16,9 @@ pub enum Participant {
 
 impl Participant {
     pub fn entrant(self) -> Option<AccountId> {
-        if let Self::Entrant(id) = self {
-            Some(id)
-        } else {
-            None
+        match self {
+            Self::Entrant(id) => Some(id),
+            Self::House(_) => None,
         }
     }
 }

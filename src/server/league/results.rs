@@ -60,24 +60,19 @@ impl Results {
         seated: [Participant; 2],
         game: LeagueGame,
     ) -> Option<[Participant; 2]> {
-        if !seated
-            .iter()
-            .filter_map(|side| side.entrant())
-            .all(|id| self.has_entrant(id))
-        {
+        let mut entrants = seated.iter().filter_map(|side| side.entrant());
+        if !entrants.all(|id| self.has_entrant(id)) {
             return None;
         }
         let sides = [seated[0].min(seated[1]), seated[0].max(seated[1])];
-        self.set_pair(Pair::after(
-            self.pair(sides).map(|pair| &**pair),
-            seated,
-            game,
-        ));
+        let earlier = self.pair(sides).map(Arc::as_ref);
+        self.set_pair(Pair::after(earlier, seated, game));
         Some(sides)
     }
 
     pub fn set_pair(&mut self, pair: Pair) {
-        let ([first, second], pair) = (pair.sides, Arc::new(pair));
+        let [first, second] = pair.sides;
+        let pair = Arc::new(pair);
         self.replace(first, second, Some(Arc::clone(&pair)));
         self.replace(second, first, Some(pair));
     }
@@ -122,22 +117,23 @@ impl Results {
     /// Lists the entrants who have played, best first. Equal scores share a rank, and the older
     /// account comes first.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        (1..)
-            .zip(&self.order)
-            .scan((None, 0), |tie, (place, &(score, id))| {
-                if tie.0 != Some(score) {
-                    *tie = (Some(score), place);
+        let mut last_score = None;
+        let mut rank = 0;
+        self.order
+            .iter()
+            .zip(1..)
+            .map(move |(&(score, id), position)| {
+                if last_score.replace(score) != Some(score) {
+                    rank = position;
                 }
-                Some(self.entrants[&id].row(id, tie.1))
+                self.entrants[&id].row(id, rank)
             })
     }
 
     pub fn row(&self, id: AccountId) -> Option<Row> {
         let entrant = self.entrants.get(&id).filter(|entrant| entrant.games > 0)?;
-        let above = self
-            .order
-            .range(..(Reverse(entrant.score.rounded()), AccountId::MIN))
-            .count();
+        let first_of_tie = (Reverse(entrant.score.rounded()), AccountId::MIN);
+        let above = self.order.range(..first_of_tie).count();
         Some(entrant.row(id, above as u64 + 1))
     }
 

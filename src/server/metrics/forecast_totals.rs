@@ -8,7 +8,7 @@ use rusqlite::OptionalExtension;
 
 use super::{HitCounters, Metrics};
 use crate::games::forecaster::Opponent;
-use crate::store::{self, ChangeLog, Changes, Persistent, Transaction};
+use crate::store::{self, Changes, Persistent, Transaction};
 
 pub struct ForecastTotals {
     metrics: Arc<Metrics>,
@@ -16,8 +16,11 @@ pub struct ForecastTotals {
     saved_moves: AtomicU64,
 }
 
-/// Moves and hits for each opponent, and the sum of those moves.
-struct Unsaved<'a>(&'a ForecastTotals, Vec<(Opponent, u64, u64)>, u64);
+struct Unsaved<'a> {
+    owner: &'a ForecastTotals,
+    /// Each opponent's moves and hits.
+    totals: Vec<(Opponent, u64, u64)>,
+}
 
 impl ForecastTotals {
     pub fn new(metrics: Arc<Metrics>) -> Self {
@@ -49,21 +52,22 @@ impl Persistent for ForecastTotals {
         Ok(())
     }
 
-    /// No subcommand changes the totals.
-    fn catch_up(&self, _: &Transaction<'_>, _: &ChangeLog) -> store::Result<()> {
-        Ok(())
-    }
-
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
-        let moves = self
-            .counters()
-            .map(|(_, counters)| counters.ranked_moves.get())
-            .sum();
         let totals = self
             .counters()
-            .map(|(opponent, each)| (opponent, each.ranked_moves.get(), each.ranked_hits.get()));
-        (moves != self.saved_moves.load(Relaxed))
-            .then(|| Box::new(Unsaved(self, totals.collect(), moves)) as _)
+            .map(|(opponent, each)| (opponent, each.ranked_moves.get(), each.ranked_hits.get()))
+            .collect();
+        let unsaved = Unsaved {
+            owner: self,
+            totals,
+        };
+        (unsaved.moves() != self.saved_moves.load(Relaxed)).then(|| Box::new(unsaved) as _)
+    }
+}
+
+impl Unsaved<'_> {
+    fn moves(&self) -> u64 {
+        self.totals.iter().map(|(_, moves, _)| moves).sum()
     }
 }
 
@@ -72,13 +76,13 @@ impl Changes for Unsaved<'_> {
         let mut replace = transaction
             .0
             .prepare_cached("REPLACE INTO forecast_totals VALUES (?, ?, ?)")?;
-        for &(opponent, moves, hits) in self.1.iter().filter(|(_, moves, _)| *moves > 0) {
+        for &(opponent, moves, hits) in self.totals.iter().filter(|(_, moves, _)| *moves > 0) {
             replace.execute((opponent.name(), moves as i64, hits as i64))?;
         }
         Ok(())
     }
 
     fn committed(self: Box<Self>) {
-        self.0.saved_moves.store(self.2, Relaxed);
+        self.owner.saved_moves.store(self.moves(), Relaxed);
     }
 }

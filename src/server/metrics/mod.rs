@@ -79,9 +79,9 @@ impl Metrics {
         let closes = family("closes", "Connections closed");
         let moves = family("forecast_moves", "Moves played against a forecaster");
         let hits = family("forecast_hits", "Moves that a forecaster foresaw");
-        Closing::ALL
-            .iter()
-            .for_each(|closing| drop(series(&closes, "reason", closing.name())));
+        for closing in Closing::ALL {
+            series(&closes, "reason", closing.name());
+        }
         let hit_counters = |opponent: Opponent| {
             let [moves, hits] =
                 [&moves, &hits].map(|family| series(family, "opponent", opponent.name()));
@@ -92,52 +92,27 @@ impl Metrics {
                 ranked_hits: Counter::default(),
             }
         };
-        let commit_seconds = Histogram::new(exponential_buckets(0.000_25, 2.0, 14));
+        let mut gauge = |name, help| registered(&mut registry, name, help, Gauge::default());
+        let connections = gauge("connections", "Open game connections");
+        let tables = gauge("tables", "Two-player games, waiting or under way");
+        let accounts = gauge("accounts", "Registered names");
+        let mut counter = |name, help| registered(&mut registry, name, help, Counter::default());
+        let commands = counter("commands", "Lines received");
+        let password_hashes = counter("password_hashes", "Runs of argon2");
+        let commits = CommitMetrics {
+            seconds: Histogram::new(exponential_buckets(0.000_25, 2.0, 14)),
+            failures: Counter::default(),
+        };
+        let CommitMetrics { seconds, failures } = commits.clone();
+        registry.register("commit_seconds", "Time to write and sync a batch", seconds);
+        registry.register("commit_failures", "Batches that failed", failures);
         Self {
-            connections: registered(
-                &mut registry,
-                "connections",
-                "Open game connections",
-                Gauge::default(),
-            ),
-            tables: registered(
-                &mut registry,
-                "tables",
-                "Two-player games, waiting or under way",
-                Gauge::default(),
-            ),
-            accounts: registered(
-                &mut registry,
-                "accounts",
-                "Registered names",
-                Gauge::default(),
-            ),
-            commands: registered(
-                &mut registry,
-                "commands",
-                "Lines received",
-                Counter::default(),
-            ),
-            password_hashes: registered(
-                &mut registry,
-                "password_hashes",
-                "Runs of argon2",
-                Counter::default(),
-            ),
-            commits: CommitMetrics {
-                seconds: registered(
-                    &mut registry,
-                    "commit_seconds",
-                    "Time to write and sync a batch",
-                    commit_seconds,
-                ),
-                failures: registered(
-                    &mut registry,
-                    "commit_failures",
-                    "Batches that failed",
-                    Counter::default(),
-                ),
-            },
+            connections,
+            tables,
+            accounts,
+            commands,
+            password_hashes,
+            commits,
             forecasts: Opponent::all().map(hit_counters).collect(),
             results: Board::all()
                 .map(|board| (board, series(&results, "board", &board.to_string())))

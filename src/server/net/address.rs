@@ -24,10 +24,8 @@ pub fn reachable(address: SocketAddr) -> SocketAddr {
                 interface.ip().is_ipv6(),
             )
         });
-    SocketAddr::new(
-        best.map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip()),
-        address.port(),
-    )
+    let ip = best.map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip());
+    SocketAddr::new(ip, address.port())
 }
 
 /// Picks one of the addresses, preferring one that other machines can use.

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use parking_lot::Mutex;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::aws_lc_rs::default_provider;
-use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
+use tokio_rustls::rustls::pki_types::pem::{self, Error::NoItemsFound, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::{ClientHello, ResolvesServerCert};
 use tokio_rustls::rustls::sign::CertifiedKey;
@@ -49,7 +49,8 @@ pub fn acceptor(chain: PathBuf, key: PathBuf) -> Result<TlsAcceptor, TlsError> {
 
 impl ResolvesServerCert for Certificate {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let (latest, mut current) = (stamps(&self.files), self.current.lock());
+        let latest = stamps(&self.files);
+        let mut current = self.current.lock();
         if std::mem::replace(&mut current.0, latest) != latest {
             match load(&self.files) {
                 Ok(fresh) => {
@@ -79,19 +80,12 @@ fn load([chain_file, key_file]: &[PathBuf; 2]) -> Result<Arc<CertifiedKey>, TlsE
     };
     let chain = CertificateDer::pem_file_iter(chain_file)
         .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .and_then(|chain| {
-            if chain.is_empty() {
-                Err(pem::Error::NoItemsFound)
-            } else {
-                Ok(chain)
-            }
-        })
         .map_err(|cause| unreadable("certificate", chain_file, cause))?;
+    if chain.is_empty() {
+        return Err(unreadable("certificate", chain_file, NoItemsFound));
+    }
     let key = PrivateKeyDer::from_pem_file(key_file)
         .map_err(|cause| unreadable("private key", key_file, cause))?;
-    Ok(Arc::new(CertifiedKey::from_der(
-        chain,
-        key,
-        &default_provider(),
-    )?))
+    let certified = CertifiedKey::from_der(chain, key, &default_provider())?;
+    Ok(Arc::new(certified))
 }

@@ -109,11 +109,8 @@ fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
             .map(|&address| bind(address, wanted, "--listen"))
             .collect();
     }
-    let mut listeners = vec![bind(
-        (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(),
-        &[],
-        "--listen",
-    )?];
+    let ipv4 = (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into();
+    let mut listeners = vec![bind(ipv4, &[], "--listen")?];
     let ipv6 = (Ipv6Addr::LOCALHOST, DEFAULT_PORT).into();
     match listener::bind(ipv6, &[]) {
         Ok(listener) => listeners.push(listener),
@@ -130,10 +127,8 @@ fn bind_game(wanted: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
 /// Binds the web ports. It is an error to fail only on an address that the operator chose.
 fn bind_web(web: Web, game: &[SocketAddr]) -> Result<Vec<TcpListener>, Error> {
     let next_port = |address: &SocketAddr| {
-        Some(SocketAddr::new(
-            address.ip(),
-            address.port().checked_add(1)?,
-        ))
+        let port = address.port().checked_add(1)?;
+        Some(SocketAddr::new(address.ip(), port))
     };
     Ok(match web {
         Web::Off => Vec::new(),

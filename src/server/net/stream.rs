@@ -72,22 +72,15 @@ pub fn acknowledge_now(socket: &TcpStream) {
 
 /// Sends the `BYE` and closes a connection that was refused before it had a session.
 pub async fn say_goodbye(stream: &mut impl Stream, closing: Closing) {
-    hang_up(
-        stream,
-        &closing
-            .goodbye()
-            .map(|reply| reply.to_bytes())
-            .unwrap_or_default(),
-        LINGER,
-    )
-    .await;
+    let goodbye = closing.goodbye().map(|reply| reply.to_bytes());
+    hang_up(stream, &goodbye.unwrap_or_default(), LINGER).await;
 }
 
-/// Sends `last_words`, and then discards input until the client closes or `linger` has passed.
-/// Closing with input unread would reset the connection, and the client could lose them.
-pub async fn hang_up(stream: &mut impl Stream, last_words: &[u8], linger: Duration) {
+/// Sends `goodbye`, and then discards input until the client closes or `linger` has passed.
+/// Closing with input unread would reset the connection, and the client could lose it.
+pub async fn hang_up(stream: &mut impl Stream, goodbye: &[u8], linger: Duration) {
     let close = async {
-        stream.write_all(last_words).await?;
+        stream.write_all(goodbye).await?;
         stream.shutdown().await?;
         tokio::io::copy(stream, &mut tokio::io::sink()).await
     };

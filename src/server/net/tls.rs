@@ -21,7 +21,8 @@ pub async fn handshake(
     mut stream: TcpStream,
     shared: &Shared,
 ) -> Option<Box<TlsStream<TcpStream>>> {
-    let (deadline, mut first) = (Instant::now() + shared.config.handshake_timeout, [0]);
+    let deadline = Instant::now() + shared.config.handshake_timeout;
+    let mut first = [0];
     if timeout_at(deadline, stream.peek(&mut first)).await.is_ok() && first == [HANDSHAKE_RECORD] {
         if let Ok(Ok(tls)) = timeout_at(deadline, acceptor.accept(stream)).await {
             return Some(Box::new(tls));

@@ -10,6 +10,7 @@ mod pairing;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -19,23 +20,18 @@ use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use self::clock::{PlayClock, TICK};
+use self::lobby::{Delivery, Limits, Lobby, Occupant, SeatId};
 use self::pairing::LeaguePairing;
 use crate::games::Board;
 use crate::games::seed::Seed;
-use crate::games::table::{Referee, Ruling, SeatRequest, Stake};
+use crate::games::table::{GameResult, Referee, SeatRequest};
 use crate::leaderboard::Leaderboard;
 use crate::protocol::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
-
 use crate::server::config::Config;
 use crate::server::league::Leagues;
 use crate::server::metrics::{Limit, Metrics};
-use crate::server::tables::lobby::{Delivery, Limits, Lobby, Occupant, SeatId};
-
-/// A seat's channel never holds more than two events: the reply to the one command that waits, and
-/// the end of the game.
-type Sender = UnboundedSender<SeatEvent>;
 
 /// A reply for the player in one seat.
 pub struct SeatEvent {
@@ -48,7 +44,10 @@ pub struct SeatEvent {
 /// The boards and the leagues are locked inside this lock, and never the other way round. So a
 /// result is recorded before anybody can learn that its game is over.
 struct State {
-    lobby: Lobby<Sender>,
+    lobby: Lobby,
+    /// A seat's channel never holds more than two events: the reply to the one command that waits,
+    /// and the end of the game.
+    senders: HashMap<SeatId, UnboundedSender<SeatEvent>>,
     pairing: LeaguePairing,
     clock: PlayClock,
     last_seat: SeatId,
@@ -84,19 +83,14 @@ impl Tables {
         leaderboard: Arc<Mutex<Leaderboard>>,
         leagues: Arc<Leagues>,
     ) -> Self {
-        let &Config {
-            max_tables: tables,
-            move_timeout,
-            seat_timeout,
-            ..
-        } = config;
         let lobby = Lobby::new(Limits {
-            tables,
-            move_timeout,
-            seat_timeout,
+            tables: config.max_tables,
+            move_timeout: config.move_timeout,
+            seat_timeout: config.seat_timeout,
         });
         let state = State {
             lobby,
+            senders: HashMap::new(),
             pairing: LeaguePairing::new(leagues),
             clock: PlayClock::new(),
             last_seat: 0,
@@ -122,38 +116,35 @@ impl Tables {
         seed: &Seed,
         leaving: Option<&SeatHandle>,
     ) -> Result<SeatHandle, Refusal> {
-        let ((sender, events), leaving) =
-            (mpsc::unbounded_channel(), leaving.map(|handle| handle.seat));
+        let (sender, events) = mpsc::unbounded_channel();
+        let leaving = leaving.map(|handle| handle.seat);
         let league = request.place().league();
         let seat = self.step(|state, now| {
-            let entrant = league
-                .as_ref()
-                .map(|name| state.pairing.check_entry(name, player, leaving))
-                .transpose()?;
+            let entrant = match &league {
+                Some(name) => Some(state.pairing.check_entry(name, player, leaving)?),
+                None => None,
+            };
             state.last_seat += 1;
+            let seat = state.last_seat;
             let occupant = Occupant {
-                seat: state.last_seat,
+                seat,
                 player,
                 shown_name,
-                sender,
                 may_be_gone: false,
             };
-            state
-                .lobby
-                .sit(occupant, request, seed, leaving, now)
-                .inspect_err(|refusal| {
-                    if refusal.code == Code::Busy {
-                        self.metrics.count_limit(Limit::Tables);
-                    }
-                })?;
+            if let Err(refusal) = state.lobby.sit(occupant, request, seed, leaving, now) {
+                if refusal.code == Code::Busy {
+                    self.metrics.count_limit(Limit::Tables);
+                }
+                return Err(refusal);
+            }
+            state.senders.insert(seat, sender);
             if let Some((name, id)) = league.zip(entrant) {
                 // The game that was left may have been in the same league.
                 self.deliver(state, now);
-                state
-                    .pairing
-                    .enter(&name, id, state.last_seat, &mut state.lobby, now);
+                state.pairing.enter(&name, id, seat, &mut state.lobby, now);
             }
-            Ok(state.last_seat)
+            Ok(seat)
         })?;
         self.seated.notify_one();
         Ok(SeatHandle {
@@ -205,59 +196,61 @@ impl Tables {
     }
 
     /// Records the results in the lobby's pending rulings, and sends their replies.
-    fn deliver(&self, State { lobby, pairing, .. }: &mut State, now: Duration) {
-        for Delivery {
-            occupants,
-            ruling:
-                Ruling {
-                    mut replies,
-                    ends_game,
-                    stake,
-                },
-            league,
-            at_fault,
-        } in lobby.take_deliveries()
-        {
-            let accounts = occupants
-                .each_ref()
-                .map(|occupant| occupant.as_ref()?.player.account());
-            // For each side, this is the reply's key for the new score, that score, and the rank.
-            let placings = match (league, stake, accounts) {
-                (Some(league), stake, _) => {
-                    let had_stake = stake.is_some();
-                    let rows = pairing.finish(&league, accounts, at_fault, stake, now);
-                    if had_stake && rows.is_none() {
-                        replies =
-                            replies.map(|reply| Some(reply?.comment("This game does not count.")));
-                    }
-                    rows.unwrap_or_default()
-                        .map(|row| row.map(|row| ("league_score", row.score, row.rank)))
-                }
-                (_, Some(Stake::Rating(outcome)), [Some(first), Some(second)]) => {
-                    self.metrics.count_result(Board::rated());
-                    let ratings = self
-                        .leaderboard
-                        .lock()
-                        .add_duel([first, second].map(Player::Account), outcome);
-                    ratings.map(|new| Some(("rating", new.rating, new.rank)))
-                }
-                _ => [None; 2],
-            };
-            for ((occupant, reply), placing) in occupants.into_iter().zip(replies).zip(placings) {
-                let (Some(occupant), Some(mut reply)) = (occupant, reply) else {
+    fn deliver(&self, state: &mut State, now: Duration) {
+        for mut delivery in state.lobby.take_deliveries() {
+            let standings = self.record(&mut delivery, &mut state.pairing, now);
+            let Delivery {
+                players, ruling, ..
+            } = delivery;
+            for (side, reply) in ruling.replies.into_iter().enumerate() {
+                let sender = players[side].and_then(|(seat, _)| state.senders.get(&seat));
+                let (Some(sender), Some(mut reply)) = (sender, reply) else {
                     continue;
                 };
-                if let Some((key, score, rank)) = placing {
+                if let Some((key, score, rank)) = standings[side] {
                     reply = reply.key(key, score).key("rank", rank);
                 }
-                // A player who has left no longer reads the channel.
-                let _ = occupant.sender.send(SeatEvent {
+                // This cannot fail, since a handle removes its sender before its receiver goes.
+                let _ = sender.send(SeatEvent {
                     reply,
-                    ends_game,
-                    is_recorded: placing.is_some(),
+                    ends_game: ruling.ends_game,
+                    is_recorded: standings[side].is_some(),
                 });
             }
         }
+    }
+
+    /// Records the delivery's result, if it has one, in its league or on the board of duels. For each
+    /// side whose result counts, returns the reply's key for the new score, that score, and the rank.
+    fn record(
+        &self,
+        delivery: &mut Delivery,
+        pairing: &mut LeaguePairing,
+        now: Duration,
+    ) -> [Option<(&'static str, i64, u64)>; 2] {
+        let accounts = delivery.players.map(|player| player?.1.account());
+        let result = delivery.ruling.result.take();
+        if let Some(league) = &delivery.league {
+            let had_result = result.is_some();
+            if let Some(rows) = pairing.finish(league, accounts, delivery.at_fault, result, now) {
+                return rows.map(|row| row.map(|row| ("league_score", row.score, row.rank)));
+            }
+            if had_result {
+                for reply in &mut delivery.ruling.replies {
+                    *reply = reply
+                        .take()
+                        .map(|it| it.comment("This game does not count."));
+                }
+            }
+        } else if let (Some(GameResult::Rating(outcome)), [Some(first), Some(second)]) =
+            (result, accounts)
+        {
+            let players = [first, second].map(Player::Account);
+            self.metrics.count_result(Board::rated());
+            let ratings = self.leaderboard.lock().add_duel(players, outcome);
+            return ratings.map(|new| Some(("rating", new.rating, new.rank)));
+        }
+        [None; 2]
     }
 }
 
@@ -285,12 +278,9 @@ impl SeatHandle {
     /// Calls `look` with the referee and the seat's side, even after the game. Returns `None` once
     /// the tables have closed.
     pub fn view<T>(&self, look: impl FnOnce(&dyn Referee, usize) -> T) -> Option<T> {
-        self.tables
-            .state
-            .lock()
-            .lobby
-            .view(self.seat)
-            .map(|(referee, side)| look(referee, side))
+        let state = self.tables.state.lock();
+        let (referee, side) = state.lobby.view(self.seat)?;
+        Some(look(referee, side))
     }
 
     /// Polls for the next reply. Once the tables have closed it stays pending, since the connection
@@ -307,7 +297,9 @@ impl SeatHandle {
 
 impl Drop for SeatHandle {
     fn drop(&mut self) {
-        self.tables
-            .step(|state, now| state.lobby.release(self.seat, now));
+        self.tables.step(|state, now| {
+            state.senders.remove(&self.seat);
+            state.lobby.release(self.seat, now);
+        });
     }
 }

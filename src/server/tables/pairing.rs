@@ -6,35 +6,29 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::lobby::{Lobby, SeatId};
 use crate::games::duel::Duel;
 use crate::games::seed::{Dice, Seed};
-use crate::games::table::Stake;
+use crate::games::table::GameResult;
 use crate::protocol::player::{AccountId, Player};
 use crate::protocol::refusal::{Code, Refusal};
-use crate::server::league::Leagues;
-use crate::server::league::{HOUSE, Matchmaker, Pairing, Participant, Row};
-use crate::server::tables::lobby::{Lobby, SeatId};
+use crate::server::league::matchmaker::{Matchmaker, Pairing};
+use crate::server::league::{HOUSE, Leagues, Participant, Row};
 
 /// Every method takes a league's name in lower case.
 pub struct LeaguePairing {
     leagues: Arc<Leagues>,
     /// There is one for each league in which somebody is playing or is expected back.
     matchmakers: HashMap<String, Matchmaker<SeatId>>,
-    dice: Dice,
-    roles: Roles,
+    chance: Chance,
 }
 
-/// Picks roles by a keyed hash of the entrant and its number of games, so that leaving and entering
-/// again gives the same role.
-#[derive(Default)]
-struct Roles(RandomState);
-
-impl Roles {
-    fn side(&self, name: &str, matchmaker: &Matchmaker<SeatId>, id: AccountId) -> usize {
-        matchmaker.side_of(id, |games| {
-            (self.0.hash_one((name, id, games)) % 2) as usize
-        })
-    }
+/// The randomness that picks opponents and roles.
+struct Chance {
+    dice: Dice,
+    /// A role is a keyed hash of the entrant and its number of games, so that leaving and entering
+    /// again gives the same role.
+    roles: RandomState,
 }
 
 impl LeaguePairing {
@@ -42,8 +36,10 @@ impl LeaguePairing {
         Self {
             leagues,
             matchmakers: HashMap::new(),
-            dice: Seed::Drawn(rand::random()).dice(),
-            roles: Roles::default(),
+            chance: Chance {
+                dice: Seed::Drawn(rand::random()).dice(),
+                roles: RandomState::new(),
+            },
         }
     }
 
@@ -71,12 +67,12 @@ impl LeaguePairing {
     }
 
     /// The entrant waits in `seat`, and is paired now or at a later `pair_all`.
-    pub fn enter<S: Clone>(
+    pub fn enter(
         &mut self,
         name: &str,
         id: AccountId,
         seat: SeatId,
-        lobby: &mut Lobby<S>,
+        lobby: &mut Lobby,
         now: Duration,
     ) {
         self.leagues.enter(name, id);
@@ -85,21 +81,14 @@ impl LeaguePairing {
             .entry(name.to_owned())
             .or_insert_with(|| Matchmaker::new(name != HOUSE));
         if matchmaker.arrive(id, seat, || self.leagues.games_of(name, id), now) {
-            start_games(
-                name,
-                matchmaker,
-                Some(id),
-                &mut self.dice,
-                &self.roles,
-                lobby,
-                now,
-            );
+            self.chance
+                .start_games(name, matchmaker, Some(id), lobby, now);
         } else {
-            lobby.give_role(seat, self.roles.side(name, matchmaker, id), now);
+            lobby.give_role(seat, self.chance.side(name, matchmaker, id), now);
         }
     }
 
-    pub fn pair_all<S: Clone>(&mut self, lobby: &mut Lobby<S>, now: Duration) {
+    pub fn pair_all(&mut self, lobby: &mut Lobby, now: Duration) {
         self.matchmakers.retain(|name, matchmaker| {
             let has_moved = |seat| {
                 lobby
@@ -107,15 +96,7 @@ impl LeaguePairing {
                     .is_some_and(|(referee, side)| referee.is_waiting(side))
             };
             matchmaker.notice_first_moves(has_moved, now);
-            start_games(
-                name,
-                matchmaker,
-                None,
-                &mut self.dice,
-                &self.roles,
-                lobby,
-                now,
-            );
+            self.chance.start_games(name, matchmaker, None, lobby, now);
             !matchmaker.is_idle(now)
         });
     }
@@ -131,14 +112,14 @@ impl LeaguePairing {
         (name, moves): &(String, u64),
         entrants: [Option<AccountId>; 2],
         at_fault: [bool; 2],
-        stake: Option<Stake>,
+        result: Option<GameResult>,
         now: Duration,
     ) -> Option<[Option<Row>; 2]> {
         let matchmaker = self.matchmakers.get_mut(name)?;
         let opponents = [0, 1].map(|side| {
             matchmaker.finish(entrants[side]?, *moves, at_fault[side].then_some(side), now)
         });
-        let Some(Stake::League(game)) = stake else {
+        let Some(GameResult::League(game)) = result else {
             if matchmaker.is_empty() && self.leagues.forget_if_unplayed(name) {
                 self.matchmakers.remove(name);
             }
@@ -153,34 +134,41 @@ impl LeaguePairing {
     }
 }
 
-fn start_games<S: Clone>(
-    name: &str,
-    matchmaker: &mut Matchmaker<SeatId>,
-    only: Option<AccountId>,
-    dice: &mut Dice,
-    roles: &Roles,
-    lobby: &mut Lobby<S>,
-    now: Duration,
-) {
-    let moves_at = |seat| lobby.view(seat).map_or(0, |(referee, _)| referee.moves());
-    for (id, pairing) in matchmaker.pair(only, moves_at, dice, now) {
-        let mut seats = match pairing {
-            Pairing::Entrants(seat, other) => [Some(seat), Some(other)],
-            Pairing::House(seat, _) => [Some(seat), None],
-        };
-        // A player who has been told a role keeps it. Otherwise the first seat's side is drawn, so
-        // that a role says nothing about the opponent.
-        let [own, other] = seats.map(|seat| lobby.role(seat?));
-        let side = own
-            .or(other.map(|side| 1 - side))
-            .unwrap_or_else(|| roles.side(name, matchmaker, id));
-        seats.swap(0, side);
-        let duel = match pairing {
-            Pairing::Entrants(..) => Duel::of_league(),
-            Pairing::House(_, bot) => {
-                Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random()))
-            }
-        };
-        lobby.start_game(seats, Box::new(duel), now);
+impl Chance {
+    fn side(&self, name: &str, matchmaker: &Matchmaker<SeatId>, id: AccountId) -> usize {
+        let draw = |games| (self.roles.hash_one((name, id, games)) % 2) as usize;
+        matchmaker.side_of(id, draw)
+    }
+
+    /// Starts the games that the matchmaker finds for all who wait, or for `only` one of them.
+    fn start_games(
+        &mut self,
+        name: &str,
+        matchmaker: &mut Matchmaker<SeatId>,
+        only: Option<AccountId>,
+        lobby: &mut Lobby,
+        now: Duration,
+    ) {
+        let moves_at = |seat| lobby.view(seat).map_or(0, |(referee, _)| referee.moves());
+        for (id, pairing) in matchmaker.pair(only, moves_at, &mut self.dice, now) {
+            let mut seats = match pairing {
+                Pairing::Entrants(seat, other) => [Some(seat), Some(other)],
+                Pairing::House(seat, _) => [Some(seat), None],
+            };
+            // A player who has been told a role keeps it. Otherwise the first seat's side is drawn, so
+            // that a role says nothing about the opponent.
+            let [own, other] = seats.map(|seat| lobby.role(seat?));
+            let side = own
+                .or(other.map(|side| 1 - side))
+                .unwrap_or_else(|| self.side(name, matchmaker, id));
+            seats.swap(0, side);
+            let duel = match pairing {
+                Pairing::Entrants(..) => Duel::of_league(),
+                Pairing::House(_, bot) => {
+                    Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random()))
+                }
+            };
+            lobby.start_game(seats, Box::new(duel), now);
+        }
     }
 }

@@ -107,17 +107,14 @@ impl<S: Copy> Matchmaker<S> {
     ) -> bool {
         let entrant = self.entrants.entry(id).or_insert_with(|| {
             let meetings = games();
-            self.most_meetings = meetings
-                .values()
-                .copied()
-                .fold(self.most_meetings, u64::max);
-            let game_time = Some(Duration::ZERO);
+            let most = meetings.values().copied().max().unwrap_or(0);
+            self.most_meetings = self.most_meetings.max(most);
             Entrant {
                 seat,
                 activity: Activity::Away,
                 since: now,
                 meetings,
-                game_time,
+                game_time: Some(Duration::ZERO),
                 skipped: None,
             }
         });
@@ -158,28 +155,26 @@ impl<S: Copy> Matchmaker<S> {
         left_side: Option<usize>,
         now: Duration,
     ) -> Option<Participant> {
-        let (entrant, made_up) = (
-            self.entrants.get_mut(&id)?,
-            self.most_meetings.saturating_sub(MOST_MADE_UP),
-        );
-        let opponent = if let Activity::Playing(opponent) = entrant.activity {
-            Some(opponent)
-        } else {
-            None
+        let entrant = self.entrants.get_mut(&id)?;
+        let made_up = self.most_meetings.saturating_sub(MOST_MADE_UP);
+        let opponent = match entrant.activity {
+            Activity::Playing(opponent) => Some(opponent),
+            _ => None,
         };
-        if opponent.is_some() && moves > 0 {
-            (entrant.game_time, entrant.skipped) =
-                (Some(game_time(now - entrant.since, moves)), None);
-        } else if let Some(skipped) = opponent.zip(left_side) {
-            (entrant.game_time, entrant.skipped) = (None, Some(skipped));
+        // A game without a move is no meeting, so leaving does not get past an opponent.
+        if let Some(opponent) = opponent {
+            if moves > 0 {
+                entrant.game_time = Some(game_time(now - entrant.since, moves));
+                entrant.skipped = None;
+                let meetings = (entrant.met(opponent) + 1).max(made_up);
+                entrant.meetings.insert(opponent, meetings);
+                self.most_meetings = self.most_meetings.max(meetings);
+            } else if let Some(side) = left_side {
+                entrant.game_time = None;
+                entrant.skipped = Some((opponent, side));
+            }
         }
         (entrant.activity, entrant.since) = (Activity::Away, now);
-        // Leaving without a move does not get an entrant past an opponent.
-        if let Some(opponent) = opponent.filter(|_| moves > 0) {
-            let meetings = (entrant.met(opponent) + 1).max(made_up);
-            entrant.meetings.insert(opponent, meetings);
-            self.most_meetings = self.most_meetings.max(meetings);
-        }
         if !self.pairs_entrants {
             self.entrants.remove(&id);
         }
@@ -195,10 +190,7 @@ impl<S: Copy> Matchmaker<S> {
 
     /// Whether nobody is here or expected back, so that the matchmaker may be dropped.
     pub fn is_idle(&self, now: Duration) -> bool {
-        let is_gone = |entrant: &Entrant<S>| now - entrant.since > LONGEST_PAUSE;
-        self.entrants
-            .values()
-            .all(|entrant| matches!(entrant.activity, Activity::Away) && is_gone(entrant))
+        self.entrants.values().all(|entrant| entrant.has_gone(now))
     }
 
     /// Finds games for all who wait, or for `only` one of them. Call it for each arrival, and for
@@ -211,15 +203,11 @@ impl<S: Copy> Matchmaker<S> {
         dice: &mut Dice,
         now: Duration,
     ) -> Vec<(AccountId, Pairing<S>)> {
-        let waiting: Vec<_> = match only {
+        let mut waiting: Vec<_> = match only {
             Some(id) => vec![id],
-            None => self
-                .entrants
-                .keys()
-                .copied()
-                .filter(|&id| self.is_waiting(id))
-                .collect(),
+            None => self.entrants.keys().copied().collect(),
         };
+        waiting.retain(|&id| self.is_waiting(id));
         let prospects = if self.pairs_entrants && !waiting.is_empty() {
             self.prospects(moves_at, now)
         } else {
@@ -251,11 +239,7 @@ impl<S: Copy> Matchmaker<S> {
 
     /// The opponent that the entrant skipped, unless that one has gone or has skipped a game too.
     fn due(&self, entrant: &Entrant<S>, now: Duration) -> Option<Participant> {
-        let is_around = |other: &Entrant<S>| {
-            let has_gone =
-                matches!(other.activity, Activity::Away) && now - other.since > LONGEST_PAUSE;
-            other.skipped.is_none() && !has_gone
-        };
+        let is_around = |other: &Entrant<S>| other.skipped.is_none() && !other.has_gone(now);
         let (opponent, _) = entrant.skipped?;
         opponent
             .entrant()
@@ -282,10 +266,8 @@ impl<S: Copy> Matchmaker<S> {
                 Activity::Playing(_) => {
                     let moves = moves_at(entrant.seat);
                     let game_time = game_time(elapsed, moves);
-                    (
-                        game_time,
-                        game_time.mul_f64(1.0 - moves as f64 / LEAGUE_MOVES as f64),
-                    )
+                    let share_left = 1.0 - moves as f64 / LEAGUE_MOVES as f64;
+                    (game_time, game_time.mul_f64(share_left))
                 }
             };
             Some(Prospect {
@@ -327,26 +309,18 @@ impl<S: Copy> Matchmaker<S> {
             prospects
         };
         // Two who had to move first may have been given the same role.
-        let can_play = |other: &AccountId| {
-            entrant
-                .game_time
-                .or(self.entrants[other].game_time)
-                .is_some()
-        };
-        let others = prospects.iter().map(|prospect| prospect.id);
-        let others = others
-            .filter(|&other| other != id && self.is_waiting(other))
-            .filter(can_play);
+        let can_play =
+            |other| entrant.game_time.is_some() || self.entrants[&other].game_time.is_some();
+        let others = prospects
+            .iter()
+            .map(|prospect| prospect.id)
+            .filter(|&other| other != id && self.is_waiting(other) && can_play(other))
+            .map(Participant::Entrant);
         if now - entrant.since >= LONGEST_WAIT {
-            let free: Vec<_> = others.map(Participant::Entrant).chain(bots).collect();
+            let mut free: Vec<_> = others.chain(bots).collect();
             let least = free.iter().map(|&opponent| entrant.met(opponent)).min()?;
-            return draw(
-                free.into_iter()
-                    .filter(|&opponent| entrant.met(opponent) == least)
-                    .collect(),
-                dice,
-                |_| true,
-            );
+            free.retain(|&opponent| entrant.met(opponent) == least);
+            return draw(free, dice, |_| true);
         }
         let most = self.most_acceptable(id, prospects);
         let is_mutual = |other: Participant| {
@@ -355,17 +329,9 @@ impl<S: Copy> Matchmaker<S> {
             })
         };
         // Entrants come first, since a house bot is free at any time.
-        let others = others
-            .map(Participant::Entrant)
-            .filter(|&other| entrant.met(other) <= most)
-            .collect();
-        draw(others, dice, is_mutual).or_else(|| {
-            draw(
-                bots.filter(|&bot| entrant.met(bot) <= most).collect(),
-                dice,
-                |_| true,
-            )
-        })
+        let is_acceptable = |other: &Participant| entrant.met(*other) <= most;
+        draw(others.filter(is_acceptable).collect(), dice, is_mutual)
+            .or_else(|| draw(bots.filter(is_acceptable).collect(), dice, |_| true))
     }
 
     /// The most meetings that an opponent may have had with `id`, given whom else it could wait
@@ -402,6 +368,11 @@ impl<S: Copy> Matchmaker<S> {
 }
 
 impl<S> Entrant<S> {
+    /// Whether it has been away for too long to be expected back.
+    fn has_gone(&self, now: Duration) -> bool {
+        matches!(self.activity, Activity::Away) && now - self.since > LONGEST_PAUSE
+    }
+
     fn met(&self, opponent: Participant) -> u64 {
         self.meetings.get(&opponent).copied().unwrap_or(0)
     }

@@ -16,7 +16,8 @@ use self::queue::Queue;
 pub use self::table::Occupant;
 use self::table::Table;
 use crate::games::seed::Seed;
-use crate::games::table::{Place, Reason, Referee, Ruling, SeatRequest, Stake};
+use crate::games::table::{EarlyEnd, GameResult, Place, Referee, Ruling, SeatRequest};
+use crate::protocol::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
 
 /// The caller numbers the seats, and never uses a number twice. A seat keeps its number if it is
@@ -37,8 +38,8 @@ pub struct Limits {
 }
 
 /// A ruling, with the players to whom its replies go.
-pub struct Delivery<S> {
-    pub occupants: [Option<Occupant<S>>; 2],
+pub struct Delivery {
+    pub players: [Option<(SeatId, Player)>; 2],
     pub ruling: Ruling,
     /// The league's name and the number of moves played, if this ends a game or a wait in a league.
     pub league: Option<(String, u64)>,
@@ -46,10 +47,10 @@ pub struct Delivery<S> {
     pub at_fault: [bool; 2],
 }
 
-pub struct Lobby<S> {
+pub struct Lobby {
     limits: Limits,
     /// A table whose game is over stays for `STATE` and `HISTORY`, until its seats are released.
-    tables: HashMap<TableId, Table<S>>,
+    tables: HashMap<TableId, Table>,
     /// The table and side of each seat.
     seats: HashMap<SeatId, (TableId, usize)>,
     /// The named tables that are in use. The names are in lower case.
@@ -60,10 +61,10 @@ pub struct Lobby<S> {
     in_use: usize,
     /// How many of the tables in use have both their players.
     playing: u64,
-    deliveries: Vec<Delivery<S>>,
+    deliveries: Vec<Delivery>,
 }
 
-impl<S: Clone> Lobby<S> {
+impl Lobby {
     pub fn new(limits: Limits) -> Self {
         let (tables, seats, names, queue, deliveries) = Default::default();
         Self {
@@ -83,22 +84,19 @@ impl<S: Clone> Lobby<S> {
     /// league's entrant gets no reply until [`Lobby::give_role`] or [`Lobby::start_game`].
     pub fn sit(
         &mut self,
-        occupant: Occupant<S>,
+        occupant: Occupant,
         request: &Arc<dyn SeatRequest>,
         seed: &Seed,
         leaving: Option<SeatId>,
         now: Duration,
     ) -> Result<(), Refusal> {
-        let (ending, place) = (
-            leaving
-                .and_then(|seat| self.place_in_play(seat))
-                .map(|(id, _)| id),
-            request.place(),
-        );
-        let named = if let Place::Named(name) = place {
-            self.names.get(&name.to_ascii_lowercase())
-        } else {
-            None
+        let ending = leaving
+            .and_then(|seat| self.place_in_play(seat))
+            .map(|(id, _)| id);
+        let place = request.place();
+        let named = match place {
+            Place::Named(name) => self.names.get(&name.to_ascii_lowercase()),
+            _ => None,
         };
         let joined = named.copied().filter(|&id| Some(id) != ending);
         let needs_table =
@@ -109,20 +107,20 @@ impl<S: Clone> Lobby<S> {
             );
         }
         let (id, mut side) = match joined {
-            Some(id) => (
-                id,
-                request.side_at(&*self.tables[&id].referee, self.tables[&id].taken())?,
-            ),
+            Some(id) => {
+                let table = &self.tables[&id];
+                (id, request.side_at(&*table.referee, table.taken())?)
+            }
             None => {
                 let referee = request.open(seed);
                 let side = request.side_at(&*referee, [false; 2])?;
-                (
-                    self.add_table(Table::new(Arc::clone(request), referee, now)),
-                    side,
-                )
+                let table = Table::new(Arc::clone(request), referee, now);
+                (self.add_table(table), side)
             }
         };
-        leaving.into_iter().for_each(|seat| self.leave(seat, now));
+        if let Some(seat) = leaving {
+            self.leave(seat, now);
+        }
         match place {
             Place::Named(name) => _ = self.names.insert(name.to_ascii_lowercase(), id),
             Place::Queue(length) => side = self.join_queue(length, id, occupant.player, now),
@@ -183,13 +181,11 @@ impl<S: Clone> Lobby<S> {
             self.set_aside(&mut old, 1 - old_side, now);
             old.first_moves[old_side].take()
         });
-        for (seat, words) in seats
-            .into_iter()
-            .zip(first_moves)
-            .filter_map(|(seat, words)| seat.zip(words))
-        {
-            // The old table's referee accepted this move, so the new one does too.
-            let _ = self.play(seat, &words, now);
+        for side in 0..2 {
+            if let (Some(seat), Some(words)) = (seats[side], &first_moves[side]) {
+                // The old table's referee accepted this move, so the new one does too.
+                let _ = self.play(seat, words, now);
+            }
         }
     }
 
@@ -210,21 +206,20 @@ impl<S: Clone> Lobby<S> {
         if !table.is_paired || ruling.replies != [None, None] {
             table.since = now;
         }
-        let queue = if let (true, Place::Queue(length)) = (is_first, table.request.place()) {
-            Some(length)
-        } else {
-            None
+        let queue = match table.request.place() {
+            Place::Queue(length) if is_first => Some(length),
+            _ => None,
         };
         self.post(id, ruling);
-        queue
-            .into_iter()
-            .for_each(|length| self.note_first_move(length, id, side, now));
+        if let Some(length) = queue {
+            self.note_first_move(length, id, side, now);
+        }
         Ok(())
     }
 
     pub fn leave(&mut self, seat: SeatId, now: Duration) {
         if let Some((id, side)) = self.place_in_play(seat) {
-            self.abandon(id, Reason::Left, [side == 0, side == 1], now);
+            self.abandon(id, EarlyEnd::Left, [side == 0, side == 1], now);
         }
     }
 
@@ -243,11 +238,10 @@ impl<S: Clone> Lobby<S> {
 
     /// Answers the seat's waiting command now, if there is no partner to wait for.
     pub fn cancel_wait(&mut self, seat: SeatId, now: Duration) {
-        if let Some((id, _)) = self
-            .place_in_play(seat)
-            .filter(|(id, _)| self.tables[id].awaits_partner())
+        if let Some((id, _)) = self.place_in_play(seat)
+            && self.tables[&id].awaits_partner()
         {
-            self.abandon(id, Reason::NoPartner, [false; 2], now);
+            self.abandon(id, EarlyEnd::NoPartner, [false; 2], now);
         }
     }
 
@@ -255,26 +249,28 @@ impl<S: Clone> Lobby<S> {
     /// still be reading, or have gone. If an early reset shows that they had gone, it costs no
     /// rating.
     pub fn note_end_of_input(&mut self, seat: SeatId) {
-        if let Some((id, side)) = self
-            .place_in_play(seat)
-            .filter(|(id, _)| !self.tables[id].is_paired)
+        if let Some((id, side)) = self.place_in_play(seat)
+            && !self.tables[&id].is_paired
+            && let Some(occupant) = &mut self.table_mut(id).occupants[side]
         {
-            self.table_mut(id).occupants[side]
-                .iter_mut()
-                .for_each(|occupant| occupant.may_be_gone = true);
+            occupant.may_be_gone = true;
         }
     }
 
     /// Ends the games whose time is up. Call it several times a second while any table is in use.
     pub fn expire(&mut self, now: Duration) {
-        let ending = |(&id, table): (&TableId, &Table<S>)| match table.is_over {
-            true => None,
-            _ if table.awaits_partner() => (now - table.since >= self.limits.seat_timeout)
-                .then_some((id, Reason::NoPartner, [false; 2])),
-            _ => Some((id, Reason::Timeout, table.overdue(&self.limits, now)))
-                .filter(|ending| ending.2 != [false; 2]),
-        };
-        for (id, reason, at_fault) in self.tables.iter().filter_map(ending).collect::<Vec<_>>() {
+        let mut endings = Vec::new();
+        for (&id, table) in self.tables.iter().filter(|(_, table)| !table.is_over) {
+            if !table.awaits_partner() {
+                let overdue = table.overdue(&self.limits, now);
+                if overdue.contains(&true) {
+                    endings.push((id, EarlyEnd::Timeout, overdue));
+                }
+            } else if now - table.since >= self.limits.seat_timeout {
+                endings.push((id, EarlyEnd::NoPartner, [false; 2]));
+            }
+        }
+        for (id, reason, at_fault) in endings {
             self.abandon(id, reason, at_fault, now);
         }
         self.replace_idlers(now);
@@ -288,7 +284,7 @@ impl<S: Clone> Lobby<S> {
         });
     }
 
-    pub fn take_deliveries(&mut self) -> impl Iterator<Item = Delivery<S>> {
+    pub fn take_deliveries(&mut self) -> impl Iterator<Item = Delivery> {
         self.deliveries.drain(..)
     }
 
@@ -315,21 +311,22 @@ impl<S: Clone> Lobby<S> {
             .filter(|(id, _)| !self.tables[id].is_over)
     }
 
-    fn table_mut(&mut self, id: TableId) -> &mut Table<S> {
+    fn table_mut(&mut self, id: TableId) -> &mut Table {
         self.tables
             .get_mut(&id)
             .expect("a table stays while anything refers to it")
     }
 
-    fn add_table(&mut self, table: Table<S>) -> TableId {
-        (self.last_id, self.in_use) = (self.last_id + 1, self.in_use + 1);
+    fn add_table(&mut self, table: Table) -> TableId {
+        self.last_id += 1;
+        self.in_use += 1;
         self.playing += u64::from(table.is_paired);
         self.tables.insert(self.last_id, table);
         self.last_id
     }
 
     /// Removes a table whose occupants are about to be seated elsewhere.
-    fn remove_table(&mut self, id: TableId) -> Table<S> {
+    fn remove_table(&mut self, id: TableId) -> Table {
         self.take_out_of_use(id);
         self.tables
             .remove(&id)
@@ -348,11 +345,12 @@ impl<S: Clone> Lobby<S> {
         self.table_mut(id).is_over = true;
     }
 
-    fn occupy(&mut self, id: TableId, side: usize, occupant: Occupant<S>, now: Duration) {
+    fn occupy(&mut self, id: TableId, side: usize, occupant: Occupant, now: Duration) {
         self.seats.insert(occupant.seat, (id, side));
         let table = self.table_mut(id);
         (table.occupants[side], table.since) = (Some(occupant), now);
-        if table.taken() == [true; 2] && !std::mem::replace(&mut table.is_paired, true) {
+        if table.taken() == [true; 2] && !table.is_paired {
+            table.is_paired = true;
             self.playing += 1;
         }
     }
@@ -361,7 +359,7 @@ impl<S: Clone> Lobby<S> {
     /// unanswered.
     fn reseat(
         &mut self,
-        from: &mut Table<S>,
+        from: &mut Table,
         old_side: usize,
         (id, side): (TableId, usize),
         now: Duration,
@@ -384,7 +382,7 @@ impl<S: Clone> Lobby<S> {
     }
 
     /// Ends a game or a wait early.
-    fn abandon(&mut self, id: TableId, reason: Reason, at_fault: [bool; 2], now: Duration) {
+    fn abandon(&mut self, id: TableId, reason: EarlyEnd, at_fault: [bool; 2], now: Duration) {
         self.note_no_shows(id, reason, at_fault, now);
         let table = self.table_mut(id);
         let mut ruling = table.referee.abandon(reason, at_fault);
@@ -394,17 +392,18 @@ impl<S: Clone> Lobby<S> {
                 .is_some_and(|occupant| occupant.may_be_gone)
         };
         let is_early = table.referee.moves() <= MOVES_TO_FIND_A_CLOSE;
-        if reason == Reason::Left && is_early && (0..2).any(|side| at_fault[side] && was_gone(side))
+        if reason == EarlyEnd::Left
+            && is_early
+            && (0..2).any(|side| at_fault[side] && was_gone(side))
         {
             ruling
-                .stake
-                .take_if(|stake| matches!(stake, Stake::Rating(_)));
+                .result
+                .take_if(|result| matches!(result, GameResult::Rating(_)));
         }
         self.post(id, ruling);
-        self.deliveries
-            .last_mut()
-            .into_iter()
-            .for_each(|last| last.at_fault = at_fault);
+        if let Some(delivery) = self.deliveries.last_mut() {
+            delivery.at_fault = at_fault;
+        }
     }
 
     /// Queues the ruling, and frees the table if it ends the game.
@@ -413,16 +412,18 @@ impl<S: Clone> Lobby<S> {
             return;
         }
         let table = &self.tables[&id];
-        let league = ruling
-            .ends_game
-            .then(|| Some((table.request.place().league()?, table.referee.moves())))
-            .flatten();
-        let occupants = table.occupants.clone();
+        let players = table
+            .occupants
+            .each_ref()
+            .map(|occupant| occupant.as_ref().map(|it| (it.seat, it.player)));
+        let mut league = None;
         if ruling.ends_game {
+            let name = table.request.place().league();
+            league = name.map(|name| (name, table.referee.moves()));
             self.take_out_of_use(id);
         }
         self.deliveries.push(Delivery {
-            occupants,
+            players,
             ruling,
             league,
             at_fault: [false; 2],

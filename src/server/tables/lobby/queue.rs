@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::{Lobby, Occupant, SeatId, Table, TableId};
 use crate::games::seed::Seed;
-use crate::games::table::{Place, Reason, SeatRequest};
+use crate::games::table::{EarlyEnd, Place, SeatRequest};
 use crate::protocol::player::Player;
 
 /// How long a first move waits for the partner's before another partner may take over.
@@ -40,7 +40,7 @@ pub struct Queue {
 
 /// A player who could be given a partner.
 #[derive(Clone, Copy)]
-struct Offer {
+struct Candidate {
     table: TableId,
     seat: SeatId,
     side: usize,
@@ -74,9 +74,9 @@ impl Queue {
     }
 }
 
-impl<S: Clone> Lobby<S> {
+impl Lobby {
     /// Lists the players who wait in the public queue, with what each asked for.
-    pub fn queue(&self) -> impl ExactSizeIterator<Item = (Option<&Occupant<S>>, &dyn SeatRequest)> {
+    pub fn queue(&self) -> impl ExactSizeIterator<Item = (Option<&Occupant>, &dyn SeatRequest)> {
         let tables = self.queue.lone.iter().map(|(_, id)| &self.tables[id]);
         tables.map(|table| (table.occupants.iter().flatten().next(), &*table.request))
     }
@@ -86,7 +86,10 @@ impl<S: Clone> Lobby<S> {
         let Place::Queue(length) = place else {
             return false;
         };
-        let can_join = || self.lone_players(length).any(|offer| self.is_open(&offer));
+        let can_join = || {
+            self.lone_players(length)
+                .any(|candidate| self.is_open(&candidate))
+        };
         self.place_in_queue(player).is_some() || can_join() && !self.queue.must_move_first(player)
     }
 
@@ -103,7 +106,7 @@ impl<S: Clone> Lobby<S> {
             self.end_wait(older, "Your name took a newer place.", now);
         }
         let others = self
-            .offers(length, now)
+            .candidates(length, now)
             .into_iter()
             .chain(self.lone_players(length));
         let side = others
@@ -117,11 +120,8 @@ impl<S: Clone> Lobby<S> {
     pub(super) fn note_first_move(&mut self, length: u64, id: TableId, side: usize, now: Duration) {
         let table = &self.tables[&id];
         let (is_answered, is_paired) = (table.referee.moves() > 0, table.is_paired);
-        if let Some(player) = table.occupants[side]
-            .as_ref()
-            .map(|occupant| occupant.player)
-        {
-            self.queue.clear_strikes(player);
+        if let Some(occupant) = &table.occupants[side] {
+            self.queue.clear_strikes(occupant.player);
         }
         match (is_answered, is_paired) {
             (true, _) => self.queue.remove(length, id),
@@ -135,21 +135,18 @@ impl<S: Clone> Lobby<S> {
     pub(super) fn note_no_shows(
         &mut self,
         id: TableId,
-        reason: Reason,
+        reason: EarlyEnd,
         at_fault: [bool; 2],
         now: Duration,
     ) {
         let table = &self.tables[&id];
+        if !table.is_paired || !matches!(table.request.place(), Place::Queue(_)) {
+            return;
+        }
+        let strikes = if reason == EarlyEnd::Left { 1 } else { STRIKES };
         for side in (0..2).filter(|&side| at_fault[side] && table.first_moves[side].is_none()) {
-            if let (Place::Queue(_), true, Some(occupant)) = (
-                table.request.place(),
-                table.is_paired,
-                &table.occupants[side],
-            ) {
-                self.queue.add_strikes(
-                    occupant.player,
-                    if reason == Reason::Left { 1 } else { STRIKES },
-                );
+            if let Some(occupant) = &table.occupants[side] {
+                self.queue.add_strikes(occupant.player, strikes);
                 self.queue.last_no_show = Some(now);
             }
         }
@@ -157,41 +154,30 @@ impl<S: Clone> Lobby<S> {
 
     /// Finds new partners for the players who have waited too long for a first move.
     pub(super) fn replace_idlers(&mut self, now: Duration) {
-        let lengths: BTreeSet<_> = self
-            .queue
-            .unanswered
-            .keys()
-            .map(|&(length, _)| length)
-            .collect();
-        lengths
-            .into_iter()
-            .for_each(|length| self.pair_in_queue(length, now));
+        let lengths: BTreeSet<_> = self.queue.unanswered.keys().map(|key| key.0).collect();
+        for length in lengths {
+            self.pair_in_queue(length, now);
+        }
     }
 
     pub(super) fn pair_in_queue(&mut self, length: u64, now: Duration) {
-        let mut offers = self.offers(length, now);
-        while let Some(first) = (!offers.is_empty()).then(|| offers.remove(0)) {
+        let mut candidates = self.candidates(length, now);
+        while !candidates.is_empty() {
+            let first = candidates.remove(0);
             // Each partner who is replaced needs a table.
             let has_room = self.in_use < self.limits.tables;
-            let fits = |other: &Offer| {
+            let fits = |other: &Candidate| {
                 other.player != first.player && (first.is_alone || other.is_alone || has_room)
             };
-            if let Some(place) = offers
-                .iter()
-                .position(|other| fits(other) && other.side != first.side)
-            {
-                self.pair([first, offers.remove(place)], now);
-            } else if let Some(place) = offers
-                .iter()
-                .position(|other| fits(other) && other.is_alone && other.has_moved)
-                && first.has_moved
+            let is_partner = |other: &Candidate| fits(other) && other.side != first.side;
+            let is_stuck = |other: &Candidate| fits(other) && other.is_alone && other.has_moved;
+            if let Some(index) = candidates.iter().position(is_partner) {
+                self.pair([first, candidates.remove(index)], now);
+            } else if first.has_moved
+                && let Some(other) = candidates.iter().find(|other| is_stuck(other))
             {
                 // Both have been told the same role, so only another NEW can bring them together.
-                self.end_wait(
-                    offers.remove(place).table,
-                    "Somebody is waiting. Type NEW.",
-                    now,
-                );
+                self.end_wait(other.table, "Somebody is waiting. Type NEW.", now);
                 return;
             }
         }
@@ -199,34 +185,30 @@ impl<S: Clone> Lobby<S> {
 
     /// Lists who can be paired: first those who have waited too long for a partner's first move,
     /// and then those who have no partner.
-    fn offers(&self, length: u64, now: Duration) -> Vec<Offer> {
+    fn candidates(&self, length: u64, now: Duration) -> Vec<Candidate> {
         let is_wary = self.queue.last_no_show.is_some_and(|at| now - at < LATELY);
         let patience = if is_wary { SHORT_PATIENCE } else { PATIENCE };
         let unanswered = self.queue.unanswered.range((length, 0)..(length + 1, 0));
         let stalled = unanswered
             .filter(|(_, since)| now - **since >= patience)
-            .filter_map(|((_, id), _)| self.offer(*id));
-        stalled
-            .chain(
-                self.lone_players(length)
-                    .filter(|offer| self.is_open(offer)),
-            )
-            .collect()
+            .filter_map(|((_, id), _)| self.candidate(*id));
+        let lone = self.lone_players(length).filter(|it| self.is_open(it));
+        stalled.chain(lone).collect()
     }
 
-    fn lone_players(&self, length: u64) -> impl Iterator<Item = Offer> {
+    fn lone_players(&self, length: u64) -> impl Iterator<Item = Candidate> {
         self.queue
             .lone
             .range((length, 0)..(length + 1, 0))
-            .filter_map(|&(_, id)| self.offer(id))
+            .filter_map(|&(_, id)| self.candidate(id))
     }
 
-    fn is_open(&self, offer: &Offer) -> bool {
-        offer.has_moved || !self.queue.must_move_first(offer.player)
+    fn is_open(&self, candidate: &Candidate) -> bool {
+        candidate.has_moved || !self.queue.must_move_first(candidate.player)
     }
 
     /// Returns the table's lone player or, at a full table, the one who has moved.
-    fn offer(&self, id: TableId) -> Option<Offer> {
+    fn candidate(&self, id: TableId) -> Option<Candidate> {
         let table = &self.tables[&id];
         let side = usize::from(if table.is_paired {
             table.first_moves[1].is_some()
@@ -235,7 +217,7 @@ impl<S: Clone> Lobby<S> {
         });
         let &Occupant { seat, player, .. } = table.occupants[side].as_ref()?;
         let has_moved = table.first_moves[side].is_some();
-        Some(Offer {
+        Some(Candidate {
             table: id,
             seat,
             side,
@@ -248,44 +230,38 @@ impl<S: Clone> Lobby<S> {
     fn place_in_queue(&self, player: Player) -> Option<TableId> {
         player.account()?;
         let mut tables = self.queue.lone.iter().map(|&(_, id)| id);
-        tables.find(|&id| self.offer(id).is_some_and(|offer| offer.player == player))
+        tables.find(|&id| {
+            self.candidate(id)
+                .is_some_and(|candidate| candidate.player == player)
+        })
     }
 
     fn end_wait(&mut self, id: TableId, why: &str, now: Duration) {
-        self.abandon(id, Reason::NoPartner, [false; 2], now);
-        for reply in self
-            .deliveries
-            .last_mut()
-            .into_iter()
-            .flat_map(|last| &mut last.ruling.replies)
-        {
-            *reply = reply.take().map(|reply| reply.comment(why));
+        self.abandon(id, EarlyEnd::NoPartner, [false; 2], now);
+        if let Some(delivery) = self.deliveries.last_mut() {
+            for reply in &mut delivery.ruling.replies {
+                *reply = reply.take().map(|reply| reply.comment(why));
+            }
         }
     }
 
-    fn pair(&mut self, offers: [Offer; 2], now: Duration) {
-        let mut seats = offers.map(|offer| Some(offer.seat));
-        seats.swap(0, offers[0].side);
-        self.start_game(
-            seats,
-            self.tables[&offers[0].table].request.open(&UNUSED_SEED),
-            now,
-        );
+    fn pair(&mut self, candidates: [Candidate; 2], now: Duration) {
+        let mut seats = candidates.map(|candidate| Some(candidate.seat));
+        seats.swap(0, candidates[0].side);
+        let referee = self.tables[&candidates[0].table].request.open(&UNUSED_SEED);
+        self.start_game(seats, referee, now);
     }
 
     /// Puts the occupant of `side`, if there is one, back in the queue at a new table, because
     /// their partner has been seated elsewhere.
-    pub(super) fn set_aside(&mut self, old: &mut Table<S>, side: usize, now: Duration) {
+    pub(super) fn set_aside(&mut self, old: &mut Table, side: usize, now: Duration) {
         let (Some(idler), Place::Queue(length)) = (&old.occupants[side], old.request.place())
         else {
             return;
         };
         self.queue.add_strikes(idler.player, STRIKES);
-        let id = self.add_table(Table::new(
-            Arc::clone(&old.request),
-            old.request.open(&UNUSED_SEED),
-            now,
-        ));
+        let referee = old.request.open(&UNUSED_SEED);
+        let id = self.add_table(Table::new(Arc::clone(&old.request), referee, now));
         self.reseat(old, side, (id, side), now);
         self.queue.lone.insert((length, id));
     }

@@ -7,22 +7,21 @@ use super::{Limits, SeatId};
 use crate::games::table::{Arrival, Place, Referee, Ruling, SeatRequest};
 use crate::protocol::player::Player;
 
-/// `S` is wherever the caller wants this player's replies to go.
-#[derive(Clone)]
-pub struct Occupant<S> {
+/// A player in a seat.
+pub struct Occupant {
     pub seat: SeatId,
     pub player: Player,
     pub shown_name: Arc<str>,
-    pub sender: S,
+
     /// Their input ended before they had a partner, so they may have gone long ago.
     pub may_be_gone: bool,
 }
 
-pub struct Table<S> {
+pub struct Table {
     /// The request of the player who sat down first.
     pub request: Arc<dyn SeatRequest>,
     pub referee: Box<dyn Referee>,
-    pub occupants: [Option<Occupant<S>>; 2],
+    pub occupants: [Option<Occupant>; 2],
     /// Whether it has two players, or one player and a house bot.
     pub is_paired: bool,
     pub is_over: bool,
@@ -36,19 +35,17 @@ pub struct Table<S> {
     time_left: [Duration; 2],
 }
 
-impl<S> Table<S> {
+impl Table {
     pub fn new(request: Arc<dyn SeatRequest>, referee: Box<dyn Referee>, now: Duration) -> Self {
         let time_left = [referee.time_limit().unwrap_or(Duration::MAX); 2];
-        let (is_paired, is_over) = (matches!(request.place(), Place::House), false);
-        let (occupants, first_moves) = Default::default();
         Self {
+            is_paired: matches!(request.place(), Place::House),
             request,
             referee,
-            occupants,
-            is_paired,
-            is_over,
+            occupants: [None, None],
+            is_over: false,
             owes_role: false,
-            first_moves,
+            first_moves: [None, None],
             since: now,
             time_left,
         }
@@ -60,21 +57,15 @@ impl<S> Table<S> {
 
     /// Introduces the occupant of `side` to the referee.
     pub fn introduce(&mut self, side: usize, limits: &Limits) -> Ruling {
-        let Some(Occupant {
-            player, shown_name, ..
-        }) = &self.occupants[side]
-        else {
+        let Some(occupant) = &self.occupants[side] else {
             return Ruling::default();
         };
-        let (name, is_guest) = (Arc::clone(shown_name), player.account().is_none());
-        self.referee.seat(
-            side,
-            Arrival {
-                name,
-                is_guest,
-                move_timeout: limits.move_timeout,
-            },
-        )
+        let arrival = Arrival {
+            name: Arc::clone(&occupant.shown_name),
+            is_guest: occupant.player.account().is_none(),
+            move_timeout: limits.move_timeout,
+        };
+        self.referee.seat(side, arrival)
     }
 
     /// Whether a lone player is owed a reply.

@@ -3,9 +3,9 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 
 use super::*;
-use crate::games::table::Stake;
+
 use crate::games::{self, Setup};
-use crate::protocol::player::Player;
+
 use crate::protocol::verb::Verb;
 
 const LIMITS: Limits = Limits {
@@ -25,9 +25,9 @@ struct Client {
     result: i64,
 }
 
-/// Seats and senders are indexes into `clients`, and each of six connections holds one at most.
+/// Seats are indexes into `clients`, and each of six connections holds one at most.
 struct World {
-    lobby: Lobby<usize>,
+    lobby: Lobby,
     clients: Vec<Client>,
     connections: [Option<usize>; 6],
     now: Duration,
@@ -80,12 +80,10 @@ impl World {
             panic!("{words}")
         };
         // Two connections share each account.
-        let (player, sender) = (Player::Account(connection as i64 / 2), self.clients.len());
         let occupant = Occupant {
-            seat: sender as SeatId,
-            player,
+            seat: self.clients.len() as SeatId,
+            player: Player::Account(connection as i64 / 2),
             shown_name: "name".into(),
-            sender,
             may_be_gone: false,
         };
         let leaving = self.connections[connection].map(|at| at as SeatId);
@@ -139,20 +137,18 @@ impl World {
 
     fn deliver(&mut self) {
         for Delivery {
-            occupants, ruling, ..
+            players, ruling, ..
         } in self.lobby.take_deliveries().collect::<Vec<_>>()
         {
-            if matches!(ruling.stake, Some(Stake::Rating(_))) {
-                let [first, second] = occupants
-                    .each_ref()
-                    .map(|occupant| occupant.as_ref().unwrap().player);
+            if matches!(ruling.result, Some(GameResult::Rating(_))) {
+                let [first, second] = players.map(|player| player.unwrap().1);
                 assert_ne!(first, second);
             }
-            for (occupant, reply) in occupants.into_iter().zip(ruling.replies) {
-                let (Some(occupant), Some(reply)) = (occupant, reply) else {
+            for (player, reply) in players.into_iter().zip(ruling.replies) {
+                let (Some((seat, _)), Some(reply)) = (player, reply) else {
                     continue;
                 };
-                let (client, reply) = (&mut self.clients[occupant.sender], reply.to_string());
+                let (client, reply) = (&mut self.clients[seat as usize], reply.to_string());
                 assert!(!client.ended, "a reply after the last");
                 assert!(
                     client.waiting || reply.starts_with("OVER"),
@@ -163,7 +159,7 @@ impl World {
                 };
                 (client.ended, client.result) =
                     (ruling.ends_game, sign("result=win", "result=loss"));
-                client.table = self.lobby.seats[&occupant.seat].0;
+                client.table = self.lobby.seats[&seat].0;
                 client.score += sign("WON", "LOST");
                 client.inbox.push_back(reply);
             }
