@@ -46,7 +46,8 @@ impl DealtSecret {
     }
 
     pub fn advice(&self) -> Option<String> {
-        let ((guess, answer), secret) = (self.untruth?, self.secret);
+        let (guess, answer) = self.untruth?;
+        let secret = self.secret;
         let truth = Answer::about(secret, guess);
         let as_text = secret.to_string().cmp(&guess.to_string());
         let hint = match (truth, answer) {

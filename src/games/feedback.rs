@@ -56,17 +56,12 @@ impl fmt::Display for Feedback {
 
 impl Solo for Feedback {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
-        let round = FeedbackRound {
-            secret: self
-                .deal
-                .map(|deal| DealtSecret::new(deal, &status.seed, 0)),
-            ..FeedbackRound::new(self.range)
-        };
-        let reply = replies::first_question(round.question(), self.range, self.range.par());
-        let reply = round
-            .secret
-            .iter()
-            .fold(reply, |reply, secret| secret.announce(reply));
+        let mut round = FeedbackRound::new(self.range);
+        let mut reply = replies::first_question(round.question(), self.range, self.range.par());
+        if let Some(deal) = self.deal {
+            let secret = DealtSecret::new(deal, &status.seed, 0);
+            reply = round.secret.insert(secret).announce(reply);
+        }
         (Box::new(round), reply)
     }
 
@@ -120,27 +115,24 @@ impl Round for FeedbackRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let (guess, answer) = (self.question(), argument::answer(words)?);
-        self.secret
-            .iter_mut()
-            .for_each(|secret| secret.check(guess, answer));
-        Ok(match (self.answer(answer), self.search.attempts()) {
-            (Err(conflict), attempts) => Step::last(
-                replies::impossible(attempts, conflict),
-                End::Contradicted,
-                None,
-            ),
-            (_, attempts) if answer == Answer::Correct => {
-                Step::last(replies::solved(guess, attempts), End::Solved, None)
-            }
-            (_, attempts) => Step::ordinary(replies::question(self.question(), attempts + 1)),
+        if let Some(secret) = &mut self.secret {
+            secret.check(guess, answer);
+        }
+        let recorded = self.answer(answer);
+        let attempts = self.search.attempts();
+        Ok(if let Err(conflict) = recorded {
+            let reply = replies::impossible(attempts, conflict);
+            Step::last(reply, End::Contradicted, None)
+        } else if answer == Answer::Correct {
+            Step::last(replies::solved(guess, attempts), End::Solved, None)
+        } else {
+            Step::ordinary(replies::question(self.question(), attempts + 1))
         })
     }
 
     fn add_hint(&self, reply: Reply, _: &RoundStatus) -> Reply {
-        replies::add_numbers_left(
-            reply.comment(replies::HOW_TO_ANSWER),
-            self.search.candidates(),
-        )
+        let reply = reply.comment(replies::HOW_TO_ANSWER);
+        replies::add_numbers_left(reply, self.search.candidates())
     }
 
     fn tally(&self) -> Tally {

@@ -78,13 +78,9 @@ impl Solo for Forecast {
         let reply = reply
             .key("ranked", status.is_ranked)
             .comment("Fool me with 0 or 1; -1 stops.");
-        (
-            Box::new(ForecastRound {
-                opponent: self.0,
-                contest: Contest::new(self.0, &status.seed),
-            }),
-            reply,
-        )
+        let opponent = self.0;
+        let contest = Contest::new(opponent, &status.seed);
+        (Box::new(ForecastRound { opponent, contest }), reply)
     }
 
     fn measure(&self) -> Measure {
@@ -120,11 +116,8 @@ impl Round for ForecastRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let Some(bit) = argument::bit(words)? else {
-            return Ok(Step::last(
-                self.give_up(),
-                End::Left,
-                self.points_for_leaving(),
-            ));
+            let points = self.points_for_leaving();
+            return Ok(Step::last(self.give_up(), End::Left, points));
         };
         let (turn, turns) = (self.contest.play(bit), self.contest.turns());
         let reply = if turn.matched() {
@@ -164,11 +157,8 @@ impl Round for ForecastRound {
         let turns = self.contest.turns();
         let percent = (200 * turns.matches() + turns.count()) / (2 * turns.count()).max(1);
         let reply = reply.comment(format_args!("I read {percent}% so far"));
-        reply.comment_if(
-            self.contest
-                .review()
-                .filter(|_| turns.count() == SCORED_MOVES),
-        )
+        let is_scored_now = turns.count() == SCORED_MOVES;
+        reply.comment_if(self.contest.review().filter(|_| is_scored_now))
     }
 
     fn give_up(&self) -> Reply {
@@ -186,13 +176,9 @@ impl Round for ForecastRound {
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
-        status.add_keys(
-            self.with_score(
-                reply
-                    .key("game", "forecast")
-                    .key("opponent", self.opponent.name()),
-            ),
-        )
+        let reply = reply.key("game", "forecast");
+        let reply = reply.key("opponent", self.opponent.name());
+        status.add_keys(self.with_score(reply))
     }
 
     fn history(&self) -> Vec<Reply> {

@@ -47,10 +47,8 @@ pub struct Guess {
 }
 
 pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
-    let (range, adaptive) = (
-        options.range(1)?.unwrap_or(DEFAULT.range),
-        options.value("adaptive").is_some(),
-    );
+    let range = options.range(1)?.unwrap_or(DEFAULT.range);
+    let adaptive = options.value("adaptive").is_some();
     Ok(Setup::Solo(Arc::new(Guess {
         range,
         adaptive,
@@ -71,30 +69,17 @@ fn boards() -> Vec<BoardEntry> {
 
 impl fmt::Display for Guess {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "guess {} {}{}",
-            self.range.min(),
-            self.range.max(),
-            if self.adaptive { " adaptive" } else { "" }
-        )
+        write!(f, "guess {} {}", self.range.min(), self.range.max())?;
+        f.write_str(if self.adaptive { " adaptive" } else { "" })
     }
 }
 
 impl Solo for Guess {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
-        let reply = replies::with_range(
-            Reply::new("OK").key("game", "guess"),
-            self.range,
-            self.range.par(),
-        );
-        let reply = reply
-            .key("ranked", status.is_ranked)
+        let reply = replies::start_guessing(self.range, self.range.par(), status.is_ranked)
             .key_if("adaptive", self.adaptive.then_some(true));
-        (
-            Box::new(GuessRound::new(self, &status.seed)),
-            reply.comment("Type your guess."),
-        )
+        let round = GuessRound::new(self, &status.seed);
+        (Box::new(round), reply.comment("Type your guess."))
     }
 
     fn measure(&self) -> Measure {
@@ -137,39 +122,26 @@ struct GuessRound {
 }
 
 impl GuessRound {
-    fn new(
-        &Guess {
-            range,
-            adaptive,
-            deal,
-        }: &Guess,
-        seed: &Seed,
-    ) -> Self {
+    fn new(game: &Guess, seed: &Seed) -> Self {
         let mut dice = seed.dice();
-        let secret = match deal {
-            Some(Deal {
-                secret: Some(secret),
-                ..
-            }) => Secret::Fixed(secret),
-            Some(Deal { tie_breaks, .. }) => Secret::Adaptive { tie_breaks },
-            None if adaptive => Secret::Adaptive {
-                tie_breaks: dice.up_to(u64::MAX),
-            },
-            None => Secret::Fixed(dice.pick(range.min(), range.max())),
+        let adaptive = |tie_breaks| Secret::Adaptive { tie_breaks };
+        let secret = match game.deal {
+            Some(deal) => deal.secret.map_or(adaptive(deal.tie_breaks), Secret::Fixed),
+            None if game.adaptive => adaptive(dice.up_to(u64::MAX)),
+            None => Secret::Fixed(dice.pick(game.range.min(), game.range.max())),
         };
         Self {
             secret,
-            search: Search::new(range),
-            says_adaptive: adaptive,
-            is_dealt: deal.is_some(),
+            search: Search::new(game.range),
+            says_adaptive: game.adaptive,
+            is_dealt: game.deal.is_some(),
         }
     }
 
     fn fixed_secret(&self) -> Option<i64> {
-        if let Secret::Fixed(secret) = self.secret {
-            Some(secret)
-        } else {
-            None
+        match self.secret {
+            Secret::Fixed(secret) => Some(secret),
+            Secret::Adaptive { .. } => None,
         }
     }
 
@@ -193,11 +165,9 @@ impl Round for GuessRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let guess = argument::guess(words, self.search.range())?;
-        let (answer, attempts, par) = (
-            self.guess(guess),
-            self.search.attempts(),
-            self.search.range().par(),
-        );
+        let answer = self.guess(guess);
+        let attempts = self.search.attempts();
+        let par = self.search.range().par();
         let reply = replies::answered(guess, answer, attempts, par);
         Ok(match answer {
             Answer::Correct => {
@@ -225,10 +195,8 @@ impl Round for GuessRound {
     }
 
     fn give_up(&self) -> Reply {
-        replies::gave_up(
-            self.fixed_secret()
-                .unwrap_or(self.search.candidates().middle()),
-        )
+        let middle = self.search.candidates().middle();
+        replies::gave_up(self.fixed_secret().unwrap_or(middle))
     }
 
     fn advice(&self) -> Option<String> {

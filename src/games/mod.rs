@@ -75,12 +75,9 @@ impl Game {
 /// Parses a line. The name of a game or an opponent is a command too, and means `NEW` with it.
 #[inline]
 pub fn parse_command(line: &str) -> Result<Command<'_>, Refusal> {
-    Command::parse(line, |word| {
-        Game::named(word)
-            .next()
-            .or_else(|| Game::offering(word))
-            .is_some()
-    })
+    let starts_game =
+        |word: &str| Game::named(word).next().is_some() || Game::offering(word).is_some();
+    Command::parse(line, starts_game)
 }
 
 /// Reads the words after `NEW`. Without a game's name or an opponent's, they belong to the first
@@ -100,8 +97,6 @@ pub fn parse(words: &str) -> Result<(Setup, Option<Seed>), Refusal> {
         .find(|game| game.variant.is_some_and(is_given))
         .unwrap_or(plain);
     let options = Options::read(game, words)?;
-    Ok((
-        (game.setup)(&options)?,
-        options.value("seed").map(|seed| Seed::Chosen(seed.into())),
-    ))
+    let seed = options.value("seed").map(|seed| Seed::Chosen(seed.into()));
+    Ok(((game.setup)(&options)?, seed))
 }

@@ -37,11 +37,8 @@ impl<'a> Options<'a> {
         for word in words.split_ascii_whitespace() {
             let (accepts, value) = game.accepting(word).ok_or_else(|| unknown(game, word))?;
             if !options.add(accepts, value)? {
-                return Err(Code::BadArgument.because(format!(
-                    "{} is one too many. Type {}.",
-                    Echo(word),
-                    game.usage
-                )));
+                let why = format!("{} is one too many. Type {}.", Echo(word), game.usage);
+                return Err(Code::BadArgument.because(why));
             }
         }
         Ok(options)
@@ -58,9 +55,8 @@ impl<'a> Options<'a> {
                     ))
                 };
                 let bound = argument::integer(value)?.ok_or_else(too_large)?;
-                return Ok(self.bounds[usize::from(self.bounds[0].is_some())]
-                    .replace(bound)
-                    .is_none());
+                let index = usize::from(self.bounds[0].is_some());
+                return Ok(self.bounds[index].replace(bound).is_none());
             }
             Accepts::Flag(key) | Accepts::OneOf(key, _) | Accepts::Text(key) => key,
             Accepts::Word(key, what) => argument::word(what, value).map(|_| key)?,

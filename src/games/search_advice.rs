@@ -9,15 +9,13 @@ const NEAR: u64 = 2;
 
 /// Returns up to two pieces of advice. Pass `secret` only if the player may learn it.
 pub fn advice(search: &Search, secret: Option<i64>) -> Option<String> {
-    let sentences: Vec<_> = [
+    let all = [
         missed_end(search, secret),
         first_slip(search),
         last_number(search),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    (!sentences.is_empty()).then(|| sentences[..sentences.len().min(2)].join(" "))
+    ];
+    let sentences: Vec<_> = all.into_iter().flatten().take(2).collect();
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 fn is_solved(search: &Search) -> bool {
@@ -32,10 +30,8 @@ fn missed_end(search: &Search, secret: Option<i64>) -> Option<String> {
     let secret = secret
         .or((left.width() == 0).then(|| left.min()))
         .filter(|_| !is_solved(search))?;
-    let end = [(range.min(), "lowest"), (range.max(), "highest")]
-        .into_iter()
-        .find(|end| end.0 == secret)?
-        .1;
+    let ends = [(range.min(), "lowest"), (range.max(), "highest")];
+    let (_, end) = ends.into_iter().find(|end| end.0 == secret)?;
     let came_near = search
         .recent()
         .any(|(_, (guess, _))| guess.abs_diff(secret) <= NEAR);

@@ -105,13 +105,12 @@ pub struct RoundStatus {
 impl RoundStatus {
     /// Adds the last keys of `STATE` in a game that uses its seed.
     pub fn add_keys(&self, reply: Reply) -> Reply {
-        let reply = reply
+        let seed = self.is_over.then(|| self.seed.to_string());
+        reply
             .key("ranked", self.is_ranked)
-            .key("over", self.is_over);
-        reply.key("commit", self.seed.commitment().as_str()).key_if(
-            "seed",
-            self.is_over.then(|| self.seed.to_string()).as_deref(),
-        )
+            .key("over", self.is_over)
+            .key("commit", self.seed.commitment().as_str())
+            .key_if("seed", seed.as_deref())
     }
 }
 

@@ -9,9 +9,9 @@ use super::{Board, Row};
 pub fn board_json(board: Board, players: u64, rows: &[(Arc<str>, Row)]) -> Value {
     let rows = rows.iter().map(|(name, row)| {
         let mut object = json!({"rank": row.rank, "name": **name, "score": row.record.score()});
-        row.record
-            .details()
-            .for_each(|(key, value)| object[key] = value.into());
+        for (key, value) in row.record.details() {
+            object[key] = value.into();
+        }
         object
     });
     json!({"board": board.to_string(), "players": players, "rows": rows.collect::<Vec<_>>()})

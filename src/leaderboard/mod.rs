@@ -90,29 +90,27 @@ impl Leaderboard {
             _ => SoloRecord::default(),
         };
         record.add(points, found_in);
-        self.set(player, board, Record::Solo(record));
+        let updated = Record::Solo(record);
+        self.set(player, board, updated);
         Placing {
             best: record.best,
             points,
-            rank: self
-                .standings(board)
-                .rank_of_score(Record::Solo(record).score()),
+            rank: self.standings(board).rank_of_score(updated.score()),
         }
     }
 
     /// Rates a duel. `outcome` is from the first player's point of view.
     pub fn add_duel(&mut self, players: [Player; 2], outcome: Outcomes) -> [Rating; 2] {
-        let [mut first, mut second] =
-            players.map(
-                |player| match self.standings(Board::rated()).record(player) {
-                    Some(Record::Duel(record)) => *record,
-                    _ => DuelRecord::default(),
-                },
-            );
+        let board = Board::rated();
+        let standings = self.standings(board);
+        let [mut first, mut second] = players.map(|player| match standings.record(player) {
+            Some(Record::Duel(record)) => *record,
+            _ => DuelRecord::default(),
+        });
         first.add(&mut second, outcome);
-        self.set(players[0], Board::rated(), Record::Duel(first));
-        self.set(players[1], Board::rated(), Record::Duel(second));
-        let standings = self.standings(Board::rated());
+        self.set(players[0], board, Record::Duel(first));
+        self.set(players[1], board, Record::Duel(second));
+        let standings = self.standings(board);
         [first, second].map(|record| Rating {
             rating: record.rating(),
             rank: standings.rank_of_score(Record::Duel(record).score()),
@@ -121,19 +119,16 @@ impl Leaderboard {
 
     pub fn remove(&mut self, player: Player) {
         self.removed.extend(player.account());
-        self.boards
-            .values_mut()
-            .for_each(|standings| standings.remove(player));
+        for standings in self.boards.values_mut() {
+            standings.remove(player);
+        }
     }
 
     pub fn top(&self, board: Board, count: usize) -> Top {
         let standings = self.boards.get(&board);
+        let rows = standings.into_iter().flat_map(Standings::rows);
         Top {
-            rows: standings
-                .into_iter()
-                .flat_map(Standings::rows)
-                .take(count)
-                .collect(),
+            rows: rows.take(count).collect(),
             players: standings.map_or(0, Standings::players),
         }
     }
@@ -142,14 +137,13 @@ impl Leaderboard {
     pub fn row(&self, player: Player, board: Board) -> Option<(Row, u64)> {
         let standings = self.boards.get(&board)?;
         let record = *standings.record(player)?;
-        Some((
-            Row {
-                rank: standings.rank_of_score(record.score()),
-                player,
-                record,
-            },
-            standings.players(),
-        ))
+        let rank = standings.rank_of_score(record.score());
+        let row = Row {
+            rank,
+            player,
+            record,
+        };
+        Some((row, standings.players()))
     }
 
     pub fn rank(&self, player: Player, board: Board) -> Option<u64> {
@@ -159,17 +153,12 @@ impl Leaderboard {
     /// Returns the records that changed since the last call. Both sides of a duel come in the same
     /// batch, so they are saved together.
     pub fn take_unsaved(&mut self) -> Vec<Stored> {
+        let unsaved = std::mem::take(&mut self.unsaved);
         let current = |(id, board)| {
-            Some((
-                id,
-                board,
-                *self.boards.get(&board)?.record(Player::Account(id))?,
-            ))
+            let record = self.boards.get(&board)?.record(Player::Account(id))?;
+            Some((id, board, *record))
         };
-        std::mem::take(&mut self.unsaved)
-            .into_iter()
-            .filter_map(current)
-            .collect()
+        unsaved.into_iter().filter_map(current).collect()
     }
 
     /// Marks these records as unsaved again. The next batch has their values as of that time.

@@ -54,34 +54,21 @@ impl Record {
 
     /// The figures that follow the score in a row, under the same keys in every format.
     pub fn details(&self) -> impl Iterator<Item = (&'static str, i64)> + use<> {
-        let details = match *self {
-            Self::Solo(solo) => [
-                Some(("rounds", solo.rounds)),
-                solo.best.map(|best| ("best", best)),
-                None,
-                None,
-                None,
-            ],
-            Self::Duel(
-                duel @ DuelRecord {
-                    wins,
-                    losses,
-                    draws,
-                    ..
-                },
-            ) => {
-                let rounds = wins + losses + draws;
-                [
-                    ("rounds", rounds),
-                    ("rating", duel.rating()),
-                    ("wins", wins),
-                    ("losses", losses),
-                    ("draws", draws),
-                ]
-                .map(Some)
-            }
+        let (rounds, best, duel) = match *self {
+            Self::Solo(solo) => (solo.rounds, solo.best, None),
+            Self::Duel(duel) => (duel.wins + duel.losses + duel.draws, None, Some(duel)),
         };
-        details.into_iter().flatten()
+        let details = [
+            ("rounds", Some(rounds)),
+            ("best", best),
+            ("rating", duel.map(|duel| duel.rating())),
+            ("wins", duel.map(|duel| duel.wins)),
+            ("losses", duel.map(|duel| duel.losses)),
+            ("draws", duel.map(|duel| duel.draws)),
+        ];
+        details
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
     }
 }
 
@@ -102,33 +89,23 @@ impl DuelRecord {
     /// Brings a stored rating within the bounds. One that has diverged starts afresh, and keeps its
     /// wins and losses.
     pub fn repaired(self) -> Self {
-        let Glicko2Rating {
-            rating,
-            deviation,
-            volatility,
-        } = self.glicko;
-        let is_sound = RATINGS.contains(&rating)
-            && (f64::EPSILON..=2.0 * MOST_DEVIATION).contains(&deviation)
-            && (f64::EPSILON..=DIVERGED_VOLATILITY).contains(&volatility);
-        Self {
-            glicko: if is_sound {
-                bounded(self.glicko)
-            } else {
-                Glicko2Rating::new()
-            },
-            ..self
-        }
+        let glicko = self.glicko;
+        let is_sound = RATINGS.contains(&glicko.rating)
+            && (f64::EPSILON..=2.0 * MOST_DEVIATION).contains(&glicko.deviation)
+            && (f64::EPSILON..=DIVERGED_VOLATILITY).contains(&glicko.volatility);
+        let glicko = if is_sound {
+            bounded(glicko)
+        } else {
+            Glicko2Rating::new()
+        };
+        Self { glicko, ..self }
     }
 
     /// Updates both records after a duel. `outcome` is from this player's point of view. Each duel
     /// is a Glicko-2 rating period of its own.
     pub fn add(&mut self, opponent: &mut Self, outcome: Outcomes) {
-        let (first, second) = glicko2(
-            &self.glicko,
-            &opponent.glicko,
-            &outcome,
-            &Glicko2Config::new(),
-        );
+        let config = Glicko2Config::new();
+        let (first, second) = glicko2(&self.glicko, &opponent.glicko, &outcome, &config);
         (self.glicko, opponent.glicko) = (bounded(first), bounded(second));
         let (ours, theirs) = match outcome {
             Outcomes::WIN => (&mut self.wins, &mut opponent.losses),

@@ -31,10 +31,8 @@ impl Standings {
     }
 
     pub fn set(&mut self, player: Player, record: Record) {
-        let (old, new) = (
-            self.records.insert(player, record).map(|old| old.score()),
-            record.score(),
-        );
+        let old = self.records.insert(player, record).map(|old| old.score());
+        let new = record.score();
         if old != Some(new) {
             self.unlist(player, old);
             self.order.insert((Reverse(new), player));
@@ -60,17 +58,20 @@ impl Standings {
 
     /// Lists the players, best first. Equal scores share a rank, and the older account comes first.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        let mut tie = (None, 0);
-        (1..)
-            .zip(&self.order)
-            .map(move |(place, &(score, player))| {
-                if tie.0 != Some(score) {
-                    tie = (Some(score), place);
+        let mut last_score = None;
+        let mut rank = 0;
+        self.order
+            .iter()
+            .zip(1..)
+            .map(move |(&(score, player), position)| {
+                if last_score.replace(score) != Some(score) {
+                    rank = position;
                 }
+                let record = self.records[&player];
                 Row {
-                    rank: tie.1,
+                    rank,
                     player,
-                    record: self.records[&player],
+                    record,
                 }
             })
     }

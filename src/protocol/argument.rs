@@ -49,7 +49,7 @@ pub fn nothing(verb: Verb, rest: &str) -> Result<(), Refusal> {
         "" => Ok(()),
         extra => Err(misuse(
             verb,
-            format_args!("{} is one word too many.", Echo(extra)),
+            format!("{} is one word too many.", Echo(extra)),
         )),
     }
 }
@@ -61,12 +61,13 @@ pub fn optional(verb: Verb, rest: &str) -> Result<Option<&str>, Refusal> {
 }
 
 pub fn required(verb: Verb, rest: &str) -> Result<&str, Refusal> {
-    optional(verb, rest)?.ok_or_else(|| {
+    let missing = || {
         misuse(
             verb,
-            format_args!("Something must follow {}.", verb.entry().name),
+            format!("Something must follow {}.", verb.entry().name),
         )
-    })
+    };
+    optional(verb, rest)?.ok_or_else(missing)
 }
 
 /// Checks that a seed, a table's name or a token is safe to send back as a key's value. `what`
@@ -132,24 +133,22 @@ pub fn count(what: &str, word: &str, bounds: RangeInclusive<u64>) -> Result<u64,
         .and_then(|count| u64::try_from(count).ok())
         .filter(|count| bounds.contains(count));
     count.ok_or_else(|| {
+        let (least, most, word) = (bounds.start(), bounds.end(), Echo(word));
         Code::BadArgument.because(format!(
-            "{what} must be from {} to {}, not {}.",
-            bounds.start(),
-            bounds.end(),
-            Echo(word)
+            "{what} must be from {least} to {most}, not {word}."
         ))
     })
 }
 
 pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
     let word = required(Verb::Guess, rest)?;
-    let outside = || Code::OutOfRange.because(format!("{} is outside {range}.", Echo(word)));
-    let guess = integer(word).and_then(|guess| {
-        guess
-            .filter(|&guess| range.contains(guess))
-            .ok_or_else(outside)
-    });
-    guess.map_err(|refusal| refusal.code.because(refusal.why + NO_COST))
+
+    let refusal = match integer(word) {
+        Ok(Some(guess)) if range.contains(guess) => return Ok(guess),
+        Ok(_) => Code::OutOfRange.because(format!("{} is outside {range}.", Echo(word))),
+        Err(refusal) => refusal,
+    };
+    Err(refusal.code.because(refusal.why + NO_COST))
 }
 
 /// Reads a move of the 0/1 game. Returns `Ok(None)` for -1, which stops the game.
@@ -159,25 +158,15 @@ pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
         return Ok(Some(Bit::from(rest == "1")));
     }
     let word = required(Verb::Move, rest)?;
-    let is_typo = programming_slip(word).is_none();
-    let retold = |refusal: Refusal| {
-        if is_typo {
-            refusal.code.because(format!(
-                "{} is not a move. Type 0 or 1, or -1 to stop.",
-                Echo(word)
-            ))
-        } else {
-            refusal
-        }
+    let code = match integer(word) {
+        Ok(Some(number @ (0 | 1))) => return Ok(Some(Bit::from(number == 1))),
+        Ok(Some(-1)) => return Ok(None),
+        Ok(_) => Code::OutOfRange,
+        Err(refusal) if programming_slip(word).is_some() => return Err(refusal),
+        Err(refusal) => refusal.code,
     };
-    match integer(word).map_err(retold)? {
-        Some(number @ (0 | 1)) => Ok(Some(Bit::from(number == 1))),
-        Some(-1) => Ok(None),
-        _ => Err(Code::OutOfRange.because(format!(
-            "{} is not a move. Type 0 or 1, or -1 to stop.",
-            Echo(word)
-        ))),
-    }
+    let why = format!("{} is not a move. Type 0 or 1, or -1 to stop.", Echo(word));
+    Err(code.because(why))
 }
 
 /// Whether a line without a verb is several moves.
@@ -192,20 +181,16 @@ pub fn looks_like_bits(line: &str) -> bool {
 /// Splits the argument of `MOVES` into single bits, ignoring spaces.
 pub fn bits(rest: &str) -> Result<impl Iterator<Item = &str> + Clone, Refusal> {
     let bits = rest.matches(|character: char| !character.is_ascii_whitespace());
-    match (
-        bits.clone().find(|bit| !matches!(*bit, "0" | "1")),
-        bits.clone().count(),
-    ) {
-        (Some(other), _) => Err(misuse(
-            Verb::Moves,
-            format_args!("{} is neither 0 nor 1.", Echo(other)),
-        )),
-        (_, 1..=MAX_BITS) => Ok(bits),
-        (_, count) => {
-            Err(Code::BadArgument
-                .because(format!("Send 1 to {MAX_BITS} bits at once, not {count}.")))
-        }
+    if let Some(other) = bits.clone().find(|bit| !matches!(*bit, "0" | "1")) {
+        let cause = format!("{} is neither 0 nor 1.", Echo(other));
+        return Err(misuse(Verb::Moves, cause));
     }
+    let count = bits.clone().count();
+    if !(1..=MAX_BITS).contains(&count) {
+        let why = format!("Send 1 to {MAX_BITS} bits at once, not {count}.");
+        return Err(Code::BadArgument.because(why));
+    }
+    Ok(bits)
 }
 
 fn named_answer(word: &str) -> Option<Answer> {

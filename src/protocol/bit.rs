@@ -74,13 +74,8 @@ impl Turns {
     pub fn recent(&self) -> impl Iterator<Item = (u64, Turn)> {
         (0..self.count.min(u128::BITS.into())).rev().map(|age| {
             let bit = |bits: u128| Bit::from(bits >> age & 1 == 1);
-            (
-                self.count - age,
-                Turn {
-                    yours: bit(self.yours),
-                    theirs: bit(self.theirs),
-                },
-            )
+            let (yours, theirs) = (bit(self.yours), bit(self.theirs));
+            (self.count - age, Turn { yours, theirs })
         })
     }
 }

@@ -39,8 +39,9 @@ mod tests {
 
     #[test]
     fn the_next_connection_gets_the_memory_but_not_the_bytes() {
-        let (spare, mut first, mut second) =
-            (BufferPool::new(), b"LOGIN ada secret".to_vec(), Vec::new());
+        let spare = BufferPool::new();
+        let mut first = b"LOGIN ada secret".to_vec();
+        let mut second = Vec::new();
         let memory = first.as_ptr();
         spare.give_back(&mut first);
         spare.lend_to(&mut second);

@@ -54,36 +54,24 @@ impl Closing {
 
     /// Returns the `BYE` to send, or `None` if this kind of ending has none.
     pub fn goodbye(self) -> Option<Reply> {
-        let (reason, comment) = match self {
-            Self::Quit => (self, None),
-            Self::Idle => (
-                self,
-                Some("You sent nothing for a long time. Connect again to play."),
-            ),
-            Self::NotReading => (
-                Self::Idle,
-                Some("You stopped reading. Read one reply for each line you send."),
-            ),
-            Self::Shutdown => (
-                self,
-                Some("The server is stopping. A round under way does not count."),
-            ),
-            Self::WrongProtocol(foreign) => (self, Some(foreign.advice())),
-            Self::Removed => (self, Some("The operator removed this account.")),
-            Self::Full => (
-                self,
-                Some("The server has no room for another connection. Try again soon."),
-            ),
-            Self::AddressFull => (
-                self,
-                Some("Your address has too many connections. Close one and try again."),
-            ),
+        // The protocol has no reason of its own for a client that stops reading.
+        let reason = if self == Self::NotReading {
+            Self::Idle
+        } else {
+            self
+        };
+        let reply = Reply::new("BYE").key("reason", reason.name());
+        let comment = match self {
+            Self::Quit => return Some(reply),
+            Self::Idle => "You sent nothing for a long time. Connect again to play.",
+            Self::NotReading => "You stopped reading. Read one reply for each line you send.",
+            Self::Shutdown => "The server is stopping. A round under way does not count.",
+            Self::WrongProtocol(foreign) => foreign.advice(),
+            Self::Removed => "The operator removed this account.",
+            Self::Full => "The server has no room for another connection. Try again soon.",
+            Self::AddressFull => "Your address has too many connections. Close one and try again.",
             Self::EndOfInput | Self::Lost | Self::Handshake | Self::Panic => return None,
         };
-        Some(
-            Reply::new("BYE")
-                .key("reason", reason.name())
-                .comment_if(comment),
-        )
+        Some(reply.comment(comment))
     }
 }

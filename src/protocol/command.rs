@@ -65,16 +65,11 @@ impl<'a> Command<'a> {
         let alone = |command| argument::nothing(verb, rest).map(|()| command);
         match verb {
             Verb::Guess | Verb::Feedback | Verb::Move => Ok(Self::Play(verb, rest)),
-            Verb::New => Ok(Self::New(match split_word(rest) {
-                (word, rest)
-                    if FILLERS
-                        .iter()
-                        .any(|filler| filler.eq_ignore_ascii_case(word)) =>
-                {
-                    rest
-                }
-                _ => rest,
-            })),
+            Verb::New => {
+                let (first, others) = split_word(rest);
+                let is_filler = FILLERS.iter().any(|it| it.eq_ignore_ascii_case(first));
+                Ok(Self::New(if is_filler { others } else { rest }))
+            }
             Verb::Moves => Ok(Self::Moves(rest)),
             Verb::Me => alone(Self::Me),
             Verb::Password if rest.is_empty() => Err(misuse(
@@ -132,24 +127,17 @@ pub fn unknown(line: &str, expected: Option<Verb>) -> Refusal {
         expected.is_none_or(|expected| *verb == expected || word.len() > 3 && !is_move)
     };
     let too = |what: &str| word.eq_ignore_ascii_case("too") && rest.eq_ignore_ascii_case(what);
-    let advice = match (
-        argument::programming_slip(word),
-        Verb::nearest(word).filter(fits_round),
-        expected,
-    ) {
-        (.., Some(Verb::Feedback)) if too("high") => {
-            return Code::UnknownCommand
-                .because("If my guess is too high, type l: yours is lower.");
-        }
-        (.., Some(Verb::Feedback)) if too("low") => {
-            return Code::UnknownCommand
-                .because("If my guess is too low, type h: yours is higher.");
-        }
-        (Some(advice), ..) => advice.to_owned(),
-        (_, Some(verb), _) => format!("Try {}.", verb.entry().usage),
-        _ => expected
-            .map_or("Type NEW to play, or HELP.", Verb::expectation)
-            .to_owned(),
+    if expected == Some(Verb::Feedback) && too("high") {
+        return Code::UnknownCommand.because("If my guess is too high, type l: yours is lower.");
+    } else if expected == Some(Verb::Feedback) && too("low") {
+        return Code::UnknownCommand.because("If my guess is too low, type h: yours is higher.");
+    }
+    let advice = if let Some(advice) = argument::programming_slip(word) {
+        advice
+    } else if let Some(verb) = Verb::nearest(word).filter(fits_round) {
+        &format!("Try {}.", verb.entry().usage)
+    } else {
+        expected.map_or("Type NEW to play, or HELP.", Verb::expectation)
     };
     Code::UnknownCommand.because(format!("{} is unknown. {advice}", Echo(word)))
 }

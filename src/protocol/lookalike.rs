@@ -26,14 +26,16 @@ pub fn fold_command(line: &str) -> Cow<'_, str> {
         _ => return folded,
     };
     let (mut head, mut rest) = (String::new(), line.chars());
-    while let Some(character) = (words_left > 0).then(|| rest.next()).flatten() {
+    while words_left > 0
+        && let Some(character) = rest.next()
+    {
         let Some(character) = fold_character(character) else {
             continue;
         };
-        words_left -= u8::from(
-            character.is_ascii_whitespace()
-                && head.ends_with(|last: char| !last.is_ascii_whitespace()),
-        );
+        let follows_word = head.ends_with(|last: char| !last.is_ascii_whitespace());
+        if character.is_ascii_whitespace() && follows_word {
+            words_left -= 1;
+        }
         head.push(character);
     }
     (head + rest.as_str()).into()

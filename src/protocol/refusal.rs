@@ -62,10 +62,7 @@ impl fmt::Display for Echo<'_> {
                 _ => write!(f, "{}", character.escape_default())?,
             }
         }
-        f.write_str(if characters.next().is_some() {
-            "..."
-        } else {
-            ""
-        })
+        let is_cut = characters.next().is_some();
+        f.write_str(if is_cut { "..." } else { "" })
     }
 }

@@ -70,7 +70,8 @@ impl Reply {
 
     /// Adds keys that stay behind all those added later.
     pub fn trailing(self, add_keys: impl FnOnce(Self) -> Self) -> Self {
-        let (length, mut reply) = (self.text.len(), add_keys(self));
+        let length = self.text.len();
+        let mut reply = add_keys(self);
         reply.tail_length += reply.text.len() - length;
         reply
     }
@@ -117,19 +118,15 @@ impl Reply {
             && self.text.ends_with(ending.as_bytes())
         {
             let dropped = self.text.drain(self.text.len() - ending.len() - 1..).len();
-            (self.tail_length, self.comment_length) =
-                (self.tail_length - dropped, self.comment_length - dropped);
+            self.tail_length -= dropped;
+            self.comment_length -= dropped;
         }
         self
     }
 
     pub fn comment_text(&self) -> String {
-        String::from_utf8_lossy(
-            self.text
-                .get(self.length_of_keys() + " # ".len()..)
-                .unwrap_or_default(),
-        )
-        .into_owned()
+        let comment = self.text.get(self.length_of_keys() + " # ".len()..);
+        String::from_utf8_lossy(comment.unwrap_or_default()).into_owned()
     }
 
     /// The length of the line without its comment.

@@ -78,25 +78,15 @@ impl Telnet {
             }
             (Self::Option(DO), _) => return Some(Signal::Request([IAC, WONT, byte])),
             (Self::Option(WILL), _) => return Some(Signal::Request([IAC, DONT, byte])),
-            (Self::Command | Self::Option(_), _)
-            | (
-                Self::Subnegotiation {
-                    after_iac: true, ..
-                },
-                END_SUBNEGOTIATION,
-            )
-            | (
-                Self::Subnegotiation {
-                    length: LONGEST_SUBNEGOTIATION,
-                    ..
-                },
-                _,
-            ) => {}
+            (Self::Command | Self::Option(_), _) => {}
             (Self::Subnegotiation { length, after_iac }, _) => {
-                *self = Self::Subnegotiation {
-                    length: length + 1,
-                    after_iac: byte == IAC && !after_iac,
-                };
+                let has_ended = after_iac && byte == END_SUBNEGOTIATION;
+                if !has_ended && length < LONGEST_SUBNEGOTIATION {
+                    *self = Self::Subnegotiation {
+                        length: length + 1,
+                        after_iac: byte == IAC && !after_iac,
+                    };
+                }
             }
         }
         None

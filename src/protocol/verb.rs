@@ -191,11 +191,7 @@ impl Verb {
     /// The command that a mistyped word was probably meant to be.
     pub fn nearest(word: &str) -> Option<Self> {
         // Longer words are near nothing, and comparing them would only cost time.
-        let word: String = word
-            .chars()
-            .take(16)
-            .collect::<String>()
-            .to_ascii_uppercase();
+        let word = String::from_iter(word.chars().take(16)).to_ascii_uppercase();
         let distance = |name: &str| match strsim::osa_distance(name, &word) {
             _ if name.len() >= 3 && word.starts_with(name) && word != name => Some(2),
             edits => (edits <= name.len().div_ceil(4).min(name.len() - 1)).then_some(edits),

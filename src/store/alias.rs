@@ -22,8 +22,6 @@ const ANIMALS: [&str; 40] = [
 pub fn draw(clashes: u32) -> String {
     let [quality, animal] = [QUALITIES, ANIMALS]
         .map(|words| words.choose(&mut rand::rng()).copied().unwrap_or_default());
-    format!(
-        "{quality}-{animal}-{}",
-        rand::random_range(1..10_u64.pow(clashes.min(9) + 2))
-    )
+    let number = rand::random_range(1..10_u64.pow(clashes.min(9) + 2));
+    format!("{quality}-{animal}-{number}")
 }

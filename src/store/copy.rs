@@ -39,7 +39,7 @@ pub fn restore(backup: &Path, data: &Path) -> Result<Option<PathBuf>, OpenError>
     }
     let incoming = file::dated(&path, "incoming");
     let restored = match copy_file(&source, &incoming) {
-        Ok(0) => Err(Cause::Foreign.of(backup)),
+        Ok(0) => Err(Cause::NotGuessd.of(backup)),
         Ok(_) => replace(&path, &incoming).map_err(|cause| cause.of(data)),
         Err(cause) => Err(cause.of(backup)),
     };
@@ -59,9 +59,9 @@ fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
     }
     fs::rename(incoming, path)?;
     file::sync_folder(path);
-    [WAL, SHM]
-        .into_iter()
-        .try_for_each(|suffix| file::remove_if_present(&file::beside(path, suffix)))?;
+    for suffix in [WAL, SHM] {
+        file::remove_if_present(&file::beside(path, suffix))?;
+    }
     Ok(kept)
 }
 
@@ -70,16 +70,14 @@ fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
 fn keep_earlier(path: &Path) -> Result<PathBuf, Cause> {
     let kept = file::dated(path, "before-restore");
     if copy_file(path, &kept).is_err() {
-        for suffix in ["", WAL]
-            .into_iter()
-            .filter(|suffix| file::beside(path, suffix).exists())
-        {
-            let target = file::beside(&kept, suffix);
-            std::io::copy(
-                &mut File::open(file::beside(path, suffix))?,
-                &mut file::create_private(&target)?,
-            )?;
-            File::options().write(true).open(target)?.sync_all()?;
+        for suffix in ["", WAL] {
+            let (source, target) = (file::beside(path, suffix), file::beside(&kept, suffix));
+            if source.exists() {
+                let mut source = File::open(source)?;
+                let mut target = file::create_private(&target)?;
+                std::io::copy(&mut source, &mut target)?;
+                target.sync_all()?;
+            }
         }
     }
     Ok(kept)
@@ -120,17 +118,15 @@ impl<'a> Draft<'a> {
 
     /// Gives the copy its final name. Fails if a file of that name exists.
     pub fn finish(self) -> Result<(), Cause> {
-        self.file
-            .persist_noclobber(self.target)
-            .map_err(|failure| {
-                let cause = match failure.error.kind() {
-                    ErrorKind::AlreadyExists => {
-                        "it exists already; pick a new name, or delete it first".to_owned()
-                    }
-                    _ => failure.error.to_string(),
-                };
-                Cause::Copy(self.target.into(), cause)
-            })?;
+        if let Err(failure) = self.file.persist_noclobber(self.target) {
+            let cause = match failure.error.kind() {
+                ErrorKind::AlreadyExists => {
+                    "it exists already; pick a new name, or delete it first".to_owned()
+                }
+                _ => failure.error.to_string(),
+            };
+            return Err(Cause::Copy(self.target.into(), cause));
+        }
         file::sync_folder(self.target);
         Ok(())
     }

@@ -19,7 +19,7 @@ pub(super) enum Cause {
     #[error("it does not exist; name the server's file with --data")]
     Missing,
     #[error("it is not a guessd data file; name another with --data")]
-    Foreign,
+    NotGuessd,
     #[error(
         "it is damaged ({0}); put a backup in its place with `guessd restore`, or name another with --data"
     )]
@@ -50,7 +50,7 @@ impl From<rusqlite::Error> for Cause {
             FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType,
         };
         match (error.sqlite_error_code(), &error) {
-            (Some(ErrorCode::NotADatabase), _) => Self::Foreign,
+            (Some(ErrorCode::NotADatabase), _) => Self::NotGuessd,
             (Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked), _) => Self::Busy,
             (Some(ErrorCode::DatabaseCorrupt), _)
             | (

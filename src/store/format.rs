@@ -28,7 +28,7 @@ pub fn of(connection: &Connection) -> Result<usize, Cause> {
             Err(Cause::Newer(format as usize))
         }
         (APPLICATION_ID, format @ 1.., _) => Ok(format as usize),
-        _ => Err(Cause::Foreign),
+        _ => Err(Cause::NotGuessd),
     }
 }
 

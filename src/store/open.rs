@@ -158,14 +158,10 @@ fn create(path: &Path) -> Result<PathBuf, Cause> {
 /// Takes the server's lock for the rest of the opening, unless it is held already.
 fn borrow_lock(lock: &mut Option<ServerLock>, path: &Path, if_in_use: Cause) -> Result<(), Cause> {
     if lock.is_none() {
-        let taken = ServerLock::take(path);
-        *lock = Some(taken.map_err(|cause| {
-            if matches!(cause, Cause::InUse) {
-                if_in_use
-            } else {
-                cause
-            }
-        })?);
+        *lock = match ServerLock::take(path) {
+            Err(Cause::InUse) => return Err(if_in_use),
+            taken => Some(taken?),
+        };
     }
     Ok(())
 }

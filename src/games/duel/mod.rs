@@ -36,12 +36,9 @@ Public duels of 100 or 1000 moves between logged-in players are rated.
     explains: Some(Verb::Tables),
     options: &[TABLE, MOVES],
     setup: |options| {
-        Ok(request(
-            options
-                .value("table")
-                .map_or(Wanted::Anybody, |name| Wanted::Table(name.into())),
-            options,
-        ))
+        let table = options.value("table");
+        let wanted = table.map_or(Wanted::Anybody, |name| Wanted::Table(name.into()));
+        Ok(request(wanted, options))
     },
     boards: || {
         let [name, title, command, setup] = ["duel", "Duels", "duel", "duel"].map(String::from);
@@ -115,29 +112,22 @@ fn request(wanted: Wanted, options: &Options<'_>) -> Setup {
 
 fn practice(options: &Options<'_>) -> Result<Setup, Refusal> {
     let name = options.value("opponent").unwrap_or_default();
-    let bot = HouseBot::named(name).ok_or_else(|| {
-        let names = HouseBot::all()
-            .map(HouseBot::name)
-            .collect::<Vec<_>>()
-            .join(", ");
-        Code::BadArgument.because(format!(
-            "{} is not a house bot. Pick one of: {names}.",
-            Echo(name)
-        ))
-    })?;
-    let side = options.value("role").map(|word| {
-        let unknown = || {
-            Code::BadArgument.because(format!(
-                "{} is not a role. Pick hider or forecaster.",
-                Echo(word)
-            ))
-        };
-        ROLES
-            .iter()
-            .position(|role| role.eq_ignore_ascii_case(word))
-            .ok_or_else(unknown)
-    });
-    Ok(request(Wanted::House(bot, side.transpose()?), options))
+    let Some(bot) = HouseBot::named(name) else {
+        let names: Vec<_> = HouseBot::all().map(HouseBot::name).collect();
+        let (name, names) = (Echo(name), names.join(", "));
+        let why = format!("{name} is not a house bot. Pick one of: {names}.");
+        return Err(Code::BadArgument.because(why));
+    };
+    let side = options.value("role").map(side_of_role).transpose()?;
+    Ok(request(Wanted::House(bot, side), options))
+}
+
+fn side_of_role(word: &str) -> Result<usize, Refusal> {
+    let side = ROLES.iter().position(|it| it.eq_ignore_ascii_case(word));
+    side.ok_or_else(|| {
+        let why = format!("{} is not a role. Pick hider or forecaster.", Echo(word));
+        Code::BadArgument.because(why)
+    })
 }
 
 fn league(options: &Options<'_>) -> Result<Setup, Refusal> {

@@ -37,29 +37,32 @@ impl Forecaster for Aaronson {
 
 #[cfg(test)]
 mod tests {
-    use super::super::sparring::verdict_after;
+    use super::super::sparring::forecast_after;
     use super::*;
 
-    fn verdict(moves: &str) -> Option<Bit> {
-        verdict_after::<Aaronson>(moves, moves)
+    fn next_forecast(moves: &str) -> Option<Bit> {
+        forecast_after::<Aaronson>(moves, moves)
     }
 
     #[test]
     fn it_counts_nothing_before_the_sixth_move() {
-        assert_eq!(verdict("00000"), None);
-        assert_eq!(verdict("000000"), Some(Bit::Zero));
+        assert_eq!(next_forecast("00000"), None);
+        assert_eq!(next_forecast("000000"), Some(Bit::Zero));
     }
 
     #[test]
     fn the_majority_decides_and_a_tie_is_a_coin() {
-        assert_eq!(verdict("00101 1 00101"), Some(Bit::One));
-        assert_eq!(verdict("00101 1 00101 0 00101"), None);
-        assert_eq!(verdict("00101 1 00101 1 00101 0 00101"), Some(Bit::One));
+        assert_eq!(next_forecast("00101 1 00101"), Some(Bit::One));
+        assert_eq!(next_forecast("00101 1 00101 0 00101"), None);
+        assert_eq!(
+            next_forecast("00101 1 00101 1 00101 0 00101"),
+            Some(Bit::One)
+        );
     }
 
     #[test]
     fn the_fifth_bit_back_counts_and_the_sixth_does_not() {
-        assert_eq!(verdict("00101 1 10101"), None);
-        assert_eq!(verdict("0 00101 1 1 00101"), Some(Bit::One));
+        assert_eq!(next_forecast("00101 1 10101"), None);
+        assert_eq!(next_forecast("0 00101 1 1 00101"), Some(Bit::One));
     }
 }

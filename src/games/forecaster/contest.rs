@@ -11,7 +11,7 @@ pub struct Contest {
     forecaster: Box<dyn Forecaster>,
     dice: Dice,
     /// The next forecast. It is made before the player's move is read, so it cannot depend on it.
-    sealed: Bit,
+    next_forecast: Bit,
     turns: Turns,
     /// The player's habits, which are counted only against an opponent that learns.
     habits: Option<Box<Habits>>,
@@ -21,11 +21,11 @@ impl Contest {
     pub fn new(opponent: Opponent, seed: &Seed) -> Self {
         let forecaster = opponent.start();
         let mut dice = seed.dice();
-        let sealed = forecaster.forecast(dice.coin());
+        let next_forecast = forecaster.forecast(dice.coin());
         Self {
             forecaster,
             dice,
-            sealed,
+            next_forecast,
             turns: Turns::default(),
             habits: opponent.learns().then(Box::default),
         }
@@ -34,14 +34,14 @@ impl Contest {
     pub fn play(&mut self, yours: Bit) -> Turn {
         let turn = Turn {
             yours,
-            theirs: self.sealed,
+            theirs: self.next_forecast,
         };
         self.turns.push(turn);
         if let Some(habits) = &mut self.habits {
             habits.note(turn);
         }
         self.forecaster.learn(turn);
-        self.sealed = self.forecaster.forecast(self.dice.coin());
+        self.next_forecast = self.forecaster.forecast(self.dice.coin());
         turn
     }
 

@@ -67,12 +67,12 @@ impl Habit {
 
 /// How often a habit was followed, and how often it was not.
 #[derive(Clone, Copy, Debug, Default)]
-struct Tally {
+struct Counts {
     yes: u64,
     no: u64,
 }
 
-impl Tally {
+impl Counts {
     fn deviations(self) -> f64 {
         self.yes.abs_diff(self.no) as f64 / ((self.yes + self.no).max(1) as f64).sqrt()
     }
@@ -117,15 +117,15 @@ impl Past {
 #[derive(Debug, Default)]
 pub struct Habits {
     past: Past,
-    tallies: [Tally; Habit::COUNT],
+    all_counts: [Counts; Habit::COUNT],
 }
 
 impl Habits {
     pub fn note(&mut self, turn: Turn) {
-        for (habit, tally) in Habit::all().zip(&mut self.tallies) {
+        for (habit, counts) in Habit::all().zip(&mut self.all_counts) {
             if let Some(followed) = self.past.follows(habit, turn.yours) {
-                tally.yes += u64::from(followed);
-                tally.no += u64::from(!followed);
+                counts.yes += u64::from(followed);
+                counts.no += u64::from(!followed);
             }
         }
         let Past { bits, known, .. } = self.past;
@@ -145,12 +145,12 @@ impl Habits {
         }
     }
 
-    fn strongest(&self) -> Option<(Habit, Tally)> {
+    fn strongest(&self) -> Option<(Habit, Counts)> {
         Habit::all()
-            .zip(self.tallies)
+            .zip(self.all_counts)
             // Avoiding a cycle amounts to following one twice as long, which is easier to explain.
-            .filter(|(habit, tally)| !matches!(habit, Habit::Cycle(_)) || tally.yes > tally.no)
-            .filter(|(_, tally)| tally.deviations() >= SIGNIFICANT)
+            .filter(|(habit, counts)| !matches!(habit, Habit::Cycle(_)) || counts.yes > counts.no)
+            .filter(|(_, counts)| counts.deviations() >= SIGNIFICANT)
             .reduce(|best, next| {
                 if next.1.deviations() > best.1.deviations() {
                     next
@@ -165,7 +165,7 @@ impl Habits {
 pub struct Review {
     moves: u64,
     read: u64,
-    habit: Option<(Habit, Tally)>,
+    habit: Option<(Habit, Counts)>,
 }
 
 impl fmt::Display for Review {
@@ -173,30 +173,21 @@ impl fmt::Display for Review {
         let Self { moves, read, habit } = *self;
         match moves {
             0 => return f.write_str("You made no move, so I had nothing to read."),
-            1 => {
-                return write!(
-                    f,
-                    "I {} your only move.",
-                    if read == 1 { "read" } else { "missed" }
-                );
-            }
+            1 if read == 1 => return f.write_str("I read your only move."),
+            1 => return f.write_str("I missed your only move."),
             _ => {}
         }
         let percent = (100.0 * read as f64 / moves as f64).round();
         write!(f, "I read {read} of your {moves} moves ({percent}%), and ")?;
-        let Some((habit, Tally { yes, no })) = habit else {
+        let Some((habit, Counts { yes, no })) = habit else {
             return f.write_str("no habit of yours stood out from chance.");
         };
         f.write_str("your strongest habit was to ")?;
         match habit {
             Habit::Favourite => write!(f, "play {}", u8::from(yes > no)),
             Habit::Change(occasion) => {
-                write!(
-                    f,
-                    "{} your bit {}",
-                    if yes > no { "change" } else { "keep" },
-                    occasion.words()
-                )
+                let verb = if yes > no { "change" } else { "keep" };
+                write!(f, "{verb} your bit {}", occasion.words())
             }
             Habit::Cycle(length) => write!(f, "repeat your bit of {length} moves earlier"),
         }?;
@@ -297,7 +288,7 @@ mod tests {
         for habit in Habit::all() {
             let habit = Some((
                 habit,
-                Tally {
+                Counts {
                     yes: u64::MAX,
                     no: 0,
                 },

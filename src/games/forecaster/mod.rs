@@ -22,51 +22,51 @@ pub trait Forecaster: Send + Sync {
     fn learn(&mut self, turn: Turn);
 }
 
-struct Entry {
+struct OpponentEntry {
     name: &'static str,
     ranked: bool,
     learns: bool,
     start: fn() -> Box<dyn Forecaster>,
 }
 
-const OPPONENTS: &[Entry] = &[
-    Entry {
+const OPPONENTS: &[OpponentEntry] = &[
+    OpponentEntry {
         name: "lab",
         ranked: true,
         learns: false,
         start: boxed::<simple::Lab>,
     },
-    Entry {
+    OpponentEntry {
         name: "constant",
         ranked: false,
         learns: false,
         start: boxed::<simple::Constant>,
     },
-    Entry {
+    OpponentEntry {
         name: "opposite",
         ranked: false,
         learns: false,
         start: boxed::<simple::Opposite>,
     },
-    Entry {
+    OpponentEntry {
         name: "random",
         ranked: false,
         learns: false,
         start: boxed::<simple::Random>,
     },
-    Entry {
+    OpponentEntry {
         name: "shannon",
         ranked: true,
         learns: true,
         start: boxed::<shannon::Shannon>,
     },
-    Entry {
+    OpponentEntry {
         name: "aaronson",
         ranked: true,
         learns: true,
         start: boxed::<aaronson::Aaronson>,
     },
-    Entry {
+    OpponentEntry {
         name: "mindreader",
         ranked: true,
         learns: true,

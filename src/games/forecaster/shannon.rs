@@ -23,35 +23,20 @@ impl Shannon {
     fn situation(&self) -> Option<(usize, Bit)> {
         let (before, last) = (self.before_last?, self.last?);
         let facts = [before.matched(), before.yours == last.yours, last.matched()];
-        Some((
-            facts
-                .into_iter()
-                .fold(0, |cell, fact| cell << 1 | usize::from(fact)),
-            last.yours,
-        ))
+        let [first, second, third] = facts.map(usize::from);
+        Some((first << 2 | second << 1 | third, last.yours))
     }
 }
 
 impl Forecaster for Shannon {
     fn forecast(&self, coin: Bit) -> Bit {
-        match self
-            .situation()
-            .map(|(cell, last)| (self.cells[cell], last))
-        {
-            Some((
-                Cell {
-                    changed: Some(true),
-                    repeated: true,
-                },
-                last,
-            )) => !last,
-            Some((
-                Cell {
-                    changed: Some(false),
-                    repeated: true,
-                },
-                last,
-            )) => last,
+        let Some((index, last)) = self.situation() else {
+            return coin;
+        };
+        let cell = self.cells[index];
+        match cell.changed {
+            Some(true) if cell.repeated => !last,
+            Some(false) if cell.repeated => last,
             _ => coin,
         }
     }
@@ -70,32 +55,32 @@ impl Forecaster for Shannon {
 
 #[cfg(test)]
 mod tests {
-    use super::super::sparring::verdict_after;
+    use super::super::sparring::forecast_after;
     use super::*;
 
     #[test]
     fn it_forecasts_what_happened_twice_running_in_a_situation() {
-        assert_eq!(verdict_after::<Shannon>("000", "111"), None);
-        assert_eq!(verdict_after::<Shannon>("0000", "1111"), Some(Bit::Zero));
-        assert_eq!(verdict_after::<Shannon>("0101", "0101"), Some(Bit::Zero));
+        assert_eq!(forecast_after::<Shannon>("000", "111"), None);
+        assert_eq!(forecast_after::<Shannon>("0000", "1111"), Some(Bit::Zero));
+        assert_eq!(forecast_after::<Shannon>("0101", "0101"), Some(Bit::Zero));
     }
 
     #[test]
     fn one_exception_sends_it_back_to_the_coin() {
-        assert_eq!(verdict_after::<Shannon>("000011", "111100"), None);
-        assert_eq!(verdict_after::<Shannon>("0000111", "1111000"), None);
+        assert_eq!(forecast_after::<Shannon>("000011", "111100"), None);
+        assert_eq!(forecast_after::<Shannon>("0000111", "1111000"), None);
         assert_eq!(
-            verdict_after::<Shannon>("00001111", "11110000"),
+            forecast_after::<Shannon>("00001111", "11110000"),
             Some(Bit::One)
         );
     }
 
     #[test]
     fn both_outcomes_choose_the_cell() {
-        assert_eq!(verdict_after::<Shannon>("00000", "11110"), None);
-        assert_eq!(verdict_after::<Shannon>("000000", "111101"), None);
+        assert_eq!(forecast_after::<Shannon>("00000", "11110"), None);
+        assert_eq!(forecast_after::<Shannon>("000000", "111101"), None);
         assert_eq!(
-            verdict_after::<Shannon>("0000000", "1111011"),
+            forecast_after::<Shannon>("0000000", "1111011"),
             Some(Bit::Zero)
         );
     }

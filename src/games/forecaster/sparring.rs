@@ -15,7 +15,7 @@ pub fn bits(text: &str) -> impl Iterator<Item = Bit> + Clone {
 }
 
 /// The next forecast, or `None` if it is left to the coin.
-pub fn verdict(forecaster: &impl Forecaster) -> Option<Bit> {
+pub fn next_forecast(forecaster: &impl Forecaster) -> Option<Bit> {
     match [Bit::Zero, Bit::One].map(|coin| forecaster.forecast(coin)) {
         [Bit::Zero, Bit::One] => None,
         [Bit::One, Bit::Zero] => panic!("the forecast is the opposite of the coin"),
@@ -23,12 +23,12 @@ pub fn verdict(forecaster: &impl Forecaster) -> Option<Bit> {
     }
 }
 
-pub fn verdict_after<F: Forecaster + Default>(yours: &str, theirs: &str) -> Option<Bit> {
+pub fn forecast_after<F: Forecaster + Default>(yours: &str, theirs: &str) -> Option<Bit> {
     let mut forecaster = F::default();
     bits(yours)
         .zip(bits(theirs))
         .for_each(|(yours, theirs)| forecaster.learn(Turn { yours, theirs }));
-    verdict(&forecaster)
+    next_forecast(&forecaster)
 }
 
 pub fn play(forecaster: &mut impl Forecaster, dice: &mut Dice, yours: Bit) -> Turn {

@@ -50,13 +50,8 @@ fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
 
 impl fmt::Display for Feedback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "feedback {} {} lies={}",
-            self.range.min(),
-            self.range.max(),
-            self.lies
-        )
+        let (min, max) = (self.range.min(), self.range.max());
+        write!(f, "feedback {min} {max} lies={}", self.lies)
     }
 }
 
@@ -64,7 +59,7 @@ impl Solo for Feedback {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let search = SearchWithLies::new(self.range, self.lies);
         let question = strategy::best_guess(&search.evidence).expect("a range is never empty");
-        let reply = search.add_lies(replies::first_question(question, self.range, search.par));
+        let mut reply = search.add_lies(replies::first_question(question, self.range, search.par));
         let dare = format_args!(
             "Lie {} if you like: I will catch you. Higher, lower or correct? Type h, l or c.",
             how_often(self.lies)
@@ -72,17 +67,15 @@ impl Solo for Feedback {
         let secret = self
             .deal
             .map(|deal| DealtSecret::new(deal, &status.seed, self.lies));
-        let reply = secret
-            .iter()
-            .fold(reply, |reply, secret| secret.announce(reply));
-        (
-            Box::new(FeedbackRound {
-                search,
-                question,
-                secret,
-            }),
-            reply.comment(dare),
-        )
+        if let Some(secret) = &secret {
+            reply = secret.announce(reply);
+        }
+        let round = FeedbackRound {
+            search,
+            question,
+            secret,
+        };
+        (Box::new(round), reply.comment(dare))
     }
 
     fn measure(&self) -> Measure {
@@ -120,16 +113,15 @@ impl Round for FeedbackRound {
 
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let (guess, answer) = (self.question, argument::answer(words)?);
-        self.secret
-            .iter_mut()
-            .for_each(|secret| secret.check(guess, answer));
+        if let Some(secret) = &mut self.secret {
+            secret.check(guess, answer);
+        }
         self.search.record(guess, answer);
         let evidence = &self.search.evidence;
         let attempts = evidence.attempts();
         if answer == Answer::Correct {
-            let reply =
-                self.search
-                    .name_lies(replies::solved(guess, attempts), guess, "Got it! You");
+            let reply = replies::solved(guess, attempts);
+            let reply = self.search.name_lies(reply, guess, "Got it! You");
             return Ok(Step::last(reply, End::Solved, None));
         }
         let Some(question) = strategy::best_guess(evidence) else {

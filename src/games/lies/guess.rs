@@ -64,37 +64,21 @@ fn boards() -> Vec<BoardEntry> {
 
 impl fmt::Display for Guess {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "guess {} {} lies={}",
-            self.range.min(),
-            self.range.max(),
-            self.lies
-        )
+        let (min, max) = (self.range.min(), self.range.max());
+        write!(f, "guess {min} {max} lies={}", self.lies)
     }
 }
 
 impl Solo for Guess {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let search = SearchWithLies::new(self.range, self.lies);
-        let reply = replies::with_range(
-            Reply::new("OK").key("game", "guess"),
-            self.range,
-            search.par,
-        );
-        let reply = reply
-            .key("ranked", status.is_ranked)
+        let reply = replies::start_guessing(self.range, search.par, status.is_ranked)
             .key_if("adaptive", self.says_adaptive.then_some(true));
         let reply = search
             .add_lies(reply)
             .comment(format_args!("I may lie {}. Guess!", how_often(self.lies)));
-        (
-            Box::new(GuessRound {
-                search,
-                dice: status.seed.dice(),
-            }),
-            reply,
-        )
+        let dice = status.seed.dice();
+        (Box::new(GuessRound { search, dice }), reply)
     }
 
     fn measure(&self) -> Measure {
@@ -127,8 +111,7 @@ impl Round for GuessRound {
     fn play(&mut self, words: &str) -> Result<Step, Refusal> {
         let Self { search, dice } = self;
         let guess = argument::guess(words, search.evidence.range())?;
-        let answer =
-            strategy::hardest_answer(&search.evidence, guess, || dice.coin() == Bit::from(true));
+        let answer = strategy::hardest_answer(&search.evidence, guess, || dice.coin() == Bit::One);
         search.record(guess, answer);
         let attempts = search.evidence.attempts();
         let reply = replies::answered(guess, answer, attempts, search.par);
@@ -136,11 +119,8 @@ impl Round for GuessRound {
             return Ok(Step::ordinary(reply.add_comment("(or so I say)")));
         }
         let points = search.par as i64 + 1 - attempts as i64;
-        Ok(Step::last(
-            search.name_lies(reply, guess, "Found it! I"),
-            End::Solved,
-            Some(points),
-        ))
+        let reply = search.name_lies(reply, guess, "Found it! I");
+        Ok(Step::last(reply, End::Solved, Some(points)))
     }
 
     fn points_for_leaving(&self) -> Option<i64> {

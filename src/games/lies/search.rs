@@ -1,6 +1,6 @@
 //! The state and replies that the guess and feedback games with lies have in common.
 
-use super::evidence::{Claim, Evidence};
+use super::evidence::Evidence;
 use super::{KEY, strategy};
 use crate::games::search::History;
 use crate::games::{AGAIN, number_replies as replies};
@@ -44,26 +44,17 @@ impl SearchWithLies {
     /// Adds `lied=`, and a comment that quotes each lie after `opening`, which ends in the liar:
     /// "I" or "You".
     pub fn name_lies(&self, reply: Reply, secret: i64, opening: &str) -> Reply {
-        let quote = |lie: Claim| {
-            let Claim {
-                attempt,
-                guess,
-                answer,
-            } = lie;
-            (
-                attempt.to_string(),
-                format!("\"{} than {guess}\" (attempt {attempt})", answer.name()),
-            )
-        };
-        let (attempts, quotes): (Vec<_>, Vec<_>) =
-            self.evidence.lies_about(secret).map(quote).unzip();
+        let (mut attempts, mut quotes) = (Vec::new(), Vec::new());
+        for lie in self.evidence.lies_about(secret) {
+            let (said, guess, attempt) = (lie.answer.name(), lie.guess, lie.attempt);
+            attempts.push(attempt.to_string());
+            quotes.push(format!("\"{said} than {guess}\" (attempt {attempt})"));
+        }
         let (lied, story) = if attempts.is_empty() {
             ("none".to_owned(), "never lied".to_owned())
         } else {
-            (
-                attempts.join(","),
-                format!("lied in saying {}", quotes.join(" and ")),
-            )
+            let story = format!("lied in saying {}", quotes.join(" and "));
+            (attempts.join(","), story)
         };
         reply
             .trailing(|reply| reply.key("lied", lied.as_str()))
@@ -73,12 +64,9 @@ impl SearchWithLies {
     /// Adds the keys of `STATE`. An unanswered question counts as an attempt, as it did in its
     /// `ASK`.
     pub fn state(&self, reply: Reply, has_open_question: bool) -> Reply {
-        let reply = replies::with_range(reply, self.evidence.range(), self.par);
-        let reply = reply.key(
-            "attempts",
-            self.evidence.attempts() + u64::from(has_open_question),
-        );
-        reply
+        let attempts = self.evidence.attempts() + u64::from(has_open_question);
+        replies::with_range(reply, self.evidence.range(), self.par)
+            .key("attempts", attempts)
             .key("low", self.bounds.min())
             .key("high", self.bounds.max())
     }

@@ -19,12 +19,11 @@ use crate::protocol::range::Range;
 
 /// The attempts that the best search needs at most.
 pub fn par(range: Range, lies: u8) -> u64 {
-    Census::of([Span {
+    let whole = Span {
         numbers: range,
         lies_left: lies,
-    }])
-    .attempts_needed()
-    .into()
+    };
+    LieCounts::of([whole]).attempts_needed().into()
 }
 
 /// Returns the possible number whose worse answer leaves the least weight, or `None` if no number
@@ -42,21 +41,19 @@ pub fn best_guess(evidence: &Evidence) -> Option<i64> {
     };
 
     // What each answer would leave of the spans other than the one that is being tried.
-    let mut higher: u128 = evidence
-        .spans()
-        .map(|span| count(span) * if_true(span))
-        .sum();
-    let mut lower: u128 = evidence
-        .spans()
-        .map(|span| count(span) * if_false(span))
-        .sum();
+    let (mut higher, mut lower) = (0, 0);
+    for span in evidence.spans() {
+        higher += count(span) * if_true(span);
+        lower += count(span) * if_false(span);
+    }
     let best_of_each_span = evidence.spans().map(|span| {
         let (kept, cut, others) = (if_true(span), if_false(span), count(span) - 1);
         higher -= count(span) * kept;
         lower -= count(span) * cut;
         // Each step up from the span's first number moves `step` from one answer to the other.
-        let (first_higher, first_lower, step) =
-            (higher + others * kept, lower + others * cut, kept - cut);
+        let first_higher = higher + others * kept;
+        let first_lower = lower + others * cut;
+        let step = kept - cut;
         higher += count(span) * cut;
         lower += count(span) * kept;
         let balance = first_higher
@@ -66,10 +63,8 @@ pub fn best_guess(evidence: &Evidence) -> Option<i64> {
         [balance, balance + 1].map(|offset| {
             let offset = offset.min(others);
             let heavier = (first_higher - offset * step).max(first_lower + offset * step);
-            (
-                heavier,
-                span.numbers.min().wrapping_add_unsigned(offset as u64),
-            )
+            let guess = span.numbers.min().wrapping_add_unsigned(offset as u64);
+            (heavier, guess)
         })
     });
     best_of_each_span.flatten().min().map(|(_, guess)| guess)
@@ -91,20 +86,20 @@ pub fn hardest_answer(evidence: &Evidence, guess: i64, coin: impl FnOnce() -> bo
 /// The attempts still needed, and the weight at that many. It does not depend on the attempts made,
 /// so it also serves a search that is past par. `None` if no number is possible.
 fn work(evidence: &Evidence) -> Option<(u32, u128)> {
-    let census = Census::of(evidence.spans());
-    let attempts = census.attempts_needed();
-    Some((attempts, census.weight(attempts))).filter(|&(_, weight)| weight > 0)
+    let counts = LieCounts::of(evidence.spans());
+    let attempts = counts.attempts_needed();
+    Some((attempts, counts.weight(attempts))).filter(|&(_, weight)| weight > 0)
 }
 
 /// How many numbers have no lie left, one, and so on.
-struct Census([u128; MAX_LIES as usize + 1]);
+struct LieCounts([u128; MAX_LIES as usize + 1]);
 
-impl Census {
+impl LieCounts {
     fn of(spans: impl IntoIterator<Item = Span>) -> Self {
         let mut counts = [0; _];
-        spans
-            .into_iter()
-            .for_each(|span| counts[usize::from(span.lies_left)] += count(span));
+        for span in spans {
+            counts[usize::from(span.lies_left)] += count(span);
+        }
         Self(counts)
     }
 

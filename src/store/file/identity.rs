@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use rusqlite::ffi;
 
 use super::lock::ServerLock;
-use super::{SHM, WAL, beside, has_log, number, revision, stamp};
+use super::{SHM, WAL, beside, has_log, inode_at, revision, stamp};
 
 /// Something that happened to the files, after which nothing may be committed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,7 +43,7 @@ pub struct FileIdentity {
     path: PathBuf,
     file: File,
     /// The inode numbers of the data file, its `-wal` and its `-shm`.
-    numbers: [Option<u64>; 3],
+    inodes: [Option<u64>; 3],
     /// The data file's time and length when `serial` was last read from it.
     revision: Option<(SystemTime, u64)>,
     serial: i64,
@@ -54,7 +54,7 @@ impl FileIdentity {
     pub fn of(path: PathBuf, server_lock: Option<ServerLock>) -> io::Result<Self> {
         Ok(Self {
             file: File::open(&path)?,
-            numbers: numbers(&path),
+            inodes: inodes(&path),
             revision: None,
             serial: 0,
             server_lock,
@@ -72,12 +72,12 @@ impl FileIdentity {
     }
 
     pub fn check(&mut self) -> Result<(), Fault> {
-        let numbers = numbers(&self.path);
-        if numbers[0] != self.numbers[0] {
+        let inodes = inodes(&self.path);
+        if inodes[0] != self.inodes[0] {
             Err(Fault::Moved)
         } else if self.is_overwritten() {
             Err(Fault::Overwritten)
-        } else if numbers != self.numbers {
+        } else if inodes != self.inodes {
             Err(Fault::LogDeleted)
         } else if self.server_lock.as_mut().is_some_and(|lock| !lock.renew()) {
             Err(Fault::LockLost)
@@ -88,7 +88,7 @@ impl FileIdentity {
 
     /// Whether another process has begun a log of its own for the file, in place of ours.
     pub fn has_rival_log(&self) -> bool {
-        has_log(&self.path) && numbers(&self.path)[1] != self.numbers[1]
+        has_log(&self.path) && inodes(&self.path)[1] != self.inodes[1]
     }
 
     /// Checkpoints also change the file's time and length, so the stamp decides.
@@ -111,6 +111,6 @@ impl FileIdentity {
     }
 }
 
-fn numbers(path: &Path) -> [Option<u64>; 3] {
-    ["", WAL, SHM].map(|suffix| number(&beside(path, suffix)))
+fn inodes(path: &Path) -> [Option<u64>; 3] {
+    ["", WAL, SHM].map(|suffix| inode_at(&beside(path, suffix)))
 }

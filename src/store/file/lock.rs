@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tracing::warn;
 
-use super::{beside, inode, number};
+use super::{beside, inode, inode_at};
 use crate::store::error::Cause;
 
 const LOCK: &str = ".lock";
@@ -49,7 +49,7 @@ impl ServerLock {
     /// Locks a new file if this one has been deleted. Returns false, from then on, if another
     /// process has locked a new one first.
     pub fn renew(&mut self) -> bool {
-        if !self.is_lost && number(&self.path) != self.file.metadata().ok().as_ref().map(inode) {
+        if !self.is_lost && inode_at(&self.path) != self.file.metadata().ok().as_ref().map(inode) {
             match lock(&self.path) {
                 Ok(file) => {
                     warn!(
@@ -85,13 +85,9 @@ fn lock(path: &Path) -> Result<File, Cause> {
 /// Opens the lock file, but not for appending, since Windows cannot lock such a file. If another
 /// user owns it, read access is enough.
 fn open(path: &Path) -> io::Result<File> {
-    match File::options()
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)
-    {
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    match options.open(path) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
             File::open(path).or(Err(error))
         }

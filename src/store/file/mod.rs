@@ -29,7 +29,7 @@ const SMALLEST_DATABASE: u64 = 512;
 pub fn find(path: &Path) -> Result<PathBuf, Cause> {
     match fs::metadata(path) {
         Ok(file) if !file.is_file() || (1..SMALLEST_DATABASE).contains(&file.len()) => {
-            Err(Cause::Foreign)
+            Err(Cause::NotGuessd)
         }
         Ok(_) => Ok(fs::canonicalize(path)?),
         Err(error) if error.kind() == ErrorKind::NotFound => Err(Cause::Missing),
@@ -59,13 +59,10 @@ pub fn has_log(path: &Path) -> bool {
 }
 
 pub fn remove_if_present(path: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|error| {
-        if error.kind() == ErrorKind::NotFound {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
 }
 
 /// Creates an empty file that only its owner can read. SQLite gives its side files the same mode.
@@ -89,7 +86,7 @@ pub fn revision(path: &Path) -> Option<(std::time::SystemTime, u64)> {
 }
 
 /// Returns the file's inode number, which changes if it is replaced, or `None` if it is missing.
-pub fn number(path: &Path) -> Option<u64> {
+pub fn inode_at(path: &Path) -> Option<u64> {
     fs::metadata(path).ok().as_ref().map(inode)
 }
 

@@ -61,14 +61,8 @@ fn connect_with_log(path: &Path, has_locks: bool) -> rusqlite::Result<Connection
     }
     // Only in exclusive mode does SQLite index the log in memory, and only without locks may a
     // reader be in that mode.
-    let connection = connect(
-        path,
-        if cfg!(windows) {
-            "vfs=win32-none"
-        } else {
-            "vfs=unix-none"
-        },
-    )?;
+    let system = if cfg!(windows) { "win32" } else { "unix" };
+    let connection = connect(path, &format!("vfs={system}-none"))?;
     connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
     Ok(connection)
 }
@@ -84,10 +78,7 @@ fn connect(path: &Path, options: &str) -> rusqlite::Result<Connection> {
 
 /// SQLite's name for a file, whatever bytes its path has.
 pub fn uri(path: &Path) -> String {
-    let bytes = path
-        .as_os_str()
-        .as_encoded_bytes()
-        .iter()
-        .map(|byte| format!("%{byte:02x}"));
-    format!("file:{}", bytes.collect::<String>())
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
+    format!("file:{escaped}")
 }

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
 use super::{has_log, read_only};
 
@@ -61,19 +61,16 @@ pub fn has_foreign_log(path: &Path) -> io::Result<bool> {
         return Ok(true);
     }
     let in_log = read_only::with_log(path).and_then(|connection| read(&connection));
-    Ok(
-        matches!((in_log, serial_in_file(path)), (Ok(stamp), Ok(serial)) if !follows(stamp.base, serial)),
-    )
+    Ok(match (in_log, serial_in_file(path)) {
+        (Ok(stamp), Ok(serial)) => !follows(stamp.base, serial),
+        _ => false,
+    })
 }
 
 /// Reads the stamp. A file of format 1 has none, and gives zeros.
 fn read(connection: &Connection) -> rusqlite::Result<Stamp> {
     let table = "SELECT 1 FROM sqlite_schema WHERE name = 'stamp'";
-    if connection
-        .query_row(table, [], |_| Ok(()))
-        .optional()?
-        .is_none()
-    {
+    if !connection.prepare(table)?.exists([])? {
         return Ok(Stamp::default());
     }
     connection.query_row("SELECT serial, base FROM stamp", [], |row| {

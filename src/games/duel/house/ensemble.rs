@@ -90,10 +90,9 @@ impl Ensemble {
             .chain(repeated)
             .chain(learned)
             .chain([sign(Bit::Zero)]);
-        self.votes
-            .iter_mut()
-            .zip(votes)
-            .for_each(|(place, vote)| *place = vote);
+        for (slot, vote) in self.votes.iter_mut().zip(votes) {
+            *slot = vote;
+        }
     }
 }
 
@@ -125,25 +124,22 @@ impl Strategy for Ensemble {
         }
         self.record = self.record * FADING[1] + self.vote * truth;
         let contexts = self.contexts();
-        self.surplus
-            .iter_mut()
-            .zip(contexts)
-            .for_each(|(row, at)| row[at] += truth as i32);
-        self.learners
-            .iter_mut()
-            .for_each(|learner| learner.learn(last));
+        for (row, at) in self.surplus.iter_mut().zip(contexts) {
+            row[at] += truth as i32;
+        }
+        for learner in &mut self.learners {
+            learner.learn(last);
+        }
         let as_they_saw_it = Move {
             own: last.theirs,
             theirs: last.own,
             won: !last.won,
         };
-        self.mirrored
-            .iter_mut()
-            .for_each(|learner| learner.learn(as_they_saw_it));
-        (self.own, self.theirs) = (
-            self.own << 1 | last.own as u32,
-            self.theirs << 1 | last.theirs as u32,
-        );
+        for learner in &mut self.mirrored {
+            learner.learn(as_they_saw_it);
+        }
+        self.own = self.own << 1 | last.own as u32;
+        self.theirs = self.theirs << 1 | last.theirs as u32;
     }
 }
 

@@ -7,9 +7,16 @@ fn mostly(bit: Bit, percent: u64, dice: &mut Dice) -> Bit {
     flip_if(dice.up_to(99) >= percent, bit)
 }
 
+/// Plays its favourite bit `percent` times in 100.
 pub struct Biased {
-    pub favourite: Bit,
-    pub percent: u64,
+    favourite: Bit,
+    percent: u64,
+}
+
+impl Biased {
+    pub fn new(favourite: Bit, percent: u64) -> Self {
+        Self { favourite, percent }
+    }
 }
 
 impl Strategy for Biased {
@@ -98,14 +105,12 @@ pub struct Phases {
 impl Strategy for Phases {
     fn choose(&mut self, dice: &mut Dice, _: bool) -> Bit {
         if self.moves_left == 0 {
-            (self.habit, self.moves_left) = (dice.up_to(5) as usize, 100 + dice.up_to(150));
+            self.habit = dice.up_to(5) as usize;
+            self.moves_left = 100 + dice.up_to(150);
         }
         self.moves_left -= 1;
-        mostly(
-            Bit::from(self.cues[self.habit / 2] != (self.habit % 2 == 1)),
-            85,
-            dice,
-        )
+        let cue = Bit::from(self.cues[self.habit / 2]);
+        mostly(flip_if(self.habit % 2 == 1, cue), 85, dice)
     }
 
     fn learn(&mut self, last: Move) {

@@ -8,6 +8,7 @@ mod tests;
 
 use std::fmt;
 
+use self::habits::Biased;
 use crate::games::forecaster::{Forecaster, Opponent};
 use crate::games::seed::{Dice, Seed};
 use crate::protocol::bit::{Bit, Turn};
@@ -30,25 +31,10 @@ trait Strategy: Send {
 type Start = fn(&mut Dice) -> Box<dyn Strategy>;
 
 const BOTS: &[(&str, Start)] = &[
-    ("constant", |_| {
-        Box::new(habits::Biased {
-            favourite: Bit::One,
-            percent: 100,
-        })
-    }),
+    ("constant", |_| Box::new(Biased::new(Bit::One, 100))),
     ("cycle", |dice| Box::new(habits::Cycle::new(dice))),
-    ("coin", |_| {
-        Box::new(habits::Biased {
-            favourite: Bit::One,
-            percent: 50,
-        })
-    }),
-    ("biased", |dice| {
-        Box::new(habits::Biased {
-            favourite: dice.coin(),
-            percent: 62,
-        })
-    }),
+    ("coin", |_| Box::new(Biased::new(Bit::One, 50))),
+    ("biased", |dice| Box::new(Biased::new(dice.coin(), 62))),
     ("echo", |dice| Box::new(habits::Echo::new(dice))),
     ("switcher", |_| Box::<habits::Switcher>::default()),
     ("phases", |_| Box::<habits::Phases>::default()),
@@ -128,11 +114,8 @@ struct Learner(Box<dyn Forecaster>);
 
 impl Learner {
     fn named(name: &str) -> Self {
-        Self(
-            Opponent::named(name)
-                .expect("the forecast game has that opponent")
-                .start(),
-        )
+        let opponent = Opponent::named(name).expect("the forecast game has that opponent");
+        Self(opponent.start())
     }
 
     /// Returns its forecast, or `None` if it would toss a coin.

@@ -73,10 +73,8 @@ impl History {
             |moves_ago| self.sign(self.ones, moves_ago) * self.sign(self.ones, moves_ago + 1);
         let changes = self.ones ^ self.ones >> 1;
         let streak = |length: u32| length.min(self.known.saturating_sub(1));
-        let (keeps_running, changes_running) = (
-            streak(changes.trailing_zeros()),
-            streak(changes.trailing_ones()),
-        );
+        let keeps_running = streak(changes.trailing_zeros());
+        let changes_running = streak(changes.trailing_ones());
         [
             1.0,
             last,

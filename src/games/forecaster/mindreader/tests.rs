@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::super::sparring::{bits, dice, hits, play, verdict};
+use super::super::sparring::{bits, dice, hits, next_forecast, play};
 use super::model::Model;
 use super::{Bit, Forecaster, Mindreader, Turn, fitted};
 
@@ -14,13 +14,13 @@ fn white_box(moves: usize, feeds: impl Fn(usize, bool) -> bool) -> Vec<i64> {
     let mut coins = dice("white box");
     let mut expected = 0;
     let step = |index| {
-        let (forecast, verdict) = (copy.forecast(Bit::Zero), verdict(&server));
-        let yours = if feeds(index, verdict.is_some()) {
+        let (forecast, next_forecast) = (copy.forecast(Bit::Zero), next_forecast(&server));
+        let yours = if feeds(index, next_forecast.is_some()) {
             forecast
         } else {
             !forecast
         };
-        expected += verdict.map_or(0, |theirs| if theirs == yours { -1 } else { 1 });
+        expected += next_forecast.map_or(0, |theirs| if theirs == yours { -1 } else { 1 });
         copy.learn(play(&mut server, &mut coins, yours));
         expected
     };
@@ -140,7 +140,7 @@ fn it_reads_a_player_who_answers_wins_and_losses() {
 fn it_expects_a_new_player_to_end_a_run() {
     let (mut reader, mut coins) = (Mindreader::default(), dice("coins"));
     hits(&mut reader, &mut coins, bits("0100101100111"));
-    assert_eq!(verdict(&reader), Some(Bit::Zero));
+    assert_eq!(next_forecast(&reader), Some(Bit::Zero));
 }
 
 #[test]
