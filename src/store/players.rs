@@ -1,4 +1,4 @@
-//! Accounts.
+//! Reads and writes the accounts in the data file.
 
 use std::sync::Arc;
 
@@ -47,7 +47,7 @@ impl FromSql for Name {
 }
 
 impl Transaction<'_> {
-    /// Oldest first.
+    /// Returns every account, oldest first.
     pub fn accounts(&self) -> Result<Vec<Account>> {
         self.0
             .prepare_cached(&format!("{SELECT} ORDER BY id"))?
@@ -69,7 +69,7 @@ impl Transaction<'_> {
             .optional()
     }
 
-    /// Fails if the name is taken.
+    /// Adds an account with a new alias. Fails if the name is taken.
     pub fn add_account(&self, name: &Name, password_hash: &str) -> Result<Account> {
         let mut insert = self.0.prepare_cached(
             "INSERT INTO players (name, alias, password_hash) VALUES (?1, ?2, ?3) ON CONFLICT (alias) DO NOTHING",
@@ -91,21 +91,13 @@ impl Transaction<'_> {
     }
 
     pub fn set_password_hash(&self, id: AccountId, password_hash: &str) -> Result<()> {
-        self.0
-            .execute(
-                "UPDATE players SET password_hash = ?2 WHERE id = ?1",
-                (id, password_hash),
-            )
-            .map(drop)
+        let update = "UPDATE players SET password_hash = ?2 WHERE id = ?1";
+        self.0.execute(update, (id, password_hash)).map(drop)
     }
 
     pub fn rename(&self, id: AccountId, name: &Name) -> Result<()> {
-        self.0
-            .execute(
-                "UPDATE players SET name = ?2 WHERE id = ?1",
-                (id, name.as_str()),
-            )
-            .map(drop)
+        let update = "UPDATE players SET name = ?2 WHERE id = ?1";
+        self.0.execute(update, (id, name.as_str())).map(drop)
     }
 
     /// Foreign keys delete its rows in every other table.

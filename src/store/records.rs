@@ -1,4 +1,5 @@
-//! The boards' records: one row for each player and board, written whole, so that saving twice does no harm.
+//! Loads and saves the leaderboard. Each player has one row for each board, which is written whole,
+//! so saving it twice does no harm.
 
 use std::collections::HashMap;
 
@@ -9,8 +10,8 @@ use super::{Changes, Persistent, Result, Transaction, from_json, to_json};
 use crate::leaderboard::{Board, DuelRecord, Leaderboard, Record, SoloRecord, Stored};
 
 impl Transaction<'_> {
-    /// Leaves out the rows of boards that this version lacks, which stay in the file. Ratings that needed repair
-    /// are marked as unsaved.
+    /// Loads the leaderboard. Rows of boards that this version lacks are skipped, and stay in the
+    /// file. Ratings that needed repair are marked as unsaved.
     pub fn leaderboard(&self) -> Result<Leaderboard> {
         let mut leaderboard = Leaderboard::default();
         let boards: HashMap<_, _> = Board::all()
@@ -65,26 +66,18 @@ impl Transaction<'_> {
         )?;
         for &(id, board, record) in records {
             match record {
-                Record::Solo(SoloRecord {
-                    recent,
-                    rounds,
-                    best,
-                }) => {
-                    save_score.execute((id, board.to_string(), to_json(&recent)?, rounds, best))?
+                Record::Solo(solo) => {
+                    let recent = to_json(&solo.recent)?;
+                    save_score.execute((id, board.to_string(), recent, solo.rounds, solo.best))?
                 }
-                Record::Duel(DuelRecord {
-                    glicko,
-                    wins,
-                    losses,
-                    draws,
-                }) => save_rating.execute((
+                Record::Duel(duel) => save_rating.execute((
                     id,
-                    glicko.rating,
-                    glicko.deviation,
-                    glicko.volatility,
-                    wins,
-                    losses,
-                    draws,
+                    duel.glicko.rating,
+                    duel.glicko.deviation,
+                    duel.glicko.volatility,
+                    duel.wins,
+                    duel.losses,
+                    duel.draws,
                 ))?,
             };
         }

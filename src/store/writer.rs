@@ -1,4 +1,5 @@
-//! The one thread that touches the data file. Whatever piles up during one commit goes into the next.
+//! The one thread that writes the data file. Changes made during one commit are batched into the
+//! next.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,37 +18,39 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// The longest that a reply waits for another process's write lock before it says `saved=no`.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(1500);
 
-/// After a commit for several players, the next one gathers for this long a player. Syncing as often as the disk
-/// allows would cost a third of a core. A lone player never waits.
+/// After a commit that several players waited for, the writer pauses this long for each extra
+/// player, so that the next batch is larger. Syncing as often as the disk allows would cost a third
+/// of a core. A lone player never waits.
 const GATHERING_EACH: Duration = Duration::from_micros(100);
 const LONGEST_GATHERING: Duration = Duration::from_millis(5);
 
 /// Shared state that lives in the data file. Only the writer calls these.
 pub trait Persistent: Send + Sync {
-    /// Loads everything. Called at start.
+    /// Loads the whole state. It is called once, when the server starts.
     fn reload(&self, _transaction: &Transaction<'_>) -> Result<()> {
         Ok(())
     }
 
-    /// Called when another process has committed. Saves wait meanwhile, so read only what `changed` names. After a
-    /// failure the same changes come again.
+    /// Called when another process has committed. Saves wait meanwhile, so read only what `changed`
+    /// names. After a failure the same changes come again.
     fn catch_up(&self, _transaction: &Transaction<'_>, _changed: &ChangeLog) -> Result<()> {
         Ok(())
     }
 
-    /// What has changed since the last call, if anything.
+    /// Takes what has changed since the last call, if anything.
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>>;
 }
 
-/// One part's share of a commit. `write` runs once at most, and then exactly one of the other two.
+/// What one [`Persistent`] part adds to a commit. `write` runs at most once, and then exactly one
+/// of the other two methods.
 pub trait Changes {
     /// Writes whole values, not increments: a commit that seemed to fail may have reached the file.
     fn write(&mut self, transaction: &Transaction<'_>) -> Result<()>;
 
-    /// They are on disk. It runs before any receipt for them is answered.
+    /// Called once the changes are on disk, before any receipt for them is answered.
     fn committed(self: Box<Self>) {}
 
-    /// They go back to wait for the next try.
+    /// Called if the commit failed. It must keep the changes for the next try.
     fn failed(self: Box<Self>) {}
 }
 
@@ -67,21 +70,21 @@ pub struct Writer {
     rescue: Option<std::result::Result<PathBuf, String>>,
 }
 
-/// How far the parts have followed the file.
+/// How far the parts have caught up with other processes' changes.
 #[derive(Clone, Copy)]
 struct Seen {
     data_version: i64,
     last_change: i64,
 }
 
-/// Stops the thread when dropped.
+/// A handle on the writer's thread, which stops when this is dropped.
 pub struct RunningWriter {
     queue: Arc<SaveQueue>,
     finished: oneshot::Receiver<()>,
 }
 
 impl Writer {
-    /// Loads the parts.
+    /// Makes a writer, and loads each part from the data file.
     pub fn new(
         mut store: Store,
         parts: Vec<Arc<dyn Persistent>>,
@@ -95,7 +98,8 @@ impl Writer {
             .try_for_each(|part| part.reload(&transaction))?;
         transaction.fill_cache()?;
         drop(transaction);
-        // A new stamp tells the file from every copy made before this start. The first results would bring one too.
+        // This empty commit advances the stamp, which tells the file from every earlier copy. It
+        // may fail, since the first result would advance it too.
         store.set_busy_timeout(Duration::ZERO)?;
         if store.write().and_then(Transaction::commit).is_ok() {
             store.checkpoint();
@@ -130,19 +134,21 @@ impl Writer {
     }
 
     fn save_next_batch(&mut self, runtime: &Handle) -> bool {
-        // In this order: a receipt vouches for every change made before it was asked for.
-        let (requests, parts) = (self.queue.take(POLL_INTERVAL), Arc::clone(&self.parts));
+        // The requests are taken first, since a receipt covers every change made before it was
+        // asked for.
+        let requests = self.queue.take(POLL_INTERVAL);
+        let parts = Arc::clone(&self.parts);
         let mut changes: Vec<_> = parts
             .iter()
             .filter_map(|part| part.take_changes())
             .collect();
         // After a failure, only a write can show that the disk works again.
-        let only_looks = changes.is_empty() && self.queue.last_error().is_none();
-        match if only_looks {
+        let outcome = if changes.is_empty() && self.queue.last_error().is_none() {
             self.poll()
         } else {
             self.commit(&mut changes)
-        } {
+        };
+        match outcome {
             Ok(()) => {
                 changes.into_iter().for_each(Changes::committed);
                 self.rescue = None;
@@ -170,7 +176,8 @@ impl Writer {
     }
 
     fn commit(&mut self, changes: &mut [Box<dyn Changes + '_>]) -> Result<()> {
-        let (started, transaction) = (Instant::now(), self.store.write()?);
+        let started = Instant::now();
+        let transaction = self.store.write()?;
         self.seen.catch_up(&self.parts, &transaction)?;
         changes
             .iter_mut()
@@ -186,7 +193,8 @@ impl Writer {
         Ok(())
     }
 
-    /// If the files have a fault, copies the data once, and at the end adds what is unsaved. Returns a remark on that.
+    /// If the data file has been lost or replaced, copies what can still be read to a rescue file,
+    /// once. The last batch adds the unsaved changes to it. Returns text to append to the error.
     fn rescue(&mut self, is_last: bool) -> String {
         let Err(fault) = self.store.check() else {
             return String::new();
@@ -214,7 +222,8 @@ impl Writer {
     }
 }
 
-/// The changes stay unsaved, since the data file lacks them.
+/// Writes the unsaved changes to the rescue file. They stay marked as unsaved, since the data file
+/// lacks them.
 fn save_rest(parts: &[Arc<dyn Persistent>], rescue: &Path) -> Result<()> {
     let mut store = Store::open_rescue(rescue)?;
     let transaction = store.write()?;
@@ -229,22 +238,20 @@ fn save_rest(parts: &[Arc<dyn Persistent>], rescue: &Path) -> Result<()> {
     written.and_then(|()| transaction.commit())
 }
 
+/// Answers the receipts, and then pauses to let the next batch gather.
 fn announce(receipts: Vec<oneshot::Sender<()>>, runtime: &Handle) {
     let Some(others) = receipts.len().checked_sub(1) else {
         return;
     };
-    // From this thread, each wake-up would be a system call.
+    // One task answers them all, since from this thread each wake-up would be a system call.
     runtime.spawn(async move {
         for receipt in receipts {
             // Its connection may have gone.
             let _ = receipt.send(());
         }
     });
-    std::thread::sleep(
-        GATHERING_EACH
-            .saturating_mul(others as u32)
-            .min(LONGEST_GATHERING),
-    );
+    let pause = GATHERING_EACH.saturating_mul(others as u32);
+    std::thread::sleep(pause.min(LONGEST_GATHERING));
 }
 
 impl Seen {
@@ -273,7 +280,8 @@ impl Seen {
 }
 
 impl RunningWriter {
-    /// Completes when the thread has ended, which before [`RunningWriter::finish`] only a panic can cause.
+    /// Completes when the thread has ended, which before [`RunningWriter::finish`] only a panic can
+    /// cause.
     pub async fn ended(&mut self) {
         if !self.finished.is_terminated() {
             // The thread's end drops the sender.
