@@ -1,4 +1,4 @@
-//! The files that are embedded in the executable.
+//! Serves the pages' files, which are embedded in the executable.
 
 use axum::Router;
 use axum::http::header;

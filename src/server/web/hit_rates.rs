@@ -1,4 +1,5 @@
-//! Each forecaster's hit rate in ranked games, sampled since the start at a resolution that halves as time goes on.
+//! Samples each forecaster's hit rate in ranked games, for the scoreboard's chart. When the samples
+//! fill up, every other one is dropped and the interval doubles.
 
 use serde_json::{Value, json};
 
@@ -7,13 +8,13 @@ use crate::server::metrics::Metrics;
 
 const MOST_SAMPLES: usize = 120;
 const FIRST_SAMPLE_SECONDS: u64 = 5;
-/// The rate of fewer moves is mostly luck. `chart.js` has the same number.
+/// No rate is shown for fewer moves, since it would be mostly luck. `chart.js` has the same number.
 const FEWEST_MOVES: u64 = 100;
 
 pub struct HitRates {
     sample_seconds: u64,
     seconds_since_sample: u64,
-    /// Oldest first.
+    /// Each opponent's rate at each sampling, oldest first.
     samples: Vec<[Option<f64>; Opponent::COUNT]>,
 }
 
@@ -26,7 +27,7 @@ impl HitRates {
         }
     }
 
-    /// To be called once a second.
+    /// Takes a sample if one is due. Call it once a second.
     pub fn tick(&mut self, metrics: &Metrics) {
         self.seconds_since_sample += 1;
         if self.seconds_since_sample < self.sample_seconds {

@@ -23,14 +23,17 @@ use crate::server::metrics::Limit;
 use crate::server::net::stream::{hang_up, tune};
 use crate::server::shared::Shared;
 
-/// Frees the place of a viewer who has stopped reading. The page reconnects by itself.
+/// Every connection is closed after this long, which frees the slot of a viewer who has stopped
+/// reading. The page reconnects by itself.
 const LONGEST_VISIT: Duration = Duration::from_hours(1);
 /// Bounds a request's header, and what is queued for a slow viewer.
 const BUFFER_SIZE: usize = 32 * 1024;
-/// Places beyond the limit, for one request each, so that a full server still answers `/healthz`.
-const SPARE_PLACES: usize = 16;
+/// These slots beyond the limit serve one request each, so that a full server still answers
+/// `/healthz`.
+const SPARE_SLOTS: usize = 16;
 const LONGEST_SPARE_VISIT: Duration = Duration::from_secs(2);
-/// A refusal holds up the accept loop for this long at most, and so never needs a second descriptor.
+/// A refusal holds up the accept loop for this long at most, and so never needs a second
+/// descriptor.
 const REFUSAL_LINGER: Duration = Duration::from_millis(10);
 const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 5\r\nConnection: close\r\n\
     Content-Type: text/plain\r\nContent-Length: 35\r\n\r\nToo many viewers. Try again soon.\r\n";
@@ -42,42 +45,36 @@ pub struct Peer(pub IpAddr);
 pub struct HttpServer {
     shared: Arc<Shared>,
     router: Router,
-    /// What a spare place serves.
+    /// The routes for a connection in a spare slot.
     router_when_full: Router,
-    places: Arc<Semaphore>,
-    spare_places: Arc<Semaphore>,
+    slots: Arc<Semaphore>,
+    spare_slots: Arc<Semaphore>,
     game_runtime: Handle,
 }
 
 impl HttpServer {
-    pub fn new(
-        shared: Arc<Shared>,
-        router: Router,
-        router_when_full: Router,
-        game_runtime: Handle,
-    ) -> Self {
-        let [places, spare_places] = [shared.config.max_web_connections, SPARE_PLACES]
+    /// Call it on the game's runtime.
+    pub fn new(shared: Arc<Shared>, router: Router) -> Self {
+        let [slots, spare_slots] = [shared.config.max_web_connections, SPARE_SLOTS]
             .map(|count| Arc::new(Semaphore::new(count)));
         Self {
-            shared,
             router,
-            router_when_full,
-            places,
-            spare_places,
-            game_runtime,
+            router_when_full: super::routes::router_when_full(Arc::clone(&shared)),
+            shared,
+            slots,
+            spare_slots,
+            game_runtime: Handle::current(),
         }
     }
 
-    /// Never returns.
+    /// Accepts and serves connections. It never returns.
     pub async fn accept(self: Arc<Self>, listener: TcpListener, tls: Option<TlsAcceptor>) {
         loop {
             let (mut stream, peer) = listener::accept(&listener, &self.shared).await;
-            let admitted = [(&self.places, false), (&self.spare_places, true)]
-                .into_iter()
-                .find_map(|(places, is_spare)| {
-                    Some((Arc::clone(places).try_acquire_owned().ok()?, is_spare))
-                });
-            let Some((place, is_spare)) = admitted else {
+            let take = |slots: &Arc<Semaphore>| Arc::clone(slots).try_acquire_owned().ok();
+            let slot = take(&self.slots);
+            let is_spare = slot.is_none();
+            let Some(slot) = slot.or_else(|| take(&self.spare_slots)) else {
                 self.shared.metrics.count_limit(Limit::WebConnections);
                 if tls.is_none() {
                     hang_up(&mut stream, FULL, REFUSAL_LINGER).await;
@@ -87,21 +84,18 @@ impl HttpServer {
             let (server, tls) = (Arc::clone(&self), tls.clone());
             tokio::spawn(async move {
                 let visit = server.serve(stream, Peer(peer.ip()), tls, is_spare);
-                let _ = timeout(
-                    if is_spare {
-                        LONGEST_SPARE_VISIT
-                    } else {
-                        LONGEST_VISIT
-                    },
-                    visit,
-                )
-                .await;
-                drop(place);
+                let longest = if is_spare {
+                    LONGEST_SPARE_VISIT
+                } else {
+                    LONGEST_VISIT
+                };
+                let _ = timeout(longest, visit).await;
+                drop(slot);
             });
         }
     }
 
-    /// Ends with the connection, or when it becomes a WebSocket and so a game connection.
+    /// Serves one connection, until it closes or becomes a WebSocket and so a game connection.
     async fn serve(
         &self,
         stream: TcpStream,
@@ -111,7 +105,8 @@ impl HttpServer {
     ) -> Option<()> {
         let (config, metrics) = (&self.shared.config, &self.shared.metrics);
         let _ = tune(&stream);
-        // Should it become a WebSocket, its moves must not wait for this thread to notice them.
+        // The socket is registered with the game's runtime, so that if it becomes a WebSocket, its
+        // moves do not wait for this thread.
         let stream = {
             let _game = self.game_runtime.enter();
             stream.into_std().and_then(TcpStream::from_std).ok()?
@@ -146,11 +141,11 @@ impl HttpServer {
             .timer(TokioTimer::new())
             .header_read_timeout(config.handshake_timeout)
             .max_buf_size(BUFFER_SIZE)
-            // Idle connections may take half of the places, and no more.
-            .keep_alive(self.places.available_permits() > config.max_web_connections / 2)
+            // Idle connections may take half of the slots, and no more.
+            .keep_alive(self.slots.available_permits() > config.max_web_connections / 2)
             .serve_connection(TokioIo::new(stream), service)
             .with_upgrades();
-        // The same timer ends an idle connection, which is nobody's fault.
+        // The header's timer also ends idle connections, which do not count as hitting a limit.
         if (&mut connection).await.err()?.is_timeout()
             && !connection.into_parts()?.read_buf.is_empty()
         {

@@ -1,4 +1,5 @@
-//! The HTTP side. It has a thread of its own, so that no number of viewers can delay a move.
+//! The web side: the scoreboard, the play page, the JSON API and monitoring. It has a thread of its
+//! own, so that no number of viewers can delay a move.
 
 pub mod assets;
 mod feed;
@@ -7,6 +8,7 @@ mod http;
 mod league;
 mod qr;
 mod routes;
+mod scoreboard;
 mod site;
 mod websocket;
 
@@ -17,14 +19,14 @@ use tokio::runtime::{Builder, Handle};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
-use self::feed::Feed;
 use self::http::HttpServer;
+use self::scoreboard::Scoreboard;
 pub use self::site::Site;
 use self::websocket::Upgrader;
 use crate::server::listener::Acceptor;
 use crate::server::net::ports::Port;
 
-/// Stops serving when dropped.
+/// A handle on the web side's thread, which stops serving when this is dropped.
 pub struct RunningWeb {
     stop: oneshot::Sender<()>,
 }
@@ -36,32 +38,25 @@ impl RunningWeb {
     }
 }
 
-/// Call it on the game's runtime. `game` takes the players who come through a WebSocket.
+/// Starts the web side. Call it on the game's runtime. `game` takes the players who come through a
+/// WebSocket.
 pub fn start(listeners: Vec<Port>, site: Site, game: Acceptor) -> io::Result<RunningWeb> {
     let shared = Arc::clone(&game.shared);
-    let (site, (stop, stopped)) = (Arc::new(site), oneshot::channel());
-    let feed = Arc::new(Feed::new(
-        Arc::clone(&shared),
-        Arc::clone(&game.extension),
-        Arc::clone(&site),
-    ));
+    let site = Arc::new(site);
+    let (stop, stopped) = oneshot::channel();
+    let extension = Arc::clone(&game.extension);
+    let scoreboard = Arc::new(Scoreboard::new(shared.clone(), extension, site.clone()));
     let upgrader = Upgrader {
         site,
         acceptor: game,
         game_runtime: Handle::current(),
     };
-    let router = routes::router(Arc::clone(&shared), Arc::clone(&feed), upgrader);
-    let router_when_full = routes::router_when_full(Arc::clone(&shared));
-    let server = Arc::new(HttpServer::new(
-        shared,
-        router,
-        router_when_full,
-        Handle::current(),
-    ));
+    let router = routes::router(Arc::clone(&shared), Arc::clone(&scoreboard), upgrader);
+    let server = Arc::new(HttpServer::new(shared, router));
 
     let serve_until_stopped = async move {
         let mut services = JoinSet::new();
-        services.spawn(async move { feed.sample_hit_rates().await });
+        services.spawn(async move { scoreboard.sample_hit_rates().await });
         for (listener, tls) in listeners {
             services.spawn(Arc::clone(&server).accept(listener.try_into()?, tls));
         }

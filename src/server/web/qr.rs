@@ -1,4 +1,4 @@
-//! A QR code as SVG.
+//! Draws a QR code as SVG.
 
 use std::fmt::Write;
 
@@ -10,27 +10,20 @@ const QUIET_ZONE: usize = 4;
 /// Bounds the work that one request can cause.
 const LONGEST_TEXT: usize = 300;
 
-/// `None` if the text is too long. A screen does not get scuffed, so the lowest error correction does,
-/// and gives the largest modules.
+/// Returns `None` if the text is too long. It uses the lowest error correction, which is enough on
+/// a screen and gives the largest modules.
 pub fn svg(text: &str) -> Option<String> {
     if text.len() > LONGEST_TEXT {
         return None;
     }
     let code = QrCode::with_error_correction_level(text, EcLevel::L).ok()?;
-    let (width, mut path) = (code.width(), String::new());
-    for (index, _) in code
-        .to_colors()
-        .into_iter()
-        .enumerate()
-        .filter(|(_, color)| *color == Color::Dark)
-    {
-        write!(
-            path,
-            "M{} {}h1v1h-1z",
-            index % width + QUIET_ZONE,
-            index / width + QUIET_ZONE
-        )
-        .ok()?;
+    let width = code.width();
+    let mut path = String::new();
+    for (index, color) in code.to_colors().into_iter().enumerate() {
+        if color == Color::Dark {
+            let (x, y) = (index % width + QUIET_ZONE, index / width + QUIET_ZONE);
+            write!(path, "M{x} {y}h1v1h-1z").ok()?;
+        }
     }
     let side = width + 2 * QUIET_ZONE;
     Some(format!(

@@ -1,19 +1,18 @@
-//! What each URL serves.
+//! Maps each URL to what it serves.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
+
 use std::sync::Arc;
 
-use axum::body::Body;
 use axum::extract::{Path, Query, RawQuery, State};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router, middleware};
-use futures_util::StreamExt;
+
 use serde_json::json;
 
-use super::feed::{self, Feed, Filter};
+use super::scoreboard::{self, Scoreboard};
 use super::site::Site;
 use super::websocket::{self, Upgrader};
 use super::{assets, league, qr};
@@ -21,7 +20,8 @@ use crate::leaderboard::Board;
 use crate::server::metrics::Limit;
 use crate::server::shared::Shared;
 
-/// These bound the time that a request holds the leaderboard's lock. `guessd export` gives whole boards.
+/// These bound the time that a request holds the leaderboard's lock. `guessd export` gives whole
+/// boards.
 const ROWS_OF_EACH_BOARD: usize = 100;
 const ROWS_OF_ONE_BOARD: usize = 1000;
 
@@ -30,7 +30,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 type Parameters = Query<HashMap<String, String>>;
 
-pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Router {
+pub fn router(shared: Arc<Shared>, scoreboard: Arc<Scoreboard>, upgrader: Upgrader) -> Router {
     let site = Arc::clone(&upgrader.site);
     let extension_routes = Arc::clone(&upgrader.acceptor.extension).routes();
     let addresses = Router::new()
@@ -43,7 +43,7 @@ pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Route
         .route("/ws", get(websocket::upgrade).with_state(upgrader))
         .route("/api/boards", get(boards))
         .route("/api/boards/{board}", get(board))
-        .route("/events", get(events).with_state(feed))
+        .route("/events", get(scoreboard::events).with_state(scoreboard))
         .merge(addresses.with_state(site))
         .merge(assets::own_routes())
         .merge(league::routes())
@@ -56,15 +56,13 @@ pub fn router(shared: Arc<Shared>, feed: Arc<Feed>, upgrader: Upgrader) -> Route
         .with_state(shared)
 }
 
-/// For a connection beyond the limit.
+/// The routes for a connection beyond the limit, which gets only monitoring or a refusal.
 pub fn router_when_full(shared: Arc<Shared>) -> Router {
     let refuse = async |State(shared): State<Arc<Shared>>| {
         shared.metrics.count_limit(Limit::WebConnections);
-        (
-            StatusCode::SERVICE_UNAVAILABLE,
-            [(header::RETRY_AFTER, "5")],
-            "Too many viewers. Try again soon.\n",
-        )
+        let text = "Too many viewers. Try again soon.\n";
+        let retry = [(header::RETRY_AFTER, "5")];
+        (StatusCode::SERVICE_UNAVAILABLE, retry, text)
     };
     monitoring()
         .fallback(refuse)
@@ -78,7 +76,7 @@ fn monitoring() -> Router<Arc<Shared>> {
         .route("/metrics", get(metrics))
 }
 
-/// A route's own header stands.
+/// Adds the security and caching headers, except any that the route has set itself.
 async fn with_policy(mut response: Response) -> Response {
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),
@@ -106,18 +104,15 @@ async fn home(Query(parameters): Parameters) -> Html<&'static str> {
 
 /// No other site may frame the page, since it takes passwords.
 async fn play() -> Response {
-    (
-        [(header::X_FRAME_OPTIONS, "sameorigin")],
-        Html(assets::PLAY_PAGE),
-    )
-        .into_response()
+    let headers = [(header::X_FRAME_OPTIONS, "sameorigin")];
+    (headers, Html(assets::PLAY_PAGE)).into_response()
 }
 
-/// The page's links are relative, so that it works under any path, and a last slash would misdirect them.
+/// Redirects `/play/` to `/play`. The page's links are relative, so that it works under any path,
+/// and a trailing slash would break them.
 async fn to_play(RawQuery(query): RawQuery) -> Redirect {
-    Redirect::permanent(
-        &query.map_or_else(|| "../play".to_owned(), |query| format!("../play?{query}")),
-    )
+    let query = query.map(|query| format!("?{query}")).unwrap_or_default();
+    Redirect::permanent(&format!("../play{query}"))
 }
 
 async fn about(State(site): State<Arc<Site>>) -> Response {
@@ -134,64 +129,43 @@ async fn qr_code(
     headers: HeaderMap,
 ) -> Response {
     let url = parameters.get("url").unwrap_or(&site.play);
-    match site.is_own(url, &headers).then(|| qr::svg(url)).flatten() {
-        Some(svg) => ([(header::CONTENT_TYPE, "image/svg+xml")], svg).into_response(),
-        None => (
-            StatusCode::BAD_REQUEST,
-            "url= must be a short address on this server.\n",
-        )
-            .into_response(),
+    if site.is_own(url, &headers)
+        && let Some(svg) = qr::svg(url)
+    {
+        return ([(header::CONTENT_TYPE, "image/svg+xml")], svg).into_response();
     }
+    let why = "url= must be a short address on this server.\n";
+    (StatusCode::BAD_REQUEST, why).into_response()
 }
 
 async fn boards(State(shared): State<Arc<Shared>>) -> Response {
     let boards: Vec<_> = Board::all()
-        .map(|board| feed::board(&shared, board, ROWS_OF_EACH_BOARD))
+        .map(|board| scoreboard::board(&shared, board, ROWS_OF_EACH_BOARD))
         .collect();
     Json(json!({"boards": boards})).into_response()
 }
 
 async fn board(State(shared): State<Arc<Shared>>, Path(name): Path<String>) -> Response {
-    match Board::named(&name) {
-        Some(board) => Json(feed::board(&shared, board, ROWS_OF_ONE_BOARD)).into_response(),
-        None => (
-            StatusCode::NOT_FOUND,
-            Json(json!({"error": format!("The boards are {}.", Board::names())})),
-        )
-            .into_response(),
-    }
+    let Some(board) = Board::named(&name) else {
+        let error = json!({"error": format!("The boards are {}.", Board::names())});
+        return (StatusCode::NOT_FOUND, Json(error)).into_response();
+    };
+    Json(scoreboard::board(&shared, board, ROWS_OF_ONE_BOARD)).into_response()
 }
 
-async fn events(State(feed): State<Arc<Feed>>, Query(filter): Query<Filter>) -> Response {
-    let body = Body::from_stream(feed.events(filter).map(Ok::<_, Infallible>));
-    ([(header::CONTENT_TYPE, "text/event-stream")], body).into_response()
+async fn health(State(shared): State<Arc<Shared>>) -> (StatusCode, String) {
+    let problem = match shared.saves.last_error() {
+        Some(cause) => format!("cannot save: {cause}\n"),
+        None if shared.presence.is_stopping() => "stopping\n".to_owned(),
+        None => return (StatusCode::OK, "ok\n".to_owned()),
+    };
+    (StatusCode::SERVICE_UNAVAILABLE, problem)
 }
 
-async fn health(State(shared): State<Arc<Shared>>) -> Response {
-    match shared.saves.last_error() {
-        None if shared.presence.is_stopping() => {
-            (StatusCode::SERVICE_UNAVAILABLE, "stopping\n").into_response()
-        }
-        None => "ok\n".into_response(),
-        Some(cause) => (
-            StatusCode::SERVICE_UNAVAILABLE,
-            format!("cannot save: {cause}\n"),
-        )
-            .into_response(),
-    }
-}
-
-async fn metrics(State(shared): State<Arc<Shared>>) -> Result<Response, StatusCode> {
-    let text = shared
-        .metrics
-        .text()
-        .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
-    Ok((
-        [(
-            header::CONTENT_TYPE,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-        )],
-        text,
-    )
-        .into_response())
+async fn metrics(State(shared): State<Arc<Shared>>) -> Response {
+    let Ok(text) = shared.metrics.text() else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
+    let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(header::CONTENT_TYPE, content_type)], text).into_response()
 }

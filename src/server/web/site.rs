@@ -51,8 +51,9 @@ impl Site {
         json!({"join": self.join, "play": self.play, "is_public": self.is_public})
     }
 
-    /// Whether `url` is at this site's own address, or at the host that a request with these headers was sent to.
-    /// A proxy may have taken TLS off that request, so its host goes with either scheme.
+    /// Whether `url` is at this site's own address, or at the host that a request with these
+    /// headers was sent to. A proxy may have taken TLS off that request, so its host goes with
+    /// either scheme.
     pub fn is_own(&self, url: &str, headers: &HeaderMap) -> bool {
         let Some(origin) = Origin::of(url) else {
             return false;

@@ -1,4 +1,5 @@
-//! `/ws`: makes a WebSocket into a byte stream, which then is a game connection like any other.
+//! Serves `/ws`, by adapting a WebSocket to a byte stream that is then a game connection like any
+//! other.
 
 use std::io::{self, ErrorKind};
 use std::pin::Pin;
@@ -26,14 +27,14 @@ use crate::server::net::stream::Stream;
 use crate::server::shared::Shared;
 
 const LARGEST_MESSAGE: usize = 64 * 1024;
-/// Each connection holds one, and the default is 128 KiB.
+/// Each connection holds a read buffer, and the library's default of 128 KiB would be wasteful.
 const READ_BUFFER_SIZE: usize = 512;
 /// Replies gather up to this much before a flush.
 const WRITE_BUFFER_SIZE: usize = 8 * 1024;
-/// Proxies close a connection that has been silent for a minute.
+/// A ping is sent this often, since proxies close a connection that has been silent for a minute.
 const PING_INTERVAL: Duration = Duration::from_secs(25);
 
-/// What `/ws` needs.
+/// What `/ws` needs to check a request and hand its connection to the game.
 #[derive(Clone)]
 pub struct Upgrader {
     pub site: Arc<Site>,
@@ -42,11 +43,7 @@ pub struct Upgrader {
 }
 
 pub async fn upgrade(
-    State(Upgrader {
-        site,
-        acceptor,
-        game_runtime,
-    }): State<Upgrader>,
+    State(upgrader): State<Upgrader>,
     Extension(Peer(address)): Extension<Peer>,
     headers: HeaderMap,
     request: WebSocketUpgrade,
@@ -55,7 +52,7 @@ pub async fn upgrade(
     let origin = headers
         .get(header::ORIGIN)
         .map(|origin| origin.to_str().unwrap_or_default());
-    if origin.is_some_and(|origin| !site.is_own(origin, &headers)) {
+    if origin.is_some_and(|origin| !upgrader.site.is_own(origin, &headers)) {
         let advice = "Another site's page may not connect. A proxy must pass on Host, or --public-url must name it.\n";
         return (StatusCode::FORBIDDEN, advice).into_response();
     }
@@ -67,19 +64,21 @@ pub async fn upgrade(
         // Bounds the pongs that wait for a client that pings and never reads.
         .max_write_buffer_size(4 * WRITE_BUFFER_SIZE)
         .on_upgrade(async move |socket| {
-            let _game = game_runtime.enter();
+            let _game = upgrader.game_runtime.enter();
+            let acceptor = &upgrader.acceptor;
             acceptor.admit(LineStream::new(socket, &acceptor.shared), address);
         })
 }
 
-/// Reading gives each message and then a line end. Writing sends each line, without its end, as a text message.
+/// Reading gives each message and then a line end. Writing sends each line, without its end, as a
+/// text message.
 struct LineStream {
     socket: Box<WebSocket>,
     unread: Bytes,
     owes_line_end: bool,
     /// The start of a line whose end has yet to be written.
     unsent: Vec<u8>,
-    /// `None` once the close frame has been sent.
+    /// The code for the close frame, or `None` once that has been sent.
     close_code: Option<u16>,
     pings: Interval,
     metrics: Arc<Metrics>,
@@ -101,7 +100,8 @@ impl LineStream {
         }
     }
 
-    /// `None` at the end of the input, which a message of the wrong kind or size also is.
+    /// Returns the next text message, or `None` at the end of the input. A binary or oversized
+    /// message also ends the input.
     fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Option<Bytes>>> {
         if self
             .close_code
@@ -112,7 +112,8 @@ impl LineStream {
         loop {
             let Poll::Ready(message) = self.socket.poll_next_unpin(context) else {
                 ready!(self.pings.poll_tick(context));
-                // A ping that cannot go at once is not needed: replies are waiting, or the next read will fail.
+                // A ping that cannot go at once is not needed: replies are waiting, or the next
+                // read will fail.
                 if let Poll::Ready(Ok(())) = self.socket.poll_ready_unpin(context) {
                     let _ = self.socket.start_send_unpin(Message::Ping(Bytes::new()));
                     let _ = self.socket.poll_flush_unpin(context);

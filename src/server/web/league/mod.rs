@@ -1,6 +1,6 @@
-//! A league's JSON and its projector page.
+//! Serves the leagues: their JSON API, and the page that shows one on a projector.
 
-mod feed;
+mod projector;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -15,11 +15,11 @@ use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::feed::Feed;
+use self::projector::LatestEvents;
+use super::feed::{Cache, TICK};
 use crate::games::duel::HouseBot;
 use crate::protocol::player::{AccountId, Player};
-use crate::server::league::League;
-use crate::server::league::{Pair, Participant, Row, pair_json, row_json};
+use crate::server::league::{League, Pair, Participant, Row, pair_json, row_json};
 use crate::server::shared::Shared;
 
 pub const PAGE: &str = include_str!("index.html");
@@ -30,21 +30,21 @@ const FILES: &[(&str, &str)] = &[
     ("/league/game.js", include_str!("game.js")),
 ];
 
-/// Only `house` can have more entrants by default. `guessd export` gives a whole league.
+/// An answer has at most this many rows. By default only `house` can have more entrants, and
+/// `guessd export` gives a whole league.
 const MOST_ROWS: usize = 1000;
-/// An answer with more has no `Content-Length`.
+/// An answer with more pairs than this is streamed, and so has no `Content-Length`.
 const MOST_PAIRS_AT_ONCE: usize = 256;
 const PAIRS_A_CHUNK: usize = 16;
 
 pub fn routes() -> Router<Arc<Shared>> {
+    let latest = LatestEvents::new(Cache::new(TICK));
+    let events = get(projector::events).layer(Extension(latest));
     Router::new()
         .route("/api/leagues", get(list))
         .route("/api/leagues/{name}", get(league))
         .route("/api/leagues/{name}/pair", get(pair))
-        .route(
-            "/api/leagues/{name}/events",
-            get(events).layer(Extension(Arc::<Feed>::default())),
-        )
+        .route("/api/leagues/{name}/events", events)
         .merge(super::assets::routes(FILES))
 }
 
@@ -55,9 +55,9 @@ async fn list(State(shared): State<Arc<Shared>>) -> Json<Value> {
         })?;
         Some(json!({"league": name, "players": players, "closed": is_closed}))
     };
-    Json(
-        json!({"leagues": shared.leagues.names().into_iter().filter_map(describe).collect::<Vec<_>>()}),
-    )
+    let names = shared.leagues.names();
+    let leagues: Vec<_> = names.into_iter().filter_map(describe).collect();
+    Json(json!({"leagues": leagues}))
 }
 
 /// The pairs of 256 entrants take 70 MB as text, so they are written as the client reads them.
@@ -75,15 +75,12 @@ async fn league(State(shared): State<Arc<Shared>>, Path(name): Path<String>) -> 
     };
     let head = format!(r#"{{"rows":{},"pairs":["#, rows_json(&shared, &rows));
     let is_short = pairs.len() <= MOST_PAIRS_AT_ONCE;
-    let pairs = stream::iter(pairs).enumerate().map(move |(place, pair)| {
-        format!(
-            "{}{}",
-            if place == 0 { "" } else { "," },
-            named_pair(&shared, &pair)
-        )
+    let pairs = stream::iter(pairs).enumerate().map(move |(index, pair)| {
+        let comma = if index == 0 { "" } else { "," };
+        format!("{comma}{}", named_pair(&shared, &pair))
     });
     let pairs = pairs.chunks(PAIRS_A_CHUNK).then(async |chunk| {
-        // The web side has one thread.
+        // The web side has only one thread, so other requests must get a turn.
         tokio::task::yield_now().await;
         chunk.concat()
     });
@@ -135,19 +132,6 @@ async fn pair(
         Some(pair) => Json(named_pair(&shared, &pair)).into_response(),
         None => not_found("Those two have not met in that league."),
     }
-}
-
-async fn events(
-    State(shared): State<Arc<Shared>>,
-    Extension(feed): Extension<Arc<Feed>>,
-    Path(name): Path<String>,
-) -> Response {
-    let events = feed.events(shared, name.to_ascii_lowercase());
-    (
-        [(header::CONTENT_TYPE, "text/event-stream")],
-        Body::from_stream(events.map(Ok::<_, Infallible>)),
-    )
-        .into_response()
 }
 
 fn shown_name(shared: &Shared, id: AccountId) -> Arc<str> {

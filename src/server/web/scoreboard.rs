@@ -1,0 +1,115 @@
+//! The scoreboard's state, as `/events` sends it. However many watch, it is built at most twice a
+//! second.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::feed::{self, Cache, Heartbeat, TICK};
+use super::hit_rates::HitRates;
+use super::site::Site;
+use crate::games::GAMES;
+use crate::leaderboard::{Board, board_json};
+use crate::server::extension::Extension;
+use crate::server::shared::Shared;
+
+const LONGEST_REUSE: Duration = Duration::from_millis(500);
+/// A projector can show about this many rows of one board.
+const ROWS: usize = 30;
+
+/// A viewer's query string, by which the extension chooses what to add.
+type Filter = BTreeMap<String, String>;
+
+pub struct Scoreboard {
+    shared: Arc<Shared>,
+    extension: Arc<dyn Extension>,
+    site: Arc<Site>,
+    hit_rates: Mutex<HitRates>,
+    latest: Cache<(), Arc<Snapshot>>,
+}
+
+struct Snapshot {
+    /// The members of the state that no filter changes, as JSON.
+    common: String,
+    events: Mutex<HashMap<Filter, Bytes>>,
+}
+
+pub async fn events(
+    State(scoreboard): State<Arc<Scoreboard>>,
+    Query(filter): Query<Filter>,
+) -> Response {
+    feed::respond(Heartbeat::Repeat(4), move || scoreboard.event(&filter))
+}
+
+impl Scoreboard {
+    pub fn new(shared: Arc<Shared>, extension: Arc<dyn Extension>, site: Arc<Site>) -> Self {
+        Self {
+            shared,
+            extension,
+            site,
+            hit_rates: Mutex::new(HitRates::new()),
+            latest: Cache::new(LONGEST_REUSE),
+        }
+    }
+
+    /// Samples the forecasters' hit rates for the chart. It never returns.
+    pub async fn sample_hit_rates(&self) {
+        loop {
+            tokio::time::sleep(TICK).await;
+            self.hit_rates.lock().tick(&self.shared.metrics);
+        }
+    }
+
+    fn event(&self, filter: &Filter) -> Bytes {
+        let snapshot = self.latest.get_or_build((), || {
+            let (common, events) = (self.common(), Mutex::default());
+            Arc::new(Snapshot { common, events })
+        });
+        let common = &snapshot.common;
+        let build = || match members(&self.extension.scoreboard(filter)).as_str() {
+            "" => feed::event(format_args!("{{{common}}}")),
+            added => feed::event(format_args!("{{{common},{added}}}")),
+        };
+        let mut events = snapshot.events.lock();
+        events.entry(filter.clone()).or_insert_with(build).clone()
+    }
+
+    fn common(&self) -> String {
+        let games = GAMES.iter().filter(|game| game.variant.is_none());
+        let games = games
+            .map(|game| json!({"command": format!("NEW {}", game.name), "summary": game.summary}));
+        let state = json!({
+            "online": self.shared.metrics.connections.get(),
+            "boards": Board::all().map(|board| described_board(&self.shared, board)).collect::<Vec<_>>(),
+            "forecasters": self.hit_rates.lock().to_json(&self.shared.metrics),
+            "games": games.collect::<Vec<_>>(),
+        });
+        format!("{},{}", members(&self.site.to_json()), members(&state))
+    }
+}
+
+/// The text of an object, without its braces.
+fn members(object: &Value) -> String {
+    let text = object.to_string();
+    text[1..text.len() - 1].to_owned()
+}
+
+pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
+    let top = shared.leaderboard.lock().top(board, rows);
+    let rows = top.named(|player| shared.accounts.shown_name(player));
+    board_json(board, top.players, &rows)
+}
+
+/// Adds the board's title and command, so that the page needs no knowledge of the games.
+fn described_board(shared: &Shared, each: Board) -> Value {
+    let mut json = board(shared, each, ROWS);
+    json["title"] = each.title.as_str().into();
+    json["command"] = format!("NEW {}", each.command).into();
+    json
+}
