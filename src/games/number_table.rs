@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::options::{Accepts, Options, TABLE};
 use super::search::Search;
 use super::seed::Seed;
-use super::table::{Arrival, EarlyEnd, Place, Referee, Ruling, SeatRequest, free_seat};
+use super::table::{Arrival, EarlyEnd, Referee, Ruling, SeatRequest, TableKind, free_seat};
 use super::{AGAIN, Game, Setup, guess, number_replies as replies};
 use crate::protocol::answer::Answer;
 use crate::protocol::argument;
@@ -52,8 +52,8 @@ fn setup(options: &Options<'_>, side: usize) -> Result<Setup, Refusal> {
 }
 
 impl SeatRequest for Request {
-    fn place(&self) -> Place<'_> {
-        Place::Named(&self.table)
+    fn table_kind(&self) -> TableKind<'_> {
+        TableKind::Named(&self.table)
     }
 
     fn open(&self, _seed: &Seed) -> Box<dyn Referee> {

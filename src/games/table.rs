@@ -17,7 +17,7 @@ use crate::protocol::verb::Verb;
 /// The seat that a player asks for with `NEW`. Options that they leave out are taken from the table
 /// that they join.
 pub trait SeatRequest: Send + Sync {
-    fn place(&self) -> Place<'_>;
+    fn table_kind(&self) -> TableKind<'_>;
 
     /// Makes the referee of a new table, which takes any randomness that it needs from `seed`.
     fn open(&self, seed: &Seed) -> Box<dyn Referee>;
@@ -36,9 +36,9 @@ pub trait SeatRequest: Send + Sync {
     }
 }
 
-/// How a player finds a partner.
+/// The kinds of table, which differ in how a player finds a partner.
 #[derive(Clone, Copy)]
-pub enum Place<'a> {
+pub enum TableKind<'a> {
     /// The partner names the same table with `table=`.
     Named(&'a str),
     /// The partner comes from the public queue of those who asked for this many moves.
@@ -49,7 +49,7 @@ pub enum Place<'a> {
     League(&'a str),
 }
 
-impl Place<'_> {
+impl TableKind<'_> {
     /// The league's name in lower case, if this is a league.
     pub fn league(self) -> Option<String> {
         match self {

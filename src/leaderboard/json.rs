@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Board, Row};
+use super::{Board, BoardRow};
 
-pub fn board_json(board: Board, players: u64, rows: &[(Arc<str>, Row)]) -> Value {
+pub fn board_json(board: Board, players: u64, rows: &[(Arc<str>, BoardRow)]) -> Value {
     let rows = rows.iter().map(|(name, row)| {
         let mut object = json!({"rank": row.rank, "name": **name, "score": row.record.score()});
         for (key, value) in row.record.details() {

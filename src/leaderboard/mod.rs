@@ -11,14 +11,14 @@ use std::sync::Arc;
 use skillratings::Outcomes;
 
 pub use self::json::board_json;
-pub use self::record::{DuelRecord, Record, SoloRecord};
-pub use self::standings::Row;
+pub use self::record::{BoardRecord, DuelRecord, SoloRecord};
+pub use self::standings::BoardRow;
 use self::standings::Standings;
 pub use crate::games::Board;
 use crate::protocol::player::{AccountId, Player};
 
 /// A record as the data file holds it.
-pub type Stored = (AccountId, Board, Record);
+pub type StoredRecord = (AccountId, Board, BoardRecord);
 
 /// The points of a solo round, with the player's fewest attempts and rank after it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,13 +36,13 @@ pub struct Rating {
 }
 
 /// The first rows of a board, and the number of players on the whole board.
-pub struct Top {
-    pub rows: Vec<Row>,
+pub struct TopRows {
+    pub rows: Vec<BoardRow>,
     pub players: u64,
 }
 
-impl Top {
-    pub fn named(&self, name: impl Fn(Player) -> Arc<str>) -> Vec<(Arc<str>, Row)> {
+impl TopRows {
+    pub fn named(&self, name: impl Fn(Player) -> Arc<str>) -> Vec<(Arc<str>, BoardRow)> {
         self.rows
             .iter()
             .map(|&row| (name(row.player), row))
@@ -61,7 +61,7 @@ pub struct Leaderboard {
 }
 
 impl Leaderboard {
-    pub fn restore(&mut self, (id, board, record): Stored) {
+    pub fn restore(&mut self, (id, board, record): StoredRecord) {
         self.standings(board).set(Player::Account(id), record);
     }
 
@@ -86,11 +86,11 @@ impl Leaderboard {
     ) -> Placing {
         self.release(player, board);
         let mut record = match self.standings(board).record(player) {
-            Some(Record::Solo(record)) => *record,
+            Some(BoardRecord::Solo(record)) => *record,
             _ => SoloRecord::default(),
         };
         record.add(points, found_in);
-        let updated = Record::Solo(record);
+        let updated = BoardRecord::Solo(record);
         self.set(player, board, updated);
         Placing {
             best: record.best,
@@ -104,16 +104,16 @@ impl Leaderboard {
         let board = Board::rated();
         let standings = self.standings(board);
         let [mut first, mut second] = players.map(|player| match standings.record(player) {
-            Some(Record::Duel(record)) => *record,
+            Some(BoardRecord::Duel(record)) => *record,
             _ => DuelRecord::default(),
         });
         first.add(&mut second, outcome);
-        self.set(players[0], board, Record::Duel(first));
-        self.set(players[1], board, Record::Duel(second));
+        self.set(players[0], board, BoardRecord::Duel(first));
+        self.set(players[1], board, BoardRecord::Duel(second));
         let standings = self.standings(board);
         [first, second].map(|record| Rating {
             rating: record.rating(),
-            rank: standings.rank_of_score(Record::Duel(record).score()),
+            rank: standings.rank_of_score(BoardRecord::Duel(record).score()),
         })
     }
 
@@ -124,21 +124,21 @@ impl Leaderboard {
         }
     }
 
-    pub fn top(&self, board: Board, count: usize) -> Top {
+    pub fn top(&self, board: Board, count: usize) -> TopRows {
         let standings = self.boards.get(&board);
         let rows = standings.into_iter().flat_map(Standings::rows);
-        Top {
+        TopRows {
             rows: rows.take(count).collect(),
             players: standings.map_or(0, Standings::players),
         }
     }
 
     /// Returns the player's row, and the number of players on the board.
-    pub fn row(&self, player: Player, board: Board) -> Option<(Row, u64)> {
+    pub fn row(&self, player: Player, board: Board) -> Option<(BoardRow, u64)> {
         let standings = self.boards.get(&board)?;
         let record = *standings.record(player)?;
         let rank = standings.rank_of_score(record.score());
-        let row = Row {
+        let row = BoardRow {
             rank,
             player,
             record,
@@ -152,7 +152,7 @@ impl Leaderboard {
 
     /// Returns the records that changed since the last call. Both sides of a duel come in the same
     /// batch, so they are saved together.
-    pub fn take_unsaved(&mut self) -> Vec<Stored> {
+    pub fn take_unsaved(&mut self) -> Vec<StoredRecord> {
         let unsaved = std::mem::take(&mut self.unsaved);
         let current = |(id, board)| {
             let record = self.boards.get(&board)?.record(Player::Account(id))?;
@@ -162,12 +162,12 @@ impl Leaderboard {
     }
 
     /// Marks these records as unsaved again. The next batch has their values as of that time.
-    pub fn keep_unsaved(&mut self, records: &[Stored]) {
+    pub fn keep_unsaved(&mut self, records: &[StoredRecord]) {
         self.unsaved
             .extend(records.iter().map(|&(id, board, _)| (id, board)));
     }
 
-    fn set(&mut self, player: Player, board: Board, record: Record) {
+    fn set(&mut self, player: Player, board: Board, record: BoardRecord) {
         if let Some(id) = player.account() {
             if self.removed.contains(&id) {
                 return;

@@ -17,7 +17,7 @@ const RATINGS: RangeInclusive<f64> = -2000.0..=5000.0;
 const DIVERGED_VOLATILITY: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Record {
+pub enum BoardRecord {
     Solo(SoloRecord),
     Duel(DuelRecord),
 }
@@ -39,7 +39,7 @@ pub struct DuelRecord {
     pub draws: i64,
 }
 
-impl Record {
+impl BoardRecord {
     /// The number by which a board is ranked. For duels it is the rating less two deviations, so
     /// that a few lucky wins do not put a new player on top.
     pub fn score(&self) -> i32 {

@@ -4,19 +4,19 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::record::Record;
+use super::record::BoardRecord;
 use crate::protocol::player::Player;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Row {
+pub struct BoardRow {
     pub rank: u64,
     pub player: Player,
-    pub record: Record,
+    pub record: BoardRecord,
 }
 
 #[derive(Default)]
 pub struct Standings {
-    records: HashMap<Player, Record>,
+    records: HashMap<Player, BoardRecord>,
     order: BTreeSet<(Reverse<i32>, Player)>,
     counts: ScoreCounts,
 }
@@ -26,11 +26,11 @@ impl Standings {
         self.records.len() as u64
     }
 
-    pub fn record(&self, player: Player) -> Option<&Record> {
+    pub fn record(&self, player: Player) -> Option<&BoardRecord> {
         self.records.get(&player)
     }
 
-    pub fn set(&mut self, player: Player, record: Record) {
+    pub fn set(&mut self, player: Player, record: BoardRecord) {
         let old = self.records.insert(player, record).map(|old| old.score());
         let new = record.score();
         if old != Some(new) {
@@ -57,7 +57,7 @@ impl Standings {
     }
 
     /// Lists the players, best first. Equal scores share a rank, and the older account comes first.
-    pub fn rows(&self) -> impl Iterator<Item = Row> {
+    pub fn rows(&self) -> impl Iterator<Item = BoardRow> {
         let mut last_score = None;
         let mut rank = 0;
         self.order
@@ -68,7 +68,7 @@ impl Standings {
                     rank = position;
                 }
                 let record = self.records[&player];
-                Row {
+                BoardRow {
                     rank,
                     player,
                     record,
@@ -134,7 +134,7 @@ mod tests {
                 if let Some(score) = score {
                     let mut record = SoloRecord::default();
                     record.add(i64::from(score), None);
-                    standings.set(player, Record::Solo(record));
+                    standings.set(player, BoardRecord::Solo(record));
                     scores.insert(player, score);
                 } else {
                     standings.remove(player);

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use skillratings::glicko2::Glicko2Rating;
 
 use super::{Changes, Persistent, Result, Transaction, from_json, to_json};
-use crate::leaderboard::{Board, DuelRecord, Leaderboard, Record, SoloRecord, Stored};
+use crate::leaderboard::{Board, BoardRecord, DuelRecord, Leaderboard, SoloRecord, StoredRecord};
 
 impl Transaction<'_> {
     /// Loads the leaderboard. Rows of boards that this version lacks are skipped, and stay in the
@@ -28,7 +28,7 @@ impl Transaction<'_> {
                     rounds: row.get(3)?,
                     best: row.get(4)?,
                 };
-                leaderboard.restore((row.get(0)?, board, Record::Solo(record)));
+                leaderboard.restore((row.get(0)?, board, BoardRecord::Solo(record)));
             }
         }
         let mut ratings = self.0.prepare(
@@ -46,7 +46,7 @@ impl Transaction<'_> {
                 losses,
                 draws,
             };
-            let stored = (id, Board::rated(), Record::Duel(record.repaired()));
+            let stored = (id, Board::rated(), BoardRecord::Duel(record.repaired()));
             leaderboard.restore(stored);
             if record.repaired() != record {
                 leaderboard.keep_unsaved(&[stored]);
@@ -56,7 +56,7 @@ impl Transaction<'_> {
     }
 
     /// Skips the records of players who have been removed meanwhile.
-    fn save_records(&self, records: &[Stored]) -> Result<()> {
+    fn save_records(&self, records: &[StoredRecord]) -> Result<()> {
         let mut save_score = self.0.prepare_cached(
             "INSERT INTO scores SELECT id, ?2, ?3, ?4, ?5 FROM players WHERE id = ?1
              ON CONFLICT DO UPDATE SET recent = ?3, rounds = ?4, best = ?5",
@@ -66,11 +66,11 @@ impl Transaction<'_> {
         )?;
         for &(id, board, record) in records {
             match record {
-                Record::Solo(solo) => {
+                BoardRecord::Solo(solo) => {
                     let recent = to_json(&solo.recent)?;
                     save_score.execute((id, board.to_string(), recent, solo.rounds, solo.best))?
                 }
-                Record::Duel(duel) => save_rating.execute((
+                BoardRecord::Duel(duel) => save_rating.execute((
                     id,
                     duel.glicko.rating,
                     duel.glicko.deviation,
@@ -98,7 +98,7 @@ impl Persistent for Mutex<Leaderboard> {
     }
 }
 
-struct UnsavedRecords<'a>(&'a Mutex<Leaderboard>, Vec<Stored>);
+struct UnsavedRecords<'a>(&'a Mutex<Leaderboard>, Vec<StoredRecord>);
 
 impl Changes for UnsavedRecords<'_> {
     fn write(&mut self, transaction: &Transaction<'_>) -> Result<()> {

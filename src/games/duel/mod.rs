@@ -13,7 +13,7 @@ pub use self::referee::Duel;
 use self::referee::{HIDER, Kind, ROLES};
 use super::options::{Accepts, Options, SEED, TABLE};
 use super::seed::Seed;
-use super::table::{Place, Referee, SeatRequest, free_seat};
+use super::table::{Referee, SeatRequest, TableKind, free_seat};
 use super::{Board, BoardEntry, Game, Ranking, Setup};
 use crate::protocol::refusal::{Code, Echo, Refusal};
 use crate::protocol::reply::Reply;
@@ -150,12 +150,12 @@ impl Request {
 }
 
 impl SeatRequest for Request {
-    fn place(&self) -> Place<'_> {
+    fn table_kind(&self) -> TableKind<'_> {
         match &self.wanted {
-            Wanted::Anybody => Place::Queue(self.length()),
-            Wanted::Table(name) => Place::Named(name),
-            Wanted::House(..) => Place::House,
-            Wanted::League(name) => Place::League(name),
+            Wanted::Anybody => TableKind::Queue(self.length()),
+            Wanted::Table(name) => TableKind::Named(name),
+            Wanted::House(..) => TableKind::House,
+            Wanted::League(name) => TableKind::League(name),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Pair, Participant, Row};
+use super::{LeagueRow, Pair, Participant};
 use crate::protocol::player::AccountId;
 
-pub fn row_json(row: &Row, name: &str) -> Value {
+pub fn row_json(row: &LeagueRow, name: &str) -> Value {
     let mut object = json!({"rank": row.rank, "name": name, "score": row.score});
     for (key, value) in row.details() {
         object[key] = value.into();

@@ -16,8 +16,8 @@ use parking_lot::Mutex;
 
 pub use self::json::{pair_json, row_json};
 pub use self::pair::{Pair, Participant};
+pub use self::results::LeagueRow;
 use self::results::Results;
-pub use self::results::Row;
 use crate::games::duel::LeagueGame;
 use crate::protocol::player::AccountId;
 use crate::protocol::refusal::{Code, Refusal};
@@ -146,7 +146,7 @@ impl Leagues {
         name: &str,
         seated: [Participant; 2],
         game: LeagueGame,
-    ) -> Option<[Option<Row>; 2]> {
+    ) -> Option<[Option<LeagueRow>; 2]> {
         let state = &mut *self.state.lock();
         let league = state
             .leagues
@@ -176,7 +176,7 @@ impl Leagues {
 
     /// For each league in which the account has a game, returns the league's name, the account's
     /// row and the number of rows.
-    pub fn rows_of(&self, id: AccountId) -> Vec<(String, Row, u64)> {
+    pub fn rows_of(&self, id: AccountId) -> Vec<(String, LeagueRow, u64)> {
         let row = |(name, League { results, .. }): (&String, &League)| {
             let row = results.row(id)?;
             Some((name.clone(), row, results.row_count()))

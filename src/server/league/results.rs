@@ -9,7 +9,7 @@ use crate::games::duel::LeagueGame;
 use crate::protocol::player::AccountId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Row {
+pub struct LeagueRow {
     pub rank: u64,
     pub id: AccountId,
     pub score: i64,
@@ -17,7 +17,7 @@ pub struct Row {
     pub opponents: u64,
 }
 
-impl Row {
+impl LeagueRow {
     /// The figures that follow the score in `TOP`, the API and an export.
     pub fn details(&self) -> [(&'static str, u64); 2] {
         [("rounds", self.rounds), ("opponents", self.opponents)]
@@ -116,7 +116,7 @@ impl Results {
 
     /// Lists the entrants who have played, best first. Equal scores share a rank, and the older
     /// account comes first.
-    pub fn rows(&self) -> impl Iterator<Item = Row> {
+    pub fn rows(&self) -> impl Iterator<Item = LeagueRow> {
         let mut last_score = None;
         let mut rank = 0;
         self.order
@@ -130,7 +130,7 @@ impl Results {
             })
     }
 
-    pub fn row(&self, id: AccountId) -> Option<Row> {
+    pub fn row(&self, id: AccountId) -> Option<LeagueRow> {
         let entrant = self.entrants.get(&id).filter(|entrant| entrant.games > 0)?;
         let first_of_tie = (Reverse(entrant.score.rounded()), AccountId::MIN);
         let above = self.order.range(..first_of_tie).count();
@@ -163,8 +163,8 @@ impl Results {
 }
 
 impl Entrant {
-    fn row(&self, id: AccountId, rank: u64) -> Row {
-        Row {
+    fn row(&self, id: AccountId, rank: u64) -> LeagueRow {
+        LeagueRow {
             rank,
             id,
             score: self.score.rounded(),

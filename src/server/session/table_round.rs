@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use super::client::{Client, Earned, Wait};
 use super::rounds::Played;
 use crate::games::seed::Seed;
-use crate::games::table::{Place, Referee, SeatRequest};
+use crate::games::table::{Referee, SeatRequest, TableKind};
 use crate::protocol::argument;
 use crate::protocol::codec::Item;
 use crate::protocol::command::Command;
@@ -107,8 +107,11 @@ impl TableRound {
 
     /// Gives up the seat with no reply. In a public duel or a league, that may be a loss to save.
     pub fn leave(self, client: &mut Client<'_>) {
-        let may_be_rated =
-            !self.is_over && matches!(self.request.place(), Place::Queue(_) | Place::League(_));
+        let may_be_rated = !self.is_over
+            && matches!(
+                self.request.table_kind(),
+                TableKind::Queue(_) | TableKind::League(_)
+            );
         drop(self);
         if may_be_rated && client.player.account().is_some() {
             client.save_forfeit();
@@ -121,10 +124,10 @@ impl TableRound {
     }
 
     fn with_name(&self, reply: Reply) -> Reply {
-        match self.request.place() {
-            Place::Named(name) => reply.key("table", name),
-            Place::League(name) => reply.key("league", name),
-            Place::Queue(_) | Place::House => reply,
+        match self.request.table_kind() {
+            TableKind::Named(name) => reply.key("table", name),
+            TableKind::League(name) => reply.key("league", name),
+            TableKind::Queue(_) | TableKind::House => reply,
         }
     }
 
@@ -143,7 +146,7 @@ impl TableRound {
 
     /// The league's name in lower case, if the table is in one.
     pub fn league(&self) -> Option<String> {
-        self.request.place().league()
+        self.request.table_kind().league()
     }
 
     /// Whether the other seat may still be empty.

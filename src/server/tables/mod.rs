@@ -118,7 +118,7 @@ impl Tables {
     ) -> Result<SeatHandle, Refusal> {
         let (sender, events) = mpsc::unbounded_channel();
         let leaving = leaving.map(|handle| handle.seat);
-        let league = request.place().league();
+        let league = request.table_kind().league();
         let seat = self.step(|state, now| {
             let entrant = match &league {
                 Some(name) => Some(state.pairing.check_entry(name, player, leaving)?),

@@ -13,7 +13,7 @@ use crate::games::table::GameResult;
 use crate::protocol::player::{AccountId, Player};
 use crate::protocol::refusal::{Code, Refusal};
 use crate::server::league::matchmaker::{Matchmaker, Pairing};
-use crate::server::league::{HOUSE, Leagues, Participant, Row};
+use crate::server::league::{HOUSE, LeagueRow, Leagues, Participant};
 
 /// Every method takes a league's name in lower case.
 pub struct LeaguePairing {
@@ -114,7 +114,7 @@ impl LeaguePairing {
         at_fault: [bool; 2],
         result: Option<GameResult>,
         now: Duration,
-    ) -> Option<[Option<Row>; 2]> {
+    ) -> Option<[Option<LeagueRow>; 2]> {
         let matchmaker = self.matchmakers.get_mut(name)?;
         let opponents = [0, 1].map(|side| {
             matchmaker.finish(entrants[side]?, *moves, at_fault[side].then_some(side), now)

@@ -16,7 +16,7 @@ use self::queue::Queue;
 pub use self::table::Occupant;
 use self::table::Table;
 use crate::games::seed::Seed;
-use crate::games::table::{EarlyEnd, GameResult, Place, Referee, Ruling, SeatRequest};
+use crate::games::table::{EarlyEnd, GameResult, Referee, Ruling, SeatRequest, TableKind};
 use crate::protocol::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
 
@@ -91,16 +91,16 @@ impl Lobby {
         now: Duration,
     ) -> Result<(), Refusal> {
         let ending = leaving
-            .and_then(|seat| self.place_in_play(seat))
+            .and_then(|seat| self.position_in_play(seat))
             .map(|(id, _)| id);
-        let place = request.place();
-        let named = match place {
-            Place::Named(name) => self.names.get(&name.to_ascii_lowercase()),
+        let kind = request.table_kind();
+        let named = match kind {
+            TableKind::Named(name) => self.names.get(&name.to_ascii_lowercase()),
             _ => None,
         };
         let joined = named.copied().filter(|&id| Some(id) != ending);
         let needs_table =
-            joined.is_none() && ending.is_none() && !self.queue_makes_room(place, occupant.player);
+            joined.is_none() && ending.is_none() && !self.queue_makes_room(kind, occupant.player);
         if needs_table && self.in_use >= self.limits.tables {
             return Err(
                 Code::Busy.because("Every table is in use. Try again soon, or play the server.")
@@ -121,17 +121,17 @@ impl Lobby {
         if let Some(seat) = leaving {
             self.leave(seat, now);
         }
-        match place {
-            Place::Named(name) => _ = self.names.insert(name.to_ascii_lowercase(), id),
-            Place::Queue(length) => side = self.join_queue(length, id, occupant.player, now),
-            Place::House | Place::League(_) => {}
+        match kind {
+            TableKind::Named(name) => _ = self.names.insert(name.to_ascii_lowercase(), id),
+            TableKind::Queue(length) => side = self.join_queue(length, id, occupant.player, now),
+            TableKind::House | TableKind::League(_) => {}
         }
         self.occupy(id, side, occupant, now);
-        match place {
-            Place::League(_) => self.table_mut(id).owes_role = true,
+        match kind {
+            TableKind::League(_) => self.table_mut(id).owes_role = true,
             _ => self.introduce(id, side),
         }
-        if let Place::Queue(length) = place {
+        if let TableKind::Queue(length) = kind {
             self.pair_in_queue(length, now);
         }
         Ok(())
@@ -139,7 +139,7 @@ impl Lobby {
 
     /// Answers the `NEW` of an entrant who has no opponent yet.
     pub fn give_role(&mut self, seat: SeatId, side: usize, now: Duration) {
-        let Some((id, old_side)) = self.place_in_play(seat) else {
+        let Some((id, old_side)) = self.position_in_play(seat) else {
             return;
         };
         let table = self.table_mut(id);
@@ -167,15 +167,15 @@ impl Lobby {
         referee: Box<dyn Referee>,
         now: Duration,
     ) {
-        let places = seats.map(|seat| self.seats.get(&seat?).copied());
-        let Some(&(old_id, _)) = places.iter().flatten().next() else {
+        let positions = seats.map(|seat| self.seats.get(&seat?).copied());
+        let Some(&(old_id, _)) = positions.iter().flatten().next() else {
             return;
         };
         let mut table = Table::new(Arc::clone(&self.tables[&old_id].request), referee, now);
         table.is_paired = true;
         let id = self.add_table(table);
         let first_moves = [0, 1].map(|side| {
-            let (old_id, old_side) = places[side]?;
+            let (old_id, old_side) = positions[side]?;
             let mut old = self.remove_table(old_id);
             self.reseat(&mut old, old_side, (id, side), now);
             self.set_aside(&mut old, 1 - old_side, now);
@@ -206,8 +206,8 @@ impl Lobby {
         if !table.is_paired || ruling.replies != [None, None] {
             table.since = now;
         }
-        let queue = match table.request.place() {
-            Place::Queue(length) if is_first => Some(length),
+        let queue = match table.request.table_kind() {
+            TableKind::Queue(length) if is_first => Some(length),
             _ => None,
         };
         self.post(id, ruling);
@@ -218,7 +218,7 @@ impl Lobby {
     }
 
     pub fn leave(&mut self, seat: SeatId, now: Duration) {
-        if let Some((id, side)) = self.place_in_play(seat) {
+        if let Some((id, side)) = self.position_in_play(seat) {
             self.abandon(id, EarlyEnd::Left, [side == 0, side == 1], now);
         }
     }
@@ -238,7 +238,7 @@ impl Lobby {
 
     /// Answers the seat's waiting command now, if there is no partner to wait for.
     pub fn cancel_wait(&mut self, seat: SeatId, now: Duration) {
-        if let Some((id, _)) = self.place_in_play(seat)
+        if let Some((id, _)) = self.position_in_play(seat)
             && self.tables[&id].awaits_partner()
         {
             self.abandon(id, EarlyEnd::NoPartner, [false; 2], now);
@@ -249,7 +249,7 @@ impl Lobby {
     /// still be reading, or have gone. If an early reset shows that they had gone, it costs no
     /// rating.
     pub fn note_end_of_input(&mut self, seat: SeatId) {
-        if let Some((id, side)) = self.place_in_play(seat)
+        if let Some((id, side)) = self.position_in_play(seat)
             && !self.tables[&id].is_paired
             && let Some(occupant) = &mut self.table_mut(id).occupants[side]
         {
@@ -304,7 +304,7 @@ impl Lobby {
     }
 
     /// The seat's table and side, unless its game is over.
-    fn place_in_play(&self, seat: SeatId) -> Option<(TableId, usize)> {
+    fn position_in_play(&self, seat: SeatId) -> Option<(TableId, usize)> {
         self.seats
             .get(&seat)
             .copied()
@@ -337,10 +337,10 @@ impl Lobby {
         let table = &self.tables[&id];
         self.in_use -= 1;
         self.playing -= u64::from(table.is_paired);
-        match table.request.place() {
-            Place::Named(name) => _ = self.names.remove(&name.to_ascii_lowercase()),
-            Place::Queue(length) => self.queue.remove(length, id),
-            Place::House | Place::League(_) => {}
+        match table.request.table_kind() {
+            TableKind::Named(name) => _ = self.names.remove(&name.to_ascii_lowercase()),
+            TableKind::Queue(length) => self.queue.remove(length, id),
+            TableKind::House | TableKind::League(_) => {}
         }
         self.table_mut(id).is_over = true;
     }
@@ -418,7 +418,7 @@ impl Lobby {
             .map(|occupant| occupant.as_ref().map(|it| (it.seat, it.player)));
         let mut league = None;
         if ruling.ends_game {
-            let name = table.request.place().league();
+            let name = table.request.table_kind().league();
             league = name.map(|name| (name, table.referee.moves()));
             self.take_out_of_use(id);
         }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::{Lobby, Occupant, SeatId, Table, TableId};
 use crate::games::seed::Seed;
-use crate::games::table::{EarlyEnd, Place, SeatRequest};
+use crate::games::table::{EarlyEnd, SeatRequest, TableKind};
 use crate::protocol::player::Player;
 
 /// How long a first move waits for the partner's before another partner may take over.
@@ -61,9 +61,9 @@ impl Queue {
 
     /// Clears the player's strikes, and returns how many there were.
     fn clear_strikes(&mut self, player: Player) -> u8 {
-        let place = self.no_shows.iter().position(|no_show| no_show.0 == player);
-        place
-            .and_then(|place| self.no_shows.remove(place))
+        let index = self.no_shows.iter().position(|no_show| no_show.0 == player);
+        index
+            .and_then(|index| self.no_shows.remove(index))
             .map_or(0, |no_show| no_show.1)
     }
 
@@ -82,15 +82,15 @@ impl Lobby {
     }
 
     /// Whether the player needs no new table, because they would join one or replace their own.
-    pub(super) fn queue_makes_room(&self, place: Place<'_>, player: Player) -> bool {
-        let Place::Queue(length) = place else {
+    pub(super) fn queue_makes_room(&self, kind: TableKind<'_>, player: Player) -> bool {
+        let TableKind::Queue(length) = kind else {
             return false;
         };
         let can_join = || {
             self.lone_players(length)
                 .any(|candidate| self.is_open(&candidate))
         };
-        self.place_in_queue(player).is_some() || can_join() && !self.queue.must_move_first(player)
+        self.queued_table_of(player).is_some() || can_join() && !self.queue.must_move_first(player)
     }
 
     /// Adds the player's new, empty table to the queue, and ends any older wait of theirs. Returns
@@ -102,7 +102,7 @@ impl Lobby {
         player: Player,
         now: Duration,
     ) -> usize {
-        if let Some(older) = self.place_in_queue(player) {
+        if let Some(older) = self.queued_table_of(player) {
             self.end_wait(older, "Your name took a newer place.", now);
         }
         let others = self
@@ -140,7 +140,7 @@ impl Lobby {
         now: Duration,
     ) {
         let table = &self.tables[&id];
-        if !table.is_paired || !matches!(table.request.place(), Place::Queue(_)) {
+        if !table.is_paired || !matches!(table.request.table_kind(), TableKind::Queue(_)) {
             return;
         }
         let strikes = if reason == EarlyEnd::Left { 1 } else { STRIKES };
@@ -227,7 +227,7 @@ impl Lobby {
         })
     }
 
-    fn place_in_queue(&self, player: Player) -> Option<TableId> {
+    fn queued_table_of(&self, player: Player) -> Option<TableId> {
         player.account()?;
         let mut tables = self.queue.lone.iter().map(|&(_, id)| id);
         tables.find(|&id| {
@@ -255,7 +255,8 @@ impl Lobby {
     /// Puts the occupant of `side`, if there is one, back in the queue at a new table, because
     /// their partner has been seated elsewhere.
     pub(super) fn set_aside(&mut self, old: &mut Table, side: usize, now: Duration) {
-        let (Some(idler), Place::Queue(length)) = (&old.occupants[side], old.request.place())
+        let (Some(idler), TableKind::Queue(length)) =
+            (&old.occupants[side], old.request.table_kind())
         else {
             return;
         };

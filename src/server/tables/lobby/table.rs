@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Limits, SeatId};
-use crate::games::table::{Arrival, Place, Referee, Ruling, SeatRequest};
+use crate::games::table::{Arrival, Referee, Ruling, SeatRequest, TableKind};
 use crate::protocol::player::Player;
 
 /// A player in a seat.
@@ -39,7 +39,7 @@ impl Table {
     pub fn new(request: Arc<dyn SeatRequest>, referee: Box<dyn Referee>, now: Duration) -> Self {
         let time_left = [referee.time_limit().unwrap_or(Duration::MAX); 2];
         Self {
-            is_paired: matches!(request.place(), Place::House),
+            is_paired: matches!(request.table_kind(), TableKind::House),
             request,
             referee,
             occupants: [None, None],

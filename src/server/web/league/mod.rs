@@ -19,7 +19,7 @@ use self::projector::LatestEvents;
 use super::feed::{Cache, TICK};
 use crate::games::duel::HouseBot;
 use crate::protocol::player::{AccountId, Player};
-use crate::server::league::{League, Pair, Participant, Row, pair_json, row_json};
+use crate::server::league::{League, LeagueRow, Pair, Participant, pair_json, row_json};
 use crate::server::shared::Shared;
 
 pub const PAGE: &str = include_str!("index.html");
@@ -138,7 +138,7 @@ fn shown_name(shared: &Shared, id: AccountId) -> Arc<str> {
     shared.accounts.shown_name(Player::Account(id))
 }
 
-fn rows_json(shared: &Shared, rows: &[Row]) -> Value {
+fn rows_json(shared: &Shared, rows: &[LeagueRow]) -> Value {
     rows.iter()
         .map(|row| row_json(row, &shown_name(shared, row.id)))
         .collect()
