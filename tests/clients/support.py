@@ -28,3 +28,9 @@ def compile_c(source: Path, folder: Path, *flags: str) -> Path:
     executable = folder / source.stem
     subprocess.run(["cc", "-std=c99", *flags, "-o", executable, source], check=True)
     return executable
+
+
+def compile_java(source: Path, folder: Path) -> list[object]:
+    """Returns the command that runs it. The flags make the JVM start quickly."""
+    subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-d", folder, source], check=True)
+    return ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", folder, source.stem]

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from support import EXAMPLES, GUESSD, PATIENCE, Result, compile_c, environment, run
+from support import EXAMPLES, GUESSD, PATIENCE, Result, compile_c, compile_java, environment, run
 
 HOST = "127.0.0.1"
 
@@ -219,7 +219,14 @@ class PythonStarterTest(StarterChecks):
 
 
 class JavaStarterTest(StarterChecks):
-    command = ("java", EXAMPLES / "Starter.java")
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        cls.command = compile_java(EXAMPLES / "Starter.java", cls.folder)
+
+    def test_runs_straight_from_its_source(self) -> None:
+        lines = self.lines_of(run("java", EXAMPLES / "Starter.java", HOST, self.port))
+        self.assertRegex(lines[-1], "^CORRECT ")
 
 
 class CStarterTest(StarterChecks):

@@ -9,7 +9,6 @@ nothing that a student could copy unchanged passes a task. Only `build` puts the
 import json
 import os
 import re
-import subprocess
 import sys
 import tomllib
 from collections import Counter
@@ -19,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from support import EXAMPLES, GUESSD, compile_c, run
+from support import EXAMPLES, GUESSD, compile_c, compile_java, run
 
 CORPUS = Path(__file__).parent / "corpus"
 RIGHT, WRONG = (tomllib.loads((CORPUS / name).read_text()) for name in ("right.toml", "wrong.toml"))
@@ -54,8 +53,7 @@ def build(folder: Path, name: str, source: str) -> Command:
     if path.suffix == ".c":
         return [compile_c(path, folder)]
     if path.suffix == ".java":
-        subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", path], check=True)
-        return ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", folder, path.stem]
+        return compile_java(path, folder)
     return [sys.executable, "-S", path]
 
 
@@ -66,6 +64,10 @@ def check(lab: Path, task: str, timeout: int, command: Command) -> Any:
     assert result.returncode in (0, 1), result.stderr
     [verdict] = json.loads(result.stdout)["tasks"]
     return verdict
+
+
+def cause_of(verdict: Any) -> str:
+    return "passed" if verdict["passed"] else str(verdict["why"])
 
 
 @pytest.fixture(scope="module")
@@ -88,20 +90,26 @@ def verdicts(request: Any, example_lab: Path, tmp_path_factory: pytest.TempPathF
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_client_passes_every_run(name: str, verdicts: Verdicts) -> None:
+    assert verdicts[name]
     assert [run.result() for run in verdicts[name] if not run.result()["passed"]] == []
 
 
 @pytest.mark.parametrize("name", WRONG)
-def test_a_wrong_client_fails_every_run_with_its_cause(name: str, verdicts: Verdicts) -> None:
-    results = [run.result() for run in verdicts[name]]
-    causes = Counter("passed" if result["passed"] else result["why"] for result in results)
-    print(
-        name, dict(causes), *{result["why"]: result["message"] for result in results}.values(), sep="\n    "
-    )
-    assert set(causes) <= set(WRONG[name]["why"])
-    assert [
-        result for result in results if not re.search(WRONG[name].get("says", "."), result["message"])
-    ] == []
+def test_a_wrong_client_fails_every_run_with_its_cause_and_advice(name: str, verdicts: Verdicts) -> None:
+    client, results = WRONG[name], [run.result() for run in verdicts[name]]
+    print(name, dict(Counter(map(cause_of, results))))
+    assert results
+    for result in results:
+        assert cause_of(result) in client["why"], result
+        assert re.search(client["why"][result["why"]], result["message"]), result
+        if "prints" in client:
+            assert client["prints"] in "\n".join(result["output"]), result
+
+
+def test_no_wrong_client_is_content_with_vague_advice() -> None:
+    vague = "Not found in the 20 attempts allowed. A line drew ERR. Your program ended. You left."
+    patterns = [pattern for client in WRONG.values() for pattern in client["why"].values()]
+    assert [pattern for pattern in patterns if re.search(pattern, vague)] == []
 
 
 BLIND = """
@@ -117,11 +125,12 @@ connection.shutdown(socket.SHUT_WR)
 """
 
 
-def passed_by(lab: Path, commands: list[Command]) -> set[str]:
-    """The tasks that any of the commands passes."""
+def outcomes(lab: Path, commands: list[Command]) -> set[str]:
+    """The causes that the commands get over all the tasks, with `passed TASK` for each pass."""
     with ThreadPoolExecutor(JOBS) as pool:
         runs = [pool.submit(check, lab, task, TIMEOUT, words) for words in commands for task in TASKS]
-    return {run.result()["name"] for run in runs if run.result()["passed"]}
+    results = [run.result() for run in runs]
+    return {f"passed {result['name']}" if result["passed"] else result["why"] for result in results}
 
 
 def blind(moves: str, count: int) -> Command:
@@ -129,20 +138,35 @@ def blind(moves: str, count: int) -> Command:
     return [sys.executable, "-c", BLIND, "{host}", "{port}", "{task}", moves, count, 20 if count < 100 else 2]
 
 
+# The tests below compare causes too, since a program that never got to play would also pass nothing.
+# Whether a blind client's lines run out in mid-round depends on the deal, so `left` may not occur.
+
+
 def test_fixed_text_passes_only_pipelining(example_lab: Path) -> None:
     texts = [blind("c", 1), blind("h", 25), blind("l", 25), blind("500000", 1), blind("0", 200)]
-    assert passed_by(example_lab, texts) == {"pipelining"}
+    assert outcomes(example_lab, texts) - {"left"} == {"passed pipelining", "refused", "wrong_answer"}
 
 
 def test_a_coin_passes_nothing(example_lab: Path) -> None:
-    assert passed_by(example_lab, [blind("0,1", 200), blind("h,l,c", 3)]) == set()
+    assert outcomes(example_lab, [blind("0,1", 200)]) == {"low_score", "refused"}
+    assert outcomes(example_lab, [blind("h,l,c", 3)]) <= {"left", "refused", "wrong_answer"}
 
 
-def test_no_unchanged_program_passes(example_lab: Path, tmp_path: Path) -> None:
-    place = ["{host}", "{port}", "{task}"]
-    starters = [EXAMPLES / name for name in ("starter.py", "starter.c", "Starter.java")]
-    sources = [*starters, CORPUS / "plain.py", CORPUS / "strategy.py"]
-    commands = [[*build(tmp_path / path.name, path.name, path.read_text()), *place] for path in sources]
-    bot = [sys.executable, EXAMPLES / "bot.py", "--host", "{host}", "--port", "{port}"]
-    commands += [[*bot, "--rounds", 20, game] for game in ("guess", "adaptive", "feedback", "forecast")]
-    assert passed_by(example_lab, commands) == set()
+def unchanged(source: Path, folder: Path) -> Command:
+    return [*build(folder / source.name, source.name, source.read_text()), "{host}", "{port}", "{task}"]
+
+
+def test_no_unchanged_starter_passes(example_lab: Path, tmp_path: Path) -> None:
+    starters = [unchanged(EXAMPLES / name, tmp_path) for name in ("starter.py", "starter.c", "Starter.java")]
+    assert outcomes(example_lab, starters) == {"over_par", "too_slow", "wrong_answer"}
+
+
+def test_no_unchanged_file_of_the_corpus_passes(example_lab: Path, tmp_path: Path) -> None:
+    assert outcomes(example_lab, [unchanged(CORPUS / "plain.py", tmp_path)]) == {"crashed"}
+    assert outcomes(example_lab, [unchanged(CORPUS / "strategy.py", tmp_path)]) == {"never_connected"}
+
+
+def test_the_example_bot_passes_nothing(example_lab: Path) -> None:
+    bot = [sys.executable, EXAMPLES / "bot.py", "--host", "{host}", "--port", "{port}", "--rounds", 20]
+    commands = [[*bot, game] for game in ("guess", "adaptive", "feedback", "forecast")]
+    assert outcomes(example_lab, commands) == {"left", "other_game"}
