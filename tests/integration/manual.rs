@@ -1,67 +1,104 @@
-//! The manuals are true: their transcripts run, and they name every flag.
+//! The manual is true: its transcripts run, and it names every flag.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use crate::server::Folder;
+use crate::server::{Folder, Guessd, RELEASED_LAB};
 
-/// Runs each block fenced as `transcript` against a fresh server, with the first release's example lab if the fence
-/// says `lab`, and today's if it says `example`.
-/// `>` is sent and `<` is expected, after the name of a connection if there are several. A last `…` matches the rest.
-fn run_transcripts(manual: &str) -> usize {
-    let blocks: Vec<_> = manual
-        .split("```transcript")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect();
-    for block in &blocks {
-        let (folder, (fence, lines)) = (Folder::new(), block.split_once('\n').unwrap());
+/// Runs each block fenced as `transcript` against a fresh server, and returns their number.
+///
+/// A `transcript lab` runs with the nearest `toml` block above it that has a task, or else with the first release's
+/// example lab. A `transcript example` runs with today's example lab.
+fn run_transcripts(path: &Path) -> usize {
+    let page = std::fs::read_to_string(path).unwrap();
+    let (mut lab, mut count) = (RELEASED_LAB, 0);
+    for block in page.split("```").skip(1).step_by(2) {
+        let (fence, text) = block.split_once('\n').unwrap();
+        let folder = Folder::new();
+        let serve_lab = |lab: &str| folder.write("lab.toml", lab).serve("--lab lab.toml");
         let server = match fence.trim() {
-            "lab" => folder
-                .write("lab.toml", crate::server::RELEASED_LAB)
-                .serve("--lab lab.toml"),
-            "example" => folder
-                .write("lab.toml", folder.run("lab example"))
-                .serve("--lab lab.toml"),
-            _ => folder.serve(""),
+            "toml" if text.contains("[[task]]") => {
+                lab = text;
+                continue;
+            }
+            "transcript" => folder.serve(""),
+            "transcript lab" => serve_lab(lab),
+            "transcript example" => serve_lab(&folder.run("lab example")),
+            other => {
+                assert!(!other.starts_with("transcript"), "unknown fence: {other}");
+                continue;
+            }
         };
-        let mut clients = HashMap::new();
-        for line in lines.lines() {
-            let (name, rest) = line.split_at(line.find(['<', '>']).unwrap());
-            let client = clients.entry(name.trim()).or_insert_with(|| {
-                if rest.starts_with("< HELLO") {
-                    server.dial()
-                } else {
-                    server.guest()
+        play(&server, text, &format!("in {}:\n{text}", path.display()));
+        count += 1;
+    }
+    count
+}
+
+/// Sends each line after `>` and expects each line after `<`. A name before the sign picks one of several connections.
+fn play(server: &Guessd, transcript: &str, place: &str) {
+    let mut clients = BTreeMap::new();
+    for line in transcript.lines() {
+        let (name, rest) = line.split_at(line.find(['<', '>']).expect(place));
+        let client = clients.entry(name.trim()).or_insert_with(|| {
+            if rest.starts_with("< HELLO") {
+                server.dial()
+            } else {
+                server.guest()
+            }
+        });
+        match rest.split_at(2) {
+            ("> ", command) => client.send(command),
+            (_, expected) => {
+                let reply = client.read().0;
+                assert!(
+                    is_shown_by(&reply, expected),
+                    "expected: {expected}\n but got: {reply}\n{place}"
+                );
+                if reply.starts_with("BYE") {
+                    clients.remove(name.trim());
                 }
-            });
-            match (rest.split_at(2), rest.strip_suffix('…')) {
-                (("> ", command), _) => client.send(command),
-                (_, Some(start)) => {
-                    assert_eq!(
-                        client.read().0.get(..start.len() - 2),
-                        Some(&start[2..]),
-                        "in {block}"
-                    )
-                }
-                ((_, reply), None) => assert_eq!(client.read().0, reply, "in {block}"),
             }
         }
     }
-    blocks.len()
+    // Replies come in order, so any that the transcript leaves out would arrive before this one.
+    for client in clients.values_mut() {
+        assert_eq!(client.ask("PING end").0, "PONG token=end", "{place}");
+    }
+}
+
+/// A reply must be shown whole, unless a final `…` stands for the rest of it.
+fn is_shown_by(reply: &str, shown: &str) -> bool {
+    match shown.strip_suffix('…') {
+        Some(start) => reply.len() > start.len() && reply.starts_with(start),
+        None => reply == shown,
+    }
 }
 
 #[test]
 fn the_transcripts_are_what_the_server_says() {
-    for manual in [
-        include_str!("../../protocol.md"),
-        include_str!("../../README.md"),
-        include_str!("../../docs/lies.md"),
-        include_str!("../../docs/leagues.md"),
-        include_str!("../../docs/handout.md"),
-        include_str!("../../docs/classroom.md"),
-    ] {
-        assert!(run_transcripts(manual) > 0);
-    }
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    assert!(run_transcripts(&root.join("README.md")) > 0);
+    assert!(run_transcripts(&root.join("protocol.md")) > 0);
+    let in_docs: usize = std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .map(|path| run_transcripts(&path))
+        .sum();
+    assert!(in_docs > 0);
+}
+
+#[test]
+#[should_panic = "but got: PONG token=abc"]
+fn a_transcript_may_not_cut_a_reply_short() {
+    play(&Folder::new().serve(""), "> PING abc\n< PONG token=a", "");
+}
+
+#[test]
+#[should_panic = "END board="]
+fn a_transcript_may_not_leave_out_a_reply() {
+    play(&Folder::new().serve(""), "> TOP", "");
 }
 
 #[test]
