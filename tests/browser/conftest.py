@@ -27,8 +27,10 @@ def chromium() -> str:
 @pytest.fixture(scope="session")
 def browser(chromium: str) -> Iterator[Browser]:
     flags = [f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"]
+    # The headless shell has the same engine as the whole browser, and takes half the processor time.
+    path = shutil.which("chromium-headless-shell") or chromium
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @pytest.fixture
