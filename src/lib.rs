@@ -49,7 +49,7 @@ mod games;
 /// Bytes to lines, lines to commands, and replies to bytes.
 mod protocol;
 
-#[cfg(fuzzing)]
+#[doc(hidden)]
 pub use crate::app::fuzzing;
 pub use crate::app::{Server, run_cli};
 

@@ -1,3 +1,5 @@
-#![no_main]
+#![cfg_attr(not(test), no_main)]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| guessd::fuzzing::codec(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    guessd::fuzzing::codec(input);
+});

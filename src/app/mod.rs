@@ -2,7 +2,6 @@
 
 mod data;
 mod flags;
-#[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod league;
 mod logging;

@@ -84,7 +84,6 @@ struct Sheet {
     table: Table,
 }
 
-#[cfg(any(test, fuzzing))]
 pub fn read(bytes: &[u8], login_column: Option<&str>) -> Result<Roster, RosterError> {
     read_with(
         bytes,
