@@ -26,7 +26,7 @@ def chromium() -> str:
 
 @pytest.fixture(scope="session")
 def browser(chromium: str) -> Iterator[Browser]:
-    flags = [f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"]
+    flags = [f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
     # The headless shell has the same engine as the whole browser, and takes half the processor time.
     path = shutil.which("chromium-headless-shell") or chromium
     with sync_playwright() as playwright:
