@@ -39,7 +39,7 @@ impl PrivateServer {
     /// Starts a server whose lab has `task` alone. It runs until [`PrivateServer::stop`], or the
     /// end of the runtime.
     pub fn start(lab: &Lab, task: &Arc<Task>) -> anyhow::Result<Self> {
-        let certificate = task.tls.then(Certificate::new).transpose()?;
+        let certificate = task.needs_tls().then(Certificate::new).transpose()?;
         let mut config = Config {
             listen: vec![ADDRESS],
             web: Web::Off,

@@ -103,7 +103,7 @@ fn message(verdict: &Verdict) -> String {
 
 fn details(verdict: &Verdict) -> String {
     let mut text = message(verdict) + "\n";
-    let wire_heading = match verdict.task.rounds {
+    let wire_heading = match verdict.task.rounds() {
         1 => "The last lines on the wire (> from your program, < to it):",
         _ => {
             "The last lines on the wire, which may be of a later round (> from your program, < to it):"

@@ -72,7 +72,7 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
         return failure.clone();
     }
     let mut failure = match (crash, ending, latest) {
-        _ if task.tls && record.wire.is_empty() => Why::NoTls
+        _ if task.needs_tls() && record.wire.is_empty() => Why::NoTls
             .because("Your program connected, but completed no TLS handshake. Use TLS, and trust the file {cert}."),
         (Some(status), ..) => crashed(status, "before the task was done"),
         (_, Ending::TimedOut(timeout), _) => Why::TimedOut.because(format!(

@@ -80,7 +80,7 @@ impl Annotation {
         if let Some(run) = run {
             reply = reply
                 .key("task", task.name.as_str())
-                .key("run", format_args!("{run}/{}", task.rounds));
+                .key("run", format_args!("{run}/{}", task.rounds()));
             reply = reply.key_if(
                 "why",
                 failure.as_ref().map(|failure| <&str>::from(failure.why)),

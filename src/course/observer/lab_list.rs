@@ -69,7 +69,7 @@ impl Coursework {
         let (run, has_failed) = self.judging.as_ref().map_or((0, false), |judging| {
             judging.judge.progress(assessment.lab, task)
         });
-        let run = if credit.is_pass() { task.rounds } else { run };
+        let run = if credit.is_pass() { task.rounds() } else { run };
         // Nothing is stored for a guest.
         let own = self.outsider().filter(|_| has_failed);
         let failure = own.as_ref().or(attempts.failure.as_deref());
@@ -77,7 +77,7 @@ impl Coursework {
         let row = Reply::new("ROW")
             .key("task", task.name.as_str())
             .key("passed", credit.is_pass())
-            .key("progress", format_args!("{run}/{}", task.rounds))
+            .key("progress", format_args!("{run}/{}", task.rounds()))
             .key("points", format_args!("{}", task.points))
             .key_if("extra", task.extra_credit.then_some(true))
             .key("lab", assessment.lab.id.as_str())

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use self::annotation::Annotation;
 use super::Course;
 use super::live::{LineCollector, Verdict};
-use super::task::{Failure, Judge, LabTask, Note, Observation, RoundStart, Why};
+use super::task::{Failure, Judge, Kind, LabTask, Note, Observation, RoundStart, Why};
 use crate::games::parse_command;
 use crate::games::seed::Seed;
 use crate::games::solo::{End, Measure, Round};
@@ -81,7 +81,9 @@ impl Observer for Coursework {
         let outsider = self.outsider();
         let judging = self.judging.as_mut()?;
         let named = judging.planned.take().filter(|_| start.is_planned);
-        let strict = named.as_ref().filter(|(_, task)| task.strict);
+        let strict = named
+            .as_ref()
+            .filter(|(_, task)| task.rules().is_some_and(|rules| rules.strict));
         let dealt = strict.map(|task| {
             judging
                 .judge
@@ -260,13 +262,14 @@ impl Coursework {
             .as_ref()
             .map_or(&[][..], |judging| judging.judge.labs());
         let (lab, task) = tasks::named(words, labs, &self.course, self.account)?;
-        if task.drill && self.link == Link::WebSocket {
+        let Kind::Play(rules) = &task.kind;
+        if rules.drill && self.link == Link::WebSocket {
             return Err(Link::no_drill());
         }
         let plan = Plan {
-            game: Arc::clone(&task.game.setup),
-            drill: task.drill,
-            delay: task.delay,
+            game: Arc::clone(&rules.game.setup),
+            drill: rules.drill,
+            delay: rules.delay,
         };
         if let Some(judging) = &mut self.judging {
             judging.planned = Some((lab, task));

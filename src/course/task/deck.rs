@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::Task;
+use super::Rules;
 use crate::games::seed::Dice;
 use crate::games::solo::{Deal, Measure, Solo};
 use crate::protocol::range::Range;
@@ -88,7 +88,7 @@ impl Deck {
     }
 
     /// Draws one of the rounds left, each as likely as any other.
-    pub fn deal(&mut self, task: &Task, dice: &mut Dice) -> DealtRound {
+    pub fn deal(&mut self, rules: &Rules, dice: &mut Dice) -> DealtRound {
         let mut draw = dice.up_to(self.left_of_each_kind.iter().sum::<u64>().saturating_sub(1));
         let kind = self
             .left_of_each_kind
@@ -96,8 +96,8 @@ impl Deck {
             .position(|&left| draw.checked_sub(left).map(|rest| draw = rest).is_none())
             .unwrap_or(0);
         self.left_of_each_kind[kind] = self.left_of_each_kind[kind].saturating_sub(1);
-        let stalls = task.drill && kind == 0 && !std::mem::replace(&mut self.has_stalled, true);
-        let game = &task.game.setup;
+        let stalls = rules.drill && kind == 0 && !std::mem::replace(&mut self.has_stalled, true);
+        let game = &rules.game.setup;
         let dealt = match game.measure() {
             Measure::Attempts { range, .. } => game.dealt(deal(&**game, range, KINDS[kind], dice)),
             Measure::Score { .. } => None,

@@ -1,13 +1,14 @@
 //! Reads a `[[task]]` table of a lab file.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::deck::FEWEST_ROUNDS;
-use super::{Game, Goal, Task};
+use super::{Game, Goal, Kind, Rules, Task};
 use crate::course::mistake::{Mistake, at};
 use crate::games::solo::Measure;
 use crate::games::{self, Setup};
@@ -52,6 +53,19 @@ impl TaskEntry {
         {
             return Err(at(points, format!("points must be from 0 to {MAX_POINTS}")));
         }
+        Ok(Task {
+            name: name.to_owned(),
+            was: self.was.clone(),
+            points: self
+                .points
+                .as_ref()
+                .map_or(1.0, |points| points.get_ref().abs()),
+            extra_credit: self.extra_credit,
+            kind: Kind::Play(Arc::new(self.rules()?)),
+        })
+    }
+
+    fn rules(&self) -> Result<Rules, Mistake> {
         let game = match games::parse(self.game.get_ref()) {
             Ok((Setup::Solo(game), None)) => game,
             Ok(_) => {
@@ -103,14 +117,7 @@ impl TaskEntry {
                 ),
             ));
         }
-        Ok(Task {
-            name: name.to_owned(),
-            was: self.was.clone(),
-            points: self
-                .points
-                .as_ref()
-                .map_or(1.0, |points| points.get_ref().abs()),
-            extra_credit: self.extra_credit,
+        Ok(Rules {
             rounds,
             goal: self.goal(game.measure())?,
             game: Game {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Failure, LabTask, Task, Why};
+use super::{Failure, LabTask, Rules, Why};
 use crate::course::lab::Lab;
 use crate::protocol::argument::split_word;
 
@@ -52,31 +52,33 @@ impl Fit {
 
 /// The tasks that the round fits, and the `wanted` ones that it nearly fits, in the order of the labs.
 pub fn candidates(labs: &[Arc<Lab>], start: &RoundStart<'_>, wanted: &[LabTask]) -> Vec<Candidate> {
-    let is_dealt = start.named.is_some_and(|(_, task)| task.strict);
+    let is_dealt = start
+        .named
+        .is_some_and(|(_, task)| task.rules().is_some_and(|rules| rules.strict));
     let mut candidates = Vec::new();
     for lab in labs {
-        for task in lab
-            .tasks
-            .iter()
-            .filter(|task| task.game.kind() == split_word(start.game).0)
-        {
+        for task in &lab.tasks {
+            let is_same_game = |rules: &&Arc<Rules>| rules.game.kind() == split_word(start.game).0;
+            let Some(rules) = task.rules().filter(is_same_game) else {
+                continue;
+            };
             let is_it = |other: &LabTask| Arc::ptr_eq(&other.1, task);
             let is_wanted = wanted.iter().any(is_it);
             let is_named = start.named.is_some_and(is_it);
-            let has_same_options = task.game.words == start.game;
+            let has_same_options = rules.game.words == start.game;
             let fits = is_named
-                || has_same_options && !(task.must_be_named() || is_dealt || start.is_seeded);
+                || has_same_options && !(rules.must_be_named() || is_dealt || start.is_seeded);
             if !fits && (start.named.is_some() || !is_wanted) {
                 continue;
             }
-            let obstacle = obstacle(task, fits, start);
+            let obstacle = obstacle(&task.name, rules, fits, start);
             let fit = match obstacle {
                 _ if is_named => Fit::Named,
                 _ if !fits => Fit::Near { has_same_options },
                 Some(_) => Fit::Blocked { is_wanted },
                 None => Fit::Counts {
                     is_wanted,
-                    needs_drill_or_tls: task.drill || task.tls,
+                    needs_drill_or_tls: rules.drill || rules.tls,
                 },
             };
             candidates.push(Candidate {
@@ -89,13 +91,12 @@ pub fn candidates(labs: &[Arc<Lab>], start: &RoundStart<'_>, wanted: &[LabTask])
     candidates
 }
 
-fn obstacle(task: &Task, fits: bool, start: &RoundStart<'_>) -> Option<Failure> {
-    let name = &task.name;
+fn obstacle(name: &str, rules: &Rules, fits: bool, start: &RoundStart<'_>) -> Option<Failure> {
     if !fits {
-        let command = if task.must_be_named() {
+        let command = if rules.must_be_named() {
             format!("task={name}")
         } else {
-            task.game.words.clone()
+            rules.game.words.clone()
         };
         let played = if start.is_seeded {
             "A round with seed=".to_owned()
@@ -105,11 +106,11 @@ fn obstacle(task: &Task, fits: bool, start: &RoundStart<'_>) -> Option<Failure> 
         Some(Why::OtherGame.because(format!(
             "{played} does not count for {name}. Send NEW {command}."
         )))
-    } else if task.tls && !start.is_encrypted {
+    } else if rules.tls && !start.is_encrypted {
         Some(Why::NoTls.because(format!(
             "{name} counts only on the TLS port, and this connection is not there."
         )))
-    } else if task.drill && !start.is_drilled {
+    } else if rules.drill && !start.is_drilled {
         Some(Why::NoDrill.because(format!(
             "{name} needs the drill. Send DRILL on first, or NEW task={name}."
         )))

@@ -60,9 +60,8 @@ impl Judge {
     pub fn set_labs(&mut self, labs: Arc<[Arc<Lab>]>) {
         let mut reported = self.reported.take();
         self.runs.retain_mut(|run| {
-            let is_same = |task: &&Arc<Task>| {
-                answers_to(task, &run.task.name) && task.has_rules_of(&run.task)
-            };
+            let is_same =
+                |task: &&Arc<Task>| answers_to(task, &run.task.name) && task.kind == run.task.kind;
             let Some(lab) = labs.iter().find(|lab| lab.name == run.lab.name) else {
                 return false;
             };
@@ -88,7 +87,7 @@ impl Judge {
         let is_it = |run: &&Run| {
             run.lab.name == lab.name
                 && answers_to(task, &run.task.name)
-                && run.task.has_rules_of(task)
+                && run.task.kind == task.kind
         };
         self.runs
             .iter()
@@ -193,7 +192,7 @@ impl Judge {
                 Some(length) => Some(Note::Round(length, failure)),
                 None => failure.map(Note::Failure),
             };
-            let completion = (report.run == Some(run.task.rounds)).then_some(Note::Completed);
+            let completion = (report.run == Some(run.rules.rounds)).then_some(Note::Completed);
             self.notes.extend(
                 note.into_iter()
                     .chain(completion)
@@ -258,7 +257,7 @@ impl Judge {
             // After a failed round, a lost client's errors say less than the failure did.
             let run = &self.runs[index];
             if !(run.has_failed && (is_last_input || !run.is_playing())) {
-                self.fail(index, failure.clone(), run.task.strict && !is_last_input);
+                self.fail(index, failure.clone(), run.rules.strict && !is_last_input);
             }
         }
     }
@@ -266,7 +265,7 @@ impl Judge {
     pub fn drill_turned_off(&mut self) {
         for index in 0..self.runs.len() {
             let run = &mut self.runs[index];
-            if run.task.drill && (std::mem::take(&mut run.length) > 0 || run.is_playing()) {
+            if run.rules.drill && (std::mem::take(&mut run.length) > 0 || run.is_playing()) {
                 let failure = Why::NoDrill
                     .because("You sent DRILL off. Leave the drill on for the whole run.");
                 self.fail(index, failure, true);
@@ -281,7 +280,7 @@ impl Judge {
             .iter()
             .filter(|run| run.length > 0 && !run.has_failed)
         {
-            let (length, rounds) = (run.length, run.task.rounds);
+            let (length, rounds) = (run.length, run.rules.rounds);
             let failure = Why::NewConnection.because(format!("The run was lost at {length} of {rounds} rounds. Play all {rounds} on one connection, after one LOGIN."));
             self.notes.push((
                 run.lab_task(),

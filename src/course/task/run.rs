@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::deck::{DealtRound, Deck};
-use super::{Failure, Goal, LabTask, Task, Why};
+use super::{Failure, Goal, LabTask, Rules, Task, Why};
 use crate::course::lab::Lab;
 use crate::games::seed::Dice;
 use crate::games::solo::{End, Round, Tally};
@@ -38,6 +38,7 @@ pub struct Observation<'a> {
 pub struct Run {
     pub lab: Arc<Lab>,
     pub task: Arc<Task>,
+    pub rules: Arc<Rules>,
     pub state: State,
     /// The good rounds in a row so far.
     pub length: u64,
@@ -62,8 +63,10 @@ pub enum State {
 }
 
 impl Run {
+    /// Panics if the task has no rounds.
     pub fn new((lab, task): LabTask) -> Self {
         Self {
+            rules: Arc::clone(task.rules().expect("only a task with rounds has a run")),
             lab,
             task,
             length: 0,
@@ -81,8 +84,8 @@ impl Run {
     pub fn deal(&mut self, dice: &mut Dice) -> DealtRound {
         self.deck.take_if(|_| self.length == 0);
         self.deck
-            .get_or_insert_with(|| Box::new(Deck::new(self.task.rounds)))
-            .deal(&self.task, dice)
+            .get_or_insert_with(|| Box::new(Deck::new(self.rules.rounds)))
+            .deal(&self.rules, dice)
     }
 
     pub fn begin_round(&mut self, par: u64, now: Instant) {
@@ -99,7 +102,7 @@ impl Run {
     /// Takes a move. Returns a report if the move ends the round, or is the first to show that it cannot count.
     pub fn observe(&mut self, seen: &Observation<'_>, went_on_mid_reply: bool) -> Option<Report> {
         let is_over = seen.end.is_some()
-            || matches!(self.task.goal, Goal::Score { at_move, .. } if seen.tally.turns >= at_move);
+            || matches!(self.rules.goal, Goal::Score { at_move, .. } if seen.tally.turns >= at_move);
         let found = || {
             let failure = self.find_failure(seen)?;
             Some(if went_on_mid_reply {
@@ -136,10 +139,10 @@ impl Run {
 
     /// The turn before which no ordinary move can change the round's verdict.
     pub fn next_check(&self, tally: Tally) -> u64 {
-        match (self.task.goal, &self.state) {
+        match (self.rules.goal, &self.state) {
             (Goal::Score { at_move, .. }, State::Spoilt { .. }) => at_move,
             (_, State::Spoilt { .. } | State::Aside | State::BetweenRounds) => u64::MAX,
-            _ if self.task.time_limit.is_some() => 0,
+            _ if self.rules.time_limit.is_some() => 0,
             (Goal::Solve { .. }, _) => self.most_attempts().unwrap_or(u64::MAX),
             // Each lost move lowers the best score still to be had by two.
             (Goal::Score { at_move, min_score }, _) => {
@@ -151,7 +154,7 @@ impl Run {
     }
 
     fn most_attempts(&self) -> Option<u64> {
-        match (self.task.goal, &self.state) {
+        match (self.rules.goal, &self.state) {
             (
                 Goal::Solve {
                     within_par: true, ..
@@ -177,7 +180,7 @@ impl Run {
                 "Your answers leave no number. Say where your number is: h if it is higher than my guess.",
             );
         }
-        match (self.most_attempts(), self.task.goal) {
+        match (self.most_attempts(), self.rules.goal) {
             (Some(most), _) if tally.turns > most && end == Some(End::Solved) => {
                 return advised(
                     Why::OverPar,
@@ -212,13 +215,13 @@ impl Run {
             _ => {}
         }
         if let Some((limit, _)) = self
-            .task
+            .rules
             .time_limit
             .zip(self.began)
             .filter(|&(limit, began)| seen.now > began + limit)
         {
             let (limit, round, turns) = (limit.as_secs_f64(), self.length + 1, tally.turns);
-            let fix = if self.task.delay.is_some() {
+            let fix = if self.rules.delay.is_some() {
                 "Send many lines before you read their replies."
             } else {
                 "Do not sleep between lines."
@@ -235,7 +238,7 @@ impl Run {
         } else {
             "You left"
         };
-        let rest = match self.task.goal {
+        let rest = match self.rules.goal {
             _ if tally.turns == 0 => {
                 "If your program is one reply behind, it did not read the greeting line.".to_owned()
             }
@@ -265,7 +268,7 @@ impl Run {
             Some(_) => 0,
         };
         self.state = State::BetweenRounds;
-        self.length = length % self.task.rounds;
+        self.length = length % self.rules.rounds;
         length
     }
 }

@@ -1,6 +1,6 @@
 //! The ways in which a task may pass a program that it should not.
 
-use super::{Goal, Task};
+use super::{Goal, Rules, Task};
 use crate::games::solo::Measure;
 
 /// In a range with fewer numbers, the dealt ranges cannot differ enough from the task's.
@@ -15,6 +15,14 @@ impl Task {
     /// The ways in which it can be passed blind or by luck, or cannot be passed. Each continues a
     /// sentence that starts with the task's name.
     pub fn warnings(&self) -> Vec<String> {
+        self.rules()
+            .map(|rules| rules.warnings())
+            .unwrap_or_default()
+    }
+}
+
+impl Rules {
+    fn warnings(&self) -> Vec<String> {
         let (game, mut warnings) = (&self.game.setup, Vec::new());
         let (is_dealt, turns) = match (game.measure(), self.goal) {
             (Measure::Attempts { range, par, .. }, _) => {

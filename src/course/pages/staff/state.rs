@@ -107,7 +107,7 @@ pub fn student(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value
                 "state": <&str>::from(state),
                 "rounds": attempts.rounds,
                 "best_run": attempts.best_run,
-                "needed": task.rounds,
+                "needed": task.rounds(),
                 "why": attempts.failure.as_ref().map(|failure| <&str>::from(failure.why)),
                 "message": attempts.failure.map(|failure| failure.message),
                 "note": assessment.explain(&credit),

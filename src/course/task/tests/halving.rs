@@ -84,9 +84,12 @@ impl Halving {
     }
 
     fn passes(self, task: &super::Task, dice: &mut Dice) -> bool {
-        let mut deck = Deck::new(task.rounds);
-        (0..task.rounds).all(|_| {
-            let (game, seed) = (deck.deal(task, dice).game, dice.up_to(u64::MAX).to_string());
+        let mut deck = Deck::new(task.rounds());
+        (0..task.rounds()).all(|_| {
+            let (game, seed) = (
+                deck.deal(task.rules().unwrap(), dice).game,
+                dice.up_to(u64::MAX).to_string(),
+            );
             let Measure::Attempts { range, .. } = game.measure() else {
                 panic!()
             };

@@ -62,12 +62,12 @@ fn number(reply: &str, key: &str) -> i64 {
 /// Plays one run, and returns its first failure.
 fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure> {
     let (mut judge, now) = (Judge::new([Arc::clone(&task.0)].into()), Instant::now());
-    for played in 1..=task.1.rounds {
+    for played in 1..=task.1.rounds() {
         let game = judge.deal(task, dice).game;
         let Measure::Attempts { par, range, .. } = game.measure() else {
             panic!()
         };
-        let (named, words) = (Some(task), &task.1.game.words);
+        let (named, words) = (Some(task), &task.1.rules().unwrap().game.words);
         let start = RoundStart {
             game: words,
             named,
@@ -271,7 +271,7 @@ proptest! {
         let task = lab_task(&format!("game = '{} {}'\nstrict = true\ndrill = true\nrounds = {rounds}", whole.min(), whole.max())).1;
         let (mut deck, mut dice, mut stalled, mut seen) = (deck::Deck::new(rounds), dice(seed), Vec::<Range>::new(), HashSet::new());
         for _ in 0..rounds {
-            let dealt = deck.deal(&task, &mut dice);
+            let dealt = deck.deal(task.rules().unwrap(), &mut dice);
             let Measure::Attempts { range, .. } = dealt.game.measure() else { panic!() };
             prop_assert!(whole.contains(range.min()) && whole.contains(range.max()));
             stalled.extend(dealt.stalls.then_some(range));
