@@ -11,7 +11,6 @@ use crate::cli::spreadsheet::Sheet;
 use crate::cli::{credentials, tell};
 use crate::course::commands::password_file::{PasswordFile, Row, unchanged};
 use crate::course::roster::Details;
-use crate::course::storage::rename_earner;
 use crate::protocol::name::Name;
 use crate::store::{Account, Opening, Store, Transaction};
 
@@ -74,7 +73,6 @@ pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()
                 None => {}
             }
             transaction.rename(account.id, &new)?;
-            rename_earner(&transaction, account.name.as_str(), new.as_str())?;
             transaction.commit()?;
             tell(format_args!(
                 "Renamed {} to {new}. Change it in any lab file or pair sheet that names it, too.",

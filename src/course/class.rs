@@ -3,12 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
+use super::activity::{Attempts, Visits};
 use super::credit::Completions;
 use super::lab::{Lab, Terms, answers_to};
 use super::roster::Details;
-use super::task::{Failure, Task};
+use super::task::Task;
 use crate::protocol::player::AccountId;
 use crate::server::accounts::{Directory, Named};
 
@@ -27,15 +26,9 @@ pub struct Student {
     name: Arc<str>,
     key: String,
     details: Option<Details>,
-    pub last_login: Option<Login>,
+    pub visits: Visits,
     /// The student's work in each lab, keyed by the lab's name.
     work: HashMap<Arc<str>, Vec<Work>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Login {
-    pub at: Timestamp,
-    pub has_failed: bool,
 }
 
 /// What a student has done under one task's name.
@@ -49,16 +42,6 @@ pub struct Work {
     pub attempts: Attempts,
     /// Whether it is in the queue to be saved.
     pub is_queued: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attempts {
-    pub rounds: u64,
-    pub best_run: u64,
-    /// The latest cause of failure since the last completion.
-    pub failure: Option<Box<Failure>>,
-    pub first_seen: Option<Timestamp>,
-    pub last_seen: Option<Timestamp>,
 }
 
 impl Class {
@@ -91,6 +74,34 @@ impl Class {
         self.students()
             .filter_map(Student::details)
             .flat_map(Details::sections)
+            .collect()
+    }
+
+    /// The roster's logins that an account off the roster may be a mistyping of: three at most, and the closest only.
+    pub fn logins_like(&self, stranger: &Student) -> Vec<&str> {
+        if stranger.details.is_some() {
+            return Vec::new();
+        }
+        let typed = essence(stranger.key());
+        let enrolled = self.students().filter(|student| student.is_enrolled());
+        let distances: Vec<_> = enrolled
+            .map(|student| {
+                (
+                    strsim::osa_distance(&typed, &essence(student.key())),
+                    &*student.name,
+                )
+            })
+            .collect();
+        let least = distances
+            .iter()
+            .map(|each| each.0)
+            .min()
+            .filter(|&least| least <= typed.len().div_ceil(5));
+        distances
+            .into_iter()
+            .filter(|each| Some(each.0) == least)
+            .map(|each| each.1)
+            .take(3)
             .collect()
     }
 
@@ -142,6 +153,19 @@ impl Class {
         }
         Some(student)
     }
+}
+
+/// A login without what people tend to add or leave out: a domain, punctuation, and zeros at the start of a number.
+fn essence(login: &str) -> String {
+    let mut essence = String::new();
+    for character in login.chars().take_while(|&character| character != '@') {
+        let is_leading_zero =
+            character == '0' && !essence.ends_with(|last: char| last.is_ascii_digit());
+        if character.is_ascii_alphanumeric() && !is_leading_zero {
+            essence.push(character);
+        }
+    }
+    essence
 }
 
 impl Named for Student {
@@ -236,17 +260,6 @@ impl Student {
             .work_in(&lab.name)
             .iter()
             .filter(|work| answers_to(task, &work.task));
-        all.map(|work| &work.attempts)
-            .fold(Attempts::default(), |sum, each| Attempts {
-                rounds: sum.rounds.saturating_add(each.rounds),
-                best_run: sum.best_run.max(each.best_run),
-                failure: if each.last_seen >= sum.last_seen {
-                    each.failure.clone()
-                } else {
-                    sum.failure
-                },
-                first_seen: sum.first_seen.into_iter().chain(each.first_seen).min(),
-                last_seen: sum.last_seen.max(each.last_seen),
-            })
+        all.fold(Attempts::default(), |sum, work| sum.joined(&work.attempts))
     }
 }

@@ -4,6 +4,7 @@
 //! `gradebook`. Around them are `live` (what connections share), `observer` (one connection's view), `storage`, `pages`,
 //! `commands` and `check`.
 
+mod activity;
 pub mod check;
 mod class;
 pub mod commands;

@@ -1,16 +1,22 @@
-//! How far each student has got with each task, for `guessd status` and the staff page.
+//! How far each student has got, and who is stuck. The staff page, `guessd status` and `LAB` all ask here.
+//!
+//! A student is stuck in a lab if their latest try at one of its tasks failed, or if they could not get as far as a
+//! round. Nobody is stuck while they are on their best run so far.
 
 use jiff::{SignedDuration, Timestamp};
 use strum::IntoStaticStr;
 
-use super::class::{Attempts, Class, Login, Student};
+use super::activity::{Attempts, Visit, VisitKind};
+use super::class::{Class, Student};
 use super::credit::{Assessment, Credit};
 use super::lab::Lab;
 use super::roster::listed;
 use super::task::{Failure, Task, Why};
 
-/// What one round notes for its several tasks lies well within this.
-const SAME_ROUND: SignedDuration = SignedDuration::from_secs(2);
+/// A run that has made no progress for this long is over, even if the server never saw its end.
+const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(10);
+/// A person tries a task by hand and gives up once or twice. A program that gives up does so every time.
+const GIVE_UPS_OF_A_PROGRAM: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -20,135 +26,139 @@ pub enum State {
     Absent,
 }
 
+/// How far a student has got with one task.
 pub struct Status<'a> {
+    pub task: &'a Task,
     pub state: State,
     pub credit: Credit<'a>,
-    /// With no failure once it is passed.
+    /// Its `failure` is the cause that still holds, if any.
     pub attempts: Attempts,
 }
 
 /// How far a student has got with a whole lab.
 pub struct Progress<'a> {
     pub stage: Stage,
-    pub passed: usize,
+    pub tasks: Vec<Status<'a>>,
     pub last_seen: Option<Timestamp>,
     pub obstacle: Option<Obstacle<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "snake_case")]
 pub enum Stage {
+    /// They have done nothing for this lab.
     Absent,
     Working,
     Stuck,
-    /// All but extra credit is passed.
+    /// They have completed all but extra credit, but some of it earns nothing: it was early, late or revoked.
+    NoCredit,
+    /// They have passed all but extra credit.
     Done,
 }
 
 /// The failure that an assistant should look at first.
 pub struct Obstacle<'a> {
-    pub task: &'a Task,
+    /// It is `None` if the student did not get as far as a round.
+    pub task: Option<&'a Task>,
     pub failure: Failure,
-    /// The first attempt at the task, or the student's last pass in the lab if that is later.
     pub since: Timestamp,
 }
 
 impl<'a> Assessment<'a> {
-    pub fn progress(&self) -> Progress<'a> {
-        let all: Vec<_> = self
+    pub fn progress(&self, now: Timestamp) -> Progress<'a> {
+        let mut tasks: Vec<_> = self
             .lab
             .tasks
             .iter()
-            .map(|task| (&**task, self.status(task)))
+            .map(|task| self.status(task))
             .collect();
-        let (passed, unpassed): (Vec<_>, Vec<_>) =
-            all.iter().partition(|(_, status)| status.credit.is_pass());
-        let last_pass = passed
+        let last_attempt = tasks
             .iter()
-            .filter_map(|(_, status)| status.credit.completed_at())
+            .filter_map(|status| status.attempts.last_seen)
             .max();
-        let last_seen = all
-            .iter()
-            .filter_map(|(_, status)| status.attempts.last_seen)
-            .chain(self.last_visit())
+        let passes = tasks.iter().filter(|status| status.credit.is_pass());
+        let last_pass = passes
+            .filter_map(|status| status.credit.completed_at())
             .max();
-
-        let failures = unpassed
-            .iter()
-            .filter_map(|(task, Status { attempts, .. })| {
-                let (failure, first, last) = (
-                    attempts.failure.as_deref()?,
-                    attempts.first_seen?,
-                    attempts.last_seen?,
-                );
-                // Rounds that were meant for another task draw these, and say nothing once that task is passed.
-                let is_incidental =
-                    matches!(failure.why, Why::OtherGame | Why::NoDrill | Why::NoTls);
-                let is_stale =
-                    is_incidental && last_pass.is_some_and(|pass| last - SAME_ROUND <= pass);
-                let rank = if is_incidental {
-                    last - SAME_ROUND
-                } else {
-                    last
-                }
-                .as_second();
-                (!is_stale).then_some((rank, *task, failure, first.max(last_pass.unwrap_or(first))))
-            });
-        let latest = failures.rev().max_by_key(|&(rank, ..)| rank);
-        let obstacle = latest.map(|(_, task, failure, since)| Obstacle {
-            task,
-            failure: failure.clone(),
-            since,
-        });
-
-        let stage = match obstacle {
-            _ if !passed.is_empty() && unpassed.iter().all(|(task, _)| task.extra_credit) => {
-                Stage::Done
+        let is_running = tasks.iter().any(|status| status.is_on_best_run(now));
+        for status in &mut tasks {
+            if status.is_on_best_run(now) || status.has_outdated_cause(last_pass) {
+                status.attempts.failure = None;
             }
-            Some(_) => Stage::Stuck,
-            None if last_seen.is_some() => Stage::Working,
-            None => Stage::Absent,
+        }
+
+        let failing = tasks.iter().rev().filter(|status| status.is_failing());
+        let latest = failing.max_by_key(|status| status.attempts.last_seen);
+        // Anybody can fail to log in under a name, so that never hides a cause of the student's own.
+        let failed_login = self
+            .fault(VisitKind::FailedLogin)
+            .filter(|visit| latest.is_none() && Some(visit.at) >= last_attempt);
+        let fault = self
+            .fault(VisitKind::FailedStart)
+            .filter(|visit| Some(visit.at) >= last_attempt)
+            .or(failed_login)
+            .filter(|_| !is_running);
+        let obstacle = match fault {
+            Some(visit) => visit.failure.clone().map(|failure| Obstacle {
+                task: None,
+                failure,
+                since: visit.since,
+            }),
+            None => latest
+                .and_then(|status| status.obstacle(last_pass))
+                .filter(|_| !is_running),
         };
+
+        let needed = || tasks.iter().filter(|status| !status.task.extra_credit);
+        let is_done =
+            |is_met: fn(&Status<'_>) -> bool| needed().all(is_met) && tasks.iter().any(is_met);
+        let stage = if is_done(|status| status.credit.is_pass()) {
+            Stage::Done
+        } else if obstacle.is_some() {
+            Stage::Stuck
+        } else if is_done(|status| status.credit.is_pass() || status.is_complete_for_nothing())
+            && !is_running
+        {
+            Stage::NoCredit
+        } else if last_attempt.is_some() || self.has_logged_in_for_it() {
+            Stage::Working
+        } else {
+            Stage::Absent
+        };
+
+        if let Some(visit) = fault {
+            for status in tasks.iter_mut().filter(|status| !status.credit.is_pass()) {
+                status.state = State::Trying;
+                status.attempts.failure = visit.failure.clone().map(Box::new);
+                status.attempts.see(visit.at);
+            }
+        }
+        let last_seen = last_attempt
+            .max(self.last_visit())
+            .max(fault.map(|visit| visit.at));
         Progress {
             stage,
-            passed: passed.len(),
+            tasks,
             last_seen,
-            obstacle,
+            obstacle: obstacle.filter(|_| stage == Stage::Stuck),
         }
     }
 
-    pub fn status(&self, task: &Task) -> Status<'a> {
-        let (credit, mut attempts) = (self.credit(task), self.student.attempts(self.lab, task));
-        if credit.is_pass() {
-            attempts.failure = None;
-            return Status {
-                state: State::Passed,
-                credit,
-                attempts,
-            };
-        }
-        if let Some(Login {
-            at,
-            has_failed: true,
-        }) = self.student.last_login
-            && self.terms.is_open(at)
-            && attempts.last_seen.is_none_or(|seen| seen <= at)
-        {
-            let message =
-                "The last LOGIN for this name failed, and guests pass nothing. Check the password.";
-            attempts.failure = Some(Why::BadLogin.because(message).into());
-            (attempts.first_seen, attempts.last_seen) =
-                (attempts.first_seen.or(Some(at)), Some(at));
-        }
+    fn status(&self, task: &'a Task) -> Status<'a> {
+        let credit = self.credit(task);
+        let attempts = self.student.attempts(self.lab, task);
         let has_completed = credit
             .completion
             .is_some_and(|completion| completion.by == *self.student.name());
-        let state = if has_completed || attempts.last_seen.is_some() {
+        let state = if credit.is_pass() {
+            State::Passed
+        } else if has_completed || attempts.last_seen.is_some() {
             State::Trying
         } else {
             State::Absent
         };
         Status {
+            task,
             state,
             credit,
             attempts,
@@ -157,10 +167,71 @@ impl<'a> Assessment<'a> {
 
     /// The student's last login, if they could have worked on this lab then.
     pub fn last_visit(&self) -> Option<Timestamp> {
+        let at = self.student.visits.get(VisitKind::Login)?.at;
+        self.terms.is_open(at).then_some(at)
+    }
+
+    /// Whether this was the only lab that their last login can have been for.
+    fn has_logged_in_for_it(&self) -> bool {
         self.student
-            .last_login
-            .map(|login| login.at)
-            .filter(|&at| self.terms.is_open(at))
+            .visits
+            .get(VisitKind::Login)
+            .is_some_and(|login| login.labs == [&*self.lab.name])
+    }
+
+    fn fault(&self, kind: VisitKind) -> Option<&'a Visit> {
+        // Data of format 2 names no labs.
+        let is_for_lab = |visit: &&Visit| {
+            visit.labs.contains(&self.lab.name)
+                || visit.labs.is_empty() && self.terms.is_open(visit.at)
+        };
+        self.student.visits.get(kind).filter(is_for_lab)
+    }
+}
+
+impl<'a> Status<'a> {
+    fn is_on_best_run(&self, now: Timestamp) -> bool {
+        let Attempts {
+            run,
+            best_run,
+            last_seen,
+            ..
+        } = self.attempts;
+        self.state != State::Passed
+            && run > 0
+            && run >= best_run
+            && last_seen.is_some_and(|seen| now.duration_since(seen) < LONGEST_PAUSE)
+    }
+
+    /// A cause that came from no real try at this task says nothing once the student has passed another.
+    fn has_outdated_cause(&self, last_pass: Option<Timestamp>) -> bool {
+        let is_incidental = |failure: &Failure| {
+            self.attempts.rounds == 0
+                || matches!(failure.why, Why::OtherGame | Why::NoDrill | Why::NoTls)
+        };
+        self.state == State::Passed
+            || self.attempts.failure.as_deref().is_some_and(is_incidental)
+                && self.attempts.last_seen <= last_pass
+    }
+
+    fn is_failing(&self) -> bool {
+        let has_only_looked = (1..GIVE_UPS_OF_A_PROGRAM).contains(&self.attempts.give_ups);
+        self.attempts.failure.as_ref().is_some_and(|failure| {
+            !(has_only_looked && matches!(failure.why, Why::Left | Why::OtherGame))
+        })
+    }
+
+    fn is_complete_for_nothing(&self) -> bool {
+        !self.credit.is_pass() && self.credit.completion.is_some()
+    }
+
+    /// It dates from the first attempt at the task, or from the student's last pass in the lab if that is later.
+    fn obstacle(&self, last_pass: Option<Timestamp>) -> Option<Obstacle<'a>> {
+        Some(Obstacle {
+            task: Some(self.task),
+            failure: self.attempts.failure.as_deref()?.clone(),
+            since: self.attempts.first_seen.max(last_pass)?,
+        })
     }
 }
 
@@ -173,12 +244,22 @@ impl Student {
                 self.is_enrolled()
                     || !self.work_in(&lab.name).is_empty()
                     || lab.policy.students.contains_key(self.key())
+                    || self
+                        .visits
+                        .iter()
+                        .any(|visit| visit.failure.is_some() && visit.labs.contains(&lab.name))
             }
         }
     }
 }
 
 impl Class {
+    /// A remark for staff on an account that is off the roster, but has a login like one that is on it.
+    pub fn suspected_typo(&self, student: &Student) -> Option<String> {
+        let logins = self.logins_like(student);
+        (!logins.is_empty()).then(|| format!("perhaps {}", logins.join(" or ")))
+    }
+
     /// The error lists the sections that there are.
     pub fn check_section(&self, section: &str) -> Result<(), String> {
         if self.students().any(|student| student.is_in(section)) {

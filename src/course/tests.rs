@@ -319,6 +319,7 @@ fn each_slip_draws_a_warning_and_a_sound_file_none() {
                 by: "cy".into(),
                 source: Source::Own,
                 kept: Default::default(),
+                goal: None,
             });
     }
     assert!(warned("", &class).starts_with("passes of {\"find\"} earn nothing"));
@@ -346,11 +347,12 @@ fn rounds_that_passed_one_task_leave_nobody_stuck_on_another() {
             .unwrap()
             .work_mut("Lab", "framing")
             .attempts;
+        attempts.rounds = 1;
         attempts.see(hour(1));
         attempts.see(hour(at));
         attempts.failure = Some(why.because("").into());
         Assessment::new(&lab, &class, class.get(CY).unwrap())
-            .progress()
+            .progress(hour(at))
             .obstacle
             .map(|obstacle| obstacle.since)
     };

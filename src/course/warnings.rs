@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::class::{Class, Student};
+use super::credit::Assessment;
 use super::lab::{Lab, Partners, Times, answers_to};
 use super::roster::{LARGEST_TEAM, listed};
 
@@ -161,10 +162,41 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
     if let Some(first) = strays.first() {
         warnings.push(format!(
             "passes of {strays:?} earn nothing, since the lab file has no such task. If one was renamed, give it \
-             was = [{first:?}]"
-        ));
+             was = [{first:?}]"));
     }
+    warnings.extend(of_passes(lab, class));
     warnings
+}
+
+/// Passes that stand, though the lab as it is now would not give them.
+fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
+    let mut doubts = BTreeMap::<String, BTreeSet<&str>>::new();
+    for student in class
+        .students()
+        .filter(|student| !student.work_in(&lab.name).is_empty())
+    {
+        let assessment = Assessment::new(lab, class, student);
+        for task in &lab.tasks {
+            let credit = assessment.credit(task);
+            let early = assessment.is_from_before_opening(&credit).then(|| "these students have credit from before the lab opens. For a new term, give the lab a new `name`".to_owned());
+            let easier = credit.shortfall(task).map(|shortfall| {
+                format!(
+                    "these students' passes of {} {shortfall}. They stand unless you `revoke` them",
+                    task.name
+                )
+            });
+            for doubt in early.into_iter().chain(easier) {
+                doubts.entry(doubt).or_default().insert(student.name());
+            }
+        }
+    }
+    let warning = |(doubt, names): (String, BTreeSet<&str>)| {
+        format!(
+            "{doubt}: {}",
+            listed(names.into_iter().map(|name| format!("{name:?}")))
+        )
+    };
+    doubts.into_iter().map(warning).collect()
 }
 
 /// Warns of passes under a lab's name that none of `labs` has. A single file is expected to leave

@@ -147,7 +147,13 @@ impl Round for FeedbackRound {
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
-        let reply = replies::state(reply.key("game", "feedback"), &self.search, !status.is_over);
+        let bounds = status.shown_bounds(self.search.range(), self.search.candidates());
+        let reply = replies::state(
+            reply.key("game", "feedback"),
+            &self.search,
+            bounds,
+            !status.is_over,
+        );
         reply
             .key("over", status.is_over)
             .key_if("guess", (!status.is_over).then(|| self.question()))

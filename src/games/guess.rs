@@ -204,7 +204,8 @@ impl Round for GuessRound {
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
-        let reply = replies::state(reply.key("game", "guess"), &self.search, false);
+        let bounds = status.shown_bounds(self.search.range(), self.search.candidates());
+        let reply = replies::state(reply.key("game", "guess"), &self.search, bounds, false);
         status.add_keys(reply.key("adaptive", self.says_adaptive))
     }
 

@@ -78,12 +78,10 @@ pub fn impossible(attempts: u64, conflict: Conflict) -> Reply {
 }
 
 /// Adds the keys of `STATE`. An unanswered question counts as an attempt, as it did in its `ASK`.
-pub fn state(reply: Reply, search: &Search, has_open_question: bool) -> Reply {
+pub fn state(reply: Reply, search: &Search, bounds: Range, has_open_question: bool) -> Reply {
     let reply = with_range(reply, search.range(), search.range().par());
     let reply = reply.key("attempts", search.attempts() + u64::from(has_open_question));
-    reply
-        .key("low", search.candidates().min())
-        .key("high", search.candidates().max())
+    reply.key("low", bounds.min()).key("high", bounds.max())
 }
 
 /// The rows of `HISTORY`. `recent` has the latest turns with their attempt numbers.

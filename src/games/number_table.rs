@@ -165,7 +165,12 @@ impl Referee for NumberTable {
     fn state(&self, side: usize, reply: Reply, is_over: bool) -> Reply {
         let question = self.guess.filter(|_| side == HOLDS);
         let reply = reply.key("game", ["guess", "feedback"][side]);
-        let reply = replies::state(reply, &self.search, question.is_some());
+        let reply = replies::state(
+            reply,
+            &self.search,
+            self.search.candidates(),
+            question.is_some(),
+        );
         reply.key("over", is_over).key_if("guess", question)
     }
 

@@ -100,9 +100,20 @@ pub struct RoundStatus {
     pub seed: Seed,
     pub is_ranked: bool,
     pub is_over: bool,
+    /// The player must keep track of the numbers left, so `STATE` gives the whole range until the end.
+    pub is_unaided: bool,
 }
 
 impl RoundStatus {
+    /// The `low=` and `high=` of `STATE`, when only `left` of the `whole` range is still possible.
+    pub fn shown_bounds(&self, whole: Range, left: Range) -> Range {
+        if self.is_unaided && !self.is_over {
+            whole
+        } else {
+            left
+        }
+    }
+
     /// Adds the last keys of `STATE` in a game that uses its seed.
     pub fn add_keys(&self, reply: Reply) -> Reply {
         let seed = self.is_over.then(|| self.seed.to_string());

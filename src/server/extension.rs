@@ -83,7 +83,7 @@ pub trait Observer: Send {
     }
 
     /// May make a round of the words after `NEW` when they are no game, such as `task=search`.
-    fn plan(&mut self, _words: &str) -> Option<Result<Plan, Refusal>> {
+    fn plan(&mut self, _words: &str) -> Option<Result<Planned, Refusal>> {
         None
     }
 
@@ -97,14 +97,14 @@ pub trait Observer: Send {
         News::None
     }
 
-    /// Adds the news of the last line's moves to its reply. `is_saved` says that a commit has succeeded since.
+    /// Adds the [`News`] of the last line to its reply. `is_saved` says that a commit has succeeded since.
     fn annotate(&mut self, reply: Reply, _is_saved: bool) -> Reply {
         reply
     }
 
     /// Called after a good `LOGIN`, whose reply it may add to.
-    fn logged_in(&mut self, _account: AccountId, reply: Reply) -> Reply {
-        reply
+    fn logged_in(&mut self, _account: AccountId, reply: Reply) -> (Reply, News) {
+        (reply, News::None)
     }
 
     fn event(&mut self, _event: Event<'_>) {}
@@ -116,17 +116,26 @@ impl Observer for () {}
 pub enum Answer {
     Replies(Vec<Reply>),
     Refusal(Refusal),
+    ReplyWithNews(Reply, News),
     /// Logs the connection in under this name, with no check of the password.
     LogIn(AccountId, Arc<str>),
 }
 
-/// A round that an observer has made of a `NEW`.
+/// What an observer makes of a `NEW`.
+pub enum Planned {
+    Round(Plan),
+    /// The round under way is left, and none starts.
+    Reply(Reply, News),
+}
+
 pub struct Plan {
     pub game: Arc<dyn Solo>,
     /// Turns the drill on until the next `NEW`.
     pub drill: bool,
     /// Until the next `NEW`, each reply leaves this long after its line arrived.
     pub delay: Option<Duration>,
+    /// Until the next `NEW`, some replies have a `#` line before them, in the same write.
+    pub notes: bool,
 }
 
 pub struct RoundStart<'a> {
@@ -147,13 +156,15 @@ pub struct Supervision {
     pub dealt: Option<Arc<dyn Solo>>,
     /// Makes the opening reply pause for a long while, just before a byte that the client needs.
     pub stalls: bool,
+    /// No hint, and no `STATE`, tells the player which numbers are left.
+    pub is_unaided: bool,
     /// Keys to append to the opening reply.
     pub keys: Vec<(&'static str, String)>,
     /// A sentence for that reply's comment. It replaces the server's own caveats.
     pub caveat: Option<&'static str>,
 }
 
-/// Whether an observer has something to add to a move's reply.
+/// Whether an observer has something to add to a reply, by [`Observer::annotate`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum News {
     #[default]
@@ -191,6 +202,8 @@ pub enum Event<'a> {
     /// The client sent a line, or closed, while the drill was holding back part of a reply.
     WentOnMidReply,
     DrillOff,
+    /// A `NEW` has seated the player at a table.
+    SatDown,
     /// A supervised round was left with no reply: by `NEW`, or else by the end of the connection or the login.
     RoundAbandoned {
         round: &'a dyn Round,

@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[
         include_str!("migrations/002_leagues.sql"),
         include_str!("migrations/002_forecasts.sql"),
     ),
+    include_str!("migrations/003.sql"),
 ];
 pub const CURRENT: usize = MIGRATIONS.len();
 /// "gues" in ASCII.

@@ -13,12 +13,22 @@ use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
 use crate::server::extension::{
-    Answer, Attachment, Event, Extension, Link, News, Observer, Plan, RoundStart, Supervision,
+    Answer, Attachment, Event, Extension, Link, News, Observer, Planned, RoundStart, Supervision,
 };
-use crate::store::Persistent;
+use crate::store::{Persistent, Store};
 
+/// The id of the first account in an empty store.
 pub const STUDENT: AccountId = 1;
 const STUDENT_NAME: &str = "student";
+
+/// A store in memory that has the one student's account, with no usable password.
+pub fn store() -> anyhow::Result<Store> {
+    let mut store = Store::in_memory()?;
+    let transaction = store.write()?;
+    transaction.add_account(&STUDENT_NAME.parse()?, "")?;
+    transaction.commit()?;
+    Ok(store)
+}
 
 pub struct OneStudent(pub Arc<Course>);
 
@@ -62,7 +72,7 @@ impl Observer for AnyLogin {
         self.0.handle(event, Blame::EveryWantedTask);
     }
 
-    fn plan(&mut self, words: &str) -> Option<Result<Plan, Refusal>> {
+    fn plan(&mut self, words: &str) -> Option<Result<Planned, Refusal>> {
         self.0.plan(words)
     }
 
@@ -78,7 +88,7 @@ impl Observer for AnyLogin {
         self.0.annotate(reply, is_saved)
     }
 
-    fn logged_in(&mut self, account: AccountId, reply: Reply) -> Reply {
+    fn logged_in(&mut self, account: AccountId, reply: Reply) -> (Reply, News) {
         self.0.logged_in(account, reply)
     }
 }

@@ -8,9 +8,10 @@ use tokio::task::{JoinHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use super::certificate::Certificate;
-use super::extension::{OneStudent, STUDENT};
+use super::extension::{self, OneStudent, STUDENT};
 use super::verdict::Record;
 use crate::course::Course;
+use crate::course::activity::Attempts;
 use crate::course::lab::{Lab, Policy};
 use crate::course::live::RecentLine;
 use crate::course::task::{Failure, Task};
@@ -19,7 +20,6 @@ use crate::server::config::{Config, Web};
 use crate::server::error::Error;
 use crate::server::net::ports::{Ports, plain_addresses, secure_address};
 use crate::server::shared::Shared;
-use crate::store::Store;
 
 pub const ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 /// Bounds the memory that a program can take by connecting without end.
@@ -62,7 +62,7 @@ impl PrivateServer {
             Arc::clone(&shared.accounts),
         ));
         let extension = Arc::new(OneStudent(Arc::clone(&course)));
-        let server = GameServer::new(ports, Store::in_memory()?, Arc::clone(&shared), extension)?;
+        let server = GameServer::new(ports, extension::store()?, Arc::clone(&shared), extension)?;
         let stop = CancellationToken::new();
         let running = tokio::spawn(server.run(JoinSet::new(), stop.clone().cancelled_owned()));
         Ok(Self {
@@ -92,12 +92,18 @@ impl PrivateServer {
     }
 
     pub fn latest_failure(&self) -> Option<Failure> {
-        let task = &self.lab.tasks[0];
-        self.course
-            .assess(Some(STUDENT), &self.lab, |work| {
-                work.status(task).attempts.failure
-            })
-            .map(|failure| *failure)
+        self.attempts().failure.map(|failure| *failure)
+    }
+
+    pub fn attempts(&self) -> Attempts {
+        self.course.assess(Some(STUDENT), &self.lab, |work| {
+            work.student.attempts(&self.lab, &self.lab.tasks[0])
+        })
+    }
+
+    /// How many lines the program has sent.
+    pub fn lines(&self) -> u64 {
+        self.shared.metrics.commands.get()
     }
 
     /// Whether a connection is open.

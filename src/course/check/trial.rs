@@ -82,12 +82,16 @@ fn fill_in(word: &OsString, values: &[(&str, String)]) -> OsString {
 async fn watch(program: &mut Program, server: &PrivateServer, timeout: Duration) -> Ending {
     let start = Instant::now();
     let (mut passed, mut last_active, mut last_reaped) = (None, start, start);
+    let (mut lines, mut last_line) = (0, start);
     loop {
         sleep(TICK).await;
         let (now, status) = (Instant::now(), program.status());
         passed = passed.or(server.has_passed().then_some(now));
         if status.is_none() || server.is_in_use() {
             last_active = now;
+        }
+        if std::mem::replace(&mut lines, server.lines()) != lines {
+            last_line = now;
         }
         if now - last_reaped >= GRACE {
             // Otherwise a program that keeps forking would fill the table of processes with ended ones.
@@ -99,7 +103,13 @@ async fn watch(program: &mut Program, server: &PrivateServer, timeout: Duration)
             Some(_) => passed.is_some() || now - last_active >= GRACE || !program.has_orphans(),
         };
         if is_settled || now - start >= timeout {
-            return status.map_or(Ending::TimedOut(timeout), Ending::Exited);
+            // A program that is stuck falls silent early, and one that is slow sends until the end.
+            let is_sending = now - last_line < timeout / 4;
+            return match status {
+                Some(status) => Ending::Exited(status),
+                None if is_sending => Ending::TooSlow(timeout, server.attempts().run),
+                None => Ending::TimedOut(timeout),
+            };
         }
     }
 }

@@ -9,8 +9,10 @@ use crate::course::task::{Failure, Task, Why};
 #[derive(Clone, Copy)]
 pub enum Ending {
     Exited(ExitStatus),
-    /// It was still running after this long.
+    /// It was still running after this long, and had stopped sending.
     TimedOut(Duration),
+    /// It was still sending after this long, with this many good rounds in a row.
+    TooSlow(Duration, u64),
 }
 
 /// What the server saw of the program.
@@ -75,7 +77,9 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
         _ if task.needs_tls() && record.wire.is_empty() => Why::NoTls
             .because("Your program connected, but completed no TLS handshake. Use TLS, and trust the file {cert}."),
         (Some(status), ..) => crashed(status, "before the task was done"),
-        (_, Ending::TimedOut(timeout), _) => Why::TimedOut.because(format!(
+        // The end of its connection was our doing, so it goes unmentioned.
+(_, Ending::TooSlow(timeout, run), _) => return Why::TimedOut.because(format!("Your program was still playing after {} s, with {run} of {} rounds done, so it may only be slow. Take out any sleep between lines, or allow more time with --timeout.", timeout.as_secs_f64(), task.rounds())),
+(_, Ending::TimedOut(timeout), _) => Why::TimedOut.because(format!(
             "Your program was still running after {} s. If the last line on the wire went to it, the server was \
              waiting: flush each line that you send, and read only one line for each.",
             timeout.as_secs_f64()

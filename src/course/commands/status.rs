@@ -12,13 +12,13 @@ use crate::cli::spreadsheet::Sheet;
 use crate::course::class::Student;
 use crate::course::credit::Assessment;
 use crate::course::lab::Policy;
-use crate::course::status::Status;
+use crate::course::status::{Progress, Stage, Status};
 use crate::course::storage::load_class;
-use crate::course::task::Task;
+
 use crate::store::{Opening, Store};
 
 /// A terminal gets the columns up to `last_seen`, and the rest in words below the table.
-const COLUMNS: [&str; 15] = [
+const COLUMNS: [&str; 16] = [
     "name",
     "full_name",
     "section",
@@ -34,6 +34,7 @@ const COLUMNS: [&str; 15] = [
     "completed",
     "closes",
     "note",
+    "stage",
 ];
 const TABLE_COLUMNS: usize = 10;
 
@@ -85,15 +86,19 @@ pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
     } else {
         Policy::stamp
     };
+    let now = Timestamp::now();
     let rows = students.iter().flat_map(|student| {
+        let typo = class.suspected_typo(student);
         let labs = labs
             .iter()
             .filter(|lab| args.name.is_some() || student.belongs_in(lab, section));
         labs.flat_map(move |lab| {
             let assessment = Assessment::new(lab, class, student);
-            lab.tasks
-                .iter()
-                .map(move |task| row(&assessment, task, write_time))
+            let Progress { stage, tasks, .. } = assessment.progress(now);
+            let typo = typo.clone();
+            tasks
+                .into_iter()
+                .map(move |status| row(&assessment, status, stage, typo.as_deref(), write_time))
         })
     });
     if is_terminal {
@@ -111,17 +116,25 @@ pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
 
 fn row(
     assessment: &Assessment<'_>,
-    task: &Task,
+    status: Status<'_>,
+    stage: Stage,
+    typo: Option<&str>,
     write_time: fn(&Policy, Timestamp) -> String,
 ) -> Row {
-    let (
-        student,
-        Status {
-            state,
-            credit,
-            attempts,
-        },
-    ) = (assessment.student, assessment.status(task));
+    let Status {
+        task,
+        state,
+        credit,
+        attempts,
+    } = status;
+    let student = assessment.student;
+    let mut note = assessment.note(task, &credit);
+    if let Some(typo) = typo {
+        note += &format!(
+            "{}not on the roster: {typo}",
+            if note.is_empty() { "" } else { "; " }
+        );
+    }
     let time = |time: Option<_>| {
         time.map(|time| write_time(&assessment.lab.policy, time))
             .unwrap_or_default()
@@ -151,7 +164,8 @@ fn row(
         credit.percent.to_string(),
         time(credit.completed_at()),
         time(assessment.terms.closes.map(|closes| closes.timestamp())),
-        assessment.note(task, &credit),
+        note,
+        <&str>::from(stage).into(),
     ]
 }
 
@@ -180,6 +194,7 @@ fn write_table(rows: &[Row], is_one_student: bool, out: &mut impl Write) -> io::
         completed,
         closes,
         note,
+        _,
     ] in rows
     {
         let times = match (completed.as_str(), closes.as_str()) {

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 
 use crate::course::lab::Policy;
 use crate::course::points::Percent;
+use crate::course::task::Kind;
 
-/// About this many completions are kept from each source. [`redundant`] chooses which to forget.
+/// About this many completions are kept for each source and goal. [`redundant`] chooses which to forget.
 const KEPT_TIMES: usize = 16;
 
 /// They are in order of time.
@@ -22,6 +23,8 @@ pub struct Completion {
     pub source: Source,
     /// The credit that it gave at the time, which no later change of the lab's times can lower.
     pub kept: Percent,
+    /// What the task asked for at the time. Data of the first two formats does not say.
+    pub goal: Option<Arc<Kind>>,
 }
 
 /// How a completion came to be in a student's list.
@@ -36,15 +39,12 @@ pub enum Source {
 }
 
 impl Completions {
-    /// Returns false if it is a repeat that can change nobody's credit under `policy`.
+    /// Adds one that is not `Announced`. Returns false if it is a repeat that can change nobody's credit under `policy`.
     pub fn add(&mut self, new: Completion, policy: &Policy) -> bool {
-        let source = new.source;
-        if source == Source::Announced {
-            return self.announce(new);
-        }
+        let (source, goal) = (new.source, new.goal.clone());
         let place = self.insert(new);
         let alike: Vec<_> = (0..self.0.len())
-            .filter(|&index| self.0[index].source == source)
+            .filter(|&index| self.0[index].source == source && self.0[index].goal == goal)
             .collect();
         let times: Vec<_> = alike.iter().map(|&index| self.0[index].at).collect();
         let best = (0..alike.len())
@@ -65,6 +65,17 @@ impl Completions {
             self.insert(new);
         }
         is_more
+    }
+
+    /// Adds those of `other` that it lacks.
+    pub fn merge(&mut self, other: &Self) {
+        for new in other.iter() {
+            if new.source == Source::Announced {
+                self.announce(new.clone());
+            } else if !self.0.contains(new) {
+                self.insert(new.clone());
+            }
+        }
     }
 
     /// Adds it without forgetting any other, and returns its index.

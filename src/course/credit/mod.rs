@@ -53,9 +53,19 @@ impl Credit<'_> {
         self.completion.map(|completion| completion.at)
     }
 
-    /// The credit that counts is the highest, and then the first. Of completions that earn nothing, the one that
-    /// counts is the first after closing, else the last before opening.
-    fn rank(&self) -> impl Ord + use<> {
+    /// Says how the pass falls short of what the task asks today, if it does.
+    pub fn shortfall(&self, task: &Task) -> Option<String> {
+        let is_earned = self.is_pass() && self.reason != Reason::Granted;
+        self.completion
+            .filter(|_| is_earned)?
+            .goal
+            .as_ref()?
+            .shortfall(&task.kind)
+    }
+
+    /// The credit that counts is the highest, then one that meets today's goal, then the first. Of completions
+    /// that earn nothing, it is the first after closing, or else the last before opening.
+    fn rank(&self, task: &Task) -> impl Ord + use<> {
         let second = self
             .completion
             .map_or(0, |completion| completion.at.as_second());
@@ -63,6 +73,7 @@ impl Credit<'_> {
         let first = if is_early { second } else { -second };
         (
             self.percent,
+            self.shortfall(task).is_none(),
             !is_early,
             first,
             self.reason != Reason::Kept,
@@ -93,11 +104,11 @@ impl<'a> Assessment<'a> {
     }
 
     pub fn credit(&self, task: &Task) -> Credit<'a> {
-        self.credit_with(task, None)
+        self.with_exceptions(task, self.earned(task, None))
     }
 
-    /// The credit as it will be once the student's `unsaved` completions are saved too.
-    fn credit_with(&self, task: &Task, unsaved: Option<&'a Completions>) -> Credit<'a> {
+    /// The credit before `grant` and `revoke`. It counts the student's `unsaved` completions too, if they are given.
+    fn earned(&self, task: &Task, unsaved: Option<&'a Completions>) -> Credit<'a> {
         let of_task = |work: &'a [Work]| {
             work.iter()
                 .filter(|work| answers_to(task, &work.task))
@@ -118,12 +129,13 @@ impl<'a> Assessment<'a> {
             reason: Reason::NotCompleted,
             completion: None,
         };
-        let earned = own
-            .chain(partners)
+        own.chain(partners)
             .map(|completion| self.worth(completion))
-            .max_by_key(Credit::rank)
-            .unwrap_or(nothing);
+            .max_by_key(|credit| credit.rank(task))
+            .unwrap_or(nothing)
+    }
 
+    fn with_exceptions(&self, task: &Task, earned: Credit<'a>) -> Credit<'a> {
         let lists = |names: &[String]| names.iter().any(|name| answers_to(task, name));
         match self.exceptions {
             Some(exceptions) if lists(&exceptions.revoke) => Credit {
@@ -171,6 +183,14 @@ impl<'a> Assessment<'a> {
         }
     }
 
+    /// Whether it is a pass that was kept from before the student's `opens`, as one from an earlier term is.
+    pub fn is_from_before_opening(&self, credit: &Credit<'_>) -> bool {
+        credit.reason == Reason::Kept
+            && credit
+                .completed_at()
+                .is_some_and(|at| self.terms.timing(at) == Timing::Early)
+    }
+
     /// Why the credit is what it is, in words that a student may see. Empty for their own pass in time.
     pub fn explain(&self, credit: &Credit<'_>) -> String {
         let when = || {
@@ -184,6 +204,11 @@ impl<'a> Assessment<'a> {
             Reason::NotCompleted | Reason::Timed(Timing::OnTime) => None,
             Reason::Granted => return "granted".into(),
             Reason::Revoked => return "revoked".into(),
+            Reason::Kept if self.is_from_before_opening(credit) => Some(format!(
+                "keeps the {}% that it was given {}, before the lab opens",
+                credit.percent,
+                when()
+            )),
             Reason::Kept => Some(format!("keeps the {}% that it was given", credit.percent)),
             Reason::Timed(Timing::Late { days, percent }) => Some(format!(
                 "late by {days} day{}: {percent}%",
@@ -212,13 +237,23 @@ impl<'a> Assessment<'a> {
         parts.join("; ")
     }
 
-    /// The explanation for staff. It adds the teacher's note to the tasks granted or revoked or, if there are none, to all.
+    /// The explanation, and how the pass falls short of today's goal if it does.
+    pub fn explain_to_staff(&self, task: &Task, credit: &Credit<'_>) -> String {
+        match (self.explain(credit), credit.shortfall(task)) {
+            (explanation, None) => explanation,
+            (explanation, Some(shortfall)) if explanation.is_empty() => shortfall,
+            (explanation, Some(shortfall)) => format!("{explanation}; {shortfall}"),
+        }
+    }
+
+    /// The explanation for the gradebook. The teacher's note goes with the tasks granted or revoked or, if there
+    /// are none, with all.
     pub fn note(&self, task: &Task, credit: &Credit<'_>) -> String {
-        let mut note = self.explain(credit);
+        let mut note = self.explain_to_staff(task, credit);
+        let mut add = |text: &str| note.extend([if note.is_empty() { "" } else { "; " }, text]);
         let Some(exceptions) = self.exceptions else {
             return note;
         };
-        let mut add = |text: &str| note.extend([if note.is_empty() { "" } else { "; " }, text]);
         if let (Some(closes), Reason::Timed(Timing::OnTime | Timing::Late { .. })) =
             (&exceptions.times.closes, credit.reason)
         {

@@ -1,9 +1,11 @@
 //! Adds a completion to the facts, and says what the student is to be told.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::{Assessment, Completion, Completions, Reason, Source};
-use crate::course::class::{Attempts, Class, Work};
+use crate::course::class::{Class, Work};
 use crate::course::lab::{Lab, Partners, Timing};
 use crate::course::points::Percent;
 use crate::course::task::Task;
@@ -23,7 +25,48 @@ pub enum Verdict {
 }
 
 impl Class {
-    /// Adds a completion. Returns the verdict and the students whose work has changed, or `None` for an unknown student.
+    /// Adds a completion, and returns the students whose work has changed. Returns `None` for an unknown student.
+    pub fn add_completion(
+        &mut self,
+        id: AccountId,
+        lab: &Lab,
+        task: &Task,
+        at: Timestamp,
+    ) -> Option<Vec<AccountId>> {
+        let student = self.get_mut(id)?;
+        let own = Completion {
+            at,
+            by: student.name().clone(),
+            source: Source::Own,
+            kept: Percent::ZERO,
+            goal: Some(Arc::new(task.kind.clone())),
+        };
+        student
+            .work_mut(&lab.name, &task.name)
+            .change(|completions| completions.add(own.clone(), &lab.policy));
+
+        // Each member of today's group gets a copy, so that next week's groups cannot change this week's grades.
+        let mut changed: Vec<_> = self.group_of(self.get(id)?).collect();
+        for &member in &changed {
+            let member = self.get_mut(member)?;
+            let kept = match lab.policy.partners {
+                Partners::Roster => member.terms(lab).timing(at).percent(),
+                _ => Percent::ZERO,
+            };
+            let share = Completion {
+                source: Source::Group,
+                kept,
+                ..own.clone()
+            };
+            member
+                .work_mut(&lab.name, &task.name)
+                .change(|completions| completions.add(share, &lab.policy));
+        }
+        changed.push(id);
+        Some(changed)
+    }
+
+    /// Adds a completion that a reply will report, so that the student keeps the credit that they are told of.
     pub fn complete(
         &mut self,
         id: AccountId,
@@ -31,67 +74,47 @@ impl Class {
         task: &Task,
         at: Timestamp,
     ) -> Option<(Verdict, Vec<AccountId>)> {
-        let student = self.get_mut(id)?;
-        let own = Completion {
-            at,
-            by: student.name().clone(),
-            source: Source::Own,
-            kept: Percent::ZERO,
-        };
-        let work = student.work_mut(&lab.name, &task.name);
-        work.change(|completions| completions.add(own.clone(), &lab.policy));
-        work.attempts.see(at);
-        work.attempts.failure = None;
-
-        // Each member of today's group gets a copy, so that next week's groups cannot change this week's grades.
-        let mut changed: Vec<_> = self.group_of(self.get(id)?).collect();
-        let mut is_saved = true;
-        for &member in &changed {
-            let member = self.get_mut(member)?;
-            let counts = lab.policy.partners == Partners::Roster;
-            let kept = if counts {
-                member.terms(lab).timing(at).percent()
-            } else {
-                Percent::ZERO
-            };
-            let work = member.work_mut(&lab.name, &task.name);
-            work.change(|completions| {
-                completions.add(
-                    Completion {
-                        source: Source::Group,
-                        kept,
-                        ..own.clone()
-                    },
-                    &lab.policy,
-                )
-            });
-            is_saved &= work.unsaved.is_none();
-        }
-        changed.push(id);
-
+        let changed = self.add_completion(id, lab, task, at)?;
         let student = self.get(id)?;
         let assessment = Assessment::new(lab, self, student);
-        let credit = assessment.credit_with(
+        let earned = assessment.earned(
             task,
             student.work(&lab.name, &task.name)?.unsaved.as_deref(),
         );
-        let verdict = match credit.completion {
-            Some(counted) if credit.is_pass() => {
-                let pass = Completion {
-                    source: Source::Announced,
-                    kept: credit.percent,
-                    ..counted.clone()
-                };
-                let (credit, work) = (pass.kept, self.get_mut(id)?.work_mut(&lab.name, &task.name));
-                work.change(|completions| completions.announce(pass));
-                Verdict::Passed {
-                    credit,
-                    is_saved: is_saved && work.unsaved.is_none(),
-                }
-            }
-            _ if credit.reason == Reason::Revoked => Verdict::Revoked,
-            _ if assessment.terms.timing(at) == Timing::Early => Verdict::Early,
-            _ => Verdict::Late,
+        let credit = assessment.with_exceptions(task, earned);
+        let (percent, is_revoked) = (credit.percent, credit.reason == Reason::Revoked);
+        let is_early = assessment.terms.timing(at) == Timing::Early;
+        // Only what was earned is kept, since a grant must go when the teacher takes it away.
+        let announced = earned
+            .completion
+            .filter(|_| earned.is_pass() && !is_revoked);
+        let announced = announced.map(|counted| Completion {
+            source: Source::Announced,
+            kept: earned.percent,
+            ..counted.clone()
+        });
+
+        let work = self.get_mut(id)?.work_mut(&lab.name, &task.name);
+        work.attempts.see(at);
+        work.attempts.failure = None;
+        work.attempts.run = 0;
+        if let Some(announced) = announced {
+            work.change(|completions| completions.announce(announced));
+        }
+        let is_saved = |&id: &AccountId| {
+            let work = self
+                .get(id)
+                .and_then(|student| student.work(&lab.name, &task.name));
+            work.is_none_or(|work| work.unsaved.is_none())
+        };
+        let verdict = match percent {
+            Percent::ZERO if is_revoked => Verdict::Revoked,
+            Percent::ZERO if is_early => Verdict::Early,
+            Percent::ZERO => Verdict::Late,
+            credit => Verdict::Passed {
+                credit,
+                is_saved: changed.iter().all(is_saved),
+            },
         };
         Some((verdict, changed))
     }
@@ -112,16 +135,17 @@ impl Work {
         }
     }
 
+    /// Takes in completions that another process has saved.
+    pub fn merge_saved(&mut self, saved: &Completions) {
+        self.completions.merge(saved);
+        if let Some(unsaved) = &mut self.unsaved {
+            unsaved.merge(saved);
+        }
+    }
+
     /// Makes completions count that have reached the disk.
     pub fn set_saved(&mut self, saved: Completions) {
         self.unsaved.take_if(|unsaved| **unsaved == saved);
         self.completions = saved;
-    }
-}
-
-impl Attempts {
-    pub fn see(&mut self, now: Timestamp) {
-        self.first_seen.get_or_insert(now);
-        self.last_seen = Some(now);
     }
 }

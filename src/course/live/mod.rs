@@ -7,7 +7,7 @@ mod saving;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
@@ -16,14 +16,16 @@ use self::overview::PassCounts;
 use self::recent_lines::LineBuffers;
 pub use self::recent_lines::{LineCollector, RecentLine};
 use self::saving::Queue;
-use crate::course::class::{Class, Login, Student};
+use crate::course::activity::{Visit, VisitKind, Visits};
+use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
 pub use crate::course::credit::Verdict;
 use crate::course::lab::Lab;
 use crate::course::storage::StaffLink;
-use crate::course::task::{Failure, Task};
+use crate::course::task::{Failure, LabTask, Note, Task};
+use crate::course::warnings;
 use crate::protocol::name::Name;
-use crate::protocol::player::{AccountId, Player};
+use crate::protocol::player::AccountId;
 use crate::server::accounts::Accounts;
 
 pub struct Course {
@@ -31,9 +33,15 @@ pub struct Course {
     is_teaching: bool,
     labs: RwLock<Arc<[Arc<Lab>]>>,
     version: AtomicU64,
+    /// The labs come from a folder, which should have every lab that work is filed under.
+    is_folder: AtomicBool,
+    /// A subcommand has changed the data file since the labs were last compared with the class.
+    has_class_changed: AtomicBool,
     /// The mistakes in the lab files as they are now. The last good version of such a file stays in
     /// effect.
     mistakes: Mutex<Vec<String>>,
+    /// The warnings about each lab and the class that were last logged, keyed by the lab's id.
+    logged_doubts: Mutex<HashMap<String, Vec<String>>>,
     state: Mutex<State>,
     lines: Mutex<LineBuffers>,
     staff_link: Mutex<Option<StaffLink>>,
@@ -43,10 +51,17 @@ pub struct Course {
 #[derive(Default)]
 struct State {
     class: Class,
-    /// How many connections each student has.
-    online: HashMap<AccountId, u32>,
+    /// The students who are online. Each of their connections holds a clone.
+    online: HashMap<AccountId, Arc<Online>>,
     queue: Queue,
     counts: PassCounts,
+}
+
+/// What one student's connections share.
+#[derive(Default)]
+pub struct Online {
+    /// How often the server has searched a range of the student's choosing, by a turn of `NEW feedback`.
+    pub searches: AtomicU64,
 }
 
 impl Course {
@@ -56,7 +71,10 @@ impl Course {
             is_teaching: labs.is_some(),
             labs: RwLock::new(labs.unwrap_or_default().into()),
             version: AtomicU64::new(0),
+            is_folder: false.into(),
+            has_class_changed: false.into(),
             mistakes: Mutex::default(),
+            logged_doubts: Mutex::default(),
             state: Mutex::default(),
             lines: Mutex::default(),
             staff_link: Mutex::default(),
@@ -126,68 +144,107 @@ impl Course {
         })
     }
 
-    /// Stores the completion whether or not it earns anything. Unless the verdict says that it is saved, it goes
-    /// into the next commit, and the reply must wait for a receipt.
-    pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task, now: Timestamp) -> Verdict {
+    /// The warning about work that is filed under no running lab's name, as it is after an edit of `name`.
+    pub fn warning_of_other_labs(&self, class: &Class) -> Option<String> {
+        warnings::of_other_labs(&self.labs(), self.is_folder.load(Ordering::Relaxed), class)
+    }
+
+    /// Stores the completion whether or not it earns anything. Unless the verdict says that it is saved, it goes into
+    /// the next commit, and the reply must wait for that. Returns `None` if the account has been removed.
+    pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task) -> Option<Verdict> {
         let State { class, queue, .. } = &mut *self.state.lock();
-        self.student(class, id);
-        let (verdict, changed) = class
-            .complete(id, lab, task, now)
-            .expect("the student was just added");
+        self.student(class, id)?;
+        let (verdict, changed) = class.complete(id, lab, task, Timestamp::now())?;
         for id in changed {
             queue.add_work(
                 id,
                 &lab.name,
-                self.student(class, id).work_mut(&lab.name, &task.name),
+                class.get_mut(id)?.work_mut(&lab.name, &task.name),
             );
         }
-        verdict
+        Some(verdict)
     }
 
-    /// Counts a round, after which the connection's run was `run` rounds long.
-    pub fn note_round(
-        &self,
-        id: AccountId,
-        lab: &Lab,
-        task: &Task,
-        run: u64,
-        failure: Option<&Failure>,
-    ) {
-        self.note_attempt(id, lab, task, Some(run), failure);
-    }
-
-    /// Notes a cause of failure without counting a round.
-    pub fn note_failure(&self, id: AccountId, lab: &Lab, task: &Task, failure: &Failure) {
-        self.note_attempt(id, lab, task, None, Some(failure));
-    }
-
-    /// Until the next good login, the student's open tasks show `bad_login`.
-    pub fn note_failed_login(&self, id: AccountId) {
-        if self.has_labs() {
-            self.note_login(&mut self.state.lock(), id, true);
+    pub fn note_attempt(&self, id: AccountId, lab: &Lab, task: &Task, note: &Note) {
+        let State { class, queue, .. } = &mut *self.state.lock();
+        if let Some(student) = self.student(class, id) {
+            let work = student.work_mut(&lab.name, &task.name);
+            work.attempts.add(note, Timestamp::now());
+            queue.add_work(id, &lab.name, work);
         }
     }
 
-    /// Notes a good login. The student is online until the matching [`Self::log_out`].
-    pub fn log_in(&self, id: AccountId) {
+    /// Records a login or a failure outside any round, for the labs that the student still has work in.
+    pub fn note_visit(&self, id: AccountId, kind: VisitKind, failure: Option<Failure>) {
+        let mut labs: Vec<_> = self
+            .wanted_tasks(Some(id))
+            .iter()
+            .map(|(lab, _)| lab.name.clone())
+            .collect();
+        labs.dedup();
+        if failure.is_none() || !labs.is_empty() {
+            let now = Timestamp::now();
+            self.change_visits(id, |visits| {
+                visits.set(Visit {
+                    kind,
+                    since: now,
+                    at: now,
+                    labs,
+                    failure,
+                });
+                true
+            });
+        }
+    }
+
+    pub fn forget_visit(&self, id: AccountId, kind: VisitKind) {
+        self.change_visits(id, |visits| visits.remove(kind).is_some());
+    }
+
+    /// The tasks that the student has not passed, in the labs that are open to them. A guest has none.
+    pub fn wanted_tasks(&self, account: Option<AccountId>) -> Vec<LabTask> {
+        let mut wanted = Vec::new();
+        if account.is_some() {
+            for lab in self.labs_open_to(account, Timestamp::now()) {
+                self.assess(account, &lab, |assessment| {
+                    let unpassed = lab
+                        .tasks
+                        .iter()
+                        .filter(|task| !assessment.credit(task).is_pass());
+                    wanted.extend(unpassed.map(|task| (lab.clone(), task.clone())));
+                });
+            }
+        }
+        wanted
+    }
+
+    /// Notes a good login. The student is online until the result is passed to [`Self::log_out`].
+    pub fn log_in(&self, id: AccountId) -> Arc<Online> {
+        self.forget_visit(id, VisitKind::FailedLogin);
+        self.note_visit(id, VisitKind::Login, None);
+        Arc::clone(self.state.lock().online.entry(id).or_default())
+    }
+
+    pub fn log_out(&self, id: AccountId, online: Arc<Online>) {
+        self.change_visits(id, |visits| {
+            let login = visits.remove(VisitKind::Login);
+            login
+                .map(|login| {
+                    visits.set(Visit {
+                        at: Timestamp::now(),
+                        ..login
+                    })
+                })
+                .is_some()
+        });
         let mut state = self.state.lock();
-        *state.online.entry(id).or_default() += 1;
-        if self.has_labs() {
-            self.note_login(&mut state, id, false);
-        }
-    }
-
-    pub fn log_out(&self, id: AccountId) {
-        let state = &mut *self.state.lock();
-        let connections = state.online.entry(id).or_insert(1);
-        *connections -= 1;
-        if *connections == 0 {
+        drop(online);
+        if state
+            .online
+            .get(&id)
+            .is_some_and(|online| Arc::strong_count(online) == 1)
+        {
             state.online.remove(&id);
-        }
-        // The student was last seen now.
-        let login = state.class.get(id).and_then(|student| student.last_login);
-        if login.is_some_and(|login| !login.has_failed) {
-            self.note_login(state, id, false);
         }
     }
 
@@ -202,36 +259,17 @@ impl Course {
         !self.labs.read().is_empty()
     }
 
-    fn note_attempt(
-        &self,
-        id: AccountId,
-        lab: &Lab,
-        task: &Task,
-        run: Option<u64>,
-        failure: Option<&Failure>,
-    ) {
-        let now = Timestamp::now();
-        let State { class, queue, .. } = &mut *self.state.lock();
-        let work = self.student(class, id).work_mut(&lab.name, &task.name);
-        work.attempts.see(now);
-        if let Some(run) = run {
-            work.attempts.rounds = work.attempts.rounds.saturating_add(1);
-            work.attempts.best_run = work.attempts.best_run.max(run);
+    /// `change` returns whether there is anything to save.
+    fn change_visits(&self, id: AccountId, change: impl FnOnce(&mut Visits) -> bool) {
+        if self.has_labs() {
+            let State { class, queue, .. } = &mut *self.state.lock();
+            if self
+                .student(class, id)
+                .is_some_and(|student| change(&mut student.visits))
+            {
+                queue.add_visits(id);
+            }
         }
-        if let Some(failure) =
-            failure.filter(|&failure| work.attempts.failure.as_deref() != Some(failure))
-        {
-            work.attempts.failure = Some(failure.clone().into());
-        }
-        queue.add_work(id, &lab.name, work);
-    }
-
-    fn note_login(&self, state: &mut State, id: AccountId, has_failed: bool) {
-        self.student(&mut state.class, id).last_login = Some(Login {
-            at: Timestamp::now(),
-            has_failed,
-        });
-        state.queue.add_login(id);
     }
 
     fn read_student<T>(
@@ -249,11 +287,11 @@ impl Course {
         )
     }
 
-    /// An account that is not on the roster joins the class when it first comes.
-    fn student<'a>(&self, class: &'a mut Class, id: AccountId) -> &'a mut Student {
+    /// An account that is not on the roster joins the class when it first comes. A removed one does not come back.
+    fn student<'a>(&self, class: &'a mut Class, id: AccountId) -> Option<&'a mut Student> {
         if class.get(id).is_none() {
-            return class.set(id, self.accounts.own_name(Player::Account(id)), None);
+            class.set(id, self.accounts.login(id)?, None);
         }
-        class.get_mut(id).expect("it is there")
+        class.get_mut(id)
     }
 }

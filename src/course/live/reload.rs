@@ -24,6 +24,7 @@ impl Course {
         if labs.is_empty() {
             warn!("the folder of labs has no *.toml file yet");
         }
+        self.is_folder.store(files.is_folder(), Ordering::Relaxed);
         self.log(&labs, files);
         let now = Timestamp::now();
         let closings =
@@ -44,7 +45,10 @@ impl Course {
             tokio::time::sleep(POLL_INTERVAL).await;
             let course = Arc::clone(&self);
             let poll = tokio::task::spawn_blocking(move || match files.changes() {
-                None => (files, None, 0),
+                None => {
+                    course.log_new_doubts();
+                    (files, None, 0)
+                }
                 changes if changes != seen && polls < MOST_POLLS_TO_SETTLE => {
                     (files, changes, polls + 1)
                 }
@@ -56,6 +60,23 @@ impl Course {
             });
             let Ok(polled) = poll.await else { return };
             (files, seen, polls) = polled;
+        }
+    }
+
+    /// After an import, the labs may disagree with the class in new ways.
+    fn log_new_doubts(&self) {
+        if self.has_class_changed.swap(false, Ordering::Acquire) {
+            for lab in self.labs().iter() {
+                let doubts = self.read(|class, _| warnings::against_class(lab, class));
+                let known = self
+                    .logged_doubts
+                    .lock()
+                    .insert(lab.id.clone(), doubts.clone())
+                    .unwrap_or_default();
+                for doubt in doubts.iter().filter(|doubt| !known.contains(doubt)) {
+                    warn!("lab {}: {doubt}", lab.id);
+                }
+            }
         }
     }
 
@@ -106,6 +127,9 @@ impl Course {
             schedule
                 .iter()
                 .for_each(|line| info!("lab {}, {line}", lab.id));
+            self.logged_doubts
+                .lock()
+                .insert(lab.id.clone(), doubts.clone());
             for warning in [warnings::in_file(lab), doubts, warnings::of_tasks(lab)].concat() {
                 warn!("lab {}: {warning}", lab.id);
             }

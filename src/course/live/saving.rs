@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::{Course, State};
@@ -24,7 +25,7 @@ pub struct Queue {
     urgent: BTreeSet<WorkKey>,
     /// Rows that nobody waits for. Each is here once, and the oldest is first.
     lazy: VecDeque<WorkKey>,
-    logins: BTreeSet<AccountId>,
+    visits: BTreeSet<AccountId>,
     last_lazy_save: Option<Instant>,
     is_stopping: bool,
 }
@@ -39,8 +40,8 @@ impl Queue {
         }
     }
 
-    pub fn add_login(&mut self, id: AccountId) {
-        self.logins.insert(id);
+    pub fn add_visits(&mut self, id: AccountId) {
+        self.visits.insert(id);
     }
 }
 
@@ -64,7 +65,7 @@ impl Persistent for Course {
 
     fn catch_up(&self, transaction: &Transaction<'_>, changed: &ChangeLog) -> Result<()> {
         *self.staff_link.lock() = StaffLink::load(transaction)?;
-        let ids: BTreeSet<_> = ["players", "students", "passes"]
+        let ids: BTreeSet<_> = ["players", "students", storage::COMPLETIONS]
             .iter()
             .flat_map(|topic| changed.ids(topic))
             .collect();
@@ -88,15 +89,16 @@ impl Persistent for Course {
             };
             class.set(id, account.name.into(), details);
         }
-        for &id in changed.ids("passes") {
-            storage::load_passes(transaction, id, &mut self.state.lock().class)?;
+        for &id in changed.ids(storage::COMPLETIONS) {
+            storage::merge_completions(transaction, id, &mut self.state.lock().class)?;
         }
+        self.has_class_changed.store(true, Ordering::Release);
         Ok(())
     }
 
     fn take_changes(&self) -> Option<Box<dyn Changes + '_>> {
         let State { class, queue, .. } = &mut *self.state.lock();
-        let (mut work, mut logins) = (std::mem::take(&mut queue.urgent), BTreeSet::new());
+        let (mut work, mut visits) = (std::mem::take(&mut queue.urgent), BTreeSet::new());
         if queue.is_stopping
             || queue
                 .last_lazy_save
@@ -115,14 +117,14 @@ impl Persistent for Course {
                 student.work_mut(&lab, &task).is_queued = false;
                 work.insert((id, lab, task));
             }
-            logins = std::mem::take(&mut queue.logins);
+            visits = std::mem::take(&mut queue.visits);
         }
-        let is_empty = work.is_empty() && logins.is_empty();
+        let is_empty = work.is_empty() && visits.is_empty();
         (!is_empty).then(|| {
             Box::new(Batch {
                 course: self,
                 work,
-                logins,
+                visits,
                 written: Vec::new(),
             }) as _
         })
@@ -134,7 +136,7 @@ impl Persistent for Course {
 struct Batch<'a> {
     course: &'a Course,
     work: BTreeSet<WorkKey>,
-    logins: BTreeSet<AccountId>,
+    visits: BTreeSet<AccountId>,
     /// The completions that start to count with this commit.
     written: Vec<(WorkKey, Completions)>,
 }
@@ -152,9 +154,12 @@ impl Changes for Batch<'_> {
             self.written
                 .extend(work.unsaved.map(|completions| (key.clone(), *completions)));
         }
-        for &id in &self.logins {
-            if let Some(login) = self.course.read(|class, _| class.get(id)?.last_login) {
-                storage::save_login(transaction, id, login)?;
+        for &id in &self.visits {
+            if let Some(visits) = self
+                .course
+                .read(|class, _| Some(class.get(id)?.visits.clone()))
+            {
+                storage::save_visits(transaction, id, &visits)?;
             }
         }
         Ok(())
@@ -174,6 +179,6 @@ impl Changes for Batch<'_> {
     fn failed(mut self: Box<Self>) {
         let queue = &mut self.course.state.lock().queue;
         queue.urgent.append(&mut self.work);
-        queue.logins.append(&mut self.logins);
+        queue.visits.append(&mut self.visits);
     }
 }

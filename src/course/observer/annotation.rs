@@ -74,7 +74,13 @@ impl Annotation {
         if !self.completed.is_empty() {
             reply = self.add_completions(reply, saved);
         }
-        let Some(Report { task, run, failure }) = &self.report else {
+        let Some(Report {
+            task,
+            run,
+            failure,
+            receipt,
+        }) = &self.report
+        else {
             return reply;
         };
         if let Some(run) = run {
@@ -85,6 +91,11 @@ impl Annotation {
                 "why",
                 failure.as_ref().map(|failure| <&str>::from(failure.why)),
             );
+        }
+        if let Some(word) = receipt {
+            return reply
+                .key("receipt", word.as_str())
+                .comment(format_args!("Send PING {word} to get your pass."));
         }
         match failure {
             // Such a player may not be doing the lab at all, so the game's own comment stays too.

@@ -10,14 +10,14 @@ use crate::course::lab::{Lab, Terms, Timing, shown};
 use crate::course::points::{self, Percent};
 use crate::course::roster::listed;
 use crate::course::status::Status;
-use crate::course::task::Task;
+
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 
 impl Coursework {
     /// Without an `id`, it lists the only lab, or else the labs that are open to the player.
     pub(super) fn lab_list(&self, id: Option<&str>) -> Result<Vec<Reply>, Refusal> {
-        let (course, account, now) = (&self.course, self.account, Timestamp::now());
+        let (course, account, now) = (&self.course, self.account(), Timestamp::now());
         let all = course.labs();
         let labs = match id {
             Some(id) => vec![
@@ -31,7 +31,13 @@ impl Coursework {
         let (mut replies, mut earned, mut news) = (Vec::new(), 0.0, Vec::new());
         for lab in &labs {
             course.assess(account, lab, |assessment| {
-                replies.extend(lab.tasks.iter().map(|task| self.task_row(assessment, task)));
+                replies.extend(
+                    assessment
+                        .progress(now)
+                        .tasks
+                        .into_iter()
+                        .map(|status| self.task_row(assessment, status)),
+                );
                 earned += assessment.points();
                 let subject = if all.len() > 1 { &lab.id } else { "The lab" };
                 news.push(format!("{subject} {}.", hours(&assessment.terms, now)));
@@ -62,10 +68,13 @@ impl Coursework {
         Ok(replies)
     }
 
-    fn task_row(&self, assessment: &Assessment<'_>, task: &Task) -> Reply {
+    fn task_row(&self, assessment: &Assessment<'_>, status: Status<'_>) -> Reply {
         let Status {
-            credit, attempts, ..
-        } = assessment.status(task);
+            task,
+            credit,
+            attempts,
+            ..
+        } = status;
         let (run, has_failed) = self.judging.as_ref().map_or((0, false), |judging| {
             judging.judge.progress(assessment.lab, task)
         });

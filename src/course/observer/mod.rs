@@ -1,36 +1,44 @@
 //! The course's view of one connection. It shows each round to the judge, and files the judge's notes with the course.
 
 mod annotation;
+mod faults;
 mod lab_list;
 mod tasks;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use jiff::Timestamp;
-
 use self::annotation::Annotation;
+pub use self::faults::Blame;
+use self::faults::Phase;
 use super::Course;
-use super::live::{LineCollector, Verdict};
-use super::task::{Failure, Judge, Kind, LabTask, Note, Observation, RoundStart, Why};
-use crate::games::parse_command;
+use super::lab::Lab;
+use super::live::{LineCollector, Online, Verdict};
+use super::task::{
+    Departure, Failure, Judge, Kind, LabTask, Note, Observation, RoundStart, Rules, Task, Why,
+};
 use crate::games::seed::Seed;
 use crate::games::solo::{End, Measure, Round};
-use crate::protocol::argument::{self, NO_COST};
-use crate::protocol::command::Command;
+use crate::protocol::argument;
 use crate::protocol::player::AccountId;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
-use crate::server::extension::{self, Answer, Event, Link, News, Observer, Plan, Supervision};
+use crate::server::extension::{
+    self, Answer, Event, Link, News, Observer, Plan, Planned, Supervision,
+};
 
 pub struct Coursework {
     course: Arc<Course>,
     link: Link,
-    account: Option<AccountId>,
+    login: Option<(AccountId, Arc<Online>)>,
+    /// The account that a guest names in the `LOGIN` being answered.
+    claimed: Option<AccountId>,
     has_failed_login: bool,
+    phase: Phase,
     /// These two are made when they are first needed, so a server with no lab never has them.
     judging: Option<Box<Judging>>,
     lines: Option<Box<LineCollector>>,
@@ -43,28 +51,51 @@ struct Judging {
     version: u64,
     /// The task of the last plan.
     planned: Option<LabTask>,
-    /// The latest round was dealt for a strict task.
-    is_strict: bool,
+    /// The rules of the latest round, if it came from `NEW task=`.
+    named: Option<Arc<Rules>>,
+    /// In the latest round the server searches a range that the player chose, which could serve another connection.
+    gives_help: bool,
+    /// The student's count of such searches when the latest round began.
+    searches_at_start: u64,
     /// What the next reply has to say.
     annotation: Annotation,
 }
 
-/// The tasks that a fault is filed under when no round has concerned any task yet.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Blame {
-    NoTask,
-    EveryWantedTask,
-}
-
 impl Observer for Coursework {
     fn answer(&mut self, verb: Verb, words: &str) -> Option<Answer> {
-        let list = || self.lab_list(argument::optional(verb, words)?);
-        (verb == Verb::Lab).then(|| list().map_or_else(Answer::Refusal, Answer::Replies))
+        if matches!(verb, Verb::Lab | Verb::Help) && self.phase == Phase::FailedToStart {
+            self.forget_failed_start(Phase::Starting);
+        }
+        match verb {
+            Verb::Lab => {
+                let list = argument::optional(verb, words).and_then(|id| self.lab_list(id));
+                Some(list.map_or_else(Answer::Refusal, Answer::Replies))
+            }
+            Verb::Login if self.login.is_none() => {
+                // The name may be alone on the line, or come second.
+                let mut names = words
+                    .split_ascii_whitespace()
+                    .take(2)
+                    .filter_map(|word| word.parse().ok());
+                self.claimed = names.find_map(|name| self.course.account_named(&name));
+                None
+            }
+            Verb::Ping if self.judging.is_some() => {
+                self.tell_judge(|judge| judge.redeem(words));
+                let news = self.news();
+                (news != News::None)
+                    .then(|| Answer::ReplyWithNews(Reply::new("PONG").key("token", words), news))
+            }
+            _ => None,
+        }
     }
 
-    fn plan(&mut self, words: &str) -> Option<Result<Plan, Refusal>> {
+    fn plan(&mut self, words: &str) -> Option<Result<Planned, Refusal>> {
         if argument::names_task(words) {
-            return Some(self.plan_task(words));
+            return Some(
+                self.plan_task(words)
+                    .inspect_err(|_| self.note_unknown_task()),
+            );
         }
         let labs = self.course.labs();
         let is_task = labs
@@ -78,18 +109,19 @@ impl Observer for Coursework {
 
     fn start_round(&mut self, start: &extension::RoundStart<'_>) -> Option<Supervision> {
         self.update_judge();
-        let outsider = self.outsider();
+        self.forget_failed_start(Phase::Playing);
+        let (account, outsider, searches) = (self.account(), self.outsider(), self.searches());
         let judging = self.judging.as_mut()?;
         let named = judging.planned.take().filter(|_| start.is_planned);
+        let rules = named.as_ref().and_then(|(_, task)| task.rules().cloned());
         let strict = named
             .as_ref()
-            .filter(|(_, task)| task.rules().is_some_and(|rules| rules.strict));
+            .filter(|_| rules.as_ref().is_some_and(|rules| rules.strict));
         let dealt = strict.map(|task| {
             judging
                 .judge
                 .deal(task, &mut Seed::Drawn(rand::random()).dice())
         });
-        judging.is_strict = dealt.is_some();
         let par = match dealt
             .as_ref()
             .map_or(start.game, |dealt| &*dealt.game)
@@ -98,7 +130,7 @@ impl Observer for Coursework {
             Measure::Attempts { par, .. } => par,
             Measure::Score { .. } => 0,
         };
-        let start = RoundStart {
+        let round = RoundStart {
             game: start.words,
             named: named.as_ref(),
             par,
@@ -110,45 +142,48 @@ impl Observer for Coursework {
         };
         let is_judged = judging
             .judge
-            .begin_round(start, || tasks::wanted(&self.course, self.account));
+            .begin_round(round, || self.course.wanted_tasks(account));
+        let gives_help = dealt.is_none() && start.words.starts_with("feedback");
+        judging.named = rules.clone();
+        judging.gives_help = gives_help;
+        judging.searches_at_start = searches;
+        self.count_search();
         self.file_notes();
-        is_judged.then(|| Supervision {
+
+        let mut keys = Vec::from_iter(named.map(|(_, task)| ("task", task.name.clone())));
+        keys.extend(rules.iter().flat_map(|rules| rules.keys_for_client()));
+        (is_judged || gives_help).then(|| Supervision {
             stalls: dealt.as_ref().is_some_and(|dealt| dealt.stalls),
             dealt: dealt.map(|dealt| dealt.game),
-            keys: Vec::from_iter(named.map(|(_, task)| ("task", task.name.clone()))),
-            caveat: self
-                .account
-                .is_none()
+            is_unaided: rules.is_some_and(|rules| rules.unaided),
+            keys,
+            caveat: (is_judged && account.is_none())
                 .then_some("LOGIN first if this is to count for the lab."),
         })
     }
 
     fn moved(&mut self, round: &dyn Round, end: Option<End>, now: Instant) -> News {
-        let tally = round.tally();
+        self.count_search();
         if end.is_none()
             && self
                 .judging
                 .as_ref()
-                .is_none_or(|judging| judging.judge.is_quiet(tally))
+                .is_none_or(|judging| judging.judge.is_quiet(round.tally()))
         {
             return News::None;
         }
-        self.update_judge();
-        let Some(judging) = &mut self.judging else {
-            return News::None;
-        };
-        let report = judging.judge.observe(&Observation {
+        let seen = self.observation(
             round,
-            tally,
             end,
+            (end == Some(End::Left)).then_some(Departure::GiveUp),
             now,
-            is_disconnection: false,
-        });
-        judging.annotation.add_report(report);
-        self.file_notes();
-        self.judging
-            .as_ref()
-            .map_or(News::None, |judging| judging.annotation.news())
+        );
+        let mut report = None;
+        self.tell_judge(|judge| report = judge.observe(&seen));
+        if let Some(judging) = &mut self.judging {
+            judging.annotation.add_report(report);
+        }
+        self.news()
     }
 
     fn annotate(&mut self, reply: Reply, is_saved: bool) -> Reply {
@@ -158,18 +193,24 @@ impl Observer for Coursework {
         }
     }
 
-    fn logged_in(&mut self, account: AccountId, reply: Reply) -> Reply {
+    fn logged_in(&mut self, account: AccountId, reply: Reply) -> (Reply, News) {
         self.log_in(account);
+        for (lab, task) in self.course.wanted_tasks(Some(account)) {
+            if task.kind == Kind::Login {
+                self.complete(account, &lab, task);
+            }
+        }
         let is_on_roster = self.course.is_on_roster(account);
         let warning = "Warning: this name is not on the class roster, so it earns you no grade. Check its spelling.";
-        reply
-            .key_if("roster", is_on_roster)
-            .comment_if((is_on_roster == Some(false)).then_some(warning))
+        let warning = (is_on_roster == Some(false)).then_some(warning);
+        (
+            reply.key_if("roster", is_on_roster).comment_if(warning),
+            self.news(),
+        )
     }
 
     fn event(&mut self, event: Event<'_>) {
-        // On a live server, a slip before any round says nothing about the tasks.
-        self.handle(event, Blame::NoTask);
+        self.handle(event, Blame::Student);
     }
 }
 
@@ -178,20 +219,22 @@ impl Coursework {
         Self {
             course,
             link,
-            account: None,
+            login: None,
+            claimed: None,
             has_failed_login: false,
+            phase: Phase::Starting,
             judging: None,
             lines: None,
         }
     }
 
     pub fn log_in(&mut self, account: AccountId) {
-        self.account = Some(account);
-        self.course.log_in(account);
+        self.login = Some((account, self.course.log_in(account)));
+        self.claimed = None;
+        self.phase = Phase::Starting;
         self.file_lines_under(account);
     }
 
-    /// `blame` applies to the `ERR` and `BYE` replies that come before any round of a task.
     pub fn handle(&mut self, event: Event<'_>, blame: Blame) {
         match event {
             Event::Lines(lines) => self.lines.get_or_insert_default().collect(lines),
@@ -205,7 +248,7 @@ impl Coursework {
                     "A line drew BYE reason=wrong_protocol. {}",
                     foreign.advice()
                 );
-                self.note_fault(&Why::Refused.because(message), false, blame);
+                self.note_fault(Why::Refused.because(message), false, blame);
             }
             Event::LoginFailed {
                 account,
@@ -213,34 +256,34 @@ impl Coursework {
                 refusal,
             } => {
                 self.has_failed_login = true;
-                let Some(id) = account else { return };
-                if self.account.is_none() {
-                    self.course.note_failed_login(id);
-                    self.file_lines_under(id);
-                }
-                if is_wrong_password && self.course.is_on_roster(id) == Some(true) {
+                if is_wrong_password
+                    && account.and_then(|id| self.course.is_on_roster(id)) == Some(true)
+                {
                     refusal.why = "Wrong password. Retry, or have your teacher reset it.".into();
                 }
             }
-            Event::LineStalled { line, is_last } => self.line_stalled(line, is_last),
+            Event::LineStalled { line, is_last } => self.line_stalled(line, is_last, blame),
             Event::WentOnMidReply => {
                 if let Some(judging) = &mut self.judging {
                     judging.judge.note_going_on_mid_reply();
                 }
             }
             Event::DrillOff => self.tell_judge(Judge::drill_turned_off),
+            Event::SatDown => {
+                self.forget_failed_start(Phase::Playing);
+                self.tell_judge(Judge::set_aside);
+            }
             Event::RoundAbandoned {
                 round,
                 is_disconnection,
                 now,
             } => {
-                let seen = Observation {
-                    round,
-                    tally: round.tally(),
-                    end: Some(End::Left),
-                    now,
-                    is_disconnection,
+                let departure = if is_disconnection {
+                    Departure::Disconnection
+                } else {
+                    Departure::NewRound
                 };
+                let seen = self.observation(round, Some(End::Left), Some(departure), now);
                 self.tell_judge(|judge| _ = judge.observe(&seen));
             }
             Event::Ended { is_shutdown } => {
@@ -248,101 +291,102 @@ impl Coursework {
                     self.tell_judge(Judge::disconnect);
                 }
                 self.judging = None;
-                if let Some(id) = self.account.take() {
-                    self.course.log_out(id);
+                if let Some((id, online)) = self.login.take() {
+                    self.course.log_out(id, online);
                 }
             }
         }
     }
 
-    fn plan_task(&mut self, words: &str) -> Result<Plan, Refusal> {
+    fn account(&self) -> Option<AccountId> {
+        self.login.as_ref().map(|login| login.0)
+    }
+
+    fn news(&self) -> News {
+        self.judging
+            .as_ref()
+            .map_or(News::None, |judging| judging.annotation.news())
+    }
+
+    fn observation<'a>(
+        &self,
+        round: &'a dyn Round,
+        end: Option<End>,
+        departure: Option<Departure>,
+        now: Instant,
+    ) -> Observation<'a> {
+        let was_helped = self
+            .judging
+            .as_ref()
+            .is_some_and(|judging| judging.searches_at_start != self.searches());
+        Observation {
+            round,
+            tally: round.tally(),
+            end,
+            now,
+            departure,
+            was_helped,
+        }
+    }
+
+    /// How often the server has searched for this student, on any of their connections.
+    fn searches(&self) -> u64 {
+        self.login
+            .as_ref()
+            .map_or(0, |(_, online)| online.searches.load(Relaxed))
+    }
+
+    fn count_search(&self) {
+        if let (Some((_, online)), Some(judging)) = (&self.login, &self.judging)
+            && judging.gives_help
+        {
+            online.searches.fetch_add(1, Relaxed);
+        }
+    }
+
+    fn plan_task(&mut self, words: &str) -> Result<Planned, Refusal> {
         self.update_judge();
         let labs = self
             .judging
             .as_ref()
             .map_or(&[][..], |judging| judging.judge.labs());
-        let (lab, task) = tasks::named(words, labs, &self.course, self.account)?;
-        let Kind::Play(rules) = &task.kind;
-        if rules.drill && self.link == Link::WebSocket {
-            return Err(Link::no_drill());
-        }
-        let plan = Plan {
-            game: Arc::clone(&rules.game.setup),
-            drill: rules.drill,
-            delay: rules.delay,
-        };
-        if let Some(judging) = &mut self.judging {
-            judging.planned = Some((lab, task));
-        }
-        Ok(plan)
-    }
-
-    fn refused(
-        &mut self,
-        refusal: &mut Refusal,
-        is_private: bool,
-        round: Option<&dyn Round>,
-        blame: Blame,
-    ) {
-        let why = refusal.why.trim_end_matches(NO_COST);
-        let sentences = [
-            Some(format!(
-                "A line drew ERR code={}.",
-                <&str>::from(refusal.code)
-            )),
-            (!is_private).then(|| why.to_owned()),
-            // A search that has gone astray often shows first as a guess outside the range.
-            round.and_then(Round::advice),
-        ];
-        let message = sentences
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ");
-        if round.is_some()
-            && self
-                .judging
-                .as_ref()
-                .is_some_and(|judging| judging.is_strict)
-        {
-            refusal.why = format!("{why} That spoils this round.");
-        }
-        self.note_fault(&Why::Refused.because(message), false, blame);
-    }
-
-    fn line_stalled(&mut self, line: &str, is_last: bool) {
-        // A student who is stuck on their LOGIN line is known only by the name in it.
-        if let (Ok(Command::Login(name, _)), None, false) =
-            (parse_command(line), self.account, is_last)
-        {
-            let Some(id) = self.course.account_named(&name) else {
-                return;
-            };
-            let failure = Why::NoLineEnd.because("Your LOGIN had no line end, so the server went on waiting. End each line with \\n, and flush.");
-            for (lab, task) in tasks::wanted(&self.course, Some(id)) {
-                self.course.note_failure(id, &lab, &task, &failure);
+        let (lab, task) = tasks::named(words, labs, &self.course, self.account())?;
+        match &task.kind {
+            Kind::Play(rules) if rules.drill && self.link == Link::WebSocket => {
+                Err(Link::no_drill())
             }
-            return self.file_lines_under(id);
+            Kind::Play(rules) => {
+                let plan = Plan {
+                    game: Arc::clone(&rules.game.setup),
+                    drill: rules.drill,
+                    delay: rules.delay,
+                    notes: rules.notes,
+                };
+                if let Some(judging) = &mut self.judging {
+                    judging.planned = Some((lab, task));
+                }
+                Ok(Planned::Round(plan))
+            }
+            Kind::Login => {
+                let reply = Reply::new("OK")
+                    .key("game", "none")
+                    .key("task", task.name.as_str());
+                let Some(id) = self.account() else {
+                    let Failure { why, message, .. } =
+                        self.outsider().expect("a guest is an outsider");
+                    let reply = reply.key("run", "0/1").key("why", <&str>::from(why));
+                    return Ok(Planned::Reply(reply.comment(message), News::None));
+                };
+                self.forget_failed_start(Phase::Starting);
+                self.complete(id, &lab, task);
+                Ok(Planned::Reply(reply.key("run", "1/1"), self.news()))
+            }
         }
-        let failure = Why::NoLineEnd.because(match argument::programming_slip(line) {
-            _ if line.is_empty() => "You sent only zero bytes. Send the command's text, and end it with \\n.",
-            Some(advice) if line.ends_with('n') => advice,
-            _ => "Your last line had no line end, so the server went on waiting. End each line with \\n, and flush.",
-        });
-        self.note_fault(&failure, is_last, Blame::EveryWantedTask);
-    }
-
-    fn note_fault(&mut self, failure: &Failure, is_last_input: bool, blame: Blame) {
-        let course = Arc::clone(&self.course);
-        let blamed = self.account.filter(|_| blame == Blame::EveryWantedTask);
-        self.tell_judge(|judge| {
-            judge.note_fault(failure, is_last_input, || tasks::wanted(&course, blamed))
-        });
     }
 
     /// Why none of this connection's rounds count, if it is a guest's.
     fn outsider(&self) -> Option<Failure> {
-        match (self.account, self.has_failed_login) {
+        match (self.account(), self.has_failed_login) {
             (Some(_), _) => None,
             (None, false) => Some(Why::Guest.because("Guests pass nothing. Send LOGIN NAME PASSWORD first.")),
             (None, true) => Some(Why::BadLogin.because("Your LOGIN failed, so you play as a guest. Read its reply, and check the password.")),
@@ -370,7 +414,9 @@ impl Coursework {
                     judge: Judge::new(self.course.labs()),
                     version,
                     planned: None,
-                    is_strict: false,
+                    named: None,
+                    gives_help: false,
+                    searches_at_start: 0,
                     annotation: Annotation::default(),
                 }));
             }
@@ -380,38 +426,41 @@ impl Coursework {
 
     /// Adds the judge's notes to the student's record. A guest's are dropped.
     fn file_notes(&mut self) {
-        let Some(judging) = &mut self.judging else {
-            return;
-        };
-        let mut has_new_pass = false;
-        for ((lab, task), note) in judging.judge.take_notes() {
-            let Some(id) = self.account else { continue };
-            match note {
-                Note::Round(run, failure) => {
-                    self.course
-                        .note_round(id, &lab, &task, run, failure.as_ref())
-                }
-                Note::Failure(failure) => self.course.note_failure(id, &lab, &task, &failure),
-                Note::Completed => {
-                    let verdict = self
-                        .course
-                        .add_completion(id, &lab, &task, Timestamp::now());
-                    has_new_pass |= matches!(
-                        verdict,
-                        Verdict::Passed {
-                            is_saved: false,
-                            ..
-                        }
-                    );
-                    judging
-                        .annotation
-                        .add_completion(task, verdict, self.course.is_on_roster(id));
-                }
+        let account = self.account();
+        while let Some(((lab, task), note)) = self
+            .judging
+            .as_mut()
+            .and_then(|judging| judging.judge.next_note())
+        {
+            match (account, note) {
+                (None, _) => {}
+                (Some(id), Note::Completed) => self.complete(id, &lab, task),
+                (Some(id), note) => self.course.note_attempt(id, &lab, &task, &note),
             }
         }
-        if has_new_pass {
+    }
+
+    /// Records a completion, for the next reply to announce.
+    fn complete(&mut self, id: AccountId, lab: &Lab, task: Arc<Task>) {
+        self.update_judge();
+        let (Some(verdict), Some(judging)) = (
+            self.course.add_completion(id, lab, &task),
+            &mut self.judging,
+        ) else {
+            return;
+        };
+        if matches!(
+            verdict,
+            Verdict::Passed {
+                is_saved: false,
+                ..
+            }
+        ) {
             judging.judge.match_again();
         }
+        judging
+            .annotation
+            .add_completion(task, verdict, self.course.is_on_roster(id));
     }
 
     fn file_lines_under(&mut self, id: AccountId) {

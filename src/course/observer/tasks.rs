@@ -1,4 +1,4 @@
-//! Finds the task that `NEW task=` names, and the tasks that a student still needs.
+//! Finds the task that `NEW task=`  names.
 
 use std::sync::Arc;
 
@@ -11,23 +11,6 @@ use crate::protocol::argument::{self, value_of};
 use crate::protocol::player::AccountId;
 use crate::protocol::refusal::{Code, Echo, Refusal};
 use crate::protocol::reply;
-
-/// The tasks that the student has not passed, in the labs that are open to them. A guest has none.
-pub fn wanted(course: &Course, account: Option<AccountId>) -> Vec<LabTask> {
-    let mut wanted = Vec::new();
-    if account.is_some() {
-        for lab in course.labs_open_to(account, Timestamp::now()) {
-            course.assess(account, &lab, |assessment| {
-                let unpassed = lab
-                    .tasks
-                    .iter()
-                    .filter(|task| !assessment.credit(task).is_pass());
-                wanted.extend(unpassed.map(|task| (lab.clone(), task.clone())));
-            });
-        }
-    }
-    wanted
-}
 
 /// Reads `task=NAME [lab=ID]`. If several of `labs` have the name, those open to the student come first.
 pub fn named(

@@ -5,4 +5,4 @@ mod students;
 mod work;
 
 pub use self::staff_link::StaffLink;
-pub use self::work::{load_class, load_passes, rename_earner, save_login, save_work};
+pub use self::work::{COMPLETIONS, load_class, merge_completions, save_visits, save_work};

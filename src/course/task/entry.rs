@@ -11,7 +11,6 @@ use super::deck::FEWEST_ROUNDS;
 use super::{Game, Goal, Kind, Rules, Task};
 use crate::course::mistake::{Mistake, at};
 use crate::games::solo::Measure;
-use crate::games::{self, Setup};
 use crate::protocol::argument;
 
 const MAX_POINTS: f64 = 1_000_000.0;
@@ -24,7 +23,9 @@ pub struct TaskEntry {
     pub name: Spanned<String>,
     #[serde(default)]
     was: Vec<String>,
-    game: Spanned<String>,
+    game: Option<Spanned<String>>,
+    #[serde(default)]
+    login: bool,
     points: Option<Spanned<f64>>,
     #[serde(default)]
     extra_credit: bool,
@@ -33,6 +34,12 @@ pub struct TaskEntry {
     strict: Option<Spanned<bool>>,
     #[serde(default)]
     tls: bool,
+    #[serde(default)]
+    unaided: bool,
+    #[serde(default)]
+    notes: bool,
+    #[serde(default)]
+    receipt: bool,
     delay_ms: Option<Spanned<i64>>,
     within_seconds: Option<Spanned<f64>>,
     rounds: Option<Spanned<i64>>,
@@ -61,29 +68,45 @@ impl TaskEntry {
                 .as_ref()
                 .map_or(1.0, |points| points.get_ref().abs()),
             extra_credit: self.extra_credit,
-            kind: Kind::Play(Arc::new(self.rules()?)),
+            kind: self.kind()?,
         })
     }
 
-    fn rules(&self) -> Result<Rules, Mistake> {
-        let game = match games::parse(self.game.get_ref()) {
-            Ok((Setup::Solo(game), None)) => game,
-            Ok(_) => {
-                return Err(at(
-                    &self.game,
-                    "seeded rounds, tables and duels never count; name a solo game",
-                ));
+    fn kind(&self) -> Result<Kind, Mistake> {
+        let mistake = |cause: &str| Err(at(&self.name, cause));
+        match (&self.game, self.login) {
+            (Some(game), false) => Ok(Kind::Play(Arc::new(self.rules(game)?))),
+            (None, false) => mistake("missing field `game`: give the task a game, or login = true"),
+            (Some(_), true) => mistake("a task has a game or login = true, not both"),
+            (None, true) if self.has_rules() => {
+                mistake("a task with login = true has no rounds, so it takes no keys about them")
             }
-            Err(refusal) => {
-                return Err(at(
-                    &self.game,
-                    format!("game holds the words after NEW. {}", refusal.why),
-                ));
-            }
-        };
+            (None, true) => Ok(Kind::Login),
+        }
+    }
+
+    /// Whether it has any key that only a task with a game can use.
+    fn has_rules(&self) -> bool {
+        let numbers = [
+            &self.delay_ms,
+            &self.rounds,
+            &self.max_attempts,
+            &self.moves,
+            &self.min_score,
+        ];
+        let switches = [self.drill, self.tls, self.unaided, self.notes, self.receipt];
+        numbers.iter().any(|key| key.is_some())
+            || switches.contains(&true)
+            || self.strict.is_some()
+            || self.within_par.is_some()
+            || self.within_seconds.is_some()
+    }
+
+    fn rules(&self, words: &Spanned<String>) -> Result<Rules, Mistake> {
+        let game = Game::try_from(words.get_ref().clone()).map_err(|cause| at(words, cause))?;
         let rounds = positive("rounds", &self.rounds)?.unwrap_or(1);
         if let (Some(place), Measure::Attempts { .. }, ..FEWEST_ROUNDS) =
-            (self.strict_key(), game.measure(), rounds)
+            (self.strict_key(), game.setup.measure(), rounds)
         {
             let cause = format!(
                 "a strict task of this game needs rounds = {FEWEST_ROUNDS} or more, to deal each kind"
@@ -119,14 +142,14 @@ impl TaskEntry {
         }
         Ok(Rules {
             rounds,
-            goal: self.goal(game.measure())?,
-            game: Game {
-                words: game.to_string(),
-                setup: game,
-            },
+            goal: self.goal(game.setup.measure())?,
+            game,
             drill: self.drill,
             strict: self.strict_key().is_some(),
             tls: self.tls,
+            unaided: self.unaided,
+            notes: self.notes,
+            receipt: self.receipt,
             delay: self
                 .delay_ms
                 .as_ref()

@@ -21,6 +21,8 @@ pub enum Why {
     NoDrill,
     NoTls,
     NoLineEnd,
+    Helped,
+    NoReceipt,
     NeverConnected,
     Crashed,
     TimedOut,

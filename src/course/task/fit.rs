@@ -44,12 +44,6 @@ pub struct Candidate {
     pub obstacle: Option<Failure>,
 }
 
-impl Fit {
-    pub fn is_near(self) -> bool {
-        matches!(self, Self::Near { .. })
-    }
-}
-
 /// The tasks that the round fits, and the `wanted` ones that it nearly fits, in the order of the labs.
 pub fn candidates(labs: &[Arc<Lab>], start: &RoundStart<'_>, wanted: &[LabTask]) -> Vec<Candidate> {
     let is_dealt = start

@@ -1,10 +1,11 @@
 //! Judges one login's rounds on one connection, for the live server and for `guessd check` alike.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::deck::DealtRound;
-use super::fit::{RoundStart, candidates};
-use super::run::{Note, Observation, Report, Run, State};
+use super::fit::{Fit, RoundStart, candidates};
+use super::run::{Departure, Note, Observation, Report, Run, State};
 use super::{Failure, LabTask, Task, Why};
 use crate::course::lab::{Lab, answers_to};
 use crate::games::seed::Dice;
@@ -24,7 +25,7 @@ pub struct Judge {
     went_on_mid_reply: bool,
     /// Set if the input ended without a line end. That is the cause if the last line then draws an `ERR`.
     cut_off: Option<Failure>,
-    notes: Vec<(LabTask, Note)>,
+    notes: VecDeque<(LabTask, Note)>,
 }
 
 /// All that decides which tasks a round is for, and can change within one login.
@@ -52,7 +53,7 @@ impl Judge {
             next_check: u64::MAX,
             went_on_mid_reply: false,
             cut_off: None,
-            notes: Vec::new(),
+            notes: VecDeque::new(),
         }
     }
 
@@ -135,11 +136,9 @@ impl Judge {
         true
     }
 
-    /// A round counts for every task that it fits. If it fits none, those that it nearly fits are told why not.
+    /// A round counts for every task that it fits. If it is of no use for any, the task that it fits best is told why.
     fn match_tasks(&mut self, start: &RoundStart<'_>, wanted: &[LabTask]) {
-        self.runs
-            .iter_mut()
-            .for_each(|run| run.state = State::Aside);
+        self.set_aside();
         let candidates = candidates(&self.labs, start, wanted);
         // Of equals, `max_by_key` takes the last, and the first is wanted.
         let Some(best) = candidates
@@ -157,12 +156,21 @@ impl Judge {
             match &candidate.obstacle {
                 _ if std::ptr::eq(candidate, best) => run.state = State::BetweenRounds,
                 None if start.outsider.is_none() => run.state = State::BetweenRounds,
-                Some(obstacle) if best.fit.is_near() || !candidate.fit.is_near() => {
-                    if !candidate.fit.is_near() {
-                        run.length = 0;
+                Some(obstacle) if let Fit::Blocked { is_wanted } = candidate.fit => {
+                    run.length = 0;
+                    // The round counts only for a task that is passed already, so it was probably meant for this one.
+                    if is_wanted
+                        && matches!(
+                            best.fit,
+                            Fit::Counts {
+                                is_wanted: false,
+                                ..
+                            }
+                        )
+                    {
+                        self.notes
+                            .push_back((run.lab_task(), Note::Failure(obstacle.clone())));
                     }
-                    self.notes
-                        .push((run.lab_task(), Note::Failure(obstacle.clone())));
                 }
                 _ => {}
             }
@@ -189,10 +197,21 @@ impl Judge {
                 .filter(|failure| !(failure.is_disconnection && run.has_failed));
             run.has_failed |= report.failure.is_some();
             let note = match report.run {
-                Some(length) => Some(Note::Round(length, failure)),
+                Some(length) => Some(Note::Round {
+                    length,
+                    failure,
+                    is_give_up: seen.departure == Some(Departure::GiveUp),
+                }),
                 None => failure.map(Note::Failure),
             };
-            let completion = (report.run == Some(run.rules.rounds)).then_some(Note::Completed);
+            let completion = match &report.receipt {
+                // This stays the cause unless the receipt comes.
+                Some(_) => {
+                    run.has_failed = true;
+                    Some(Note::Failure(Why::NoReceipt.because("The run was complete, but its receipt never came back. Read every reply: the last has receipt=WORD, and PING WORD gets you the pass.")))
+                }
+                None => (report.run == Some(run.rules.rounds)).then_some(Note::Completed),
+            };
             self.notes.extend(
                 note.into_iter()
                     .chain(completion)
@@ -215,9 +234,41 @@ impl Judge {
         reported
     }
 
+    /// Completes the run that is waiting for this word, if any.
+    pub fn redeem(&mut self, word: &str) {
+        for run in &mut self.runs {
+            if run
+                .receipt
+                .take_if(|receipt| receipt.eq_ignore_ascii_case(word))
+                .is_some()
+            {
+                self.notes.push_back((run.lab_task(), Note::Completed));
+            }
+        }
+    }
+
+    /// The connection has turned to something that is no task's round, so its faults concern no task.
+    pub fn set_aside(&mut self) {
+        self.runs
+            .iter_mut()
+            .for_each(|run| run.state = State::Aside);
+        self.matched = None;
+    }
+
+    /// Whether a round for some task is under way.
+    pub fn is_mid_round(&self) -> bool {
+        self.runs.iter().any(Run::is_playing)
+    }
+
+    /// Whether the latest round was for some task.
+    pub fn is_concerned(&self) -> bool {
+        self.runs.iter().any(|run| run.state != State::Aside)
+    }
+
     /// The facts that it has found since the last call, for the student's record.
-    pub fn take_notes(&mut self) -> impl Iterator<Item = (LabTask, Note)> {
-        self.notes.drain(..)
+    /// The oldest fact that it has found and not yet given, for the student's record.
+    pub fn next_note(&mut self) -> Option<(LabTask, Note)> {
+        self.notes.pop_front()
     }
 
     /// Call it after a new pass, which changes the tasks that are wanted.
@@ -275,14 +326,14 @@ impl Judge {
 
     /// The connection or the login has ended, which loses every unfinished run.
     pub fn disconnect(&mut self) {
-        for run in self
-            .runs
-            .iter()
-            .filter(|run| run.length > 0 && !run.has_failed)
-        {
+        for run in self.runs.iter().filter(|run| run.length > 0) {
+            if run.has_failed {
+                self.notes.push_back((run.lab_task(), Note::Lost));
+                continue;
+            }
             let (length, rounds) = (run.length, run.rules.rounds);
             let failure = Why::NewConnection.because(format!("The run was lost at {length} of {rounds} rounds. Play all {rounds} on one connection, after one LOGIN."));
-            self.notes.push((
+            self.notes.push_back((
                 run.lab_task(),
                 Note::Failure(Failure {
                     is_disconnection: true,
@@ -306,7 +357,8 @@ impl Judge {
             _ => {}
         }
         run.has_failed |= failure.why != Why::OtherGame;
-        self.notes.push((run.lab_task(), Note::Failure(failure)));
+        self.notes
+            .push_back((run.lab_task(), Note::Failure(failure)));
     }
 
     fn position(&self, task: &Arc<Task>) -> Option<usize> {

@@ -14,12 +14,14 @@ mod warnings;
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub use self::entry::TaskEntry;
 pub use self::failure::{Failure, Why};
 pub use self::fit::RoundStart;
 pub use self::judge::Judge;
 pub use self::rules::{Game, Goal, Rules};
-pub use self::run::{Note, Observation, Report};
+pub use self::run::{Departure, Note, Observation, Report};
 use super::lab::Lab;
 
 /// A task, and the lab by which it is known.
@@ -36,9 +38,31 @@ pub struct Task {
 }
 
 /// What a student must do to pass a task.
-#[derive(Clone, Debug, PartialEq)]
+/// A pass stores it as JSON, so a variant keeps its name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Play(Arc<Rules>),
+    /// Connect and log in.
+    Login,
+}
+
+impl Kind {
+    /// Says how a pass that met this goal falls short of `today`'s, if it does.
+    pub fn shortfall(&self, today: &Self) -> Option<String> {
+        match (self, today) {
+            _ if self == today => None,
+            (Self::Play(then), Self::Play(today)) if then.game == today.game => {
+                let keys = then.easier_keys(today);
+                (!keys.is_empty())
+                    .then(|| format!("met an easier goal than today's ({})", keys.join(", ")))
+            }
+            (Self::Play(then), _) => Some(format!(
+                "met another goal than today's, perhaps an easier one ({})",
+                then.game.words
+            )),
+            _ => Some("met another goal than today's, perhaps an easier one".into()),
+        }
+    }
 }
 
 impl Task {
@@ -46,6 +70,7 @@ impl Task {
     pub fn rules(&self) -> Option<&Arc<Rules>> {
         match &self.kind {
             Kind::Play(rules) => Some(rules),
+            _ => None,
         }
     }
 
@@ -64,6 +89,7 @@ impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
             Kind::Play(rules) => rules.describe(&self.name, f),
+            Kind::Login => f.write_str("connect, and send LOGIN NAME PASSWORD"),
         }
     }
 }

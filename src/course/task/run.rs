@@ -11,10 +11,16 @@ use crate::games::solo::{End, Round, Tally};
 
 /// A fact for the class's records.
 pub enum Note {
-    /// A round ended, after which the run was this long.
-    Round(u64, Option<Failure>),
+    /// A round ended, after which the run had this `length`.
+    Round {
+        length: u64,
+        failure: Option<Failure>,
+        is_give_up: bool,
+    },
     /// A cause of failure that is known before the round's end or outside any round.
     Failure(Failure),
+    /// The run was lost with its connection, for a cause that has been noted already.
+    Lost,
     Completed,
 }
 
@@ -24,6 +30,8 @@ pub struct Report {
     /// The length of the run, if the move ended the task's round.
     pub run: Option<u64>,
     pub failure: Option<Failure>,
+    /// The run is complete, and passes once this word comes back in a `PING`.
+    pub receipt: Option<String>,
 }
 
 /// A round as the judge sees it after a move, or when it is left.
@@ -32,7 +40,17 @@ pub struct Observation<'a> {
     pub tally: Tally,
     pub end: Option<End>,
     pub now: Instant,
-    pub is_disconnection: bool,
+    /// How the round was left, if it was.
+    pub departure: Option<Departure>,
+    /// During the round, the same login has had the server search on another connection.
+    pub was_helped: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Departure {
+    GiveUp,
+    NewRound,
+    Disconnection,
 }
 
 pub struct Run {
@@ -45,6 +63,8 @@ pub struct Run {
     /// When the first of them began.
     began: Option<Instant>,
     deck: Option<Box<Deck>>,
+    /// The word that a complete run is waiting for.
+    pub receipt: Option<String>,
     /// Something has gone wrong on this connection that explains more than its end would.
     pub has_failed: bool,
 }
@@ -72,6 +92,7 @@ impl Run {
             length: 0,
             began: None,
             deck: None,
+            receipt: None,
             state: State::Aside,
             has_failed: false,
         }
@@ -130,10 +151,14 @@ impl Run {
             State::Spoilt { .. } | State::Aside | State::BetweenRounds => return None,
         };
         let run = is_over.then(|| self.end_round(failure.as_ref()));
+        let needs_receipt = self.rules.receipt && run == Some(self.rules.rounds);
+        let receipt = needs_receipt.then(|| format!("r{:08x}", rand::random::<u32>()));
+        self.receipt = receipt.clone().or(self.receipt.take());
         Some(Report {
             task: Arc::clone(&self.task),
             run,
             failure,
+            receipt,
         })
     }
 
@@ -172,7 +197,9 @@ impl Run {
         let advised = |why: Why, news: &str| {
             Some(why.because(format!("{news} {}", seen.round.advice().unwrap_or_default()).trim()))
         };
-        if tally.is_untrue {
+        if seen.was_helped && self.rules.unaided && self.rules.game.is_search() {
+            return Some(Why::Helped.because("Your login played feedback on another connection during this round. Work out each guess yourself, with no other round open."));
+        } else if tally.is_untrue {
             return advised(Why::WrongAnswer, "");
         } else if end == Some(End::Contradicted) {
             return advised(
@@ -233,7 +260,8 @@ impl Run {
         if end != Some(End::Left) {
             return None;
         }
-        let how = if seen.is_disconnection {
+        let is_disconnection = seen.departure == Some(Departure::Disconnection);
+        let how = if is_disconnection {
             "The connection ended"
         } else {
             "You left"
@@ -249,12 +277,20 @@ impl Run {
             }
             Goal::Solve { .. } => "Play each round until a reply has run=.".to_owned(),
         };
+        let notes = if self.rules.notes && tally.turns > 0 {
+            " One recv may bring a # note and a reply: skip the note, and keep the rest."
+        } else {
+            ""
+        };
         let failure = advised(
             Why::Left,
-            &format!("{how} in mid-round, after turn {}. {rest}", tally.turns),
+            &format!(
+                "{how} in mid-round, after turn {}. {rest}{notes}",
+                tally.turns
+            ),
         );
         failure.map(|failure| Failure {
-            is_disconnection: seen.is_disconnection,
+            is_disconnection,
             ..failure
         })
     }

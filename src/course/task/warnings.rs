@@ -58,7 +58,7 @@ impl Rules {
         match self.goal {
             Goal::Solve {
                 max_attempts: None, ..
-            } if self.game.kind() == crate::games::GAMES[0].name => {
+            } if self.game.is_search() => {
                 warnings.push(
                     "can be passed blind, by trying every number; add within_par = true".into(),
                 );

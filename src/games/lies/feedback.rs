@@ -149,7 +149,7 @@ impl Round for FeedbackRound {
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
         let reply = self
             .search
-            .state(reply.key("game", "feedback"), !status.is_over);
+            .state(reply.key("game", "feedback"), status, !status.is_over);
         let reply = reply
             .key("over", status.is_over)
             .key_if("guess", (!status.is_over).then_some(self.question));

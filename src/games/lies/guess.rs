@@ -144,7 +144,7 @@ impl Round for GuessRound {
     }
 
     fn state(&self, reply: Reply, status: &RoundStatus) -> Reply {
-        let reply = self.search.state(reply.key("game", "guess"), false);
+        let reply = self.search.state(reply.key("game", "guess"), status, false);
         self.search
             .add_lies(status.add_keys(reply.key("adaptive", true)))
     }

@@ -3,6 +3,7 @@
 use super::evidence::Evidence;
 use super::{KEY, strategy};
 use crate::games::search::History;
+use crate::games::solo::RoundStatus;
 use crate::games::{AGAIN, number_replies as replies};
 use crate::protocol::answer::Answer;
 use crate::protocol::range::Range;
@@ -63,12 +64,13 @@ impl SearchWithLies {
 
     /// Adds the keys of `STATE`. An unanswered question counts as an attempt, as it did in its
     /// `ASK`.
-    pub fn state(&self, reply: Reply, has_open_question: bool) -> Reply {
+    pub fn state(&self, reply: Reply, status: &RoundStatus, has_open_question: bool) -> Reply {
+        let bounds = status.shown_bounds(self.evidence.range(), self.bounds);
         let attempts = self.evidence.attempts() + u64::from(has_open_question);
         replies::with_range(reply, self.evidence.range(), self.par)
             .key("attempts", attempts)
-            .key("low", self.bounds.min())
-            .key("high", self.bounds.max())
+            .key("low", bounds.min())
+            .key("high", bounds.max())
     }
 
     pub fn history(&self) -> Vec<Reply> {

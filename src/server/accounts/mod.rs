@@ -75,6 +75,10 @@ impl Accounts {
         self.directory.lock().named(name.as_str()).cloned()
     }
 
+    pub fn login(&self, id: AccountId) -> Option<Arc<str>> {
+        Some(self.directory.lock().get(id)?.name.clone().into())
+    }
+
     pub fn password_hash(&self, id: AccountId) -> Option<Arc<str>> {
         Some(Arc::clone(&self.directory.lock().get(id)?.password_hash))
     }

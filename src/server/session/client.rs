@@ -26,13 +26,22 @@ pub enum Wait {
     Table,
 }
 
-/// What the moves of one line have earned, which its reply reports.
+/// What one line has earned, which its reply reports.
 #[derive(Default)]
 pub struct Earned {
     pub placing: Option<Placing>,
     /// The reply gives a result that is not on disk yet, and so gets `saved=`.
     pub is_unsaved: bool,
     pub news: News,
+}
+
+impl From<News> for Earned {
+    fn from(news: News) -> Self {
+        Self {
+            news,
+            ..Self::default()
+        }
+    }
 }
 
 impl Client<'_> {

@@ -124,9 +124,12 @@ impl Handler {
             match answer {
                 Answer::Replies(replies) => out.extend(replies),
                 Answer::Refusal(refusal) => return Err(refusal),
+                Answer::ReplyWithNews(reply, news) => {
+                    self.wait = self.lend(out).1.announce(reply, news.into())
+                }
                 Answer::LogIn(id, name) => {
                     let reply = Reply::new("OK").key("name", &*name).key("new", false);
-                    self.log_in(id, name, reply, out);
+                    self.log_in(id, name, None, reply, out);
                 }
             }
             return Ok(None);
@@ -210,11 +213,10 @@ impl Handler {
                 let reply = Reply::new("OK")
                     .key("name", account.name.as_str())
                     .key("new", is_new)
-                    .trailing(|reply| reply.key_if("alias", alias))
                     .comment_if(
                         is_new.then_some("Registered. Log in with the same password next time."),
                     );
-                self.log_in(account.id, account.name.into(), reply, out);
+                self.log_in(account.id, account.name.into(), alias, reply, out);
                 // A removal during the password check has missed this connection.
                 if !self.shared.accounts.exists(account.id) {
                     self.shared.presence.disconnect_removed(account.id);
@@ -243,12 +245,23 @@ impl Handler {
         }
     }
 
-    fn log_in(&mut self, id: AccountId, name: Arc<str>, reply: Reply, out: &mut Output) {
+    fn log_in(
+        &mut self,
+        id: AccountId,
+        name: Arc<str>,
+        alias: Option<&str>,
+        reply: Reply,
+        out: &mut Output,
+    ) {
         self.end(out);
         self.identity.set_account(id);
         out.set_pace(None);
         out.logged_in(name);
-        out.push(self.observer.logged_in(id, reply));
+        let (reply, news) = self.observer.logged_in(id, reply);
+        self.wait = self
+            .lend(out)
+            .1
+            .announce(reply.key_if("alias", alias), news.into());
     }
 
     /// Leaves the round, and gives up all that the login holds. Calling it again does no harm.

@@ -18,6 +18,7 @@ use crate::protocol::reply::Reply;
 /// No more lines are answered while this much waits, which bounds what a client that never reads can pile up.
 const MOST_BYTES: usize = 32 * 1024;
 const MOST_PAUSES: usize = 1024;
+const MOST_REPLIES_BETWEEN_NOTES: u8 = 6;
 /// This is long enough for a client on the same machine to wake and read one piece alone.
 const DRILL_PAUSE: Duration = Duration::from_millis(1);
 /// This is longer than a beginner would sleep in the hope of a whole line.
@@ -39,6 +40,8 @@ pub struct Output {
     is_drilling: bool,
     /// Each reply leaves this long after its line came.
     delay: Option<Duration>,
+    /// While a plan asks for notes, how many more replies go without one.
+    replies_until_note: Option<u8>,
     /// When the latest input came.
     last_arrival: Instant,
     wire_log: Option<Box<WireLog>>,
@@ -61,6 +64,7 @@ impl Output {
             wants_drill: false,
             is_drilling: false,
             delay: None,
+            replies_until_note: None,
             last_arrival: Instant::now(),
             wire_log,
         }
@@ -74,6 +78,8 @@ impl Output {
     pub fn set_pace(&mut self, plan: Option<&Plan>) {
         self.is_drilling = self.wants_drill || plan.is_some_and(|plan| plan.drill);
         self.delay = plan.and_then(|plan| plan.delay);
+        // The reply to the first move always gets one, so no round is without.
+        self.replies_until_note = plan.is_some_and(|plan| plan.notes).then_some(1);
     }
 
     pub fn is_drilling(&self) -> bool {
@@ -127,10 +133,27 @@ impl Output {
 
     #[inline]
     pub fn push(&mut self, reply: Reply) {
+        match &mut self.replies_until_note {
+            None => {}
+            Some(0) => self.push_note(),
+            Some(left) => *left -= 1,
+        }
         if let Some(wire_log) = &mut self.wire_log {
             wire_log.sent(&reply);
         }
         self.write(&reply);
+    }
+
+    /// The drill does not cut a note, so it arrives together with the start of the reply after it.
+    #[cold]
+    fn push_note(&mut self) {
+        let is_drilling = std::mem::take(&mut self.is_drilling);
+        self.replies_until_note = None;
+        self.push(Reply::remark(
+            "This is a note, not a reply. Skip it, and keep what follows.",
+        ));
+        self.replies_until_note = Some(rand::random_range(0..MOST_REPLIES_BETWEEN_NOTES));
+        self.is_drilling = is_drilling;
     }
 
     /// Queues a reply that pauses for a long while before a byte that the client needs.

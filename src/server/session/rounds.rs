@@ -14,7 +14,7 @@ use crate::protocol::command;
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
-use crate::server::extension::Plan;
+use crate::server::extension::{Event, Plan, Planned};
 use crate::server::league::BOARD_PREFIX;
 use crate::server::metrics::Metrics;
 
@@ -63,17 +63,23 @@ impl Rounds {
                 let round = TableRound::sit(seat, seed, self.table().as_deref(), client)?;
                 self.leave(false, client);
                 client.out.set_pace(None);
+                client.observer.event(Event::SatDown);
                 self.last_board = seat.board();
                 self.current = Current::Table(Box::new(round));
                 wait = Some(Wait::Table);
             }
-            Request::Planned(words) => {
-                let Some(plan) = client.observer.plan(words).transpose()? else {
-                    // Only the games can say what is wrong with these words.
-                    return games::parse(words).map(|_| None);
-                };
-                self.start_solo(&plan.game, None, Some(&plan), client);
-            }
+            Request::Planned(words) => match client.observer.plan(words).transpose()? {
+                Some(Planned::Round(plan)) => {
+                    self.start_solo(&plan.game, None, Some(&plan), client)
+                }
+                Some(Planned::Reply(reply, news)) => {
+                    self.leave(false, client);
+                    client.out.set_pace(None);
+                    wait = client.announce(reply, news.into());
+                }
+                // Only the games can say what is wrong with these words.
+                None => return games::parse(words).map(|_| None),
+            },
         }
         self.last_request = Some(request);
         Ok(wait)

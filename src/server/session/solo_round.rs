@@ -64,6 +64,7 @@ impl SoloRound {
         let status = RoundStatus {
             seed: seed.unwrap_or_else(|| Seed::Drawn(rand::random())),
             is_ranked: ranked_on.is_some(),
+            is_unaided: supervision.is_unaided,
             is_over: false,
         };
         let (round, mut reply) = supervision.dealt.as_deref().unwrap_or(game).start(&status);
@@ -95,9 +96,8 @@ impl SoloRound {
     pub fn play(&mut self, words: &str, is_bare: bool, client: &mut Client<'_>) -> Played {
         let Step { mut reply, outcome } = self.round.play(words)?;
         // The play page sends verbs, but shows the hint that comes with a score.
-        if outcome.end.is_none()
-            && (is_bare || outcome.points.is_some() && client.link == Link::WebSocket)
-        {
+        let wants_hint = is_bare || outcome.points.is_some() && client.link == Link::WebSocket;
+        if wants_hint && outcome.end.is_none() && !self.status.is_unaided {
             reply = self.round.add_hint(reply, &self.status);
         }
         if outcome == Outcome::default() && !self.is_supervised {
@@ -125,7 +125,7 @@ impl SoloRound {
             .round
             .summarize(bits.count())
             .expect("a game of bits summarizes them");
-        if is_bare {
+        if is_bare && !self.status.is_unaided {
             reply = self.round.add_hint(reply, &self.status);
         }
         Ok(client.announce(reply, earned))

@@ -162,7 +162,7 @@ fn a_clean_stop_saves_every_round_in_one_row() {
     assert!(course.server.wait().success());
     assert_eq!(course.rows("status --lab labs ada")[0]["rounds"], "300");
     let file = rusqlite::Connection::open(course.server.folder.path("guessd.db")).unwrap();
-    let stored = "SELECT count(*), max(json_array_length(completed)) FROM work";
+    let stored = "SELECT count(*), max((SELECT count(*) FROM json_each(completions) WHERE value ->> 1 = 0)) FROM work";
     assert_eq!(
         file.query_row(stored, [], |row| <(i64, i64)>::try_from(row))
             .unwrap(),

@@ -95,7 +95,7 @@ fn a_released_file_is_migrated_whole_and_a_copy_from_before_is_kept() {
     server.wait_for_log(&copy);
     assert_eq!(
         (format_of(&folder, "guessd.db"), format_of(&folder, &copy)),
-        (2, 1)
+        (3, 1)
     );
     server.kill().run(&format!("restore {copy}"));
     assert_eq!(format_of(&folder, "guessd.db"), 1);

@@ -146,12 +146,9 @@ pub fn enrol(transaction: &Transaction<'_>) -> Result<()> {
 
 /// Returns the points that the whole class has earned.
 pub fn add_work(transaction: &Transaction<'_>, labs: &[Lab]) -> Result<f64> {
-    let mut add_pass = transaction.prepare(
-        "INSERT INTO passes (player, lab, task, passed_at, earned_by, credit) VALUES (?, ?, ?, ?, ?, ?)",
-    )?;
     let mut add_work = transaction.prepare(
-        "INSERT INTO work (player, lab, task, completed, shared, why, message, first_seen, last_seen, rounds, best_run)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8, 30, 1)",
+        "INSERT INTO work (player, lab, task, completions, why, message, first_seen, last_seen, rounds, best_run)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, 30, 1)",
     )?;
     let tasks_of = |lab: &Lab| lab.tasks().map(|(name, ..)| name);
     let labs: Vec<_> = labs.iter().map(|lab| (lab, tasks_of(lab))).collect();
@@ -170,17 +167,16 @@ pub fn add_work(transaction: &Transaction<'_>, labs: &[Lab]) -> Result<f64> {
                         lab.opens.as_microsecond(),
                         "You left the round before its end.",
                     );
-                    add_work
-                        .execute(params![id, lab.name, task, "[]", "[]", "left", message, at])?;
+                    add_work.execute(params![id, lab.name, task, "[]", "left", message, at])?;
                     continue;
                 };
-                add_pass.execute(params![id, lab.name, task, at.as_second(), login, credit])?;
+
                 let (at, none) = (at.as_microsecond(), None::<&str>);
-                let (own, shared) = (
-                    format!("[{at}]"),
-                    format!("[[{at},\"{partner}\",{credit}]]"),
+                // The student's own completion, their partner's, and the announced pass.
+                let completions = format!(
+                    "[[{at},0,null,0,null],[{at},1,\"{partner}\",{credit},null],[{at},2,\"{login}\",{credit},null]]"
                 );
-                add_work.execute(params![id, lab.name, task, own, shared, none, none, at])?;
+                add_work.execute(params![id, lab.name, task, completions, none, none, at])?;
                 credits += credit;
             }
         }

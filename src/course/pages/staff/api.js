@@ -7,7 +7,8 @@
  * @property {string | null} section
  * @property {boolean} on_roster
  * @property {boolean} online
- * @property {"absent" | "working" | "stuck" | "done"} stage
+ * @property {"absent" | "working" | "stuck" | "no_credit" | "done"} stage
+ * @property {string | null} typo the roster's logins that this one may be a mistyping of
  * @property {number} passed
  * @property {number | null} last_seen
  * @property {{task: string, why: string, message: string, since: number} | null} stuck

@@ -71,6 +71,7 @@ function show() {
   const found = students.filter((each) => plain(`${each.full_name ?? ""} ${each.name}`).includes(wanted));
   for (const stage of document.querySelectorAll(".stage")) {
     const members = found.filter((student) => student.stage === stage.id).sort(inOrder);
+    stage.toggleAttribute("hidden", stage.id === "no_credit" && members.length === 0);
     const cut = members.length > MOST_ROWS ? ` (first ${MOST_ROWS} shown)` : "";
     setText(find("h2 span", stage), `${members.length}${cut}`);
     showEach(find("ul", stage), "#row", members.slice(0, MOST_ROWS), showRow, (student) => student.name);
@@ -111,14 +112,15 @@ function showRow(row, student) {
   setText(find(".passed", row), `${student.passed}/${state.lab?.tasks}`);
   setText(
     find(".about", row),
-    joined(Boolean(full_name) && name, section, isStranger && "not on the roster"),
+    joined(Boolean(full_name) && name, section, isStranger && "not on the roster", student.typo),
   );
   setText(find(".presence", row), presence(student, state.now));
   find(".presence", row).classList.toggle("online", student.online);
   find(".why", row).hidden = !stuck;
   find(".message", row).hidden = !stuck;
   setText(find(".why code", row), stuck?.why ?? "");
-  setText(find(".why span", row), stuck ? `on ${stuck.task} for ${duration(state.now - stuck.since)}` : "");
+  const place = stuck?.task ? `on ${stuck.task}` : "before any round";
+  setText(find(".why span", row), stuck ? `${place} for ${duration(state.now - stuck.since)}` : "");
   setText(find(".message", row), stuck?.message ?? "");
   find("button", row).onclick = () => {
     openStudent(state.lab?.id ?? "", student);

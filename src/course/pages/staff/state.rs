@@ -7,10 +7,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Filter;
+use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
 use crate::course::lab::Lab;
 use crate::course::live::Course;
-use crate::course::status::{Progress, Stage, Status};
+use crate::course::status::{Progress, Status};
 use crate::course::warnings;
 
 #[derive(Serialize)]
@@ -24,10 +25,13 @@ struct Row {
     passed: usize,
     last_seen: Option<i64>,
     stuck: Option<Stuck>,
+    /// The roster's logins that this one may be a mistyping of.
+    typo: Option<String>,
 }
 
 #[derive(Serialize)]
 struct Stuck {
+    /// It is empty if the student did not get as far as a round.
     task: String,
     why: &'static str,
     message: String,
@@ -53,13 +57,19 @@ pub fn class(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value, 
             });
             let rows = students.map(|student| {
                 row(
-                    &Assessment::new(&lab, class, student),
+                    class,
+                    student,
+                    &Assessment::new(&lab, class, student).progress(now),
                     is_online(student.id),
                 )
             });
             Ok((
                 rows.collect::<Vec<_>>(),
-                warnings::against_class(&lab, class),
+                [
+                    warnings::against_class(&lab, class),
+                    Vec::from_iter(course.warning_of_other_labs(class)),
+                ]
+                .concat(),
                 lab,
             ))
         });
@@ -96,26 +106,29 @@ pub fn student(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value
     let found = course.read(|class, is_online| {
         let student = class.named(filter.name.as_deref()?)?;
         let assessment = Assessment::new(&lab, class, student);
-        let tasks = lab.tasks.iter().map(|task| {
-            let Status {
-                state,
-                credit,
-                attempts,
-            } = assessment.status(task);
-            json!({
-                "name": task.name,
-                "state": <&str>::from(state),
-                "rounds": attempts.rounds,
-                "best_run": attempts.best_run,
-                "needed": task.rounds(),
-                "why": attempts.failure.as_ref().map(|failure| <&str>::from(failure.why)),
-                "message": attempts.failure.map(|failure| failure.message),
-                "note": assessment.explain(&credit),
-            })
-        });
+        let progress = assessment.progress(now);
+        let tasks = progress.tasks.iter().map(
+            |Status {
+                 task,
+                 state,
+                 credit,
+                 attempts,
+             }| {
+                json!({
+                    "name": task.name,
+                    "state": <&str>::from(*state),
+                    "rounds": attempts.rounds,
+                    "best_run": attempts.best_run,
+                    "needed": task.rounds(),
+                    "why": attempts.failure.as_ref().map(|failure| <&str>::from(failure.why)),
+                    "message": attempts.failure.as_ref().map(|failure| &failure.message),
+                    "note": assessment.explain_to_staff(task, credit),
+                })
+            },
+        );
         let state = json!({
             "now": now.as_second(),
-            "student": row(&assessment, is_online(student.id)),
+            "student": row(class, student, &progress, is_online(student.id)),
             "times": assessment.terms.to_string(),
             "tasks": tasks.collect::<Vec<_>>(),
         });
@@ -142,16 +155,7 @@ fn chosen_lab(course: &Course, filter: &Filter, now: Timestamp) -> Result<Arc<La
     }
 }
 
-fn row(assessment: &Assessment<'_>, online: bool) -> Row {
-    let (
-        student,
-        Progress {
-            stage,
-            passed,
-            last_seen,
-            obstacle,
-        },
-    ) = (assessment.student, assessment.progress());
+fn row(class: &Class, student: &Student, progress: &Progress<'_>, online: bool) -> Row {
     Row {
         name: student.name().to_string(),
         full_name: student
@@ -162,19 +166,22 @@ fn row(assessment: &Assessment<'_>, online: bool) -> Row {
             .and_then(|details| details.section.clone()),
         on_roster: student.is_enrolled(),
         online,
-        stage: if online && stage == Stage::Absent {
-            Stage::Working
-        } else {
-            stage
-        }
-        .into(),
-        passed,
-        last_seen: last_seen.map(|time| time.as_second()),
-        stuck: obstacle.map(|obstacle| Stuck {
-            task: obstacle.task.name.clone(),
+        stage: progress.stage.into(),
+        passed: progress
+            .tasks
+            .iter()
+            .filter(|status| status.credit.is_pass())
+            .count(),
+        last_seen: progress.last_seen.map(|time| time.as_second()),
+        stuck: progress.obstacle.as_ref().map(|obstacle| Stuck {
+            task: obstacle
+                .task
+                .map(|task| task.name.clone())
+                .unwrap_or_default(),
             why: obstacle.failure.why.into(),
-            message: obstacle.failure.message,
+            message: obstacle.failure.message.clone(),
             since: obstacle.since.as_second(),
         }),
+        typo: class.suspected_typo(student),
     }
 }

@@ -96,6 +96,7 @@ impl Halving {
             let status = RoundStatus {
                 seed: Seed::Chosen(seed.into()),
                 is_ranked: false,
+                is_unaided: false,
                 is_over: false,
             };
             let mut round = game.start(&status).0;

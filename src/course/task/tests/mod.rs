@@ -83,6 +83,7 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
         let (mut round, opening) = game.start(&RoundStatus {
             seed,
             is_ranked: false,
+            is_unaided: false,
             is_over: false,
         });
         let (opening, mut memory) = (opening.to_string(), [range.min(), range.max()]);
@@ -98,7 +99,8 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
                 tally: round.tally(),
                 end: step.outcome.end,
                 now,
-                is_disconnection: false,
+                departure: None,
+                was_helped: false,
             }) {
                 break report;
             }
@@ -109,7 +111,7 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
         assert_eq!(report.run, Some(played));
     }
     assert!(matches!(
-        judge.take_notes().last(),
+        std::iter::from_fn(|| judge.next_note()).last(),
         Some((_, Note::Completed))
     ));
     None
