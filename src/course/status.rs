@@ -109,6 +109,7 @@ impl<'a> Assessment<'a> {
                 .filter(|_| !is_running),
         };
 
+        let has_completed = |status: &Status<'_>| self.is_own(&status.credit);
         let needed = || tasks.iter().filter(|status| !status.task.extra_credit);
         let is_done =
             |is_met: fn(&Status<'_>) -> bool| needed().all(is_met) && tasks.iter().any(is_met);
@@ -120,7 +121,10 @@ impl<'a> Assessment<'a> {
             && !is_running
         {
             Stage::NoCredit
-        } else if last_attempt.is_some() || self.has_logged_in_for_it() {
+        } else if last_attempt.is_some()
+            || tasks.iter().any(has_completed)
+            || self.has_logged_in_for_it()
+        {
             Stage::Working
         } else {
             Stage::Absent
@@ -147,12 +151,10 @@ impl<'a> Assessment<'a> {
     fn status(&self, task: &'a Task) -> Status<'a> {
         let credit = self.credit(task);
         let attempts = self.student.attempts(self.lab, task);
-        let has_completed = credit
-            .completion
-            .is_some_and(|completion| completion.by == *self.student.name());
+
         let state = if credit.is_pass() {
             State::Passed
-        } else if has_completed || attempts.last_seen.is_some() {
+        } else if self.is_own(&credit) || attempts.last_seen.is_some() {
             State::Trying
         } else {
             State::Absent
@@ -163,6 +165,12 @@ impl<'a> Assessment<'a> {
             credit,
             attempts,
         }
+    }
+
+    fn is_own(&self, credit: &Credit<'_>) -> bool {
+        credit
+            .completion
+            .is_some_and(|completion| completion.by == *self.student.name())
     }
 
     /// The student's last login, if they could have worked on this lab then.

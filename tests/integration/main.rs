@@ -22,6 +22,7 @@ mod people;
 mod players;
 mod roster;
 mod server;
+mod shortcuts;
 mod tasks;
 mod tls;
 mod web;

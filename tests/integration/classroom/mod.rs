@@ -1,9 +1,11 @@
 //! Labs, from the first round to the gradebook.
 
 mod commands;
+mod lasting_passes;
 mod policy;
 mod reload;
 mod staff;
+mod stuck;
 
 use std::collections::HashMap;
 

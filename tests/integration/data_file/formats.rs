@@ -45,10 +45,15 @@ fn format_of(folder: &Folder, name: &str) -> i64 {
         .unwrap()
 }
 
-/// Columns may have been appended.
 #[track_caller]
 fn assert_prints_as_released(folder: &Folder) {
-    for (args, released) in RELEASED_OUTPUT {
+    assert_prints(folder, &RELEASED_OUTPUT);
+}
+
+/// Columns may have been appended.
+#[track_caller]
+pub fn assert_prints(folder: &Folder, outputs: &[(&str, &str)]) {
+    for (args, released) in outputs {
         let output = folder.command(args).env("TZ", "UTC").output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
         assert_eq!(

@@ -1,5 +1,6 @@
 //! Refusing, copying and exporting the data file.
 
+mod format_2;
 mod formats;
 mod outside_changes;
 #[cfg(target_os = "linux")]
