@@ -77,12 +77,9 @@ impl Class {
             .collect()
     }
 
-    /// The roster's logins that an account off the roster may be a mistyping of: three at most, and the closest only.
-    pub fn logins_like(&self, stranger: &Student) -> Vec<&str> {
-        if stranger.details.is_some() {
-            return Vec::new();
-        }
-        let typed = essence(stranger.key());
+    /// The roster's logins that `login` may be a mistyping of: three at most, and the closest only.
+    pub fn logins_like(&self, login: &str) -> Vec<&str> {
+        let typed = essence(&login.to_ascii_lowercase());
         let enrolled = self.students().filter(|student| student.is_enrolled());
         let distances: Vec<_> = enrolled
             .map(|student| {

@@ -4,6 +4,7 @@ mod gradebook;
 mod import;
 mod lab_check;
 pub mod password_file;
+mod report;
 mod staff_link;
 mod status;
 
@@ -34,6 +35,9 @@ pub enum Command {
     ///
     /// It works with or without the server. Completions show at once, and attempts within a second.
     Status(status::Args),
+    /// Carry the results of `guessd check` into the gradebook
+    #[command(subcommand)]
+    Report(ReportCommand),
     /// Print the address of the staff page, with its secret
     StaffLink(staff_link::Args),
 }
@@ -42,6 +46,15 @@ pub enum Command {
 pub enum RosterCommand {
     /// Create the accounts, and print the new ones' passwords as CSV
     Import(import::Args),
+}
+
+#[derive(Subcommand)]
+pub enum ReportCommand {
+    /// Store the passes in JSON reports as completions, and print them as CSV
+    ///
+    /// Late rules and partners apply, as they do to live passes. It runs no student's code, changes
+    /// nothing when repeated, and imports nothing if a login or a task is unknown.
+    Import(report::Args),
 }
 
 #[derive(Subcommand)]
@@ -70,6 +83,7 @@ pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()
         Command::Lab(LabCommand::Check(args)) => lab_check::run(&args, data, out),
         Command::Gradebook(args) => gradebook::run(&args, data, out),
         Command::Status(args) => status::run(&args, data, out),
+        Command::Report(ReportCommand::Import(args)) => report::run(&args, data, out),
         Command::StaffLink(args) => staff_link::run(&args, data, out),
     }
 }

@@ -208,6 +208,11 @@ impl Policy {
         tables.filter_map(|times| Some(times.opens.as_ref()?.timestamp()))
     }
 
+    /// Reads a time as the lab's file would have it.
+    pub fn read_time(&self, text: &str) -> Result<Timestamp, String> {
+        Ok(time::read(text.trim(), &self.zone)?.time.timestamp())
+    }
+
     pub fn show(&self, time: Timestamp) -> String {
         shown(&time.to_zoned_datetime(self.zone.clone()))
     }

@@ -5,4 +5,7 @@ mod students;
 mod work;
 
 pub use self::staff_link::StaffLink;
-pub use self::work::{COMPLETIONS, load_class, merge_completions, save_visits, save_work};
+pub use self::work::{
+    COMPLETIONS, load_class, load_lab, merge_completions, save_visits, save_work,
+    tell_server_of_completions,
+};

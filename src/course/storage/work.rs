@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::course::activity::{Attempts, Visit, Visits};
 use crate::course::class::{Class, Work};
 use crate::course::credit::{Completion, Completions, Source};
+use crate::course::lab::Lab;
 use crate::course::points::Percent;
 use crate::course::task::{Failure, Kind, Why};
 use crate::protocol::player::AccountId;
@@ -28,6 +29,23 @@ type Stored<Login> = (i64, usize, Option<Login>, f64, Option<i64>);
 pub fn load_class<'a>(
     transaction: &Transaction<'_>,
     logins: impl Iterator<Item = &'a str>,
+) -> Result<Class> {
+    load(transaction, logins, None)
+}
+
+/// Loads the class with its work in one lab only, which is quick enough to do under the write lock.
+pub fn load_lab<'a>(
+    transaction: &Transaction<'_>,
+    lab: &'a Lab,
+    logins: impl Iterator<Item = &'a str>,
+) -> Result<Class> {
+    load(transaction, logins.chain(lab.logins()), Some(&lab.name))
+}
+
+fn load<'a>(
+    transaction: &Transaction<'_>,
+    logins: impl Iterator<Item = &'a str>,
+    only_lab: Option<&str>,
 ) -> Result<Class> {
     let mut class = Class::default();
     let mut details = transaction.students()?;
@@ -62,9 +80,9 @@ pub fn load_class<'a>(
     let mut reader = CompletionReader::new(transaction)?;
     let mut select = transaction.0.prepare(
         "SELECT player, lab, task, completions, rounds, best_run, run, give_ups, why, message,
-         first_seen, last_seen FROM work",
+         first_seen, last_seen FROM work WHERE ?1 IS NULL OR lab = ?1",
     )?;
-    let mut rows = select.query([])?;
+    let mut rows = select.query([only_lab])?;
     while let Some(row) = rows.next()? {
         let Some(student) = class.get_mut(row.get(0)?) else {
             continue;
@@ -89,6 +107,14 @@ pub fn load_class<'a>(
         };
     }
     Ok(class)
+}
+
+/// A subcommand calls this, so that a running server merges the student's completions with its own.
+pub fn tell_server_of_completions(transaction: &Transaction<'_>, id: AccountId) -> Result<()> {
+    transaction
+        .0
+        .execute("INSERT INTO changed VALUES (?1, ?2)", (COMPLETIONS, id))
+        .map(drop)
 }
 
 /// Takes in the completions that another process has added for one student.

@@ -4,6 +4,7 @@ mod commands;
 mod lasting_passes;
 mod policy;
 mod reload;
+mod reports;
 mod staff;
 mod stuck;
 
