@@ -87,7 +87,10 @@ impl<'a> Assessment<'a> {
             }
         }
 
-        let failing = tasks.iter().rev().filter(|status| status.is_failing());
+        let failing = tasks
+            .iter()
+            .rev()
+            .filter(|status| status.is_failing(last_pass.is_some()));
         let latest = failing.max_by_key(|status| status.attempts.last_seen);
         // Anybody can fail to log in under a name, so that never hides a cause of the student's own.
         let failed_login = self
@@ -222,11 +225,17 @@ impl<'a> Status<'a> {
                 && self.attempts.last_seen <= last_pass
     }
 
-    fn is_failing(&self) -> bool {
-        let has_only_looked = (1..GIVE_UPS_OF_A_PROGRAM).contains(&self.attempts.give_ups);
-        self.attempts.failure.as_ref().is_some_and(|failure| {
-            !(has_only_looked && matches!(failure.why, Why::Left | Why::OtherGame))
-        })
+    /// Whether its cause is trouble that staff should hear of.
+    fn is_failing(&self, has_passed_a_task: bool) -> bool {
+        match self.attempts.failure.as_ref().map(|failure| failure.why) {
+            None => false,
+            Some(Why::Left | Why::OtherGame) => {
+                !(1..GIVE_UPS_OF_A_PROGRAM).contains(&self.attempts.give_ups)
+            }
+            // Rounds for an easier task draw these too, until that task is passed.
+            Some(Why::NoDrill | Why::NoTls) => self.attempts.rounds > 0 || has_passed_a_task,
+            Some(_) => true,
+        }
     }
 
     fn is_complete_for_nothing(&self) -> bool {

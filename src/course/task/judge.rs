@@ -136,7 +136,7 @@ impl Judge {
         true
     }
 
-    /// A round counts for every task that it fits. If it is of no use for any, the task that it fits best is told why.
+    /// A round counts for every task that it fits. If it counts for none, the task that it fits best is told why.
     fn match_tasks(&mut self, start: &RoundStart<'_>, wanted: &[LabTask]) {
         self.set_aside();
         let candidates = candidates(&self.labs, start, wanted);
@@ -158,16 +158,15 @@ impl Judge {
                 None if start.outsider.is_none() => run.state = State::BetweenRounds,
                 Some(obstacle) if let Fit::Blocked { is_wanted } = candidate.fit => {
                     run.length = 0;
-                    // The round counts only for a task that is passed already, so it was probably meant for this one.
-                    if is_wanted
-                        && matches!(
-                            best.fit,
-                            Fit::Counts {
-                                is_wanted: false,
-                                ..
-                            }
-                        )
-                    {
+                    // A round that is of use in another lab says nothing about this one.
+                    let is_spare = matches!(
+                        best.fit,
+                        Fit::Counts {
+                            is_wanted: false,
+                            ..
+                        }
+                    );
+                    if is_wanted && (is_spare || Arc::ptr_eq(&candidate.task.0, &best.task.0)) {
                         self.notes
                             .push_back((run.lab_task(), Note::Failure(obstacle.clone())));
                     }
