@@ -12,7 +12,7 @@ use crate::cli::credentials::{self, Credential};
 use crate::cli::output::Output;
 use crate::cli::spreadsheet::Sheet;
 use crate::cli::tell;
-use crate::course::roster::plan::{self, Choices, Plan};
+use crate::course::roster::plan::{Choices, Plan, Registered};
 use crate::course::roster::{self, Groups, Options, Roster};
 use crate::store::{self, Opening, Store, Transaction};
 
@@ -52,14 +52,6 @@ pub struct Args {
     registered: Option<Registered>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Registered {
-    /// It is that student's own account: put it on the roster as it is
-    Keep,
-    /// It may be somebody else's: delete it, and give the student a new one
-    Replace,
-}
-
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or(
         "it is not a web encoding label, such as utf-8, utf-16le, windows-1252, macintosh or gbk",
@@ -69,12 +61,8 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
     let password_file = PasswordFile::new(out)?;
     let roster = read(args)?;
-    let registered = args.registered.map(|choice| match choice {
-        Registered::Keep => plan::Registered::Keep,
-        Registered::Replace => plan::Registered::Replace,
-    });
     let choices = Choices {
-        registered,
+        registered: args.registered,
         sync: args.sync,
     };
     if args.dry_run {
@@ -86,26 +74,22 @@ pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
 
 fn read(args: &Args) -> anyhow::Result<Roster> {
     let (path, mut bytes) = (args.file.display(), Vec::new());
+    let limit = roster::MAX_BYTES as u64 + 1;
     File::open(&args.file)
-        .and_then(|file| {
-            file.take(roster::MAX_BYTES as u64 + 1)
-                .read_to_end(&mut bytes)
-        })
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
         .map_err(|error| anyhow!("cannot read {path}: {error}"))?;
     let groups = match &args.group_prefix {
         Some(prefix) => Groups::StartingWith(prefix),
         None if args.no_groups => Groups::None,
         None => Groups::All,
     };
-    let roster = roster::read_with(
-        &bytes,
-        Options {
-            login_column: args.login_column.as_deref(),
-            groups,
-            encoding: args.encoding,
-        },
-    )
-    .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
+    let options = Options {
+        login_column: args.login_column.as_deref(),
+        groups,
+        encoding: args.encoding,
+    };
+    let roster = roster::read_with(&bytes, options)
+        .map_err(|error| anyhow!("nothing was imported from {path}: {error}"))?;
     tell(&roster.understood);
     if args.no_groups {
         tell("groups: ignored, as --no-groups asks");
@@ -137,11 +121,9 @@ fn import(
             continue;
         }
         let rows = apply(&transaction, &plan, &fresh).map_err(unchanged)?;
-        roster
-            .grade_headings
-            .iter()
-            .try_for_each(|heading| transaction.add_grade_heading(heading))
-            .map_err(unchanged)?;
+        for heading in &roster.grade_headings {
+            transaction.add_grade_heading(heading).map_err(unchanged)?;
+        }
         password_file.commit(transaction, &rows)?;
         report.iter().for_each(tell);
         let (known, withdrawn) = (plan.entries.len() - new, withdrawals(&plan, "withdrew"));
@@ -161,37 +143,29 @@ fn apply<'a>(
     fresh: &'a [Credential],
 ) -> store::Result<Vec<Row<'a>>> {
     let mut rows = Vec::new();
-    for (entry, Credential { password, hash }) in plan
-        .entries
-        .iter()
-        .filter(|entry| entry.needs_account)
-        .zip(fresh)
-    {
+    let new = plan.entries.iter().filter(|entry| entry.needs_account);
+    for (entry, Credential { password, hash }) in new.zip(fresh) {
         if let Some(replaced) = &entry.account {
             transaction.remove_account(replaced.id)?;
         }
-        transaction.set_student(
-            transaction.add_account(entry.login(), hash)?.id,
-            &entry.details,
-        )?;
+        let account = transaction.add_account(entry.login(), hash)?;
+        transaction.set_student(account.id, &entry.details)?;
         rows.push(Row {
             login: entry.login(),
             password,
             details: &entry.details,
         });
     }
-    for entry in plan
-        .entries
-        .iter()
-        .filter(|entry| !entry.needs_account && entry.stored() != Some(&entry.details))
-    {
-        entry
-            .account
-            .iter()
-            .try_for_each(|account| transaction.set_student(account.id, &entry.details))?;
+    for entry in plan.entries.iter().filter(|entry| !entry.needs_account) {
+        if let Some(account) = &entry.account
+            && entry.stored() != Some(&entry.details)
+        {
+            transaction.set_student(account.id, &entry.details)?;
+        }
     }
-    plan.withdrawals()
-        .try_for_each(|student| transaction.set_student(student.id, &student.details))?;
+    for student in plan.withdrawals() {
+        transaction.set_student(student.id, &student.details)?;
+    }
     Ok(rows)
 }
 
@@ -208,16 +182,7 @@ fn preview(
     };
     let plan = Plan::new(&roster.students, accounts, choices);
     let mut sheet = Sheet::new(out)?;
-    sheet.row([
-        "name",
-        "full_name",
-        "student_id",
-        "section",
-        "group",
-        "account",
-        "email",
-        "change",
-    ])?;
+    sheet.row("name,full_name,student_id,section,group,account,email,change".split(','))?;
     for entry in &plan.entries {
         let account = match entry.stored() {
             None if entry.is_registered_by_somebody() => "registered by somebody",
@@ -226,17 +191,9 @@ fn preview(
             Some(_) => "on the roster",
         };
         let (login, details) = (entry.student.login.as_str(), &entry.student.details);
-        let [full_name, id, section, group] = details.cells();
-        sheet.row([
-            login,
-            full_name,
-            id,
-            section,
-            group,
-            account,
-            details.email_or(login),
-            &entry.change().to_string(),
-        ])?;
+        let [name, id, section, group] = details.cells();
+        let (email, change) = (details.email_or(login), entry.change().to_string());
+        sheet.row([login, name, id, section, group, account, email, &change])?;
     }
     sheet.finish()?;
     plan.report()?.iter().for_each(tell);

@@ -41,9 +41,9 @@ impl<'a> PasswordFile<'a> {
     /// Takes over the file of `--output`, which must not exist, and leaves `out` on standard output.
     pub fn new(out: &'a mut Output) -> anyhow::Result<Self> {
         let file = out.take_file();
-        file.as_deref()
-            .map(|file| ensure_missing(file).map_err(|error| cannot_write(file, error)))
-            .transpose()?;
+        if let Some(file) = &file {
+            ensure_missing(file).map_err(|error| cannot_write(file, error))?;
+        }
         Ok(Self { out, file })
     }
 
@@ -62,15 +62,10 @@ impl<'a> PasswordFile<'a> {
             read => read.map_err(|error| cannot_write(&pending, error))?,
         };
         // A crash may have cut it short anywhere, so only the bytes that it has are compared.
-        if !contents
-            .iter()
-            .zip(PASSWORD_FILE_START.as_bytes())
-            .all(|(found, ours)| found == ours)
-        {
-            return Err(cannot_write(
-                file,
-                format!("{} is in the way", pending.display()),
-            ));
+        let mut start = contents.iter().zip(PASSWORD_FILE_START.as_bytes());
+        if !start.all(|(found, ours)| found == ours) {
+            let cause = format!("{} is in the way", pending.display());
+            return Err(cannot_write(file, cause));
         }
         if !has_working_password(&contents, &transaction)? {
             return fs::remove_file(&pending).map_err(|error| cannot_write(&pending, error));
@@ -135,27 +130,14 @@ fn write(
     rows: &[Row],
 ) -> io::Result<()> {
     let mut sheet = sheet?;
-    let rows = rows.iter().map(
-        |Row {
-             login,
-             password,
-             details,
-         }| {
-            let [full_name, section] =
-                [&details.full_name, &details.section].map(|text| text.as_deref().unwrap_or(""));
-            [
-                login.as_str(),
-                password,
-                full_name,
-                details.email_or(login.as_str()),
-                section,
-            ]
-        },
-    );
-    header
-        .into_iter()
-        .chain(rows)
-        .try_for_each(|cells| sheet.row(cells))?;
+    if let Some(header) = header {
+        sheet.row(header)?;
+    }
+    for row in rows {
+        let (login, details) = (row.login.as_str(), row.details);
+        let [name, _, section, _] = details.cells();
+        sheet.row([login, row.password, name, details.email_or(login), section])?;
+    }
     sheet.finish()
 }
 
@@ -193,18 +175,14 @@ fn publish(mut pending: NamedTempFile, file: &Path) -> anyhow::Result<()> {
 
 fn has_working_password(contents: &[u8], transaction: &Transaction<'_>) -> anyhow::Result<bool> {
     let mut hasher = Hasher::default();
-    for record in csv::Reader::from_reader(contents)
-        .records()
-        .map_while(Result::ok)
-        .take(PASSWORDS_TO_TRY)
-    {
+    let records = csv::Reader::from_reader(contents).into_records();
+    for record in records.map_while(Result::ok).take(PASSWORDS_TO_TRY) {
         let (Some(Ok(login)), Some(password)) = (record.get(0).map(str::parse), record.get(1))
         else {
             continue;
         };
-        let account = transaction.account(&login)?;
-        if account
-            .is_some_and(|account| hasher.verify(password, &account.password_hash) == Ok(true))
+        if let Some(account) = transaction.account(&login)?
+            && hasher.verify(password, &account.password_hash) == Ok(true)
         {
             return Ok(true);
         }

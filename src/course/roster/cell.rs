@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::error::quoted;
 use super::heading;
 use crate::protocol::name::Name;
 
@@ -40,17 +41,10 @@ pub fn trim(text: &str) -> &str {
 
 /// Makes the text one line, with single spaces and composed accents.
 pub fn tidy(text: &str) -> String {
-    let composed: String = text
-        .chars()
-        .filter(|&c| !is_invisible(c))
-        .map(narrow)
-        .nfc()
-        .collect();
-    composed
-        .split(is_blank)
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let visible = text.chars().filter(|&c| !is_invisible(c));
+    let composed: String = visible.map(narrow).nfc().collect();
+    let words = composed.split(is_blank).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// Turns the full-width characters that East Asian keyboards type into ASCII.
@@ -119,6 +113,11 @@ pub fn login(text: &str) -> Result<Name, String> {
         return Err("a spreadsheet has rounded this number; format the column as text".to_owned());
     }
     login.parse::<Name>().map_err(|error| error.to_string())
+}
+
+/// The message for a cell that [`login`] has refused.
+pub fn unusable(text: &str, why: &str) -> String {
+    format!("{} is not a usable login: {why}", quoted(text))
 }
 
 pub fn is_login(text: &str) -> bool {

@@ -26,24 +26,16 @@ pub struct Columns {
 
 impl Columns {
     pub fn find(layout: &Layout) -> Self {
+        use Field::*;
+
         let Some(header) = layout.header else {
             return Self::default();
         };
         let fields = heading::header_fields(header);
-        let all = |wanted| {
-            let found = fields.iter().filter(move |&&(_, field)| field == wanted);
-            found.map(|&(column, _)| column)
-        };
+        let all = |wanted| heading::columns_of(&fields, wanted);
         let of = |wanted| all(wanted).next();
         let name_part = |wanted| all(wanted).find(|&column| Some(column) != layout.login);
-        let name = match [
-            Field::FullName,
-            Field::FirstName,
-            Field::LastName,
-            Field::Name,
-        ]
-        .map(name_part)
-        {
+        let name = match [FullName, FirstName, LastName, Name].map(name_part) {
             [Some(full), ..] => vec![full],
             [_, Some(first), Some(last), _]
             | [_, Some(first), _, Some(last)]
@@ -54,97 +46,59 @@ impl Columns {
         };
 
         let named = |name| heading::columns_named(header, name).first().copied();
-        let has_points_row = layout
-            .body
-            .iter()
-            .take(2)
-            .any(|row| is_points_possible(row.first().1));
-        let from_canvas = named(source::SIS_LOGIN_ID)
-            .or(named(source::SIS_USER_ID))
-            .is_some()
-            || has_points_row;
-        let blackboard = [
-            Field::LastName,
-            Field::FirstName,
-            Field::Login,
-            Field::StudentId,
-        ]
-        .map(of);
+        let has = |name| named(name).is_some();
+        let mut top_rows = layout.body.iter().take(2);
+        let has_points_row = top_rows.any(|row| is_points_possible(row.first()));
+        let from_canvas = has(source::SIS_LOGIN_ID) || has(source::SIS_USER_ID) || has_points_row;
+        let blackboard = [LastName, FirstName, Login, StudentId].map(of);
         let (system, source) = if from_canvas {
-            (
-                Some(System::Canvas),
-                present(source::CANVAS_COLUMNS, source::CANVAS_COLUMNS.map(named)),
-            )
-        } else if named(source::ORG_DEFINED_ID)
-            .or(named(source::END_OF_LINE))
-            .is_some()
-        {
-            let ids = [named(source::ORG_DEFINED_ID), of(Field::Login)];
-            (
-                Some(System::Brightspace),
-                present(source::BRIGHTSPACE_COLUMNS, ids),
-            )
+            let found = source::CANVAS_COLUMNS.map(named);
+            (Some(System::Canvas), present(source::CANVAS_COLUMNS, found))
+        } else if has(source::ORG_DEFINED_ID) || has(source::END_OF_LINE) {
+            let found = [named(source::ORG_DEFINED_ID), of(Login)];
+            let kept = present(source::BRIGHTSPACE_COLUMNS, found);
+            (Some(System::Brightspace), kept)
         } else if let [Some(_), Some(_), Some(_), _] = blackboard {
-            (
-                Some(System::Blackboard),
-                present(source::BLACKBOARD_COLUMNS, blackboard),
-            )
+            let kept = present(source::BLACKBOARD_COLUMNS, blackboard);
+            (Some(System::Blackboard), kept)
         } else {
             (None, Vec::new())
         };
-        let student_id = of(Field::StudentId).or(of(Field::Id).filter(|_| !from_canvas));
-        let email = of(Field::Email);
+
         // Beside a "Section", a "Class" or a "Cohort" is the student's year.
-        let section = all(Field::Section)
-            .min_by_key(|&column| !heading::key(header.get(column)).contains("sec"));
-        let group =
-            all(Field::Group).find(|&column| !holds_marks(layout, header.get(column), column));
+        let is_year = |&column: &usize| !heading::key(header.get(column)).contains("sec");
         let grades = header
             .cells()
-            .filter(|(_, text)| GradeHeading::parse(text).is_some())
-            .map(|cell| cell.0)
-            .collect();
-        let is_marked = |login| {
-            layout
-                .body
-                .iter()
-                .all(|row| row.get(login).starts_with('#'))
-        };
-        let has_hash_marks =
-            system == Some(System::Brightspace) || layout.login.is_some_and(is_marked);
+            .filter(|(_, text)| GradeHeading::parse(text).is_some());
+        let is_marked = |login| layout.body.iter().all(|r| r.get(login).starts_with('#'));
         Self {
             name,
-            student_id,
-            email,
-            section,
-            group,
+            student_id: of(StudentId).or(of(Id).filter(|_| !from_canvas)),
+            email: of(Email),
+            section: all(Section).min_by_key(is_year),
+            group: all(Group).find(|&column| !holds_marks(layout, column)),
             on_roster: named("on_roster"),
             source,
             system,
-            grades,
-            has_hash_marks,
+            grades: grades.map(|(column, _)| column).collect(),
+            has_hash_marks: system == Some(System::Brightspace)
+                || layout.login.is_some_and(is_marked),
         }
     }
 
     /// Every column that [`Self::details`] reads.
     pub fn kept(&self) -> impl Iterator<Item = usize> {
-        let single = [self.student_id, self.email, self.section, self.group]
-            .into_iter()
-            .flatten();
-        self.name
-            .iter()
-            .copied()
-            .chain(single)
-            .chain(self.source.iter().map(|&(_, column)| column))
+        let single = [self.student_id, self.email, self.section, self.group];
+        let source = self.source.iter().map(|&(_, column)| column);
+        let name = self.name.iter().copied();
+        name.chain(single.into_iter().flatten()).chain(source)
     }
 
     /// The row's cell under one of the exporting system's headings, or an empty string if there is
     /// no such column.
     pub fn exported<'a>(&self, row: Row<'a>, heading: &str) -> &'a str {
-        self.source
-            .iter()
-            .find(|&&(name, _)| name == heading)
-            .map_or("", |&(_, column)| row.get(column))
+        let found = self.source.iter().find(|&&(name, _)| name == heading);
+        found.map_or("", |&(_, column)| row.get(column))
     }
 
     /// The text of a login or an id, without Brightspace's `#`.
@@ -156,29 +110,22 @@ impl Columns {
     }
 
     pub fn details(&self, row: Row) -> Details {
+        let id = |column| self.id(row, column);
+        let exported = |&(name, column): &(&str, usize)| (name.into(), id(column).into());
         Details {
             full_name: self.full_name(row),
-            student_id: self
-                .student_id
-                .map(|column| cell::identifier(self.id(row, column))),
+            student_id: self.student_id.map(id).map(cell::identifier),
             email: self.email.map(|column| cell::address(row.get(column))),
             section: self.section.map(|column| cell::identifier(row.get(column))),
             group: self.group.map(|column| cell::group(row.get(column))),
-            source: self
-                .source
-                .iter()
-                .map(|&(name, column)| (name.into(), self.id(row, column).into()))
-                .collect(),
+            source: self.source.iter().map(exported).collect(),
             withdrawn: false,
         }
     }
 
     fn full_name(&self, row: Row) -> Option<String> {
-        let parts: Vec<String> = self
-            .name
-            .iter()
-            .map(|&column| cell::tidy(row.get(column)))
-            .collect();
+        let part = |&column: &usize| cell::tidy(row.get(column));
+        let parts: Vec<String> = self.name.iter().map(part).collect();
         let joined = match parts.as_slice() {
             [] => return None,
             // Canvas exports names as "Last, First".
@@ -197,18 +144,15 @@ impl Columns {
 /// Whether a column called "Team", say, holds marks and not groups. A group may be called `1.2`, so
 /// marks must end in a percent sign, or have two decimals under a heading that ends in brackets, as
 /// Moodle's do in every language.
-fn holds_marks(layout: &Layout, heading: &str, column: usize) -> bool {
+fn holds_marks(layout: &Layout, column: usize) -> bool {
+    let heading = layout.heading(column);
     let has_decimals = |text: &str| {
         text.split_once(['.', ',']).is_some_and(|(whole, part)| {
             cell::is_digits(whole) && cell::is_digits(part) && part.len() == 2
         })
     };
-    let mut values = layout
-        .body
-        .iter()
-        .map(|row| row.get(column))
-        .filter(|text| !cell::is_placeholder(text))
-        .peekable();
+    let cells = layout.body.iter().map(|row| row.get(column));
+    let mut values = cells.filter(|text| !cell::is_placeholder(text)).peekable();
     let is_percentage = |text: &str| text.ends_with('%') && !text.contains(char::is_alphabetic);
     values.peek().is_some()
         && values.all(|text| is_percentage(text) || heading.ends_with(')') && has_decimals(text))
@@ -222,9 +166,8 @@ fn present<const N: usize>(
     names: [&'static str; N],
     columns: [Option<usize>; N],
 ) -> Vec<(&'static str, usize)> {
-    names
-        .into_iter()
-        .zip(columns)
+    let pairs = names.into_iter().zip(columns);
+    pairs
         .filter_map(|(name, column)| Some((name, column?)))
         .collect()
 }

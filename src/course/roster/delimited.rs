@@ -14,7 +14,8 @@ const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 pub fn split(text: &str, login_column: Option<&str>) -> Result<Table, RosterError> {
     let (separator, text) =
         declared_separator(text).unwrap_or_else(|| (guess(text, login_column), text));
-    let mut table = Table::with_separator(separator);
+    let mut table = Table::default();
+    table.separator = Some(separator);
     fill(&mut table, text, separator, usize::MAX)?;
     Ok(table)
 }
@@ -35,11 +36,8 @@ pub fn describe(table: &Table) -> &'static str {
 fn declared_separator(text: &str) -> Option<(char, &str)> {
     let (line, rest) = text.split_at(text.find(['\r', '\n'])?);
     let (keyword, value) = line.trim_matches('"').split_once('=')?;
-    let separator = value
-        .chars()
-        .next()
-        .filter(|_| keyword.eq_ignore_ascii_case("sep"))?;
-    Some((separator, rest))
+    let is_declared = keyword.eq_ignore_ascii_case("sep");
+    is_declared.then_some((value.chars().next()?, rest))
 }
 
 /// Picks the separator that gives the best header, or else the one that splits the most rows.
@@ -48,17 +46,11 @@ fn guess(text: &str, login_column: Option<&str>) -> char {
         let mut sample = Table::default();
         // A wrong separator can cause a quoting error. The rows before it are enough to judge by.
         let _ = fill(&mut sample, text, separator, header::SEARCH_ROWS);
-        (
-            header::best_score(&sample, login_column),
-            sample.rows().filter(|row| row.width > 1).count(),
-        )
+        let split_rows = sample.rows().filter(|row| row.width > 1).count();
+        (header::best_score(&sample, login_column), split_rows)
     };
-    SEPARATORS
-        .into_iter()
-        .rev()
-        .filter(|&separator| text.contains(separator))
-        .max_by_key(fit)
-        .unwrap_or(',')
+    let present = SEPARATORS.into_iter().filter(|&c| text.contains(c));
+    present.rev().max_by_key(fit).unwrap_or(',')
 }
 
 fn fill(
@@ -77,10 +69,8 @@ fn fill(
             continue;
         }
         table.end_row(row, column)?;
-        match rest
-            .strip_prefix("\r\n")
-            .or_else(|| rest.strip_prefix(['\r', '\n']))
-        {
+        let after_crlf = rest.strip_prefix("\r\n");
+        match after_crlf.or(rest.strip_prefix(['\r', '\n'])) {
             Some(rest) => (text, row, column) = (rest, row + 1, 0),
             None => break,
         }

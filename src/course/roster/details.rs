@@ -47,11 +47,8 @@ impl Details {
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &str> {
-        self.section
-            .iter()
-            .flat_map(|all| all.split(';'))
-            .map(str::trim)
-            .filter(|one| !one.is_empty())
+        let all = self.section.as_deref().unwrap_or("");
+        all.split(';').map(str::trim).filter(|one| !one.is_empty())
     }
 
     /// Whether the student is in `section`, in any letter case. Canvas writes several sections as
@@ -70,14 +67,10 @@ impl Details {
         }
         let (all, wanted) = (all.to_lowercase(), wanted.to_lowercase());
         let stands_alone = |(start, _)| {
-            let (before, after) = (
-                all[..start].trim_end(),
-                all[start + wanted.len()..].trim_start(),
-            );
-            (start == 0 || before.ends_with([';', ',']) || all[..start].ends_with(" and "))
-                && (after.is_empty()
-                    || after.starts_with([';', ','])
-                    || all[start + wanted.len()..].starts_with(" and "))
+            let (before, after) = (&all[..start], &all[start + wanted.len()..]);
+            let (last, next) = (before.trim_end(), after.trim_start());
+            (before.is_empty() || last.ends_with([';', ',']) || before.ends_with(" and "))
+                && (next.is_empty() || next.starts_with([';', ',']) || after.starts_with(" and "))
         };
         !wanted.is_empty() && all.match_indices(&wanted).any(stands_alone)
     }
@@ -93,10 +86,8 @@ impl Details {
     /// A key that partners share: the group's label in lower case, as the data file compares it. It
     /// is `None` for a student without a group.
     pub fn group_key(&self) -> Option<String> {
-        self.group
-            .as_deref()
-            .filter(|group| !group.is_empty())
-            .map(str::to_ascii_lowercase)
+        let group = self.group.as_deref()?;
+        (!group.is_empty()).then(|| group.to_ascii_lowercase())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Why a file was refused, and what the teacher can do about it.
 
+use super::table::Row;
 use super::{MAX_BYTES, MAX_STUDENTS};
 
 /// A message lists this many items, which shows the pattern of a fault without scrolling.
@@ -111,6 +112,16 @@ pub enum RosterError {
     BadPartnerRows(Vec<String>),
 }
 
+impl RosterError {
+    pub(super) fn above_header(row: Row, login: &str, header: Row) -> Self {
+        Self::StudentAboveHeader {
+            row: row.number,
+            text: quoted(login),
+            header: header.number,
+        }
+    }
+}
+
 /// Quotes text from the file, cut short and escaped so that it is safe to print on a terminal.
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(MAX_QUOTED_CHARS) {
@@ -122,13 +133,9 @@ pub fn quoted(text: &str) -> String {
 /// Joins the first [`MAX_LISTED`] items with commas, and counts the rest. No items give an empty
 /// string.
 pub fn listed(mut items: impl Iterator<Item = String>) -> String {
-    let shown = items
-        .by_ref()
-        .take(MAX_LISTED)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let shown: Vec<_> = items.by_ref().take(MAX_LISTED).collect();
     match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }

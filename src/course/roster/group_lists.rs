@@ -19,26 +19,21 @@ pub enum Groups<'a> {
     None,
 }
 
-/// Leaves each student in at most one group. `heading` is the heading of the column of groups, if
-/// there is one.
-pub fn settle(
-    students: &mut [Student],
-    heading: Option<&str>,
-    wanted: Groups,
-) -> Result<(), RosterError> {
+/// Leaves each student in at most one group. `heading` is the heading of the column of groups, or
+/// empty if there is none.
+pub fn settle(students: &mut [Student], heading: &str, wanted: Groups) -> Result<(), RosterError> {
     let prefix = match wanted {
         Groups::All => String::new(),
         Groups::StartingWith(prefix) => prefix.to_lowercase(),
         Groups::None => {
-            students
-                .iter_mut()
-                .for_each(|student| student.details.group = Some(String::new()));
+            for student in students {
+                student.details.group = Some(String::new());
+            }
             return Ok(());
         }
     };
-    let has_lists = !prefix.is_empty()
-        || heading.is_some_and(is_plural)
-        || has_part_that_stands_alone(students);
+    let has_lists =
+        !prefix.is_empty() || is_plural(heading) || has_part_that_stands_alone(students);
     for student in students.iter_mut() {
         let Some(listed) = &student.details.group else {
             continue;
@@ -59,11 +54,8 @@ pub fn settle(
         }
         student.details.group = Some(first);
     }
-    if !prefix.is_empty()
-        && students
-            .iter()
-            .all(|student| student.details.group_key().is_none())
-    {
+    let has_group = |student: &Student| student.details.group_key().is_some();
+    if !prefix.is_empty() && !students.iter().any(has_group) {
         return Err(RosterError::NoSuchGroups(quoted(&prefix)));
     }
     Ok(())
@@ -79,13 +71,9 @@ fn is_plural(heading: &str) -> bool {
 /// Whether part of one cell is the whole of another. "Tuesday" in one row shows that "Pair 1,
 /// Tuesday" is a list.
 fn has_part_that_stands_alone(students: &[Student]) -> bool {
-    let cells: HashSet<String> = students
-        .iter()
-        .filter_map(|student| student.details.group_key())
-        .collect();
-    let mut lists = cells.iter().filter(|cell| cell.contains(LIST_SEPARATORS));
-    lists.any(|list| {
-        list.split(LIST_SEPARATORS)
-            .any(|part| cells.contains(part.trim()))
-    })
+    let group = |student: &Student| student.details.group_key();
+    let cells: HashSet<String> = students.iter().filter_map(group).collect();
+    let lists = cells.iter().filter(|cell| cell.contains(LIST_SEPARATORS));
+    let mut parts = lists.flat_map(|list| list.split(LIST_SEPARATORS));
+    parts.any(|part| cells.contains(part.trim()))
 }

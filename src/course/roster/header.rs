@@ -37,22 +37,14 @@ pub struct Header {
 
 pub fn find(rows: &[Row], kind: FileKind) -> Option<Header> {
     let header = best(rows.iter().copied(), kind)?;
-    let (above, row, below) = (
-        &rows[..header.index],
-        rows[header.index],
-        &rows[header.index + 1..],
-    );
+    let row = rows[header.index];
+    let (above, below) = (&rows[..header.index], &rows[header.index + 1..]);
     // A lone "team" or "user" below a login is a login too.
-    let among_logins =
-        || row.filled() == 1 && above.iter().any(|other| is_login(other.get(row.first().0)));
+    let has_login = |other: &Row| is_login(other.get(row.first_column()));
+    let among_logins = || row.filled() == 1 && above.iter().any(has_login);
     // A word that comes again in its column is a value, like the role "student".
-    let recurs = || {
-        heading::fields(row).any(|(column, _)| {
-            below
-                .iter()
-                .any(|other| other.get(column) == row.get(column))
-        })
-    };
+    let recurs_in = |column| below.iter().any(|r| r.get(column) == row.get(column));
+    let recurs = || heading::fields(row).iter().any(|&(i, _)| recurs_in(i));
     let is_data = match header.members.len() {
         0 => header.score == 1 && (among_logins() || recurs()),
         members => is_group(row, members, above, below),
@@ -70,7 +62,7 @@ fn is_group(row: Row, members: usize, above: &[Row], below: &[Row]) -> bool {
     let only_members = members == row.filled();
     // "Pairs" is a title, and so is "Course,CS101" above a header with other columns.
     let is_title = |other: Row| {
-        cell::is_capitalised_word(other.first().1) && (other.filled() == 1 || !only_members)
+        cell::is_capitalised_word(other.first()) && (other.filled() == 1 || !only_members)
     };
     let follows_a_group = above
         .iter()
@@ -79,7 +71,7 @@ fn is_group(row: Row, members: usize, above: &[Row], below: &[Row]) -> bool {
     let stem = |text| str::trim_end_matches(text, |c: char| c.is_ascii_digit());
     // A student is in only one group, so a login that comes again below was a heading here.
     let starts_a_series = || {
-        others().any(|other| stem(other) == stem(row.first().1))
+        others().any(|other| stem(other) == stem(row.first()))
             && !others().any(|other| row.texts().any(|text| text == other))
     };
     all_logins(row) && (follows_a_group || only_members && starts_a_series())
@@ -114,15 +106,15 @@ fn best<'a>(rows: impl Iterator<Item = Row<'a>>, kind: FileKind) -> Option<Heade
 
 /// Counts the different known headings in a row, and one more if one of them names the logins.
 fn score(row: Row, choice: Option<Choice>) -> usize {
-    let fields: HashSet<Field> = heading::fields(row).map(|(_, field)| field).collect();
+    let fields: HashSet<Field> = heading::fields(row).iter().map(|&(_, f)| f).collect();
     let names_logins = fields.contains(&Field::Login) || fields.contains(&Field::Email);
-    let (first, is_alone) = (row.first().1, row.filled() == 1);
+    let (first, is_alone) = (row.first(), row.filled() == 1);
     match choice {
         Some(Choice::Heading(name)) if !heading::columns_named(row, name).is_empty() => {
             fields.len() + 2
         }
         // A known word beside an address is a student called Mel, or a line such as "Email: me@x".
-        _ if fields.len() == 1 && row.cells().any(|(_, text)| text.contains('@')) => 0,
+        _ if fields.len() == 1 && row.has_address() => 0,
         _ if is_alone && cell::is_remark(first) && !names_logins => 0,
         _ if is_alone && ALSO_NAMES.contains(&first.to_lowercase().as_str()) => 0,
         _ => fields.len() + usize::from(names_logins),
@@ -131,32 +123,24 @@ fn score(row: Row, choice: Option<Choice>) -> usize {
 
 /// The columns of a group's members, under headings such as "Partner 1, Partner 2", "Student A, Student B" or "Username, Partner".
 fn member_columns(row: Row) -> Vec<usize> {
-    let is_member = |text: &str| {
-        let key = heading::key(text).replace('#', "");
-        let mut known = ROLES.iter().chain(&PEOPLE).collect::<Vec<_>>();
-        known.sort_by_key(|word| Reverse(word.len()));
-        let number = known
-            .iter()
-            .fold(key.clone(), |rest, word| rest.replacen(**word, "", 1));
-        let is_numbered = matches!(number.as_bytes(), [b'1'..=b'9' | b'a'..=b'f']) && number != key;
-        is_numbered
-            || matches!(number.as_str(), "" | "s") && ROLES.iter().any(|role| key.contains(role))
-    };
-    let mut columns: Vec<usize> = heading::cells(row)
-        .filter(|(_, text)| is_member(text))
-        .map(|cell| cell.0)
-        .collect();
+    let mut columns = heading::columns_where(row, names_member);
     if columns.len() == 1 {
-        let of = |wanted| {
-            heading::fields(row)
-                .find(|&(_, field)| field == wanted)
-                .map(|(column, _)| column)
-        };
-        columns.extend(
-            [Field::Login, Field::User, Field::Email, Field::Name]
-                .into_iter()
-                .find_map(of),
-        );
+        let fields = heading::fields(row);
+        let of = |wanted| heading::columns_of(&fields, wanted).next();
+        let student = [Field::Login, Field::User, Field::Email, Field::Name];
+        columns.extend(student.into_iter().find_map(of));
     }
     columns
+}
+
+fn names_member(heading: &str) -> bool {
+    let key = heading::key(heading).replace('#', "");
+    let mut words: Vec<_> = ROLES.iter().chain(&PEOPLE).collect();
+    words.sort_by_key(|word| Reverse(word.len()));
+    let mut rest = key.clone();
+    for word in words {
+        rest = rest.replacen(word, "", 1);
+    }
+    let is_numbered = matches!(rest.as_bytes(), [b'1'..=b'9' | b'a'..=b'f']) && rest != key;
+    is_numbered || matches!(rest.as_str(), "" | "s") && ROLES.iter().any(|role| key.contains(role))
 }

@@ -116,16 +116,7 @@ const SPELLINGS: [(Field, &str); 11] = [
 ];
 /// These words may come before a known heading, as in "Student email". Others may not, since a
 /// parent's email is no login.
-const QUALIFIERS: [&str; 8] = [
-    "students",
-    "student",
-    "user",
-    "school",
-    "university",
-    "campus",
-    "primary",
-    "your",
-];
+const QUALIFIERS: &str = "students student user school university campus primary your";
 /// A heading with one of these words is about somebody or something other than the student.
 const OTHERS: &str = "parent guardian mother father emergency contact advisor adviser instructor teacher tutor ta \
                       supervisor mentor leader grader staff partner teammate member former previous old maiden \
@@ -133,27 +124,14 @@ const OTHERS: &str = "parent guardian mother father emergency contact advisor ad
                       github gitlab discord slack";
 /// These words count only as a whole heading, since "Last access" and "First attempt" are not
 /// names.
-const ONLY_ALONE: [&str; 9] = [
-    "first", "last", "class", "period", "sec", "sid", "mail", "login", "logon",
-];
+const ONLY_ALONE: &str = "first last class period sec sid mail login logon";
 /// The longest known heading has this many words: "dirección de correo electrónico".
 const MAX_SPELLING_WORDS: usize = 4;
 /// A heading with more words is not searched. A question in a form has far fewer.
 const MAX_WORDS: usize = 16;
 /// Moodle puts one of these after the name of a graded item, as in "Team (Real)".
-const GRADE_REMARKS: [&str; 11] = [
-    "real",
-    "percentage",
-    "letter",
-    "feedback",
-    "punkte",
-    "prozent",
-    "brut",
-    "pourcentage",
-    "lettre",
-    "porcentaje",
-    "letra",
-];
+const GRADE_REMARKS: &str =
+    "real percentage letter feedback punkte prozent brut pourcentage lettre porcentaje letra";
 
 static FIELDS: LazyLock<HashMap<String, Field>> = LazyLock::new(|| {
     let words = SPELLINGS
@@ -161,6 +139,11 @@ static FIELDS: LazyLock<HashMap<String, Field>> = LazyLock::new(|| {
         .flat_map(|&(field, words)| words.split(',').map(move |word| (word, field)));
     words.map(|(word, field)| (key(word), field)).collect()
 });
+
+/// Whether `word` is in a list of words that are separated by spaces.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
 
 /// Normalises a heading, so that case, accents, spacing and punctuation do not matter.
 pub fn key(heading: &str) -> String {
@@ -177,12 +160,10 @@ pub fn key(heading: &str) -> String {
 
 pub fn field(heading: &str) -> Option<Field> {
     let key = key(without_remark(heading)?);
-    let unqualified = QUALIFIERS.iter().filter_map(|word| key.strip_prefix(word));
+    let unqualified = QUALIFIERS.split(' ').filter_map(|q| key.strip_prefix(q));
     let singular = |key: &str| FIELDS.get(key.strip_suffix('s')?);
-    [key.as_str()]
-        .into_iter()
-        .chain(unqualified)
-        .find_map(|key| FIELDS.get(key).or(singular(key)))
+    let mut keys = [key.as_str()].into_iter().chain(unqualified);
+    keys.find_map(|key| FIELDS.get(key).or(singular(key)))
         .copied()
 }
 
@@ -190,11 +171,8 @@ pub fn field(heading: &str) -> Option<Field> {
 /// such as "Team (77)", and for an address.
 fn without_remark(heading: &str) -> Option<&str> {
     let mut parts = heading.split(['(', '[']);
-    let (own, is_grade) = (
-        parts.next()?,
-        parts.any(|remark| GRADE_REMARKS.contains(&key(remark).as_str())),
-    );
-    let is_other = is_grade
+    let own = parts.next()?;
+    let is_other = parts.any(|remark| is_among(&key(remark), GRADE_REMARKS))
         || heading.len() > MAX_HEADING_BYTES
         || heading.contains(|c: char| c.is_ascii_digit() || c == '@');
     (!is_other).then_some(own)
@@ -206,21 +184,17 @@ fn field_among_words(heading: &str) -> Option<Field> {
     let words = without_remark(heading)?
         .split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && c != '#');
     let words: Vec<String> = words.map(key).filter(|word| !word.is_empty()).collect();
-    let is_other = |word: &String| {
-        OTHERS
-            .split(' ')
-            .any(|other| other == word || word.strip_suffix('s') == Some(other))
-    };
-    if words.len() > MAX_WORDS || words.iter().any(is_other) {
+    let is_other = |word: &str| is_among(word, OTHERS);
+    let names_other =
+        |word: &String| is_other(word) || word.strip_suffix('s').is_some_and(is_other);
+    if words.len() > MAX_WORDS || words.iter().any(names_other) {
         return None;
     }
-    let runs = (1..=MAX_SPELLING_WORDS)
+    let found: BTreeSet<Field> = (1..=MAX_SPELLING_WORDS)
         .flat_map(|len| words.windows(len))
-        .map(<[String]>::concat);
-    let found = runs
-        .filter(|run| !ONLY_ALONE.contains(&run.as_str()))
-        .filter_map(|run| FIELDS.get(&run).copied());
-    let found: BTreeSet<Field> = found
+        .map(<[String]>::concat)
+        .filter(|run| !is_among(run, ONLY_ALONE))
+        .filter_map(|run| FIELDS.get(&run).copied())
         .filter(|field| !matches!(field, Field::User | Field::Name | Field::Id | Field::Group))
         .collect();
     match Vec::from_iter(found)[..] {
@@ -231,12 +205,12 @@ fn field_among_words(heading: &str) -> Option<Field> {
 }
 
 /// The cells of a row that are searched for headings, with their columns.
-pub fn cells<'a>(row: Row<'a>) -> impl Iterator<Item = (usize, &'a str)> {
+fn cells<'a>(row: Row<'a>) -> impl Iterator<Item = (usize, &'a str)> {
     row.cells().take(MAX_HEADINGS)
 }
 
 /// The known headings, with their columns, of a row that may or may not be a header.
-pub fn fields(row: Row) -> impl Iterator<Item = (usize, Field)> {
+pub fn fields(row: Row) -> Vec<(usize, Field)> {
     // Titles and students' rows contain known words too, so headings are looked for among other
     // words only in a row that names the logins.
     let mut fields = header_fields(row);
@@ -244,39 +218,39 @@ pub fn fields(row: Row) -> impl Iterator<Item = (usize, Field)> {
     if !names_logins || row.filled() == 1 || cells(row).any(|(_, text)| text.contains('@')) {
         fields.retain(|&(column, _)| field(row.get(column)).is_some());
     }
-    fields.into_iter()
+    fields
 }
 
 /// Lists the headings that are known as a whole, and then any that contain a known heading for a
 /// field that is still missing.
 pub fn header_fields(header: Row) -> Vec<(usize, Field)> {
-    let (known, others): (Vec<_>, Vec<_>) = cells(header)
-        .map(|(column, text)| (column, text, field(text)))
-        .partition(|cell| cell.2.is_some());
-    let mut fields: Vec<_> = known
-        .into_iter()
-        .filter_map(|(column, _, field)| Some((column, field?)))
-        .collect();
-    let is_needed = |wanted: Field| {
-        !fields
-            .iter()
-            .any(|&(_, known)| known.makes_needless(wanted))
-    };
-    let more = others
-        .into_iter()
-        .filter_map(|(column, text, _)| Some((column, field_among_words(text)?)));
-    let more: Vec<_> = more.filter(|&(_, field)| is_needed(field)).collect();
-    fields.extend(more);
-    fields
+    let (mut whole, mut partial) = (Vec::new(), Vec::new());
+    for (column, text) in cells(header) {
+        match field(text) {
+            Some(field) => whole.push((column, field)),
+            None => partial.extend(field_among_words(text).map(|field| (column, field))),
+        }
+    }
+    partial.retain(|&(_, field)| !whole.iter().any(|(_, known)| known.makes_needless(field)));
+    [whole, partial].concat()
+}
+
+/// The columns that hold `wanted`, in the order of `fields`.
+pub fn columns_of(fields: &[(usize, Field)], wanted: Field) -> impl Iterator<Item = usize> {
+    let found = fields.iter().filter(move |&&(_, field)| field == wanted);
+    found.map(|&(column, _)| column)
+}
+
+/// The columns of the searched cells whose text passes `test`.
+pub fn columns_where(row: Row, test: impl Fn(&str) -> bool) -> Vec<usize> {
+    let found = cells(row).filter(|(_, text)| test(text));
+    found.map(|(column, _)| column).collect()
 }
 
 pub fn columns_named(row: Row, name: &str) -> Vec<usize> {
     let wanted = key(name);
     let matches = |text: &str| text == name || (!wanted.is_empty() && key(text) == wanted);
-    cells(row)
-        .filter(|(_, text)| matches(text))
-        .map(|(column, _)| column)
-        .collect()
+    columns_where(row, matches)
 }
 
 #[cfg(test)]

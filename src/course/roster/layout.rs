@@ -2,7 +2,6 @@
 
 use super::RosterError;
 use super::cell::{self, is_login};
-use super::error::quoted;
 use super::header::{self, FileKind, Header};
 use super::login_column::{self, Choice};
 use super::table::{Row, Table};
@@ -28,25 +27,17 @@ impl<'a> Layout<'a> {
                 (titles, None, body)
             }
         };
-        let top = header
-            .or(body.first().copied())
-            .ok_or(RosterError::NoStudents)?;
-        let login = match header {
-            Some(header) => Some(login_column::under(header, body, choice)?),
-            None => login_column::without_header(top, body, choice)?,
+        let login = match (header, body.first()) {
+            (Some(header), _) => {
+                let login = login_column::under(header, body, choice)?;
+                if let Some(&row) = titles.iter().find(|&&row| is_student(row, header, login)) {
+                    return Err(RosterError::above_header(row, row.get(login), header));
+                }
+                Some(login)
+            }
+            (None, Some(&top)) => login_column::without_header(top, body, choice)?,
+            (None, None) => return Err(RosterError::NoStudents),
         };
-        if let (Some(header), Some(login)) = (header, login)
-            && let Some(row) = titles
-                .iter()
-                .find(|&&row| resembles_student(row, header, login))
-        {
-            let text = quoted(row.get(login));
-            return Err(RosterError::StudentAboveHeader {
-                row: row.number,
-                text,
-                header: header.number,
-            });
-        }
         Ok(Self {
             separator: table.separator,
             titles: titles.to_vec(),
@@ -54,6 +45,11 @@ impl<'a> Layout<'a> {
             body: body.to_vec(),
             login,
         })
+    }
+
+    /// The column's heading, which is empty if it has none.
+    pub fn heading(&self, column: usize) -> &'a str {
+        self.header.map_or("", |header| header.get(column))
     }
 
     /// Names a column for the teacher, as `2 "Username"`, or by its number alone if it has no
@@ -69,17 +65,11 @@ impl<'a> Layout<'a> {
 /// Counts the titles above a list with no header. They are comments, or rows without a login that
 /// an empty row separates from the list.
 fn title_count(rows: &[Row]) -> usize {
-    let remarks = rows
-        .iter()
-        .take_while(|row| cell::is_remark(row.first().1))
-        .count();
-    let has_login =
-        |row: &Row| row.cells().any(|(_, text)| text.contains('@')) || is_login(row.first().1);
-    let prose = rows
-        .iter()
-        .take(header::SEARCH_ROWS)
-        .take_while(|row| !has_login(row))
-        .count();
+    let is_remark = |row: &&Row| cell::is_remark(row.first());
+    let remarks = rows.iter().take_while(is_remark).count();
+    let has_login = |row: &Row| row.has_address() || is_login(row.first());
+    let searched = rows.iter().take(header::SEARCH_ROWS);
+    let prose = searched.take_while(|row| !has_login(row)).count();
     let set_apart = rows.get(prose).is_some_and(|first| {
         prose > 0 && has_login(first) && first.number > rows[prose - 1].number.saturating_add(1)
     });
@@ -88,12 +78,12 @@ fn title_count(rows: &[Row]) -> usize {
 
 /// Whether a row above the header looks like a student and not a title. Sorting a sheet can move
 /// its header down.
-fn resembles_student(row: Row, header: Row, login: usize) -> bool {
+fn is_student(row: Row, header: Row, login: usize) -> bool {
     let text = row.get(login);
     // "Course,CS101" is a label with its value.
     let filled = row.texts().count();
     let is_label = header.filled() > 1 && filled <= 2 && cell::is_capitalised_word(text);
     let is_caption = row.number == 1 && row.filled() == 1 && !text.starts_with(char::is_lowercase);
-    let is_title = is_label || row.first().1.ends_with(':') || (is_caption && header.number > 2);
+    let is_title = is_label || row.first().ends_with(':') || (is_caption && header.number > 2);
     is_login(text) && text != header.get(login) && !is_title && 2 * filled > header.filled()
 }

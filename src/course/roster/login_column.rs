@@ -30,24 +30,18 @@ pub fn under(header: Row, body: &[Row], choice: Option<Choice>) -> Result<usize,
     if body.is_empty() {
         return Err(RosterError::NoStudents);
     }
-    let candidates = match choice {
+    let mut candidates = match choice {
         Some(Choice::Column(column)) => vec![column],
         Some(Choice::Heading(name)) => heading::columns_named(header, name),
         None => likeliest(header, body),
     };
-    let candidates: Vec<usize> = candidates
-        .into_iter()
-        .filter(|&column| is_used(body, column))
-        .collect();
-    let (&first, others) = candidates
-        .split_first()
-        .ok_or_else(|| not_found(header, choice))?;
-    let agrees = |row: &Row| {
-        others
-            .iter()
-            .all(|&other| row.get(first).eq_ignore_ascii_case(row.get(other)))
+    candidates.retain(|&column| is_used(body, column));
+    let Some((&first, others)) = candidates.split_first() else {
+        return Err(not_found(header, choice));
     };
-    if others.len() > MAX_COPIES || !body.iter().all(agrees) {
+    let agrees = |row: &Row, other| row.get(first).eq_ignore_ascii_case(row.get(other));
+    let is_copy = |&other: &usize| body.iter().all(|row| agrees(row, other));
+    if others.len() > MAX_COPIES || !others.iter().all(is_copy) {
         let columns = listed(candidates.iter().map(|&column| label(header, column)));
         return Err(RosterError::SeveralLoginColumns { columns });
     }
@@ -57,15 +51,9 @@ pub fn under(header: Row, body: &[Row], choice: Option<Choice>) -> Result<usize,
 /// The filled columns that most probably hold the logins. `kinds` lists the candidates from best to
 /// worst.
 fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
-    let fields: Vec<_> = heading::fields(header)
-        .filter(|&(column, _)| is_used(body, column))
-        .collect();
-    let of = |wanted| {
-        fields
-            .iter()
-            .filter(move |&&(_, field)| field == wanted)
-            .map(|&(column, _)| column)
-    };
+    let mut fields = heading::fields(header);
+    fields.retain(|&(column, _)| is_used(body, column));
+    let of = |wanted| heading::columns_of(&fields, wanted);
     let holds_logins = |&column: &usize| {
         let logins =
             values(body, column).filter(|text| !cell::is_digits(text) && cell::is_login(text));
@@ -86,10 +74,8 @@ fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
             .filter(|_| header.filled() == 1)
             .collect(),
     ];
-    kinds
-        .into_iter()
-        .find(|columns| !columns.is_empty())
-        .unwrap_or_default()
+    let best = kinds.into_iter().find(|columns| !columns.is_empty());
+    best.unwrap_or_default()
 }
 
 /// Finds the column in a file with no header. Returns `None` if the file is a single row of
@@ -100,13 +86,9 @@ pub fn without_header(
     choice: Option<Choice>,
 ) -> Result<Option<usize>, RosterError> {
     let one_column = body.iter().filter(|row| row.filled() == 1).count() * 2 > body.len();
-    let addresses: Vec<usize> = top
-        .cells()
-        .filter(|(_, text)| text.contains('@'))
-        .map(|cell| cell.0)
-        .collect();
+    let addresses: Vec<_> = top.cells().filter(|(_, text)| text.contains('@')).collect();
     // In "ada,ada@example.edu" either could be the login; in "Ada,Example,ada@example.edu" only one.
-    let has_rival = top.cells().any(|(_, text)| {
+    let has_rival = top.texts().any(|text| {
         text.starts_with(|c: char| c.is_ascii_lowercase())
             && !text.contains('@')
             && cell::is_login(text)
@@ -116,8 +98,8 @@ pub fn without_header(
         (None, [_, _, ..]) if body.len() == 1 && addresses.len() == top.filled() => {
             return Ok(None);
         }
-        (None, _) if one_column => top.first().0,
-        (None, &[column]) if !has_rival => column,
+        (None, _) if one_column => top.first_column(),
+        (None, &[(column, _)]) if !has_rival => column,
         _ => return Err(not_found(top, choice)),
     };
     let settled = choice.is_some() && one_column;
@@ -137,11 +119,8 @@ fn stands_out(first: &str, others: Vec<&str>) -> bool {
             && others.len() >= LOGINS_FOR_A_PATTERN
             && others.iter().all(|text| text.contains(mark))
     };
-    let only_capital = first.starts_with(char::is_uppercase)
-        && others.len() > 1
-        && !others
-            .iter()
-            .any(|text| text.starts_with(char::is_uppercase));
+    let is_capital = |text: &&str| text.starts_with(char::is_uppercase);
+    let only_capital = is_capital(&first) && others.len() > 1 && !others.iter().any(is_capital);
     let is_word = cell::is_login(first) && !first.contains(['@', '.']);
     is_word && (only_capital || lacks(|c| c == '@') || lacks(|c| c.is_ascii_digit()))
 }
@@ -161,26 +140,22 @@ pub fn label(row: Row, column: usize) -> String {
 }
 
 fn not_found(top: Row, choice: Option<Choice>) -> RosterError {
-    let (row, columns) = (
-        top.number,
-        listed(top.cells().map(|(column, _)| label(top, column))),
-    );
-    let unfilled =
-        heading::fields(top).find(|(_, field)| matches!(field, Field::Login | Field::Email));
-    match choice {
-        None => match unfilled {
-            Some((column, _)) => RosterError::EmptyLoginColumn(label(top, column)),
-            _ => RosterError::NoLoginColumn { row, columns },
-        },
-        Some(Choice::Heading(name)) => RosterError::NoSuchColumn {
-            wanted: quoted(name),
-            row,
-            columns,
-        },
-        Some(Choice::Column(column)) => RosterError::NoSuchColumn {
-            wanted: (column + 1).to_string(),
-            row,
-            columns,
-        },
+    let row = top.number;
+    let columns = listed(top.cells().map(|(column, _)| label(top, column)));
+    let wanted = match choice {
+        Some(Choice::Heading(name)) => quoted(name),
+        Some(Choice::Column(column)) => (column + 1).to_string(),
+        None => {
+            let mut fields = heading::fields(top).into_iter();
+            return match fields.find(|(_, field)| matches!(field, Field::Login | Field::Email)) {
+                Some((column, _)) => RosterError::EmptyLoginColumn(label(top, column)),
+                None => RosterError::NoLoginColumn { row, columns },
+            };
+        }
+    };
+    RosterError::NoSuchColumn {
+        wanted,
+        row,
+        columns,
     }
 }

@@ -85,27 +85,20 @@ struct Sheet {
 }
 
 pub fn read(bytes: &[u8], login_column: Option<&str>) -> Result<Roster, RosterError> {
-    read_with(
-        bytes,
-        Options {
-            login_column,
-            ..Options::default()
-        },
-    )
+    let options = Options {
+        login_column,
+        ..Options::default()
+    };
+    read_with(bytes, options)
 }
 
 pub fn read_with(bytes: &[u8], options: Options) -> Result<Roster, RosterError> {
     with_sheets(bytes, options, |mut sheets| {
-        let Sheet {
-            mut form, table, ..
-        } = sheets.remove(likeliest(&sheets, options.login_column)?);
+        let mut chosen = sheets.remove(likeliest(&sheets, options.login_column)?);
         if !sheets.is_empty() {
-            form += &format!(
-                " (not read: {})",
-                listed(sheets.iter().map(|sheet| quoted(&sheet.name)))
-            );
+            chosen.form += &format!(" (not read: {})", names(&sheets));
         }
-        class_list(&table, &form, options)
+        class_list(&chosen.table, &chosen.form, options)
     })
 }
 
@@ -149,29 +142,21 @@ fn class_list(table: &Table, form: &str, options: Options) -> Result<Roster, Ros
     let layout = Layout::find(table, options.login_column)?;
     let columns = columns::Columns::find(&layout);
     let (mut students, skipped) = students::collect(&layout, &columns)?;
-    let group_heading = layout
-        .header
-        .zip(columns.group)
-        .map(|(header, column)| header.get(column));
+    let group_heading = columns.group.map_or("", |column| layout.heading(column));
     group_lists::settle(&mut students, group_heading, options.groups)?;
-    let understood = summary::write(form, &layout, &columns, &students, &skipped);
-    let grade_headings = columns
-        .grades
-        .iter()
-        .filter_map(|&column| Some(cell::tidy(layout.header?.get(column))));
+    let understood = summary::write(form, &layout, &columns, &students, skipped);
+    let tidy_heading = |&column: &usize| cell::tidy(layout.heading(column));
     Ok(Roster {
         students,
         understood,
-        grade_headings: grade_headings.collect(),
+        grade_headings: columns.grades.iter().map(tidy_heading).collect(),
     })
 }
 
 /// The index of the one sheet that looks most like a class list.
 fn likeliest(sheets: &[Sheet], login_column: Option<&str>) -> Result<usize, RosterError> {
     let likeness = |Sheet { table, .. }: &Sheet| match Layout::find(table, login_column) {
-        Ok(Layout {
-            header: Some(_), ..
-        }) => 3,
+        Ok(layout) if layout.header.is_some() => 3,
         Err(RosterError::SeveralLoginColumns { .. } | RosterError::StudentAboveHeader { .. }) => 3,
         Ok(_) => 2,
         Err(_) if header::best_score(table, login_column) > 0 => 1,
@@ -179,13 +164,14 @@ fn likeliest(sheets: &[Sheet], login_column: Option<&str>) -> Result<usize, Rost
     };
     let scores: Vec<u8> = sheets.iter().map(likeness).collect();
     let best = *scores.iter().max().ok_or(RosterError::NoStudents)?;
-    let rivals: Vec<usize> = (0..sheets.len())
-        .filter(|&index| scores[index] == best)
-        .collect();
+    let rivals: Vec<usize> = (0..sheets.len()).filter(|&i| scores[i] == best).collect();
     if best >= 2 && rivals.len() > 1 {
-        return Err(RosterError::SeveralSheets(listed(
-            rivals.iter().map(|&index| quoted(&sheets[index].name)),
-        )));
+        let rivals = rivals.iter().map(|&i| &sheets[i]);
+        return Err(RosterError::SeveralSheets(names(rivals)));
     }
     Ok(rivals[0])
+}
+
+fn names<'a>(sheets: impl IntoIterator<Item = &'a Sheet>) -> String {
+    listed(sheets.into_iter().map(|sheet| quoted(&sheet.name)))
 }

@@ -12,39 +12,21 @@ const CANVAS_EXTRA_ROWS: usize = 2;
 const CANVAS_TEST_LOGIN_LEN: usize = 40;
 /// Only this many rows at the end may be totals, such as a sum, an average and a count.
 const FOOTER_ROWS: usize = 3;
-const TOTALS: [&str; 11] = [
-    "total",
-    "totals",
-    "grandtotal",
-    "sum",
-    "count",
-    "average",
-    "mean",
-    "summe",
-    "gesamt",
-    "moyenne",
-    "totale",
-];
+const TOTALS: &str = "total totals grandtotal sum count average mean summe gesamt moyenne totale";
 
 /// Says why the body's row at `index` is not a student, or returns `None` if it is one.
 pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'static str> {
     let row = layout.body[index];
-    let login = row.get(layout.login?);
+    let column = layout.login?;
+    let login = row.get(column);
     let from_canvas = columns.system == Some(System::Canvas);
-    if row
-        .cells()
-        .all(|(_, text)| text.chars().all(|c| "-=_:`*".contains(c)))
-    {
+    let is_rule = |text: &str| text.chars().all(|c| "-=_:`*".contains(c));
+    let says_no = |column| row.get(column).eq_ignore_ascii_case("no");
+    if row.texts().all(is_rule) {
         Some("a ruled line")
-    } else if layout
-        .header
-        .is_some_and(|header| repeats(header, row, layout.login))
-    {
+    } else if layout.header.is_some_and(|top| repeats(top, row, column)) {
         Some("the header again")
-    } else if columns
-        .on_roster
-        .is_some_and(|column| row.get(column).eq_ignore_ascii_case("no"))
-    {
+    } else if columns.on_roster.is_some_and(says_no) {
         Some("on_roster is no")
     } else if from_canvas && login.is_empty() && is_canvas_setting(columns, row, index) {
         Some("Canvas's assignment settings")
@@ -63,33 +45,26 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
 
 /// Whether `row` repeats the header. That includes the second row of a two-row header, over which a
 /// workbook has merged the login's heading.
-fn repeats(header: Row, row: Row, login: Option<usize>) -> bool {
-    let is_second_tier = row.number == header.number.saturating_add(1)
-        && login
-            .is_some_and(|login| !row.get(login).is_empty() && row.get(login) == header.get(login));
+fn repeats(header: Row, row: Row, login: usize) -> bool {
+    let is_merged = !row.get(login).is_empty() && row.get(login) == header.get(login);
+    let is_second_tier = row.number == header.number.saturating_add(1) && is_merged;
     is_second_tier || header.cells().eq(row.cells())
 }
 
 fn is_canvas_setting(columns: &Columns, row: Row, index: usize) -> bool {
-    let anonymous = columns
-        .kept()
-        .all(|column| columns.name.contains(&column) || row.get(column).is_empty());
-    let nameless = columns
-        .name
-        .iter()
-        .all(|&column| row.get(column).is_empty());
+    let is_empty = |column: usize| row.get(column).is_empty();
+    let mut kept = columns.kept();
+    let anonymous = kept.all(|column| columns.name.contains(&column) || is_empty(column));
+    let nameless = columns.name.iter().all(|&column| is_empty(column));
     let in_place = index < CANVAS_EXTRA_ROWS && (nameless || row.filled() > 1);
-    anonymous && (in_place || row.cells().any(|(_, text)| is_points_possible(text)))
+    anonymous && (in_place || row.texts().any(is_points_possible))
 }
 
 /// Canvas's test student has a set name, a hash for a login and no SIS id. Two of those are enough,
 /// since the name may be translated, and a real student may show one.
 fn is_canvas_test_student(columns: &Columns, row: Row) -> bool {
-    let name: String = columns
-        .name
-        .iter()
-        .map(|&column| heading::key(row.get(column)))
-        .collect();
+    let parts = columns.name.iter().map(|&column| row.get(column));
+    let name: String = parts.map(heading::key).collect();
     let login = columns.exported(row, source::SIS_LOGIN_ID);
     let marks = [
         name == "studenttest" || name == "teststudent",
@@ -104,7 +79,7 @@ fn is_canvas_test_student(columns: &Columns, row: Row) -> bool {
 fn is_note(columns: &Columns, row: Row) -> bool {
     !columns.name.is_empty()
         && columns.kept().all(|column| row.get(column).is_empty())
-        && row.cells().all(|(_, text)| !text.contains('@'))
+        && !row.has_address()
 }
 
 /// Whether the row is a capitalised label such as "Total" with only numbers beside it. A student
@@ -117,6 +92,6 @@ fn is_total(row: Row, login: &str) -> bool {
         return false;
     };
     label.starts_with(char::is_uppercase)
-        && TOTALS.contains(&heading::key(label).as_str())
+        && heading::is_among(&heading::key(label), TOTALS)
         && (login.is_empty() || login == label)
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::error::{listed, quoted};
+use super::error::quoted;
 use super::header::{self, FileKind};
 use super::table::{Row, Table};
-use super::{MAX_STUDENTS, Options, RosterError, Sheet, cell, class_list, with_sheets};
+use super::{MAX_STUDENTS, Options, RosterError, Sheet, cell, class_list, names, with_sheets};
 use crate::protocol::name::Name;
 
 pub struct Pairing {
@@ -33,16 +33,12 @@ pub fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
 
 pub fn read_pairing(bytes: &[u8]) -> Result<Pairing, RosterError> {
     with_sheets(bytes, Options::default(), |sheets| {
-        let mut readings: Vec<_> = sheets
-            .iter()
-            .map(|sheet| (sheet, groups(&sheet.table)))
-            .collect();
+        let mut readings = Vec::from_iter(sheets.iter().map(|s| (s, groups(&s.table))));
         if readings.iter().any(|(_, reading)| reading.is_ok()) {
             readings.retain(|(_, reading)| reading.is_ok());
             if readings.len() > 1 {
-                return Err(RosterError::SeveralSheets(listed(
-                    readings.iter().map(|(sheet, _)| quoted(&sheet.name)),
-                )));
+                let rivals = readings.iter().map(|&(sheet, _)| sheet);
+                return Err(RosterError::SeveralSheets(names(rivals)));
             }
         }
         let (chosen, reading) = readings.into_iter().next().ok_or(RosterError::NoStudents)?;
@@ -64,7 +60,7 @@ fn groups(table: &Table) -> Result<Reading, RosterError> {
     if header.is_none_or(|header| header.score == 1) && rows.iter().any(|row| row.filled() > 1) {
         let titles = rows
             .iter()
-            .take_while(|row| row.filled() == 1 && !cell::is_login(row.first().1));
+            .take_while(|row| row.filled() == 1 && !cell::is_login(row.first()));
         return by_row(&rows[titles.count()..], |_| true);
     }
     match class_list(table, "", Options::default()) {
@@ -90,11 +86,7 @@ fn check_titles(titles: &[Row], header: Row, members: &[usize]) -> Result<(), Ro
         let mut logins =
             texts.filter(|text| text.starts_with(char::is_lowercase) && cell::is_login(text));
         if let (Some(text), Some(_)) = (logins.next(), logins.next()) {
-            return Err(RosterError::StudentAboveHeader {
-                row: row.number,
-                text: quoted(text),
-                header: header.number,
-            });
+            return Err(RosterError::above_header(*row, text, header));
         }
     }
     Ok(())
@@ -137,18 +129,13 @@ fn skipped(
 }
 
 fn by_label(students: Vec<super::Student>) -> Result<Vec<Vec<Name>>, RosterError> {
-    if students
-        .iter()
-        .all(|student| student.details.group.is_none())
-    {
+    if students.iter().all(|s| s.details.group.is_none()) {
         return Err(RosterError::NoPartners);
     }
     let (mut groups, mut positions) = (Vec::<Vec<Name>>::new(), HashMap::new());
     for student in students {
-        let position = student
-            .details
-            .group_key()
-            .map(|key| *positions.entry(key).or_insert(groups.len()));
+        let key = student.details.group_key();
+        let position = key.map(|key| *positions.entry(key).or_insert(groups.len()));
         match position.and_then(|position| groups.get_mut(position)) {
             Some(group) => group.push(student.login),
             None => groups.push(vec![student.login]),
@@ -167,12 +154,11 @@ fn by_row(rows: &[Row], is_member: impl Fn(usize) -> bool) -> Result<Reading, Ro
             problem,
         };
         let (mut members, mut keys) = (Vec::new(), BTreeSet::new());
-        for (_, text) in row
-            .cells()
-            .filter(|&(column, text)| is_member(column) && !cell::is_placeholder(text))
-        {
-            let login = cell::login(text)
-                .map_err(|why| problem(format!("{} is not a usable login: {why}", quoted(text))))?;
+        for (column, text) in row.cells() {
+            if !is_member(column) || cell::is_placeholder(text) {
+                continue;
+            }
+            let login = cell::login(text).map_err(|why| problem(cell::unusable(text, &why)))?;
             if keys.insert(login.key()) {
                 members.push(login);
             }
@@ -182,16 +168,14 @@ fn by_row(rows: &[Row], is_member: impl Fn(usize) -> bool) -> Result<Reading, Ro
         }
         for login in &members {
             if let Some(first) = first_rows.insert(login.key(), row.number) {
-                return Err(problem(format!(
-                    "{login} has other partners in row {first}"
-                )));
+                let clash = format!("{login} has other partners in row {first}");
+                return Err(problem(clash));
             }
         }
         groups.push(members);
     }
     if groups.is_empty() {
-        Err(RosterError::NoStudents)
-    } else {
-        Ok((groups, rows[0].number))
+        return Err(RosterError::NoStudents);
     }
+    Ok((groups, rows[0].number))
 }

@@ -13,22 +13,15 @@ use super::{MAX_STUDENTS, RosterError, Student, cell, non_student};
 /// This bounds what is stored for a student, and is longer than any real name or list of sections.
 const MAX_DETAIL_BYTES: usize = 1000;
 
-pub struct Skip {
-    pub row: usize,
-    pub reason: &'static str,
-}
-
+/// Returns the students, and a description of each row that was skipped.
 pub fn collect(
     layout: &Layout,
     columns: &Columns,
-) -> Result<(Vec<Student>, Vec<Skip>), RosterError> {
+) -> Result<(Vec<Student>, Vec<String>), RosterError> {
     let (mut places, mut skipped) = (Vec::new(), Vec::new());
     for (index, &row) in layout.body.iter().enumerate() {
         match (non_student::reason(layout, columns, index), layout.login) {
-            (Some(reason), _) => skipped.push(Skip {
-                row: row.number,
-                reason,
-            }),
+            (Some(reason), _) => skipped.push(format!("row {} ({reason})", row.number)),
             (None, Some(column)) => places.push((row, column)),
             (None, None) => places.extend(row.cells().map(|(column, _)| (row, column))),
         }
@@ -43,9 +36,8 @@ pub fn collect(
     let mut positions = HashMap::new();
     for (row, column) in places {
         let added = student(layout, columns, row, column).and_then(|student| {
-            let position = *positions
-                .entry(student.login.key())
-                .or_insert(students.len());
+            let key = student.login.key();
+            let position = *positions.entry(key).or_insert(students.len());
             match students.get_mut(position) {
                 Some(first) => merge(first, student)?,
                 None => students.push(student),
@@ -76,9 +68,9 @@ fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Resul
     check_alignment(layout, row)?;
     let used = || columns.kept().chain([column]);
     if let Some(long) = used().find(|&kept| row.get(kept).len() > MAX_DETAIL_BYTES) {
+        let long = layout.label(long);
         return Err(format!(
-            "column {} is longer than {MAX_DETAIL_BYTES} bytes",
-            layout.label(long)
+            "column {long} is longer than {MAX_DETAIL_BYTES} bytes"
         ));
     }
     if used().any(|kept| row.get(kept) == cell::UNCALCULATED) {
@@ -88,13 +80,10 @@ fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Resul
     }
     let text = columns.id(row, column);
     if text.is_empty() {
-        return Err(format!(
-            "the login is missing beside {}",
-            quoted(row.first().1)
-        ));
+        let beside = quoted(row.first());
+        return Err(format!("the login is missing beside {beside}"));
     }
-    let login = cell::login(text)
-        .map_err(|why| format!("{} is not a usable login: {why}", quoted(text)))?;
+    let login = cell::login(text).map_err(|why| cell::unusable(text, &why))?;
     let mut details = columns.details(row);
     if details.full_name.is_none() {
         details.full_name = cell::mailbox(text)
@@ -111,11 +100,8 @@ fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Resul
 /// Adds a repeated login's section or group to its first row, since a list of enrolments has a row
 /// for each. Any other repeat is an error, as it may be two people with one login.
 fn merge(first: &mut Student, again: Student) -> Result<(), String> {
-    let duplicate = format!(
-        "{} is a duplicate of row {}",
-        quoted(again.login.as_str()),
-        first.row
-    );
+    let login = quoted(again.login.as_str());
+    let duplicate = format!("{login} is a duplicate of row {}", first.row);
     let (kept, more) = (&mut first.details, again.details);
     for (kept, more) in [
         (&mut kept.full_name, more.full_name),
@@ -131,18 +117,11 @@ fn merge(first: &mut Student, again: Student) -> Result<(), String> {
     }
     let new_section = append(&mut kept.section, more.section, SECTION_SEPARATOR);
     let new_group = append(&mut kept.group, more.group, ROW_SEPARATOR);
-    if [&kept.section, &kept.group]
-        .into_iter()
-        .flatten()
-        .any(|list| list.len() > MAX_DETAIL_BYTES)
-    {
+    let mut lists = kept.section.iter().chain(&kept.group);
+    if lists.any(|list| list.len() > MAX_DETAIL_BYTES) {
         return Err(format!("{duplicate}, and has too many sections or groups"));
     }
-    if new_section || new_group {
-        Ok(())
-    } else {
-        Err(duplicate)
-    }
+    (new_section || new_group).then_some(()).ok_or(duplicate)
 }
 
 /// Adds `item` to `list` unless it is there already, and returns whether it was added.
@@ -150,17 +129,14 @@ fn append(list: &mut Option<String>, item: Option<String>, separator: &str) -> b
     let (Some(list), Some(item)) = (list, item) else {
         return false;
     };
-    if list
-        .split(separator)
-        .any(|known| known.eq_ignore_ascii_case(&item))
-    {
+    let is_item = |known: &str| known.eq_ignore_ascii_case(&item);
+    if list.split(separator).any(is_item) {
         return false;
     }
-    *list = [list.as_str(), &item]
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join(separator);
+    if !list.is_empty() && !item.is_empty() {
+        list.push_str(separator);
+    }
+    list.push_str(&item);
     true
 }
 
@@ -170,9 +146,7 @@ fn check_alignment(layout: &Layout, row: Row) -> Result<(), String> {
     let (Some(separator), Some(_)) = (layout.separator, layout.login) else {
         return Ok(());
     };
-    let width = layout
-        .header
-        .map_or(layout.body[0].width, |header| header.width);
+    let width = layout.header.unwrap_or(layout.body[0]).width;
     if let Some((_, extra)) = row.cells().find(|&(column, _)| column >= width) {
         let extra = quoted(extra);
         return Err(format!(
@@ -180,10 +154,8 @@ fn check_alignment(layout: &Layout, row: Row) -> Result<(), String> {
         ));
     }
     let is_row = |line: &str| line.matches(separator).count() + 1 >= width;
-    if row
-        .cells()
-        .any(|(_, text)| text.split(['\r', '\n']).skip(1).any(is_row))
-    {
+    let holds_rows = |text: &str| text.split(['\r', '\n']).skip(1).any(is_row);
+    if row.texts().any(holds_rows) {
         return Err("a quotation mark (\") takes in the rows below it".to_owned());
     }
     Ok(())

@@ -3,7 +3,7 @@
 use super::columns::Columns;
 use super::error::{listed, quoted};
 use super::layout::Layout;
-use super::students::Skip;
+use super::table::Row;
 use super::{Student, cell};
 
 pub fn write(
@@ -11,7 +11,7 @@ pub fn write(
     layout: &Layout,
     columns: &Columns,
     students: &[Student],
-    skipped: &[Skip],
+    skipped: Vec<String>,
 ) -> String {
     let mut lines = vec![format!("file: {form}")];
     lines.push(match layout.header {
@@ -29,64 +29,44 @@ pub fn write(
         ("section", columns.section.as_slice()),
         ("partner group", columns.group.as_slice()),
     ];
-    for (detail, found) in details.into_iter().filter(|(_, found)| !found.is_empty()) {
-        let labels: Vec<_> = found
-            .iter()
-            .map(|&column| format!("column {}", layout.label(column)))
-            .collect();
-        lines.push(format!("{detail}: {}", labels.join(" and ")));
+    for (detail, found) in details {
+        let label = |&column: &usize| format!("column {}", layout.label(column));
+        let labels: Vec<_> = found.iter().map(label).collect();
+        lines.extend(line(detail, labels.join(" and ")));
     }
     if let Some(system) = columns.system {
-        lines.push(format!(
-            "kept for {system}: {}",
-            listed(columns.source.iter().map(|kept| kept.0.into()))
-        ));
+        let kept = listed(columns.source.iter().map(|&(name, _)| name.into()));
+        lines.push(format!("kept for {system}: {kept}"));
     }
+    let grades = columns.grades.iter().map(|&column| layout.label(column));
+    lines.extend(line("grade headings kept for Blackboard", listed(grades)));
 
     let is_unused = |column| {
         Some(column) != layout.login
             && columns.kept().all(|kept| kept != column)
             && columns.grades.binary_search(&column).is_err()
     };
-    let top = layout.header.or(layout.login.map(|_| layout.body[0]));
-    let unused = top
-        .into_iter()
-        .flat_map(|row| row.cells())
-        .filter(|&(column, _)| is_unused(column));
-    let titles = layout
-        .titles
-        .iter()
-        .map(|row| format!("row {} (title {})", row.number, quoted(row.first().1)));
-    let skips = skipped
-        .iter()
-        .map(|skip| format!("row {} ({})", skip.row, skip.reason));
-    let rounded = students.iter().filter(|s| {
-        s.details
-            .student_id
-            .as_deref()
-            .is_some_and(cell::is_scientific)
+    if let Some(top) = layout.header.or(layout.login.map(|_| layout.body[0])) {
+        let unused = top.cells().filter(|&(column, _)| is_unused(column));
+        let labels = unused.map(|(column, _)| layout.label(column));
+        lines.extend(line("columns not used", listed(labels)));
+    }
+    let title = |row: &Row| format!("row {} (title {})", row.number, quoted(row.first()));
+    let titles = layout.titles.iter().map(title);
+    lines.extend(line("skipped", listed(titles.chain(skipped))));
+    let rounded = students.iter().filter_map(|student| {
+        let id = student.details.student_id.as_deref()?;
+        cell::is_scientific(id).then(|| format!("row {}", student.row))
     });
-    let lists = [
-        (
-            "grade headings kept for Blackboard",
-            listed(columns.grades.iter().map(|&column| layout.label(column))),
-        ),
-        (
-            "columns not used",
-            listed(unused.map(|(column, _)| layout.label(column))),
-        ),
-        ("skipped", listed(titles.chain(skips))),
-        (
-            "student ids that a spreadsheet has rounded",
-            listed(rounded.map(|s| format!("row {}", s.row))),
-        ),
-    ];
-    lines.extend(
-        lists
-            .iter()
-            .filter(|(_, list)| !list.is_empty())
-            .map(|(what, list)| format!("{what}: {list}")),
-    );
+    lines.extend(line(
+        "student ids that a spreadsheet has rounded",
+        listed(rounded),
+    ));
     lines.push(format!("students: {}", students.len()));
     lines.join("\n")
+}
+
+/// Returns `None` if there is nothing to say.
+fn line(what: &str, text: String) -> Option<String> {
+    (!text.is_empty()).then(|| format!("{what}: {text}"))
 }

@@ -51,13 +51,6 @@ pub struct Row<'a> {
 }
 
 impl Table {
-    pub fn with_separator(separator: char) -> Self {
-        Self {
-            separator: Some(separator),
-            ..Self::default()
-        }
-    }
-
     /// Adds a cell to the current row, left to right.
     pub fn push(&mut self, column: usize, text: &str) -> Result<(), RosterError> {
         let text = cell::trim(text);
@@ -67,20 +60,11 @@ impl Table {
         if column >= MAX_COLUMNS {
             return Err(RosterError::TooMuch("more than 16,384 columns"));
         }
-        let start = self
-            .text
-            .len()
-            .try_into()
-            .map_err(|_| RosterError::TooLarge)?;
-        let len = text
-            .len()
-            .try_into()
-            .map_err(|_| RosterError::TooMuch("a cell of more than 64 KB"))?;
-        self.cells.push(Cell {
-            start,
-            len,
-            column: column as u16,
-        });
+        let start = u32::try_from(self.text.len()).map_err(|_| RosterError::TooLarge)?;
+        let len =
+            u16::try_from(text.len()).or(Err(RosterError::TooMuch("a cell of more than 64 KB")))?;
+        let column = column as u16;
+        self.cells.push(Cell { start, len, column });
         self.text.push_str(text);
         Ok(())
     }
@@ -95,10 +79,9 @@ impl Table {
             });
         }
         if self.rows.len() > MAX_ROWS {
-            Err(RosterError::TooManyStudents)
-        } else {
-            Ok(())
+            return Err(RosterError::TooManyStudents);
         }
+        Ok(())
     }
 
     /// Copies each area's first cell to the rest of the area. A row with no cell outside the area
@@ -111,41 +94,26 @@ impl Table {
     ) -> Option<()> {
         let mut copies = BTreeMap::<usize, BTreeMap<u16, Cell>>::new();
         for Area { rows, columns } in areas {
-            let Ok(top) = self
+            let top = self
                 .rows
-                .binary_search_by_key(rows.start(), |row| row.number)
-            else {
+                .binary_search_by_key(rows.start(), |row| row.number);
+            let Ok(top) = top else { continue };
+            let Some(&first) = self.row(&self.rows[top]).cell(*columns.start()) else {
                 continue;
             };
-            let cells = |index: usize| &self.cells[self.rows[index].cells.clone()];
-            let Ok(first) =
-                cells(top).binary_search_by_key(columns.start(), |cell| cell.column.into())
-            else {
-                continue;
-            };
-            let first = cells(top)[first];
-            for index in
-                (top..self.rows.len()).take_while(|&index| rows.contains(&self.rows[index].number))
-            {
+            let is_inside = |cell: &Cell| columns.contains(&cell.column.into());
+            let below = (top..).zip(&self.rows[top..]);
+            for (index, row) in below.take_while(|(_, row)| rows.contains(&row.number)) {
                 *allowance = allowance.checked_sub(COPY_BYTES)?;
-                let ends = [cells(index).first(), cells(index).last()];
-                if ends
-                    .iter()
-                    .flatten()
-                    .all(|cell| columns.contains(&cell.column.into()))
-                {
+                let cells = self.row(row).cells;
+                if cells.first().is_none_or(is_inside) && cells.last().is_none_or(is_inside) {
                     continue;
                 }
-                for column in columns
-                    .clone()
-                    .take_while(|&column| column < MAX_COLUMNS)
-                    .map(|column| column as u16)
-                {
+                for column in columns.clone().take_while(|&column| column < MAX_COLUMNS) {
                     *allowance = allowance.checked_sub(COPY_BYTES + usize::from(first.len))?;
-                    copies
-                        .entry(index)
-                        .or_default()
-                        .insert(column, Cell { column, ..first });
+                    let column = column as u16;
+                    let copy = Cell { column, ..first };
+                    copies.entry(index).or_default().insert(column, copy);
                 }
             }
         }
@@ -162,12 +130,16 @@ impl Table {
 
     /// The rows that have a filled cell.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        self.rows.iter().map(|row| Row {
-            number: row.number,
-            width: row.width,
+        self.rows.iter().map(|span| self.row(span))
+    }
+
+    fn row(&self, span: &RowSpan) -> Row<'_> {
+        Row {
+            number: span.number,
+            width: span.width,
             text: &self.text,
-            cells: &self.cells[row.cells.clone()],
-        })
+            cells: &self.cells[span.cells.clone()],
+        }
     }
 }
 
@@ -180,14 +152,26 @@ impl<'a> Row<'a> {
     }
 
     pub fn get(self, column: usize) -> &'a str {
-        let found = self
-            .cells
-            .binary_search_by_key(&column, |cell| cell.column.into());
-        found.map_or("", |index| self.text_of(&self.cells[index]))
+        self.cell(column).map_or("", |cell| self.text_of(cell))
     }
 
-    pub fn first(self) -> (usize, &'a str) {
-        self.cells().next().unwrap_or_default()
+    fn cell(self, column: usize) -> Option<&'a Cell> {
+        let column = u16::try_from(column).ok()?;
+        let found = self.cells.binary_search_by_key(&column, |cell| cell.column);
+        Some(&self.cells[found.ok()?])
+    }
+
+    /// The text of the first filled cell.
+    pub fn first(self) -> &'a str {
+        self.texts().next().unwrap_or_default()
+    }
+
+    pub fn first_column(self) -> usize {
+        self.cells.first().map_or(0, |cell| cell.column.into())
+    }
+
+    pub fn has_address(self) -> bool {
+        self.texts().any(|text| text.contains('@'))
     }
 
     pub fn filled(self) -> usize {

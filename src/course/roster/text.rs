@@ -32,10 +32,8 @@ pub fn decode<'a>(
         let found = text.trim_start().get(..start.len());
         found.is_some_and(|found| found.eq_ignore_ascii_case(start))
     };
-    match OTHER_FORMATS
-        .iter()
-        .find(|(starts, _)| starts.iter().any(starts_with))
-    {
+    let mut formats = OTHER_FORMATS.iter();
+    match formats.find(|(starts, _)| starts.iter().any(starts_with)) {
         Some((_, format)) => Err(RosterError::Unsupported(format)),
         None if zeros > 1 + bytes.len() / BYTES_PER_ZERO => Err(RosterError::NotText),
         None if is_damaged => Err(RosterError::DamagedText(encoding.name())),
@@ -45,9 +43,7 @@ pub fn decode<'a>(
 
 fn guess(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let end = bytes
-        .len()
-        .min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    let end = (Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES).min(bytes.len());
     detector.feed(&bytes[..end], end == bytes.len());
     detector.guess(None, Utf8Detection::Allow)
 }

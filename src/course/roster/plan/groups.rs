@@ -30,20 +30,13 @@ impl<'a> Stored<'a> {
             let Some(key) = entry.details.group_key() else {
                 continue;
             };
-            let old_key = entry
-                .stored()
-                .filter(|stored| !stored.withdrawn)
-                .and_then(Details::group_key);
-            let is_joined = old_key.as_ref() != Some(&key);
+            let enrolled = entry.stored().filter(|stored| !stored.withdrawn);
+            let is_joined = enrolled.and_then(Details::group_key).as_ref() != Some(&key);
             let group = groups.entry(key).or_default();
             group.members.push(&entry.details);
             group.is_joined |= is_joined;
         }
-        for student in plan
-            .missing
-            .iter()
-            .filter(|student| !student.details.withdrawn)
-        {
+        for student in plan.missing.iter().filter(|m| !m.details.withdrawn) {
             let Some(key) = student.details.group_key() else {
                 continue;
             };
@@ -64,47 +57,43 @@ impl<'a> Stored<'a> {
 
     /// Warns only of the groups that have a member in the file.
     pub fn warnings(&self) -> Vec<String> {
-        let in_file = || {
-            self.0
-                .iter()
-                .filter(|(_, group)| group.members.len() > group.from_before.len())
-        };
-        let merged = in_file()
-            .filter(|(_, group)| group.is_joined && !group.from_before.is_empty())
-            .map(|(_, group)| {
+        let (mut merged, mut large, mut spread) = (Vec::new(), Vec::new(), Vec::new());
+        for (key, group) in &self.0 {
+            let (label, size) = (group.label(), group.members.len());
+            if size == group.from_before.len() {
+                continue;
+            }
+            if group.is_joined && !group.from_before.is_empty() {
                 let others = listed(group.from_before.iter().map(ToString::to_string));
-                format!(
-                    "{} ({} in all, with {others})",
-                    group.label(),
-                    group.members.len()
-                )
-            });
-        let large = in_file().filter(|(_, group)| group.members.len() > LARGEST_TEAM);
-        let large = large.map(|(key, group)| format!("{} ({})", quoted(key), group.members.len()));
-        let spread = in_file()
-            .filter(|(_, group)| group.spans_sections())
-            .map(|(_, group)| group.label());
+                merged.push(format!("{label} ({size} in all, with {others})"));
+            }
+            if size > LARGEST_TEAM {
+                large.push(format!("{} ({size})", quoted(key)));
+            }
+            if group.spans_sections() {
+                spread.push(label);
+            }
+        }
         let warnings = [
             (
                 "these groups also hold students from an earlier import, and all will share their passes",
-                listed(merged),
+                listed(merged.into_iter()),
                 " If they are different groups, give them different names and import again.",
             ),
             (
                 "one pass will count for everybody in these large groups",
-                listed(large),
+                listed(large.into_iter()),
                 " If they are not partners, import again with --no-groups.",
             ),
             (
                 "groups with members in several sections, who will all share their passes",
-                listed(spread),
+                listed(spread.into_iter()),
                 "",
             ),
         ];
-        let found = warnings
+        warnings
             .into_iter()
-            .filter(|(_, groups, _)| !groups.is_empty());
-        found
+            .filter(|(_, groups, _)| !groups.is_empty())
             .map(|(what, groups, advice)| format!("Warning: {what}: {groups}.{advice}"))
             .collect()
     }
@@ -120,9 +109,7 @@ impl Group<'_> {
     fn spans_sections(&self) -> bool {
         let first = self.members[0];
         let is_common = |section| self.members.iter().all(|member| member.is_in(section));
-        self.members
-            .iter()
-            .any(|member| !member.sections().eq(first.sections()))
-            && !first.sections().any(is_common)
+        let differs = |member: &&Details| !member.sections().eq(first.sections());
+        self.members.iter().any(differs) && !first.sections().any(is_common)
     }
 }

@@ -23,9 +23,11 @@ pub struct Known {
 }
 
 /// What to do with a student's login that somebody has already registered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Registered {
+    /// It is that student's own account: put it on the roster as it is
     Keep,
+    /// It may be somebody else's: delete it, and give the student a new one
     Replace,
 }
 
@@ -75,10 +77,10 @@ impl Entry<'_> {
 
     /// The login that the student will use. It differs from the file's if the account was renamed.
     pub fn login(&self) -> &Name {
-        self.account
-            .as_ref()
-            .filter(|_| !self.needs_account)
-            .map_or(&self.student.login, |account| &account.login)
+        match &self.account {
+            Some(account) if !self.needs_account => &account.login,
+            _ => &self.student.login,
+        }
     }
 }
 
@@ -86,53 +88,41 @@ impl<'a> Plan<'a> {
     /// Matches each student to an account by login, or else by student id and full name together,
     /// so that a renamed student does not get a second account.
     pub fn new(students: &'a [Student], accounts: Vec<Known>, choices: Choices) -> Self {
-        let mut unclaimed: HashMap<_, _> = accounts
-            .into_iter()
-            .map(|account| (account.login.key(), account))
-            .collect();
-        let found: Vec<_> = students
-            .iter()
-            .map(|student| unclaimed.remove(&student.login.key()))
-            .collect();
-        let logins: HashMap<_, _> = unclaimed
-            .iter()
-            .filter_map(|(login, account)| {
-                Some((identity(account.details.as_ref()?)?, login.clone()))
-            })
-            .collect();
-        let entries = students.iter().zip(found).map(|(student, account)| {
+        let mut unclaimed = HashMap::new();
+        unclaimed.extend(accounts.into_iter().map(|known| (known.login.key(), known)));
+        let claim = |student: &Student| unclaimed.remove(&student.login.key());
+        let found: Vec<_> = students.iter().map(claim).collect();
+        let mut logins = HashMap::new();
+        for (login, account) in &unclaimed {
+            if let Some(identity) = account.details.as_ref().and_then(identity) {
+                logins.insert(identity, login.clone());
+            }
+        }
+
+        let replaces = choices.registered == Some(Registered::Replace);
+        let mut entries = Vec::new();
+        for (student, account) in students.iter().zip(found) {
             let account =
                 account.or_else(|| unclaimed.remove(logins.get(&identity(&student.details)?)?));
-            let replaces = |account: &Known| {
-                account.details.is_none() && choices.registered == Some(Registered::Replace)
-            };
-            let mut details = account
-                .as_ref()
-                .and_then(|account| account.details.clone())
-                .unwrap_or_default();
+            let stored = account.as_ref().and_then(|known| known.details.clone());
+            let needs_account = account.is_none() || stored.is_none() && replaces;
+            let mut details = stored.unwrap_or_default();
             details.update(student.details.clone());
-            Entry {
+            entries.push(Entry {
                 student,
-                needs_account: account.as_ref().is_none_or(replaces),
                 account,
+                needs_account,
                 details,
-            }
-        });
-        let entries = entries.collect();
-        let missing = unclaimed
-            .into_values()
-            .filter_map(|Known { id, login, details }| {
-                let details = details.filter(|details| !details.withdrawn)?;
-                Some(Missing {
-                    id,
-                    login,
-                    details: Details {
-                        withdrawn: choices.sync,
-                        ..details
-                    },
-                })
             });
-        let mut missing: Vec<_> = missing.collect();
+        }
+
+        let mut missing = Vec::new();
+        for Known { id, login, details } in unclaimed.into_values() {
+            if let Some(mut details) = details.filter(|details| !details.withdrawn) {
+                details.withdrawn = choices.sync;
+                missing.push(Missing { id, login, details });
+            }
+        }
         missing.sort_by_key(|student| student.id);
         Self {
             entries,
@@ -142,16 +132,11 @@ impl<'a> Plan<'a> {
     }
 
     pub fn new_accounts(&self) -> usize {
-        self.entries
-            .iter()
-            .filter(|entry| entry.needs_account)
-            .count()
+        self.entries.iter().filter(|e| e.needs_account).count()
     }
 
     pub fn withdrawals(&self) -> impl Iterator<Item = &Missing> {
-        self.missing
-            .iter()
-            .filter(|student| student.details.withdrawn)
+        self.missing.iter().filter(|m| m.details.withdrawn)
     }
 }
 

@@ -36,15 +36,19 @@ impl Entry<'_> {
         }
     }
 
+    /// Names the student as the file does.
+    fn in_file(&self) -> String {
+        format!("{} (row {})", self.student.login, self.student.row)
+    }
+
     fn differences(&self) -> Vec<String> {
         let Some(stored) = self.stored() else {
             return Vec::new();
         };
-        let pairs = shown(stored)
+        shown(stored)
             .into_iter()
             .zip(shown(&self.details))
-            .filter(|(old, new)| old != new);
-        pairs
+            .filter(|(old, new)| old != new)
             .map(|((what, old), (_, new))| format!("{what} {} to {}", quoted(old), quoted(new)))
             .collect()
     }
@@ -65,20 +69,17 @@ fn shown(details: &Details) -> [(&'static str, &str); 5] {
 impl Plan<'_> {
     /// Lines for the teacher, or the reason why the import must not go ahead.
     pub fn report(&self) -> Result<Vec<String>, AlreadyRegistered> {
-        let remarks = [self.registered()?, self.renamed(), self.doubtful_sync()]
-            .into_iter()
-            .flatten();
         let groups = groups::Stored::after(self);
-        Ok(groups
-            .summary()
-            .into_iter()
-            .chain(self.changes())
-            .chain(remarks)
-            .chain(groups.warnings())
-            .collect())
+        let mut lines = Vec::from_iter(groups.summary());
+        lines.extend(self.changes());
+        lines.extend(self.registered()?);
+        lines.extend(self.renamed());
+        lines.extend(self.doubtful_sync());
+        lines.extend(groups.warnings());
+        Ok(lines)
     }
 
-    fn changes(&self) -> impl Iterator<Item = String> {
+    fn changes(&self) -> Vec<String> {
         let names = |change| {
             let entries = self.entries.iter().filter(|entry| entry.change() == change);
             let name = |entry: &Entry| match entry.differences().join(", ") {
@@ -87,6 +88,7 @@ impl Plan<'_> {
             };
             entries.map(name).collect::<Vec<_>>()
         };
+        let absent = self.missing.iter().map(|student| student.login.to_string());
         let missing = if self.choices.sync {
             "missing, so withdrawn"
         } else {
@@ -96,40 +98,26 @@ impl Plan<'_> {
             ("new", names(Change::New)),
             ("returning", names(Change::Returning)),
             ("changed", names(Change::Changed)),
-            (
-                missing,
-                self.missing
-                    .iter()
-                    .map(|student| student.login.to_string())
-                    .collect(),
-            ),
+            (missing, absent.collect()),
         ];
         // Only a first import's list is cut short, since it just repeats the file.
         let is_first = self.missing.is_empty() && lists[0].1.len() == self.entries.len();
-        lists
-            .into_iter()
-            .filter(|(_, names)| !names.is_empty())
-            .map(move |(what, names)| {
-                format!(
-                    "{what} ({}): {}",
-                    names.len(),
-                    if is_first {
-                        listed(names.into_iter())
-                    } else {
-                        names.join(", ")
-                    }
-                )
-            })
+        let mut lines = Vec::new();
+        for (what, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
+            let count = names.len();
+            let names = if is_first {
+                listed(names.into_iter())
+            } else {
+                names.join(", ")
+            };
+            lines.push(format!("{what} ({count}): {names}"));
+        }
+        lines
     }
 
     fn registered(&self) -> Result<Option<String>, AlreadyRegistered> {
-        let taken = self
-            .entries
-            .iter()
-            .filter(|entry| entry.is_registered_by_somebody());
-        let names = listed(
-            taken.map(|entry| format!("{} (row {})", entry.student.login, entry.student.row)),
-        );
+        let taken = |entry: &&Entry| entry.is_registered_by_somebody();
+        let names = listed(self.entries.iter().filter(taken).map(Entry::in_file));
         let outcome = match self.choices.registered {
             _ if names.is_empty() => return Ok(None),
             Some(Registered::Keep) => "keeping their passwords",
@@ -140,18 +128,9 @@ impl Plan<'_> {
     }
 
     fn renamed(&self) -> Option<String> {
-        let renamed = self
-            .entries
-            .iter()
-            .filter(|entry| entry.login().key() != entry.student.login.key());
-        let names = listed(renamed.map(|entry| {
-            format!(
-                "{} (row {}) is {}",
-                entry.student.login,
-                entry.student.row,
-                entry.login()
-            )
-        }));
+        let is_renamed = |entry: &&Entry| entry.login().key() != entry.student.login.key();
+        let renamed = self.entries.iter().filter(is_renamed);
+        let names = listed(renamed.map(|e| format!("{} is {}", e.in_file(), e.login())));
         let remark = "On the roster under another login, which `guessd player rename` can change";
         (!names.is_empty()).then(|| format!("{remark}: {names}."))
     }
@@ -160,23 +139,11 @@ impl Plan<'_> {
     /// list, a pair sheet or the wrong column of logins.
     fn doubtful_sync(&self) -> Option<String> {
         let leaving = self.withdrawals().count();
-        let before = leaving
-            + self
-                .entries
-                .iter()
-                .filter_map(Entry::stored)
-                .filter(|stored| !stored.withdrawn)
-                .count();
-        let remaining: BTreeSet<_> = self
-            .entries
-            .iter()
-            .flat_map(|entry| entry.details.sections())
-            .collect();
-        let left: BTreeSet<_> = self
-            .withdrawals()
-            .flat_map(|student| student.details.sections())
-            .collect();
-        let emptied = listed(left.difference(&remaining).map(|section| quoted(section)));
+        let stored = self.entries.iter().filter_map(Entry::stored);
+        let before = leaving + stored.filter(|stored| !stored.withdrawn).count();
+        let left = BTreeSet::from_iter(self.withdrawals().flat_map(|m| m.details.sections()));
+        let kept = BTreeSet::from_iter(self.entries.iter().flat_map(|e| e.details.sections()));
+        let emptied = listed(left.difference(&kept).map(|section| quoted(section)));
         let whole = if emptied.is_empty() {
             String::new()
         } else {

@@ -38,11 +38,10 @@ pub fn read(bytes: &[u8], layouts: &[Layout]) -> Result<Sheets, RosterError> {
             .ok_or_else(|| damaged("a sheet is missing"))?;
         let range = workbook.worksheet_range(name).map_err(damaged)?;
         let cells = filled_cells(&range).map(|(position, value)| {
-            let id = layout
-                .ids
-                .get(&position)
-                .filter(|_| matches!(value, Data::Float(_)));
-            Ok((position, id.cloned().unwrap_or_else(|| show(value, ""))))
+            match (value, layout.ids.get(&position)) {
+                (Data::Float(_), Some(id)) => Ok((position, id.clone())),
+                _ => Ok((position, show(value, ""))),
+            }
         });
         table(cells, &layout.merged, text)
     })
@@ -99,10 +98,8 @@ impl Sheet {
         bytes: usize,
         memory: &mut Budget,
     ) -> Result<(), RosterError> {
-        let (start, columns) = (
-            (self.row, self.column),
-            count(tag, "table:number-columns-repeated")?,
-        );
+        let start = (self.row, self.column);
+        let columns = count(tag, "table:number-columns-repeated")?;
         self.column = self.column.saturating_add(columns);
         let holds_value = |key: &str| key.contains("value") || key == "table:formula";
         let mut attributes = tag.attributes();
@@ -117,19 +114,12 @@ impl Sheet {
         let cells = (bottom as usize).saturating_mul(self.width as usize);
         memory.spend(cells - self.cells_charged, CELL_BYTES)?;
         self.cells_charged = cells;
-        memory.spend(
-            self.rows as usize * columns as usize,
-            2 * (tag.len() + bytes),
-        )?;
+        let copies = self.rows as usize * columns as usize;
+        memory.spend(copies, 2 * (tag.len() + bytes))?;
 
-        let end = (
-            start
-                .0
-                .saturating_add(count(tag, "table:number-rows-spanned")? - 1),
-            start
-                .1
-                .saturating_add(count(tag, "table:number-columns-spanned")? - 1),
-        );
+        let down = count(tag, "table:number-rows-spanned")? - 1;
+        let across = count(tag, "table:number-columns-spanned")? - 1;
+        let end = (start.0.saturating_add(down), start.1.saturating_add(across));
         if end != start {
             self.layout.merged.push(Dimensions { start, end });
         }
@@ -183,7 +173,6 @@ fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
 /// The value of an attribute that counts something, and is 1 by default.
 fn count(tag: &BytesStart, name: &str) -> Result<u32, RosterError> {
     let count = attribute(tag, name).map_or(Ok(1), |text| text.parse());
-    Ok(count
-        .map_err(|_| damaged(format!("{name} is not a count")))?
-        .max(1))
+    let count = count.map_err(|_| damaged(format!("{name} is not a count")))?;
+    Ok(count.max(1))
 }

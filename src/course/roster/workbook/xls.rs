@@ -69,11 +69,8 @@ fn stream(bytes: &[u8]) -> Result<Vec<u8>, RosterError> {
         .or_else(|_| file.open_stream("Book"));
     let stream = stream.map_err(|_| RosterError::Unsupported("an Office file but no workbook"))?;
     let mut records = Vec::new();
-    match stream
-        .take(MAX_BYTES as u64)
-        .read_to_end(&mut records)
-        .map_err(damaged)?
-    {
+    let length = stream.take(MAX_BYTES as u64).read_to_end(&mut records);
+    match length.map_err(damaged)? {
         MAX_BYTES => Err(RosterError::TooLarge),
         _ => Ok(records),
     }
@@ -166,10 +163,8 @@ fn malformed() -> RosterError {
 /// Takes the next record's type and data from `stream`.
 fn record<'a>(stream: &mut &'a [u8]) -> Option<(u16, &'a [u8])> {
     let header = stream.split_off(..4)?;
-    Some((
-        word(header, 0)?,
-        stream.split_off(..usize::from(word(header, 1)?))?,
-    ))
+    let (kind, length) = (word(header, 0)?, word(header, 1)?);
+    Some((kind, stream.split_off(..usize::from(length))?))
 }
 
 /// The 16-bit word at `index`, which counts words.
