@@ -10,22 +10,11 @@ use serde_json::{Value, json};
 use crate::cli::spreadsheet::Sheet;
 use crate::cli::tell;
 use crate::leaderboard::{Board, board_json};
-use crate::server::league::League;
 use crate::server::league::{BOARD_PREFIX, league_of_board, pair_json, row_json};
 use crate::store::{self, Opening, Store, Transaction};
 
-const COLUMNS: [&str; 10] = [
-    "rank",
-    "name",
-    "score",
-    "rounds",
-    "best",
-    "rating",
-    "wins",
-    "losses",
-    "draws",
-    "opponents",
-];
+/// The keys of a row, which follow `board` in the CSV.
+const COLUMNS: &str = "rank,name,score,rounds,best,rating,wins,losses,draws,opponents";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -89,20 +78,15 @@ fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Resul
         Format::Csv => {
             let text = |value: &Value| match value {
                 Value::Null => String::new(),
-                value => value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), String::from),
+                Value::String(text) => text.clone(),
+                value => value.to_string(),
             };
             let mut sheet = Sheet::new(out)?;
-            sheet.row(["board"].into_iter().chain(COLUMNS))?;
+            sheet.row(["board"].into_iter().chain(COLUMNS.split(',')))?;
             for board in &boards {
                 for row in board["rows"].as_array().into_iter().flatten() {
-                    sheet.row(
-                        [&board["board"]]
-                            .into_iter()
-                            .chain(COLUMNS.map(|key| &row[key]))
-                            .map(text),
-                    )?;
+                    let cells = COLUMNS.split(',').map(|key| &row[key]);
+                    sheet.row([&board["board"]].into_iter().chain(cells).map(text))?;
                 }
             }
             sheet.finish()?;
@@ -120,59 +104,43 @@ fn boards(args: &ExportArgs, transaction: &Transaction<'_>) -> store::Result<Vec
         .collect();
     let is_wanted =
         |board: &str, by_default| args.board.as_ref().map_or(by_default, |only| only == board);
-    let boards = Board::all()
-        .filter(|board| is_wanted(&board.name, true))
-        .map(|board| {
-            let rows = leaderboard.top(board, usize::MAX).rows.into_iter();
-            let rows: Vec<_> = rows
-                .filter_map(|row| Some((names.get(&row.player.account()?)?.clone(), row)))
-                .collect();
-            board_json(board, rows.len() as u64, &rows)
-        });
+    let mut boards = Vec::new();
+    for board in Board::all().filter(|board| is_wanted(&board.name, true)) {
+        let rows = leaderboard.top(board, usize::MAX).rows.into_iter();
+        let rows: Vec<_> = rows
+            .filter_map(|row| Some((names.get(&row.player.account()?)?.clone(), row)))
+            .collect();
+        boards.push(board_json(board, rows.len() as u64, &rows));
+    }
     let name = |id| names.get(&id).cloned().unwrap_or_default();
-    let leagues =
-        transaction
-            .leagues()?
-            .into_iter()
-            .filter_map(|(league, League { results, .. })| {
-                let board = format!("{BOARD_PREFIX}{league}");
-                is_wanted(&board, results.row_count() > 0).then(|| {
-                    let rows: Vec<_> = results
-                        .rows()
-                        .map(|row| row_json(&row, &name(row.id)))
-                        .collect();
-                    let pairs = results
-                        .pairs()
-                        .filter(|_| matches!(args.format, Format::Json));
-                    let pairs: Vec<_> = pairs.map(|pair| pair_json(pair, name)).collect();
-                    json!({"board": board, "players": rows.len(), "rows": rows, "pairs": pairs})
-                })
-            });
-    Ok(boards.chain(leagues).collect())
+    for (word, league) in transaction.leagues()? {
+        let (board, results) = (format!("{BOARD_PREFIX}{word}"), league.results);
+        if !is_wanted(&board, results.row_count() > 0) {
+            continue;
+        }
+        let rows = Vec::from_iter(results.rows().map(|row| row_json(&row, &name(row.id))));
+        let pairs = match args.format {
+            Format::Json => results.pairs().map(|pair| pair_json(pair, name)).collect(),
+            Format::Csv => Vec::new(),
+        };
+        boards.push(json!({"board": board, "players": rows.len(), "rows": rows, "pairs": pairs}));
+    }
+    Ok(boards)
 }
 
 fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {
     store::back_up(data, target)?;
-    tell(format_args!(
-        "Copied {} to {}.",
-        data.display(),
-        target.display()
-    ));
+    let (data, target) = (data.display(), target.display());
+    tell(format_args!("Copied {data} to {target}."));
     Ok(())
 }
 
 fn restore(backup: &Path, data: &Path) -> anyhow::Result<()> {
     let kept = store::restore(backup, data)?;
-    tell(format_args!(
-        "Restored {} from {}.",
-        data.display(),
-        backup.display()
-    ));
-    kept.inspect(|kept| {
-        tell(format_args!(
-            "The file that was there is kept as {}.",
-            kept.display()
-        ))
-    });
+    let (data, backup) = (data.display(), backup.display());
+    tell(format_args!("Restored {data} from {backup}."));
+    if let Some(kept) = kept.as_deref().map(Path::display) {
+        tell(format_args!("The file that was there is kept as {kept}."));
+    }
     Ok(())
 }

@@ -22,21 +22,13 @@ pub struct Flags {
     #[arg(long, env = "GUESSD_PUBLIC_URL", value_name = "URL")]
     public_url: Option<String>,
     /// The form of the log
-    #[arg(
-        long,
-        env = "GUESSD_LOG_FORMAT",
-        value_name = "FORMAT",
-        default_value = "text"
-    )]
+    #[arg(long, env = "GUESSD_LOG_FORMAT", value_name = "FORMAT")]
+    #[arg(default_value = "text")]
     pub log_format: LogFormat,
 
     /// Grade by this lab file, or by every *.toml in this folder. Edits take effect within 2 s
-    #[arg(
-        long,
-        env = "GUESSD_LAB",
-        value_name = "FILE|FOLDER",
-        help_heading = "Classroom"
-    )]
+    #[arg(long, env = "GUESSD_LAB", value_name = "FILE|FOLDER")]
+    #[arg(help_heading = "Classroom")]
     lab: Option<PathBuf>,
     /// Turn off self-registration, and keep guests off the boards
     #[arg(long, env = "GUESSD_ROSTER_ONLY", value_parser = BoolishValueParser::new(), help_heading = "Classroom")]
@@ -55,22 +47,12 @@ pub struct Flags {
     #[arg(long, env = "GUESSD_HTTPS_LISTEN", value_name = "ADDR", value_parser = address, group = "tls_ports", requires_all = ["tls_cert", "tls_key"], help_heading = "TLS")]
     https_listen: Option<SocketAddr>,
     /// The certificate chain, as PEM
-    #[arg(
-        long,
-        env = "GUESSD_TLS_CERT",
-        value_name = "FILE",
-        requires = "tls_ports",
-        help_heading = "TLS"
-    )]
+    #[arg(long, env = "GUESSD_TLS_CERT", value_name = "FILE")]
+    #[arg(requires = "tls_ports", help_heading = "TLS")]
     tls_cert: Option<PathBuf>,
     /// The private key, as PEM
-    #[arg(
-        long,
-        env = "GUESSD_TLS_KEY",
-        value_name = "FILE",
-        requires = "tls_ports",
-        help_heading = "TLS"
-    )]
+    #[arg(long, env = "GUESSD_TLS_KEY", value_name = "FILE")]
+    #[arg(requires = "tls_ports", help_heading = "TLS")]
     tls_key: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Limits")]
@@ -160,17 +142,11 @@ fn count() -> RangedU64ValueParser<usize> {
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| SECONDS.contains(seconds));
-    seconds.ok_or_else(|| {
-        format!(
-            "give a number of seconds from {} to {}",
-            SECONDS.start(),
-            SECONDS.end()
-        )
-    })
+    let (least, most) = SECONDS.into_inner();
+    match text.parse() {
+        Ok(seconds) if SECONDS.contains(&seconds) => Ok(seconds),
+        _ => Err(format!("give a number of seconds from {least} to {most}")),
+    }
 }
 
 /// Also takes a host name, an address without a port, or a port alone, which stays on loopback.

@@ -63,12 +63,8 @@ fn list(data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     for (name, league) in leagues {
         let state = if league.is_closed { "closed" } else { "open" };
         let games: u64 = league.results.pairs().map(|pair| pair.games).sum();
-        sheet.row([
-            name,
-            state.to_owned(),
-            league.results.row_count().to_string(),
-            games.to_string(),
-        ])?;
+        let entrants = league.results.row_count();
+        sheet.row([&name, state, &entrants.to_string(), &games.to_string()])?;
     }
     Ok(sheet.finish()?)
 }

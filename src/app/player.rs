@@ -41,62 +41,50 @@ pub enum Command {
 }
 
 pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()> {
-    let mut store = Store::open(
-        data,
-        if matches!(command, Command::List) {
-            Opening::Read
-        } else {
-            Opening::Existing
-        },
-    )?;
+    let opening = match command {
+        Command::List => Opening::Read,
+        _ => Opening::Existing,
+    };
+    let mut store = Store::open(data, opening)?;
     match command {
         Command::List => list(&mut store, out),
         Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),
-        Command::Rename { old, new } => {
-            let transaction = store.write()?;
-            let account = find_all(&transaction, std::slice::from_ref(&old))?.remove(0);
-            match transaction
-                .account(&new)?
-                .filter(|other| other.id != account.id)
-            {
-                Some(other)
-                    if transaction
-                        .students()?
-                        .get(&other.id)
-                        .is_some_and(|student| !student.withdrawn) =>
-                {
-                    bail!(
-                        "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
-                     import the class again with --registered keep"
-                    )
-                }
-                Some(_) => bail!("{new} is taken; rename or remove that account first"),
-                None => {}
-            }
-            transaction.rename(account.id, &new)?;
-            rename_earner(&transaction, account.name.as_str(), new.as_str())?;
-            transaction.commit()?;
-            tell(format_args!(
-                "Renamed {} to {new}. Change it in any lab file or pair sheet that names it, too.",
-                account.name
-            ));
-            Ok(())
-        }
-        Command::Remove { names } => {
-            let transaction = store.write()?;
-            let accounts = find_all(&transaction, &names)?;
-            accounts
-                .iter()
-                .try_for_each(|account| transaction.remove_account(account.id))?;
-            transaction.commit()?;
-            let names: Vec<_> = accounts
-                .iter()
-                .map(|account| account.name.as_str())
-                .collect();
-            tell(format_args!("Removed {}.", names.join(", ")));
-            Ok(())
+        Command::Rename { old, new } => rename(&mut store, &old, &new),
+        Command::Remove { names } => remove(&mut store, &names),
+    }
+}
+
+fn rename(store: &mut Store, old: &Name, new: &Name) -> anyhow::Result<()> {
+    let transaction = store.write()?;
+    let Account { id, name, .. } = find_all(&transaction, std::slice::from_ref(old))?.remove(0);
+    if let Some(other) = transaction.account(new)?.filter(|other| other.id != id) {
+        match transaction.students()?.get(&other.id) {
+            Some(student) if !student.withdrawn => bail!(
+                "{new} is taken by a student. To put {old} in that student's place, remove {new}, rename, and \
+                 import the class again with --registered keep"
+            ),
+            _ => bail!("{new} is taken; rename or remove that account first"),
         }
     }
+    transaction.rename(id, new)?;
+    rename_earner(&transaction, name.as_str(), new.as_str())?;
+    transaction.commit()?;
+    tell(format_args!(
+        "Renamed {name} to {new}. Change it in any lab file or pair sheet that names it, too."
+    ));
+    Ok(())
+}
+
+fn remove(store: &mut Store, names: &[Name]) -> anyhow::Result<()> {
+    let transaction = store.write()?;
+    let mut removed = Vec::new();
+    for account in find_all(&transaction, names)? {
+        transaction.remove_account(account.id)?;
+        removed.push(account.name.to_string());
+    }
+    transaction.commit()?;
+    tell(format_args!("Removed {}.", removed.join(", ")));
+    Ok(())
 }
 
 /// Each account once, oldest first. Fails unless all exist, so that a mistyped name changes nothing.
@@ -123,27 +111,15 @@ fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
         .and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))?;
     let yes_or_no = |yes| if yes { "yes" } else { "no" };
     let mut sheet = Sheet::new(out)?;
-    sheet.row([
-        "name",
-        "alias",
-        "on_roster",
-        "full_name",
-        "student_id",
-        "section",
-        "group",
-        "email",
-        "withdrawn",
-    ])?;
+    let header = "name,alias,on_roster,full_name,student_id,section,group,email,withdrawn";
+    sheet.row(header.split(','))?;
     for account in accounts {
         let details = students.remove(&account.id);
         let is_enrolled = details.as_ref().is_some_and(|details| !details.withdrawn);
         let (name, details) = (account.name.as_str(), details.unwrap_or_default());
         let own = [name, &account.alias, yes_or_no(is_enrolled)];
-        sheet.row(
-            own.into_iter()
-                .chain(details.cells())
-                .chain([details.email_or(name), yes_or_no(details.withdrawn)]),
-        )?;
+        let last = [details.email_or(name), yes_or_no(details.withdrawn)];
+        sheet.row(own.into_iter().chain(details.cells()).chain(last))?;
     }
     Ok(sheet.finish()?)
 }

@@ -49,13 +49,12 @@ pub fn serve(flags: Flags, data: PathBuf) -> ExitCode {
 fn serve_until_signal(config: Config, signalled: &mut Option<Instant>) -> anyhow::Result<()> {
     // On one core, handing tasks between threads is pure cost.
     let has_one_core = thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);
-    let runtime = if has_one_core {
+    let mut builder = if has_one_core {
         Builder::new_current_thread()
     } else {
         Builder::new_multi_thread()
-    }
-    .enable_all()
-    .build()?;
+    };
+    let runtime = builder.enable_all().build()?;
     let served = runtime.block_on(async {
         // By default, reaching a limit on file size kills the process. With the signal caught, it
         // looks like a full disk.
@@ -86,40 +85,24 @@ fn in_background(output: impl FnOnce() + Send + 'static) {
 
 fn banner(server: &Server) -> String {
     let addresses = server.addresses();
-    let listed = addresses
-        .iter()
-        .map(SocketAddr::to_string)
-        .collect::<Vec<_>>()
-        .join(" and ");
+    let listed: Vec<_> = addresses.iter().map(SocketAddr::to_string).collect();
+    let version = env!("CARGO_PKG_VERSION");
     let mut lines = vec![
-        format!(
-            "guessd {} is listening on {listed}",
-            env!("CARGO_PKG_VERSION")
-        ),
+        format!("guessd {version} is listening on {}", listed.join(" and ")),
         format!("  Play:        {}", join_command(&addresses)),
     ];
     lines.extend(server.play_url().map(|url| format!("  In browsers: {url}")));
-    lines.extend(
-        most_reachable(&server.web_addresses()).map(|web| format!("  Scoreboard:  http://{web}/")),
-    );
-    lines.extend(
-        server
-            .https_address()
-            .map(|https| format!("  With HTTPS:  https://{}/", reachable(https))),
-    );
-    lines.extend(server.tls_address().map(|tls| {
-        format!(
-            "  With TLS:    openssl s_client -quiet -connect {}",
-            reachable(tls)
-        )
-    }));
+    let web = most_reachable(&server.web_addresses());
+    lines.extend(web.map(|web| format!("  Scoreboard:  http://{web}/")));
+    let https = server.https_address().map(reachable);
+    lines.extend(https.map(|https| format!("  With HTTPS:  https://{https}/")));
+    let tls = server.tls_address().map(reachable);
+    lines.extend(tls.map(|tls| format!("  With TLS:    openssl s_client -quiet -connect {tls}")));
     if server.has_staff_page() {
         lines.push("  Staff page:  guessd staff-link prints its address".to_owned());
     }
-    if let Some(first) = addresses
-        .first()
-        .filter(|_| addresses.iter().all(|address| address.ip().is_loopback()))
-    {
+    let is_local = addresses.iter().all(|address| address.ip().is_loopback());
+    if is_local && let Some(first) = addresses.first() {
         lines.push(format!(
             "Only this machine can connect. To admit others, use --listen 0.0.0.0:{}",
             first.port()

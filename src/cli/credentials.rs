@@ -1,6 +1,9 @@
 //! Invents and hashes passwords, on every core. It is slow, so do it without the data file's lock.
 
 use std::io::IsTerminal;
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
 
 use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -21,16 +24,15 @@ pub fn invent(count: usize) -> anyhow::Result<Vec<Credential>> {
     let style =
         ProgressStyle::with_template("Hashing passwords {wide_bar} {pos}/{len}, {eta} left")?;
     let progress = ProgressBar::new(count as u64).with_style(style);
-    let threads =
-        std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
-    let done = std::sync::atomic::AtomicU64::new(0);
+    let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+    let done = AtomicU64::new(0);
     let invent_one = |hasher: &mut Hasher| {
         let password = password::invent();
         let hash = hasher
             .hash(&password)
             .map_err(|error| anyhow!("cannot hash a password: {error}"))?;
         progress.inc(1);
-        let done = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         if done.is_multiple_of(PROGRESS_STEP) && !std::io::stderr().is_terminal() {
             super::tell(format_args!("Hashed {done}/{count} passwords."));
         }
@@ -43,17 +45,13 @@ pub fn invent(count: usize) -> anyhow::Result<Vec<Credential>> {
             .map(|_| invent_one(&mut hasher))
             .collect::<Vec<_>>()
     };
-    let credentials = std::thread::scope(|scope| {
+    let credentials = thread::scope(|scope| {
         let workers: Vec<_> = (0..threads)
             .map(|thread| scope.spawn(move || invent_share(thread)))
             .collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| {
-                worker
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
+        let shares = workers.into_iter().map(|worker| worker.join());
+        shares
+            .flat_map(|share| share.unwrap_or_else(|panic| resume_unwind(panic)))
             .collect()
     });
     progress.finish_and_clear();

@@ -92,47 +92,33 @@ pub fn cannot_write(file: &Path, cause: impl std::fmt::Display) -> anyhow::Error
 
 /// The path to write to, which is where `file` leads if it is a link.
 fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> {
-    let refuse = |why: &str| {
-        Err(io::Error::other(format!(
-            "{why}; give --output another name"
-        )))
-    };
+    let refuse = |why: &str| io::Error::other(format!("{why}; give --output another name"));
     if file.is_dir() || file.to_string_lossy().ends_with(std::path::is_separator) {
-        return refuse("it is a folder");
+        return Err(refuse("it is a folder"));
     }
     if is_device(file) {
         return Ok(file.into());
     }
     let target = resolved(file)?;
-    if resolved(data).is_ok_and(|data| {
-        DATA_SUFFIXES
-            .iter()
-            .any(|suffix| beside(&data, suffix) == target)
-    }) {
-        return refuse("it belongs to the data file");
+    let has_file = |data: PathBuf| DATA_SUFFIXES.iter().any(|end| beside(&data, end) == target);
+    if resolved(data).is_ok_and(has_file) {
+        return Err(refuse("it belongs to the data file"));
     }
     if target.exists() {
-        if arguments
-            .iter()
-            .any(|argument| is_read_through(Path::new(argument), &target))
-        {
-            return refuse("this command reads it");
+        let reads_target = |argument: &&OsStr| is_read_through(Path::new(argument), &target);
+        if arguments.iter().any(reads_target) {
+            return Err(refuse("this command reads it"));
         }
         if is_lab(&target) {
-            return refuse("it is a lab file that exists already");
+            return Err(refuse("it is a lab file that exists already"));
         }
         let mut start = Vec::new();
-        File::options()
-            .read(true)
-            .write(true)
-            .open(&target)?
-            .take(32)
-            .read_to_end(&mut start)?;
-        if let Some((_, why)) = KEPT
-            .iter()
-            .find(|(signature, _)| start.starts_with(signature.as_bytes()))
-        {
-            return refuse(why);
+        let existing = File::options().read(true).write(true).open(&target)?;
+        existing.take(32).read_to_end(&mut start)?;
+        for (signature, why) in KEPT {
+            if start.starts_with(signature.as_bytes()) {
+                return Err(refuse(why));
+            }
         }
     }
     tempfile::tempfile_in(folder(&target))?;
@@ -147,13 +133,9 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
 /// `argument` names.
 fn is_read_through(argument: &Path, target: &Path) -> bool {
     let names_target = |lab: &Path| {
-        let text = if is_lab(lab) {
-            fs::read_to_string(lab).unwrap_or_default()
-        } else {
-            String::new()
-        };
-        text.split(['"', '\''])
-            .any(|quoted| is_same(&folder(lab).join(quoted), target))
+        let is_target = |quoted: &str| is_same(&folder(lab).join(quoted), target);
+        is_lab(lab)
+            && fs::read_to_string(lab).is_ok_and(|text| text.split(['"', '\'']).any(is_target))
     };
     let mut labs = fs::read_dir(argument).into_iter().flatten().flatten();
     is_same(argument, target) || names_target(argument) || labs.any(|lab| names_target(&lab.path()))
@@ -164,8 +146,7 @@ fn is_same(file: &Path, target: &Path) -> bool {
 }
 
 fn is_lab(file: &Path) -> bool {
-    file.extension()
-        .is_some_and(|extension| extension == "toml")
+    file.extension() == Some("toml".as_ref())
 }
 
 /// Whether it is something like `/dev/null` or a named pipe, which must be written to and not

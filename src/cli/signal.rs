@@ -4,19 +4,18 @@ use std::io;
 
 #[cfg(unix)]
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use std::task::Poll;
     use tokio::signal::unix::{SignalKind, signal};
     let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter();
     let kinds = kinds.chain((!ignores_hang_up()).then(SignalKind::hangup));
     let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
     Ok(std::future::poll_fn(move |context| {
-        let has_come = signals
-            .iter_mut()
-            .any(|signal| signal.poll_recv(context).is_ready());
-        if has_come {
-            std::task::Poll::Ready(())
-        } else {
-            std::task::Poll::Pending
+        for signal in &mut signals {
+            if signal.poll_recv(context).is_ready() {
+                return Poll::Ready(());
+            }
         }
+        Poll::Pending
     }))
 }
 
@@ -36,10 +35,8 @@ fn ignores_hang_up() -> bool {
 
 #[cfg(windows)]
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let (mut interrupt, mut close) = (
-        tokio::signal::windows::ctrl_c()?,
-        tokio::signal::windows::ctrl_close()?,
-    );
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    let mut close = tokio::signal::windows::ctrl_close()?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
