@@ -12,6 +12,7 @@ mod sparring;
 mod tests;
 
 pub use self::contest::Contest;
+use self::mindreader::Mindreader;
 use crate::protocol::bit::{Bit, Turn};
 
 /// Forecasts a player's bits. It cannot cheat, since it sees each bit only after the move.
@@ -22,56 +23,26 @@ pub trait Forecaster: Send + Sync {
     fn learn(&mut self, turn: Turn);
 }
 
-struct OpponentEntry {
-    name: &'static str,
-    ranked: bool,
-    learns: bool,
-    start: fn() -> Box<dyn Forecaster>,
+#[derive(PartialEq)]
+enum Kind {
+    /// It follows a fixed rule, and has no board.
+    Unranked,
+    /// It follows a fixed rule.
+    Ranked,
+    /// It adapts to the player's habits, and is ranked too.
+    Learning,
 }
 
-const OPPONENTS: &[OpponentEntry] = &[
-    OpponentEntry {
-        name: "lab",
-        ranked: true,
-        learns: false,
-        start: boxed::<simple::Lab>,
-    },
-    OpponentEntry {
-        name: "constant",
-        ranked: false,
-        learns: false,
-        start: boxed::<simple::Constant>,
-    },
-    OpponentEntry {
-        name: "opposite",
-        ranked: false,
-        learns: false,
-        start: boxed::<simple::Opposite>,
-    },
-    OpponentEntry {
-        name: "random",
-        ranked: false,
-        learns: false,
-        start: boxed::<simple::Random>,
-    },
-    OpponentEntry {
-        name: "shannon",
-        ranked: true,
-        learns: true,
-        start: boxed::<shannon::Shannon>,
-    },
-    OpponentEntry {
-        name: "aaronson",
-        ranked: true,
-        learns: true,
-        start: boxed::<aaronson::Aaronson>,
-    },
-    OpponentEntry {
-        name: "mindreader",
-        ranked: true,
-        learns: true,
-        start: boxed::<mindreader::Mindreader>,
-    },
+type Start = fn() -> Box<dyn Forecaster>;
+
+const OPPONENTS: &[(&str, Kind, Start)] = &[
+    ("lab", Kind::Ranked, boxed::<simple::Lab>),
+    ("constant", Kind::Unranked, boxed::<simple::Constant>),
+    ("opposite", Kind::Unranked, boxed::<simple::Opposite>),
+    ("random", Kind::Unranked, boxed::<simple::Random>),
+    ("shannon", Kind::Learning, boxed::<shannon::Shannon>),
+    ("aaronson", Kind::Learning, boxed::<aaronson::Aaronson>),
+    ("mindreader", Kind::Learning, boxed::<Mindreader>),
 ];
 
 fn boxed<F: Forecaster + Default + 'static>() -> Box<dyn Forecaster> {
@@ -99,19 +70,19 @@ impl Opponent {
     }
 
     pub fn name(self) -> &'static str {
-        OPPONENTS[self.index()].name
+        OPPONENTS[self.index()].0
     }
 
     pub fn is_ranked(self) -> bool {
-        OPPONENTS[self.index()].ranked
+        OPPONENTS[self.index()].1 != Kind::Unranked
     }
 
     /// Whether it adapts to the player's habits.
     pub fn learns(self) -> bool {
-        OPPONENTS[self.index()].learns
+        OPPONENTS[self.index()].1 == Kind::Learning
     }
 
     pub fn start(self) -> Box<dyn Forecaster> {
-        (OPPONENTS[self.index()].start)()
+        OPPONENTS[self.index()].2()
     }
 }
