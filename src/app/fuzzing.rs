@@ -158,7 +158,16 @@ mod tests {
             assert!(!expected[target].is_empty());
             for (name, lines) in &expected[target] {
                 let seed = fs::read(Path::new(SEEDS).join(target).join(name)).unwrap();
-                assert_eq!(&check(&seed), lines, "{target}/{name}");
+                let read = check(&seed);
+                // A last `…` stands for the rest of a line.
+                let fits = |(read, line): (&String, &String)| {
+                    line.strip_suffix('…')
+                        .map_or(read == line, |start| read.starts_with(start))
+                };
+                assert!(
+                    read.len() == lines.len() && read.iter().zip(lines).all(fits),
+                    "{target}/{name}: {read:?}"
+                );
             }
         }
     }
