@@ -30,13 +30,16 @@ public class Starter {
         toServer.write((command + "\n").getBytes(UTF_8));
     }
 
-    /** Reads one line, shows it, and returns its first word. */
+    /** Reads one reply, shows it, and returns its first word. */
     String readReply() throws IOException {
-        String line = fromServer.readLine();
-        if (line == null) {
-            fail("The server closed the connection.");
-        }
-        System.out.println(line);
+        String line;
+        do {
+            line = fromServer.readLine();
+            if (line == null) {
+                fail("The server closed the connection.");
+            }
+            System.out.println(line);
+        } while (line.startsWith("#")); // A note is for you, and is no reply.
         String[] words = line.split("#", 2)[0].split(" ");
         fields.clear();
         for (String word : words) {
@@ -88,9 +91,10 @@ public class Starter {
         ask("FEEDBACK correct");
     }
 
-    // Win 200 moves in time. ask() waits for each reply, which is slow; send() does not.
+    // Win every move in time. ask() waits for each reply, which is slow; send() does not.
     void playMoves() throws IOException {
-        for (int move = 0; move < 200; move++) {
+        long moves = number("moves");
+        for (long move = 0; move < moves; move++) {
             ask("MOVE 0");
         }
     }
@@ -104,6 +108,8 @@ public class Starter {
     void playRound(String command) throws IOException {
         if (ask(command).equals("ASK")) {
             answerGuesses(number("secret"));
+        } else if ("none".equals(fields.get("game"))) {
+            return; // The task was only to log in.
         } else if (fields.containsKey("opponent")) {
             playMoves();
         } else if (fields.containsKey("lies")) {
@@ -124,6 +130,9 @@ public class Starter {
             }
             run = fields.get("run").split("/");
         } while (!run[0].equals(run[1]));
+        if (fields.containsKey("receipt")) { // The pass comes once this word has gone back.
+            ask("PING " + fields.get("receipt"));
+        }
     }
 
     static void fail(String message) {

@@ -36,6 +36,8 @@ class Server:
 
     def read(self, *expected: str) -> Reply:
         line = self.lines.readline()
+        while line.startswith("#"):  # A note is no reply.
+            line = self.lines.readline()
         if not line.endswith("\n"):
             raise GameError("the server closed the connection")
         status, _, rest = line.partition("#")[0].strip().partition(" ")

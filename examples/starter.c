@@ -44,13 +44,15 @@ static long long number(const char *key) {
     return strtoll(field(key), NULL, 10);
 }
 
-/* Reads one line, shows it, and returns its first word, which lasts until the next call. */
+/* Reads one reply, shows it, and returns its first word, which lasts until the next call. */
 static const char *read_reply(void) {
     static char status[sizeof line];
-    if (!fgets(line, sizeof line, from_server) || !strchr(line, '\n'))
-        fail("No reply", "the server closed the connection");
-    line[strcspn(line, "\r\n")] = '\0';
-    puts(line);
+    do {
+        if (!fgets(line, sizeof line, from_server) || !strchr(line, '\n'))
+            fail("No reply", "the server closed the connection");
+        line[strcspn(line, "\r\n")] = '\0';
+        puts(line);
+    } while (line[0] == '#'); /* A note is for you, and is no reply. */
     strcpy(status, line);
     status[strcspn(status, " ")] = '\0';
     /* why= says that the round did not count. Without a task, other_game is to be expected. */
@@ -99,9 +101,10 @@ static void answer_guesses(long long secret) {
     ask("FEEDBACK correct");
 }
 
-/* Win 200 moves in time. ask() waits for each reply, which is slow; send_command() does not. */
+/* Win every move in time. ask() waits for each reply, which is slow; send_command() does not. */
 static void play_moves(void) {
-    for (int move = 0; move < 200; move++)
+    long long moves = number("moves");
+    for (long long move = 0; move < moves; move++)
         ask("MOVE 0");
 }
 
@@ -115,6 +118,8 @@ static void find_secret_despite_lies(long long low, long long high) {
 static void play_round(const char *status) {
     if (strcmp(status, "ASK") == 0)
         answer_guesses(number("secret"));
+    else if (strstr(line, " game=none"))
+        return; /* The task was only to log in. */
     else if (field("opponent"))
         play_moves();
     else if (field("lies"))
@@ -133,6 +138,8 @@ static void play_task(const char *task) {
             fail(task, "the strategy stopped before the round was over");
         }
     } while (played != needed);
+    if (field("receipt")) /* The pass comes once this word has gone back. */
+        ask("PING %.*s", (int)strcspn(field("receipt"), " "), field("receipt"));
 }
 
 /* A name may have several addresses, IPv6 and IPv4, so each is tried. */

@@ -22,12 +22,15 @@ class Server:
         self.connection.sendall(f"{command}\n".encode())
 
     def read_reply(self) -> str:
-        """Read one line, show it, and return its first word."""
+        """Read one reply, show it, and return its first word."""
         line = self.lines.readline()
+        while line.startswith("#"):  # A note is for you, and is no reply.
+            print(line.strip())
+            line = self.lines.readline()
         if not line.endswith("\n"):
             sys.exit("The server closed the connection.")
         print(line.strip())
-        status, *words = line.partition("#")[0].split() or ["#"]
+        status, *words = line.partition("#")[0].split() or [""]
         self.fields = dict(word.split("=", 1) for word in words if "=" in word)
         # why= says that the round did not count. Without a task, other_game is to be expected.
         if status in ("ERR", "BYE") or self.fields.get("why") not in (None, "other_game"):
@@ -69,8 +72,8 @@ def answer_guesses(server: Server, secret: int) -> None:
 
 
 def play_moves(server: Server) -> None:
-    """Win 200 moves in time. ask() waits for each reply, which is slow; send() does not."""
-    for _ in range(200):
+    """Win every move in time. ask() waits for each reply, which is slow; send() does not."""
+    for _ in range(server.number("moves")):
         server.ask("MOVE 0")
 
 
@@ -85,6 +88,8 @@ def find_secret_despite_lies(server: Server, low: int, high: int) -> None:
 def play_round(server: Server, command: str) -> None:
     if server.ask(command) == "ASK":
         answer_guesses(server, server.number("secret"))
+    elif server.fields.get("game") == "none":
+        return  # The task was only to log in.
     elif "opponent" in server.fields:
         play_moves(server)
     elif "lies" in server.fields:
@@ -101,6 +106,8 @@ def play_task(server: Server, task: str) -> None:
             server.ask("GIVEUP")
             sys.exit("The strategy stopped before the round was over.")
         played, needed = server.fields["run"].split("/")
+        if "receipt" in server.fields:  # The pass comes once this word has gone back.
+            server.ask(f"PING {server.fields['receipt']}")
         if played == needed:
             return
 

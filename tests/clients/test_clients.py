@@ -17,6 +17,18 @@ from pathlib import Path
 from support import EXAMPLES, GUESSD, PATIENCE, Result, compile_c, compile_java, environment, run
 
 HOST = "127.0.0.1"
+MORE_TASKS = """
+[[task]]
+name = "hello"
+login = true
+
+[[task]]
+name = "brief"
+game = "forecast constant"
+moves = 7
+notes = true
+receipt = true
+"""
 
 
 def fields(line: str) -> dict[str, str]:
@@ -61,7 +73,7 @@ class ClientTest(unittest.TestCase):
         cls.addClassCleanup(folder.cleanup)
         cls.folder = Path(folder.name)
         lab = cls.folder / "lab.toml"
-        lab.write_text(run(GUESSD, "lab", "example").stdout)
+        lab.write_text(run(GUESSD, "lab", "example").stdout + MORE_TASKS)
         flags: list[str | Path] = [
             "--listen",
             f"{HOST}:0",
@@ -164,6 +176,15 @@ class BotTest(ClientTest):
         with scripted_server(b"HELLO\r\n", b"OK game=duel\r\n", b"OVER reason=no_partner\r\n") as port:
             self.assert_fails(self.bot("duel", port=port), "no_partner")
 
+    def test_skips_notes(self) -> None:
+        start, end = b"OK min=1 max=1\r\n", b"# One.\r\n# Two.\r\nCORRECT guess=1\r\n"
+        with scripted_server(b"HELLO\r\n", start, end, b"BYE\r\n") as port:
+            self.assertEqual(self.lines_of(self.bot("guess", port=port)), ["guess: CORRECT guess=1"])
+
+    def test_its_login_passes_a_login_task(self) -> None:
+        login, _ = self.lines_of(self.bot("--login", "cy", "secret", "guess"))
+        self.assertEqual(fields(login)["passed"], "hello")
+
     def test_mistakes_get_one_line(self) -> None:
         self.assert_fails(self.bot("--rounds", 0), "--rounds")
         self.assert_fails(self.bot(port=70000), "--port")
@@ -200,6 +221,17 @@ class StarterChecks(ClientTest):
         self.assert_fails(run(*self.command, HOST, self.port, "search", "bob", "secret"), "why=over_par")
         self.assert_fails(run(*self.command, HOST, self.port, "answering"), "why=guest")
         self.assert_fails(run(*self.command, HOST, self.port, "serch"), "ERR code=")
+
+    def test_finishes_a_login_task(self) -> None:
+        lines = self.lines_of(run(*self.command, HOST, self.port, "hello", "cy", "secret"))
+        self.assertRegex(lines[-1], "^OK game=none task=hello run=1/1 passed=hello")
+        self.assert_fails(run(*self.command, HOST, self.port, "hello"), "why=guest")
+
+    def test_plays_the_moves_asked_for_skips_notes_and_returns_the_receipt(self) -> None:
+        lines = self.lines_of(run(*self.command, HOST, self.port, "brief", "di", "secret"))
+        self.assertEqual(sum(line.startswith("WON ") for line in lines), 7)
+        self.assertTrue(any(line.startswith("# ") for line in lines))
+        self.assertRegex(lines[-1], r"^PONG token=\w+ passed=brief")
 
     def test_mistakes_get_one_line(self) -> None:
         self.assert_fails(run(*self.command, HOST), "usage")

@@ -142,9 +142,9 @@ def blind(moves: str, count: int) -> Command:
 # Whether a blind client's lines run out in mid-round depends on the deal, so `left` may not occur.
 
 
-def test_fixed_text_passes_only_pipelining(example_lab: Path) -> None:
+def test_fixed_text_passes_nothing(example_lab: Path) -> None:
     texts = [blind("c", 1), blind("h", 25), blind("l", 25), blind("500000", 1), blind("0", 200)]
-    assert outcomes(example_lab, texts) - {"left"} == {"passed pipelining", "refused", "wrong_answer"}
+    assert outcomes(example_lab, texts) - {"left"} == {"no_receipt", "refused", "wrong_answer"}
 
 
 def test_a_coin_passes_nothing(example_lab: Path) -> None:

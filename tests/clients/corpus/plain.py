@@ -19,9 +19,14 @@ class Server:
     def send(self, command):
         self.connection.sendall((command + "\n").encode())
 
-    def read_reply(self):
+    def read_line(self):
         self.line = self.lines.readline()
         print(self.line)
+
+    def read_reply(self):
+        self.read_line()
+        while self.line.startswith("#"):
+            self.read_line()
         return self.line.split(" ")[0]
 
     def ask(self, command):
@@ -52,6 +57,8 @@ def main():
             find_secret_despite_lies(server, server.number("min"), server.number("max"))
         else:
             find_secret(server, server.number("min"), server.number("max"))
+        if " receipt=" in server.line:
+            server.ask("PING " + server.line.split(" receipt=")[1].split()[0])
 
 
 main()

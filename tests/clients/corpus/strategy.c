@@ -19,9 +19,10 @@ static void answer_guesses(long long secret) {
 }
 
 static void play_moves(void) {
-    for (int move = 0; move < 200; move++)
+    long long moves = number("moves");
+    for (long long move = 0; move < moves; move++)
         send_command("MOVE 0");
-    for (int move = 0; move < 200; move++)
+    for (long long move = 0; move < moves; move++)
         read_reply();
 }
 

@@ -20,8 +20,9 @@
     }
 
     void playMoves() throws IOException {
-        send("MOVE 0\n".repeat(200).trim());
-        for (int move = 0; move < 200; move++) {
+        int moves = (int) number("moves");
+        send("MOVE 0\n".repeat(moves).trim());
+        for (int move = 0; move < moves; move++) {
             readReply();
         }
     }

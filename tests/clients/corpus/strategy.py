@@ -19,7 +19,7 @@ def answer_guesses(server, secret):
 
 
 def play_moves(server):
-    moves = 200
+    moves = server.number("moves")
     for _ in range(moves):
         server.send("MOVE 0")
     for _ in range(moves):
