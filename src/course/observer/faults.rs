@@ -104,8 +104,9 @@ impl Coursework {
             is_filed = judge.is_concerned() || blamed.is_some();
         });
         if let Some(id) = account.filter(|_| !is_filed && self.phase != Phase::Playing) {
+            let cause = self.cut_off().cloned().unwrap_or(failure);
             self.course
-                .note_visit(id, VisitKind::FailedStart, Some(failure));
+                .note_visit(id, VisitKind::FailedStart, Some(cause));
             self.phase = Phase::FailedToStart;
         }
     }
@@ -124,10 +125,17 @@ impl Coursework {
 
     /// The student has got as far as a round, or is reading the help by hand after a slip.
     pub(super) fn forget_failed_start(&mut self, next: Phase) {
-        if let Some(id) = self.account().filter(|_| self.phase != Phase::Playing) {
+        if let Some(id) = self.account()
+            && self.phase != Phase::Playing
+            && self.cut_off().is_none()
+        {
             self.course.forget_visit(id, VisitKind::FailedStart);
         }
         self.phase = next;
+    }
+
+    fn cut_off(&self) -> Option<&Failure> {
+        self.judging.as_ref()?.judge.cut_off()
     }
 
     fn note_failed_login(&mut self, id: AccountId, failure: Failure) {

@@ -129,9 +129,13 @@ impl Judge {
         let Some((task, obstacle)) = &self.reported else {
             return false;
         };
-        if let Some((index, failure)) = self.position(task).zip(start.outsider.or(obstacle.clone()))
-        {
+        let index = self.position(task);
+        if let Some((index, failure)) = index.zip(start.outsider.or(obstacle.clone())) {
             self.fail(index, failure, true);
+        }
+        // The end of input has run a `NEW` that had no line end, which is why the round will be left.
+        if let Some((index, failure)) = index.zip(self.cut_off.clone()) {
+            self.fail(index, failure, false);
         }
         true
     }
@@ -252,6 +256,11 @@ impl Judge {
             .iter_mut()
             .for_each(|run| run.state = State::Aside);
         self.matched = None;
+    }
+
+    /// The missing line end, if the input has ended without one.
+    pub fn cut_off(&self) -> Option<&Failure> {
+        self.cut_off.as_ref()
     }
 
     /// Whether a round for some task is under way.

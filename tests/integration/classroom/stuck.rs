@@ -53,7 +53,9 @@ fn send_without_line_end(mut client: Client, text: &str) {
 fn a_missing_line_end_that_was_mended_is_forgotten_in_every_lab() {
     let course = Course::with_strict_lab(&[""]);
     send_without_line_end(course.student("ada"), "NEW task=sea");
+    send_without_line_end(course.student("bob"), "NEW task=search");
     course.expect("lab2", "ada", "stuck", "no_line_end");
+    course.expect("lab1", "bob", "stuck", "no_line_end");
     course.student("ada").search("NEW 1 1").is("passed=t1");
     course.expect("lab1", "ada", "working", "");
     course.expect("lab2", "ada", "absent", "");
