@@ -14,5 +14,6 @@ pub mod player;
 pub mod range;
 pub mod refusal;
 pub mod reply;
+pub mod reply_line;
 pub mod telnet;
 pub mod verb;

@@ -74,7 +74,8 @@ def cause_of(verdict: Any) -> str:
 def verdicts(request: Any, example_lab: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Verdicts]:
     """The verdicts to come for each client whose test is selected. Most clients wait, so many run at once."""
     folder = tmp_path_factory.mktemp("corpus")
-    selected = [item for item in request.session.items if "verdicts" in item.fixturenames]
+    items = [item for item in request.session.items if item.module is request.module]
+    selected = [item for item in items if "verdicts" in item.fixturenames]
     clients = {name: (RIGHT | WRONG)[name] for name in (item.callspec.params["name"] for item in selected)}
     commands = {name: build(folder / name, *source_of(client)) for name, client in clients.items()}
     coming: Verdicts = {name: [] for name in clients}

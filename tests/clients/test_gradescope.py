@@ -52,3 +52,11 @@ def test_what_cannot_run_gets_nothing_and_the_reason(grade: Grade, name: str, sa
     results = grade(name, 'not "C"')
     assert results["score"] == 0
     assert says in results["output"]
+
+
+def test_a_server_lab_grades_a_server(grade: Grade, server_lab: Path, tmp_path: Path) -> None:
+    shutil.copyfile(server_lab, tmp_path / "source/lab.toml")
+    assert "Submit server.py" in grade("client.py", "")["output"]
+    tests = grade("server.c", (EXAMPLES / "server_starter.c").read_text())["tests"]
+    assert [test["score"] for test in tests] == [1] + [0] * 6
+    assert "NEW guess" in tests[1]["output"]

@@ -1,29 +1,18 @@
 //! A blocking client that checks every line it reads against the grammar.
 
+#[path = "../../src/protocol/reply_line.rs"]
+mod reply_line;
+
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Shutdown, TcpStream};
 use std::time::Duration;
 
+pub use self::reply_line::ReplyLine as Reply;
+
 /// Only ever reached by a test that is failing.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-#[derive(Debug)]
-pub struct Reply(pub String);
-
 impl Reply {
-    fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.split('#').next().unwrap().split_whitespace()
-    }
-
-    pub fn status(&self) -> &str {
-        self.0.split(' ').next().unwrap()
-    }
-
-    pub fn get(&self, key: &str) -> Option<&str> {
-        self.words()
-            .find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
-    }
-
     #[track_caller]
     pub fn number(&self, key: &str) -> i64 {
         self.get(key)
@@ -90,10 +79,7 @@ impl Client {
         );
         let reply = Reply(String::from_utf8(text.to_vec()).unwrap());
         assert!(
-            reply
-                .words()
-                .skip(1)
-                .all(|word| word.split_once('=').is_some_and(|pair| !pair.1.is_empty())),
+            !reply.0.starts_with(' ') && reply.stray_word().is_none(),
             "{reply:?}"
         );
         Ok(reply)

@@ -1,4 +1,4 @@
-//! `guessd check`: grades a program against a private server.
+//! `guessd check`: grades a client against a private server, or a server stage by stage.
 
 mod certificate;
 mod extension;
@@ -7,6 +7,7 @@ mod output;
 mod private_server;
 mod program;
 mod report;
+mod stages;
 mod trial;
 mod verdict;
 
@@ -14,18 +15,22 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 
 use crate::cli::signal::stop_signal;
-use crate::course::lab::LabFiles;
+use crate::course::lab::{Lab, LabFiles};
+use crate::course::task::{Kind, Task};
 
 const LONGEST_TIMEOUT: f64 = 86_400.0;
 
 const AFTER_HELP: &str = "\
-Example:
+Examples:
   guessd check lab.toml -- python3 starter.py {host} {port} {task}
+  guessd check server-lab.toml -- python3 server.py {port}
+  guessd check server-lab.toml --connect localhost:5000
 
 It exits 0 if every task but extra credit passed, 1 if not, and 2 if it could not judge.
 It is no sandbox: the program runs as you.";
@@ -45,14 +50,24 @@ pub struct Args {
     /// Run and report this task alone
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
-    /// The time for each task
+    /// Which tasks to run, if the lab has both kinds
+    #[arg(long, value_enum)]
+    side: Option<Side>,
+    /// Check a server that is already running, in place of COMMAND
+    #[arg(long, value_name = "HOST:PORT", conflicts_with = "words")]
+    connect: Option<String>,
+    /// The time for each task. A server has a third of it to listen, and a sixth for each reply
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Run once for each task, with {host}, {port}, {task} and {cert} replaced
-    #[arg(last = true, required = true, value_name = "COMMAND")]
+    #[arg(
+        last = true,
+        required_unless_present = "connect",
+        value_name = "COMMAND"
+    )]
     words: Vec<OsString>,
 }
 
@@ -62,6 +77,22 @@ enum Format {
     Text,
     Json,
     Gradescope,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Side {
+    Client,
+    Server,
+}
+
+impl Side {
+    fn of(task: &Task) -> Self {
+        match task.kind {
+            Kind::Server(_) => Self::Server,
+            _ => Self::Client,
+        }
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -96,21 +127,18 @@ pub fn run(Command::Check(args): Command, out: &mut impl Write) -> anyhow::Resul
 
 async fn check(args: &Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let lab = LabFiles::read_tasks(&args.file).map_err(|cause| anyhow!(cause))?;
-    let mut tasks = lab.tasks.clone();
-    if let Some(name) = &args.task {
-        tasks.retain(|task| task.name.eq_ignore_ascii_case(name));
-        if tasks.is_empty() {
-            let names: Vec<_> = lab.tasks.iter().map(|task| task.name.as_str()).collect();
-            bail!(
-                "{} has no task {name:?}; its tasks are {}",
-                args.file.display(),
-                names.join(", ")
-            );
-        }
-    }
     let mut verdicts = Vec::new();
-    for task in tasks {
-        let verdict = trial::run(&lab, task, &args.words, args.timeout).await?;
+    for task in chosen_tasks(&lab, args)? {
+        let (words, timeout) = (&args.words, args.timeout);
+        let verdict = match (&task.kind, &args.connect) {
+            (&Kind::Server(stage), Some(place)) => {
+                stages::connect_and_check(task, stage, place, timeout).await
+            }
+            (&Kind::Server(stage), None) => {
+                stages::start_and_check(task, stage, words, timeout).await
+            }
+            _ => trial::run(&lab, task, words, timeout).await,
+        }?;
         if args.format == Format::Text {
             out.write_all(report::text(&verdict).as_bytes())?;
             out.flush()?;
@@ -126,4 +154,48 @@ async fn check(args: &Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
         .iter()
         .all(|verdict| verdict.failure.is_none() || verdict.task.extra_credit);
     Ok(ExitCode::from(u8::from(!has_passed)))
+}
+
+/// The tasks that the flags select, which are all of one side.
+fn chosen_tasks(lab: &Lab, args: &Args) -> anyhow::Result<Vec<Arc<Task>>> {
+    let (file, mut tasks) = (args.file.display(), lab.tasks.clone());
+    if let Some(name) = &args.task {
+        tasks.retain(|task| task.name.eq_ignore_ascii_case(name));
+        if tasks.is_empty() {
+            let names: Vec<_> = lab.tasks.iter().map(|task| task.name.as_str()).collect();
+            bail!(
+                "{file} has no task {name:?}; its tasks are {}",
+                names.join(", ")
+            );
+        }
+    }
+    let side = match (args.side, &args.connect) {
+        (Some(Side::Client), Some(_)) => bail!("--connect checks a server, not a client"),
+        (Some(side), _) => side,
+        (None, Some(_)) => Side::Server,
+        (None, None)
+            if tasks
+                .iter()
+                .all(|task| Side::of(task) == Side::of(&tasks[0])) =>
+        {
+            Side::of(&tasks[0])
+        }
+        (None, None) => bail!(
+            "{file} has tasks for a client and for a server; add --side client or --side server"
+        ),
+    };
+    tasks.retain(|task| Side::of(task) == side);
+    if tasks.is_empty() {
+        match &args.task {
+            Some(name) => bail!("the task {name:?} is not for a {side}"),
+            None => bail!("{file} has no task for a {side}"),
+        }
+    }
+    let has_port = |word: &OsString| word.to_string_lossy().contains("{port}");
+    if side == Side::Server && args.connect.is_none() && !args.words.iter().any(has_port) {
+        bail!(
+            "the command needs {{port}}, where the server must listen; for one that is running, use --connect"
+        );
+    }
+    Ok(tasks)
 }

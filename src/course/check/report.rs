@@ -8,7 +8,8 @@ use super::verdict::Verdict;
 use crate::course::points;
 
 const WIRE_LINES_SHOWN: usize = 12;
-const OUTPUT_LINES_SHOWN: usize = 12;
+/// Enough for a traceback, and what other threads printed after it.
+const OUTPUT_LINES_SHOWN: usize = 24;
 
 pub fn text(verdict: &Verdict) -> String {
     let task = &verdict.task;
@@ -95,10 +96,11 @@ fn number(points: f64) -> Value {
 }
 
 fn message(verdict: &Verdict) -> String {
-    verdict
-        .failure
-        .as_ref()
-        .map_or("Passed.".to_owned(), |failure| inert(&failure.message))
+    let Some(failure) = &verdict.failure else {
+        return "Passed.".to_owned();
+    };
+    let lines: Vec<_> = failure.message.split('\n').map(inert).collect();
+    lines.join("\n")
 }
 
 fn details(verdict: &Verdict) -> String {

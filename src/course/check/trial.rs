@@ -1,6 +1,7 @@
 //! One run of the program, for one task.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -40,16 +41,7 @@ pub async fn run(
                 .unwrap_or_default(),
         ),
     ];
-    let words: Vec<_> = words.iter().map(|word| fill_in(word, &values)).collect();
-    let mut environment = vec![("PYTHONUNBUFFERED", "1".into())];
-    environment.extend(certificate.map(|path| ("SSL_CERT_FILE", path.into())));
-
-    let mut program = Program::start(&words, &environment).map_err(|cause| {
-        anyhow!(
-            "cannot run {:?}: {cause}; give each word of the command apart, and ./ before a file here",
-            words[0]
-        )
-    })?;
+    let mut program = start(words, &values, certificate)?;
     let ending = watch(&mut program, &server, timeout).await;
     let (earlier_failure, output) = (server.latest_failure(), program.end());
     let ended = Instant::now();
@@ -64,6 +56,24 @@ pub async fn run(
         ending,
         output,
     ))
+}
+
+/// Starts the command, with each blank in it replaced by its value.
+pub fn start(
+    words: &[OsString],
+    values: &[(&str, String)],
+    certificate: Option<&Path>,
+) -> anyhow::Result<Program> {
+    let words: Vec<_> = words.iter().map(|word| fill_in(word, values)).collect();
+    let mut environment = vec![("PYTHONUNBUFFERED", "1".into())];
+    environment.extend(certificate.map(|path| ("SSL_CERT_FILE", path.into())));
+
+    Program::start(&words, &environment).map_err(|cause| {
+        anyhow!(
+            "cannot run {:?}: {cause}; give each word of the command apart, and ./ before a file here",
+            words[0]
+        )
+    })
 }
 
 fn fill_in(word: &OsString, values: &[(&str, String)]) -> OsString {

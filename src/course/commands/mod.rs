@@ -60,7 +60,11 @@ pub enum ReportCommand {
 #[derive(Subcommand)]
 pub enum LabCommand {
     /// Print a commented lab file to start from
-    Example,
+    Example {
+        /// Print the lab in which students write a server, not a client
+        #[arg(long)]
+        server: bool,
+    },
     /// Print everybody's times as understood, and warnings; exit 1 on a mistake
     ///
     /// It warns of an unknown student, section or task, a section with no times, a time that the
@@ -79,7 +83,14 @@ struct LabFlag {
 pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()> {
     match command {
         Command::Roster(RosterCommand::Import(args)) => import::run(&args, data, out),
-        Command::Lab(LabCommand::Example) => Ok(out.write_all(lab::EXAMPLE.as_bytes())?),
+        Command::Lab(LabCommand::Example { server }) => {
+            let text = if server {
+                lab::SERVER_EXAMPLE
+            } else {
+                lab::EXAMPLE
+            };
+            Ok(out.write_all(text.as_bytes())?)
+        }
         Command::Lab(LabCommand::Check(args)) => lab_check::run(&args, data, out),
         Command::Gradebook(args) => gradebook::run(&args, data, out),
         Command::Status(args) => status::run(&args, data, out),

@@ -13,6 +13,7 @@ use crate::course::mistake::{Mistake, at};
 use crate::course::task::{Task, TaskEntry};
 
 pub const EXAMPLE: &str = include_str!("example.toml");
+pub const SERVER_EXAMPLE: &str = include_str!("server_example.toml");
 
 const MAX_TASKS: usize = 100;
 

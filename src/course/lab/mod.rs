@@ -14,7 +14,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
-pub use self::file::EXAMPLE;
+pub use self::file::{EXAMPLE, SERVER_EXAMPLE};
 pub use self::files::LabFiles;
 pub use self::terms::{Terms, Timing};
 pub use self::time::shown;

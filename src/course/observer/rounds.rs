@@ -9,7 +9,7 @@ use super::{Coursework, tasks};
 use crate::course::task::{Departure, Failure, Kind, Observation, RoundStart};
 use crate::games::seed::Seed;
 use crate::games::solo::{End, Measure, Round};
-use crate::protocol::refusal::Refusal;
+use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::server::extension::{self, Link, News, Plan, Planned, Supervision};
 
@@ -37,6 +37,9 @@ impl Coursework {
                     judging.planned = Some((lab, task));
                 }
                 Ok(Planned::Round(plan))
+            }
+            Kind::Server(_) => {
+                Err(Code::BadArgument.because(format!("That task has no rounds here: {task}.")))
             }
             Kind::Login => {
                 let reply = Reply::new("OK")

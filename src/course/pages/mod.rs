@@ -19,6 +19,22 @@ const FOR_STUDENTS: &[(&str, &str)] = &[
         "/Starter.java",
         include_str!("../../../examples/Starter.java"),
     ),
+    (
+        "/server-handout.md",
+        include_str!("../../../docs/server-handout.md"),
+    ),
+    (
+        "/server_starter.py",
+        include_str!("../../../examples/server_starter.py"),
+    ),
+    (
+        "/server_starter.c",
+        include_str!("../../../examples/server_starter.c"),
+    ),
+    (
+        "/ServerStarter.java",
+        include_str!("../../../examples/ServerStarter.java"),
+    ),
 ];
 
 pub fn routes() -> Router<Arc<Course>> {

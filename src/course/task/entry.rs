@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
+use strum::VariantNames;
 use toml::Spanned;
 
 use super::deck::FEWEST_ROUNDS;
-use super::{Game, Goal, Kind, Rules, Task};
+use super::{Game, Goal, Kind, Rules, Stage, Task};
 use crate::course::mistake::{Mistake, at};
 use crate::games::solo::Measure;
 use crate::protocol::argument;
@@ -26,6 +27,7 @@ pub struct TaskEntry {
     game: Option<Spanned<String>>,
     #[serde(default)]
     login: bool,
+    server: Option<Spanned<String>>,
     points: Option<Spanned<f64>>,
     #[serde(default)]
     extra_credit: bool,
@@ -74,15 +76,37 @@ impl TaskEntry {
 
     fn kind(&self) -> Result<Kind, Mistake> {
         let mistake = |cause: &str| Err(at(&self.name, cause));
+        if let Some(stage) = &self.server {
+            return self.stage(stage).map(Kind::Server);
+        }
         match (&self.game, self.login) {
             (Some(game), false) => Ok(Kind::Play(Arc::new(self.rules(game)?))),
-            (None, false) => mistake("missing field `game`: give the task a game, or login = true"),
+            (None, false) => mistake(
+                "missing field `game`: give the task a game, a server stage, or login = true",
+            ),
             (Some(_), true) => mistake("a task has a game or login = true, not both"),
             (None, true) if self.has_rules() => {
                 mistake("a task with login = true has no rounds, so it takes no keys about them")
             }
             (None, true) => Ok(Kind::Login),
         }
+    }
+
+    fn stage(&self, word: &Spanned<String>) -> Result<Stage, Mistake> {
+        if self.game.is_some() || self.login || self.has_rules() {
+            return Err(at(
+                word,
+                "a task with server takes no game, login or keys about rounds",
+            ));
+        }
+        let stages = Stage::VARIANTS.join(", ");
+        let unknown = |_| {
+            at(
+                word,
+                format!("server names a stage, which is one of {stages}"),
+            )
+        };
+        word.get_ref().trim().parse().map_err(unknown)
     }
 
     /// Whether it has any key that only a task with a game can use.

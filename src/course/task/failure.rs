@@ -26,12 +26,24 @@ pub enum Why {
     NeverConnected,
     Crashed,
     TimedOut,
+    // Only a student's server gets the rest.
+    NeverListened,
+    NoReply,
+    HungUp,
+    BadReply,
+    WrongHint,
+    WrongCount,
+    NotRandom,
+    OneAtATime,
+    SharedState,
+    WrongBoard,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub why: Why,
-    /// Tells the student what to change. It is ASCII, under 400 bytes, and never holds a password.
+    /// Tells the student what to change. It is ASCII, and never holds a password. Unless it is
+    /// about a student's server, it is one line of under 400 bytes.
     pub message: String,
     /// All that the server saw was the connection ending, which a crash may explain better.
     pub is_disconnection: bool,

@@ -7,6 +7,7 @@ mod fit;
 mod judge;
 mod rules;
 mod run;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod warnings;
@@ -22,6 +23,7 @@ pub use self::fit::RoundStart;
 pub use self::judge::Judge;
 pub use self::rules::{Game, Goal, Rules};
 pub use self::run::{Departure, Note, Observation, Report};
+pub use self::stage::Stage;
 use super::lab::Lab;
 
 /// A task, and the lab by which it is known.
@@ -44,6 +46,8 @@ pub enum Kind {
     Play(Arc<Rules>),
     /// Connect and log in.
     Login,
+    /// Write a server that passes this stage of `guessd check`.
+    Server(Stage),
 }
 
 impl Kind {
@@ -90,6 +94,10 @@ impl fmt::Display for Task {
         match &self.kind {
             Kind::Play(rules) => rules.describe(&self.name, f),
             Kind::Login => f.write_str("connect, and send LOGIN NAME PASSWORD"),
+            Kind::Server(stage) => write!(
+                f,
+                "write a server that passes the stage {stage}; checked offline, by guessd check"
+            ),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `guessd check`, with shell scripts as the programs. `tests/clients` has it grade real clients.
 #![cfg(target_os = "linux")]
 
+mod servers;
 mod supervision;
 
 use std::process::{Command, Output};

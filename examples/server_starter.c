@@ -1,0 +1,66 @@
+/* A starter server. It passes the stage `greeting`, and the rest is yours.
+ *
+ *     cc -Wall -Wextra -pthread -o server server_starter.c
+ *     ./server PORT
+ */
+#define _POSIX_C_SOURCE 200809L
+
+#include <arpa/inet.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void fail(const char *what) {
+    perror(what);
+    exit(EXIT_FAILURE);
+}
+
+/* Talks to one client until it leaves. dprintf() is printf() to a socket; end each reply with \n. */
+static void serve(int connection, int number) {
+    dprintf(connection, "HELLO name=player-%d\n", number);
+    for (;;) {
+        /* This takes one recv() for one line, which TCP does not promise. The stage `framing` shows why. */
+        char line[1024 + 1];
+        ssize_t length = recv(connection, line, sizeof line - 1, 0);
+        if (length <= 0)
+            return;
+        line[length] = '\0';
+        line[strcspn(line, "\r\n")] = '\0';
+        if (strcmp(line, "QUIT") == 0) {
+            dprintf(connection, "BYE\n");
+            return;
+        }
+        /* YOUR COMMANDS go here. */
+        dprintf(connection, "ERR code=unknown_command\n");
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc != 2) {
+        fprintf(stderr, "usage: %s PORT\n", argv[0]);
+        return EXIT_FAILURE;
+    }
+    setvbuf(stdout, NULL, _IONBF, 0); /* What you print is shown even if the program is killed. */
+
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(atoi(argv[1]))};
+    inet_pton(AF_INET, "127.0.0.1", &address.sin_addr);
+    int listener = socket(AF_INET, SOCK_STREAM, 0), yes = 1;
+    if (listener < 0)
+        fail("socket");
+    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes); /* A restart can use the port at once. */
+    if (bind(listener, (struct sockaddr *)&address, sizeof address) < 0)
+        fail("bind");
+    if (listen(listener, SOMAXCONN) < 0)
+        fail("listen");
+
+    for (int visitors = 1;; visitors++) {
+        int connection = accept(listener, NULL, NULL);
+        if (connection < 0)
+            fail("accept");
+        serve(connection, visitors);
+        close(connection);
+    }
+}

@@ -1,0 +1,218 @@
+//! The stages that have one connection open at a time.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::Checked;
+use super::client::Client;
+use super::server::Server;
+use crate::course::task::Why;
+
+// docs/servers.md works out from these how rarely a right server fails by chance.
+/// Its 30,000 numbers are fewer than the smallest `RAND_MAX` that C allows. They all have five
+/// digits, so that comparing them as text shows only later, where it can be told from other bugs.
+const WIDE: (i64, i64) = (10_001, 40_000);
+const FRESH_CONNECTIONS: usize = 12;
+const TOO_MANY_REPEATS: usize = 3;
+const TWO_NUMBER_ROUNDS: usize = 60;
+
+pub async fn greeting(server: &Server) -> Checked {
+    server.connect().await?.quit().await?;
+    server.suspect("One client has come and gone. Go back to accept for the next, in a loop, and keep the listening socket open.");
+    server.connect().await?.quit().await?;
+    server.connect().await?.quit().await
+}
+
+pub async fn rounds(server: &Server) -> Checked {
+    let (mut client, (min, max)) = (server.connect().await?, WIDE);
+    client.play(min, max).await?;
+    // A repeated guess counts, and NEW replaces a round that is under way.
+    client.start(min, max).await?;
+    client.repeat_guess(2).await?;
+    client.play(1000, 9999).await?;
+    client.quit().await?;
+    secrets_differ(server).await?;
+
+    let mut client = server.connect().await?;
+    both_ends_are_drawn(&mut client).await?;
+    server.suspect("MIN may equal MAX, and that number is then the secret.");
+    client.play(7, 7).await?;
+    server.suspect("A secret can be 0, so do not take 0 to mean that there is no round.");
+    client.play(0, 0).await?;
+    server.suspect(
+        "Numbers can be negative. A test for digits, such as isdigit, refuses the minus sign.",
+    );
+    client.play(-20, -10).await?;
+    server.suspect_nothing();
+    client.quit().await
+}
+
+async fn secrets_differ(server: &Server) -> Checked {
+    let (mut pairs, (min, max)) = (Vec::new(), WIDE);
+    for _ in 0..FRESH_CONNECTIONS {
+        let mut client = server.connect().await?;
+        pairs.push([client.play(min, max).await?, client.play(min, max).await?]);
+        let secrets = pairs.as_flattened();
+        if secrets.len() - HashSet::<&i64>::from_iter(secrets).len() >= TOO_MANY_REPEATS {
+            let advice = if pairs.iter().any(|[first, second]| first == second) {
+                "Round after round has the same secret. Draw one on every NEW, and seed the \
+                 generator only once: the clock gives the same seed for a whole second."
+            } else {
+                "Fresh connections get the same secrets. Seed once, when the program starts. A \
+                 forked child copies the generator, so seed it again with getpid(), not the clock."
+            };
+            let expected = format!("secrets from {min} to {max} that hardly ever repeat");
+            let got = format!("{pairs:?}, in two rounds on each connection");
+            return Err(client.fail(Why::NotRandom, &expected, &got, advice));
+        }
+        client.quit().await?;
+    }
+    Ok(())
+}
+
+async fn both_ends_are_drawn(client: &mut Client<'_>) -> Checked {
+    // As text, these two sort the other way round.
+    let (min, max) = (9, 10);
+    let mut secrets = HashSet::new();
+    for _ in 0..TWO_NUMBER_ROUNDS {
+        secrets.insert(client.play(min, max).await?);
+    }
+    let (only, advice) = match (secrets.contains(&min), secrets.contains(&max)) {
+        (true, true) => return Ok(()),
+        (true, false) => (
+            min,
+            "MAX is never the secret. randrange, nextInt and % leave out their upper end, so add 1.",
+        ),
+        (false, _) => (
+            max,
+            "MIN is never the secret. Both ends belong to the range.",
+        ),
+    };
+    let expected = format!("both {min} and {max} as secrets of NEW guess {min} {max}");
+    let got = format!("{only} in all {TWO_NUMBER_ROUNDS} rounds");
+    Err(client.fail(Why::NotRandom, &expected, &got, advice))
+}
+
+/// Each has the code that it must get in a round on 10..1,000,000, and the likely bug if it does not.
+const BAD_LINES: [(&str, &str, &str); 8] = [
+    (
+        "DANCE",
+        "unknown_command",
+        "Answer any verb that you do not know with this error, and read on.",
+    ),
+    (
+        "GUESSING 50",
+        "unknown_command",
+        "Compare the whole first word, and not only its start.",
+    ),
+    (
+        "GUESS abc",
+        "not_integer",
+        "Catch the failure to convert the word. In C, atoi reports none: use strtol.",
+    ),
+    (
+        "GUESS 50abc",
+        "not_integer",
+        "The whole word must be an integer. sscanf and strtol stop at the first letter, so check what is left.",
+    ),
+    (
+        "GUESS 50.5",
+        "not_integer",
+        "Convert the word to an integer, and not to a float.",
+    ),
+    (
+        "GUESS 9",
+        "out_of_range",
+        "Refuse a guess below this round's MIN.",
+    ),
+    (
+        "GUESS 1000001",
+        "out_of_range",
+        "Refuse a guess above this round's MAX.",
+    ),
+    (
+        "NEW guess 5 4",
+        "bad_range",
+        "Refuse a MIN above MAX before you draw a secret.",
+    ),
+];
+
+const AFTER_AN_ERROR: &str =
+    "After an ERR, read the next line as usual. Send no second reply, and do not close.";
+
+pub async fn errors(server: &Server) -> Checked {
+    let mut client = server.connect().await?;
+    server.suspect(
+        "A client has no round until its first NEW. Check for one before you use the secret.",
+    );
+    client.ask("GUESS 50", "ERR code=no_game").await?;
+    server.suspect(AFTER_AN_ERROR);
+    client.start(10, 1_000_000).await?;
+    server.suspect_nothing();
+    client.finish().await?;
+    server.suspect("CORRECT ends the round, so forget its secret.");
+    client.ask("GUESS 50", "ERR code=no_game").await?;
+    for (line, code, advice) in BAD_LINES {
+        server.suspect(AFTER_AN_ERROR);
+        client.start(10, 1_000_000).await?;
+        client.take_turn().await?;
+        server.suspect(advice);
+        client.ask(line, &format!("ERR code={code}")).await?;
+        server.suspect("The line before this one was refused, so it must change nothing: not the count, the range or the secret. Check a line first, and after an ERR go straight on to the next.");
+        client.finish().await?;
+    }
+    client.quit().await
+}
+
+pub async fn framing(server: &Server) -> Checked {
+    let mut client = server.connect().await?;
+    client.play(1, 1000).await?;
+    client.play(777, 777).await?;
+
+    server.suspect("One recv is not one line. Here a line and a half came together, and the rest later. Add what arrives to a buffer, answer each whole line in it, and keep what is left.");
+    // The first reply shows that the server has read the half line, however busy the machine is.
+    client.write("NEW guess 777 777\nGUESS 7").await;
+    client.expect("OK min=777 max=777").await?;
+    client.write("77\n").await;
+    client.expect("CORRECT guess=777 attempts=1").await?;
+    server.suspect("This line came in three pieces. Keep reading until you have its \\n.");
+    for piece in ["NE", "W guess 1 ", "9\n"] {
+        sleep(Duration::from_millis(50)).await;
+        client.write(piece).await;
+    }
+    client.expect("OK min=1 max=9").await?;
+
+    server.suspect("Many short lines came in one write. Answer every whole line in your buffer before you call recv again, and apply the limit to each line, not to the buffer.");
+    let maxima = 1001..=1300;
+    let lines: String = maxima
+        .clone()
+        .map(|max| format!("NEW guess 1 {max}\n"))
+        .collect();
+    client.write(&lines).await;
+    for max in maxima {
+        client.expect(&format!("OK min=1 max={max}")).await?;
+    }
+    long_lines(&mut client).await?;
+    client.quit().await
+}
+
+async fn long_lines(client: &mut Client<'_>) -> Checked {
+    let server = client.server;
+    server.suspect("A line may have up to 1,024 bytes. Is your buffer smaller?");
+    client
+        .ask(&"X".repeat(1000), "ERR code=unknown_command")
+        .await?;
+    for length in [1030, 100_000] {
+        client.start(1, 1_000_000).await?;
+        server
+            .suspect("Refuse a line of over 1,024 bytes, whether it comes in one recv or in many.");
+        let line = format!("GUESS {}5", "0".repeat(length - "GUESS 5".len()));
+        client.write(&format!("{line}\nNEW guess 1 9\n")).await;
+        client.expect("ERR code=line_too_long").await?;
+        server.suspect("An overlong line gets one ERR. Drop the rest of it up to its \\n, keep what follows, and read on.");
+        client.expect("OK min=1 max=9").await?;
+    }
+    Ok(())
+}
