@@ -17,18 +17,20 @@ public class ServerStarter {
         connection.getOutputStream().write((reply + "\n").getBytes(UTF_8));
     }
 
-    // Talks to one client until it leaves.
+    // Talks to one client until it leaves, and then closes its connection.
     static void serve(Socket connection, String name) throws IOException {
-        BufferedReader lines = new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8));
-        send(connection, "HELLO name=" + name);
-        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-            String[] words = line.trim().split("\\s+");
-            if (words[0].equals("QUIT")) {
-                send(connection, "BYE");
-                return;
+        try (connection) {
+            BufferedReader lines = new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8));
+            send(connection, "HELLO name=" + name);
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                String[] words = line.trim().split("\\s+");
+                if (words[0].equals("QUIT")) {
+                    send(connection, "BYE");
+                    return;
+                }
+                // YOUR COMMANDS go here.
+                send(connection, "ERR code=unknown_command");
             }
-            // YOUR COMMANDS go here.
-            send(connection, "ERR code=unknown_command");
         }
     }
 
@@ -40,9 +42,7 @@ public class ServerStarter {
         int port = Integer.parseInt(args[0]);
         try (ServerSocket listener = new ServerSocket(port, 128, InetAddress.getLoopbackAddress())) {
             for (int visitors = 1; ; visitors++) {
-                try (Socket connection = listener.accept()) {
-                    serve(connection, "player-" + visitors);
-                }
+                serve(listener.accept(), "player-" + visitors);
             }
         }
     }

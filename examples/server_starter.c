@@ -18,7 +18,7 @@ static void fail(const char *what) {
     exit(EXIT_FAILURE);
 }
 
-/* Talks to one client until it leaves. dprintf() is printf() to a socket; end each reply with \n. */
+/* Talks to one client until it leaves, and then closes its connection. dprintf() is printf() to a socket. */
 static void serve(int connection, int number) {
     dprintf(connection, "HELLO name=player-%d\n", number);
     for (;;) {
@@ -26,16 +26,17 @@ static void serve(int connection, int number) {
         char line[1024 + 1];
         ssize_t length = recv(connection, line, sizeof line - 1, 0);
         if (length <= 0)
-            return;
+            break;
         line[length] = '\0';
         line[strcspn(line, "\r\n")] = '\0';
         if (strcmp(line, "QUIT") == 0) {
             dprintf(connection, "BYE\n");
-            return;
+            break;
         }
         /* YOUR COMMANDS go here. */
         dprintf(connection, "ERR code=unknown_command\n");
     }
+    close(connection);
 }
 
 int main(int argc, char **argv) {
@@ -61,6 +62,5 @@ int main(int argc, char **argv) {
         if (connection < 0)
             fail("accept");
         serve(connection, visitors);
-        close(connection);
     }
 }

@@ -14,19 +14,20 @@ def send(connection: socket.socket, reply: str) -> None:
 
 
 def serve(connection: socket.socket, name: str) -> None:
-    """Talk to one client until it leaves."""
-    send(connection, f"HELLO name={name}")
-    while True:
-        # This takes one recv() for one line, which TCP does not promise. The stage `framing` shows why.
-        data = connection.recv(1024)
-        if not data:
-            return
-        words = data.decode(errors="replace").split()
-        if words == ["QUIT"]:
-            send(connection, "BYE")
-            return
-        # YOUR COMMANDS go here.
-        send(connection, "ERR code=unknown_command")
+    """Talk to one client until it leaves, and then close its connection."""
+    with connection:
+        send(connection, f"HELLO name={name}")
+        while True:
+            # This takes one recv() for one line, which TCP does not promise: see the stage `framing`.
+            data = connection.recv(1024)
+            if not data:
+                return
+            words = data.decode(errors="replace").split()
+            if words == ["QUIT"]:
+                send(connection, "BYE")
+                return
+            # YOUR COMMANDS go here.
+            send(connection, "ERR code=unknown_command")
 
 
 def main() -> None:
@@ -37,8 +38,7 @@ def main() -> None:
         while True:
             connection, _address = listener.accept()
             visitors += 1
-            with connection:
-                serve(connection, f"player-{visitors}")
+            serve(connection, f"player-{visitors}")
 
 
 if __name__ == "__main__":

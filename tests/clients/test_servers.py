@@ -21,8 +21,7 @@ SERVERS = CORPUS / "servers"
 RIGHT, WRONG = (tomllib.loads((SERVERS / name).read_text()) for name in ("right.toml", "wrong.toml"))
 JOBS = int(os.environ.get("GUESSD_CORPUS_JOBS", 24))
 STAGES = ["greeting", "rounds", "errors", "framing", "concurrent", "robust", "leaderboard"]
-# Seconds. A server that hangs is waited for during a sixth of its time.
-TIMEOUT, HANG_TIMEOUT = 150, 30
+TIMEOUT = 170  # Seconds, for a server that does not hang.
 
 Verdicts = dict[str, list[Future[Any]]]
 
@@ -55,11 +54,10 @@ def verdicts(request: Any, server_lab: Path, tmp_path_factory: pytest.TempPathFa
     commands = {name: build(folder / name, *source_of(server)) for name, server in servers.items()}
     coming: Verdicts = {name: [] for name in servers}
     with ThreadPoolExecutor(JOBS) as pool:
-        for name in sorted(servers, key=lambda name: "hangs" not in servers[name]) * RUNS:
+        for name in sorted(servers, key=lambda name: "timeout" not in servers[name]) * RUNS:
             server = servers[name]
-            timeout = HANG_TIMEOUT if "hangs" in server else TIMEOUT
             for stage in [server["stage"]] if name in WRONG else server.get("stages", STAGES):
-                flags = ("--task", stage, "--timeout", timeout)
+                flags = ("--task", stage, "--timeout", server.get("timeout", TIMEOUT))
                 coming[name].append(pool.submit(check, server_lab, commands[name], *flags))
         yield coming
         pool.shutdown(cancel_futures=True)

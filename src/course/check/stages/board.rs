@@ -127,6 +127,15 @@ pub async fn read(client: &mut Client<'_>) -> Checked<Vec<Row>> {
 /// Checks the board that `players[viewer]` is shown. `advice` is for a result that is miscounted.
 pub async fn check(players: &mut [Player<'_>], viewer: usize, advice: &str) -> Checked {
     let rows = read(&mut players[viewer].client).await?;
+    let has_too_many = |player: &Player<'_>| {
+        (rows.iter()).any(|row| row.name == player.name && row.rounds > player.rounds)
+    };
+    let advice = if players.len() > 1 && players.iter().any(has_too_many) {
+        "One player has been given the rounds of others. Record each under the name of its own \
+         connection, in a variable that nothing else overwrites."
+    } else {
+        advice
+    };
     let fault = (players.iter())
         .find_map(|player| miscount(player, &rows, &players[viewer].name, advice))
         .or_else(|| misorder(players, &rows));

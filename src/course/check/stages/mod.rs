@@ -1,6 +1,7 @@
 //! Grades a student's server: one run of the program, for one stage.
 
 mod board;
+mod chance;
 mod client;
 mod many_clients;
 mod one_client;
@@ -116,7 +117,8 @@ async fn check(stage: Stage, server: &Server, limit: Duration) -> Checked {
     timeout(limit, checking).await.unwrap_or_else(|_| {
         Err(Why::TimedOut.because(format!(
             "The stage was not over after {} s, though replies kept coming. It sends hundreds of \
-             lines, so remove any sleep, and look for a loop that spins while it waits.",
+             lines, so remove any sleep, and look for a loop that spins while it waits. On a very \
+             busy machine, raise --timeout.",
             limit.as_secs_f64()
         )))
     })

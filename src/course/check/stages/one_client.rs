@@ -1,22 +1,13 @@
 //! The stages that have one connection open at a time.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use tokio::time::sleep;
 
 use super::Checked;
+use super::chance::{self, WIDE};
 use super::client::Client;
 use super::server::Server;
-use crate::course::task::Why;
-
-// docs/servers.md works out from these how rarely a right server fails by chance.
-/// Its 30,000 numbers are fewer than the smallest `RAND_MAX` that C allows. They all have five
-/// digits, so that comparing them as text shows only later, where it can be told from other bugs.
-const WIDE: (i64, i64) = (10_001, 40_000);
-const FRESH_CONNECTIONS: usize = 12;
-const TOO_MANY_REPEATS: usize = 3;
-const TWO_NUMBER_ROUNDS: usize = 60;
 
 pub async fn greeting(server: &Server) -> Checked {
     server.connect().await?.quit().await?;
@@ -32,11 +23,9 @@ pub async fn rounds(server: &Server) -> Checked {
     client.start(min, max).await?;
     client.repeat_guess(2).await?;
     client.play(1000, 9999).await?;
-    client.quit().await?;
-    secrets_differ(server).await?;
-
-    let mut client = server.connect().await?;
-    both_ends_are_drawn(&mut client).await?;
+    chance::rounds_differ(&mut client).await?;
+    let mut client = chance::connections_differ(client).await?;
+    chance::both_ends_are_drawn(&mut client).await?;
     server.suspect("MIN may equal MAX, and that number is then the secret.");
     client.play(7, 7).await?;
     server.suspect("A secret can be 0, so do not take 0 to mean that there is no round.");
@@ -47,52 +36,6 @@ pub async fn rounds(server: &Server) -> Checked {
     client.play(-20, -10).await?;
     server.suspect_nothing();
     client.quit().await
-}
-
-async fn secrets_differ(server: &Server) -> Checked {
-    let (mut pairs, (min, max)) = (Vec::new(), WIDE);
-    for _ in 0..FRESH_CONNECTIONS {
-        let mut client = server.connect().await?;
-        pairs.push([client.play(min, max).await?, client.play(min, max).await?]);
-        let secrets = pairs.as_flattened();
-        if secrets.len() - HashSet::<&i64>::from_iter(secrets).len() >= TOO_MANY_REPEATS {
-            let advice = if pairs.iter().any(|[first, second]| first == second) {
-                "Round after round has the same secret. Draw one on every NEW, and seed the \
-                 generator only once: the clock gives the same seed for a whole second."
-            } else {
-                "Fresh connections get the same secrets. Seed once, when the program starts. A \
-                 forked child copies the generator, so seed it again with getpid(), not the clock."
-            };
-            let expected = format!("secrets from {min} to {max} that hardly ever repeat");
-            let got = format!("{pairs:?}, in two rounds on each connection");
-            return Err(client.fail(Why::NotRandom, &expected, &got, advice));
-        }
-        client.quit().await?;
-    }
-    Ok(())
-}
-
-async fn both_ends_are_drawn(client: &mut Client<'_>) -> Checked {
-    // As text, these two sort the other way round.
-    let (min, max) = (9, 10);
-    let mut secrets = HashSet::new();
-    for _ in 0..TWO_NUMBER_ROUNDS {
-        secrets.insert(client.play(min, max).await?);
-    }
-    let (only, advice) = match (secrets.contains(&min), secrets.contains(&max)) {
-        (true, true) => return Ok(()),
-        (true, false) => (
-            min,
-            "MAX is never the secret. randrange, nextInt and % leave out their upper end, so add 1.",
-        ),
-        (false, _) => (
-            max,
-            "MIN is never the secret. Both ends belong to the range.",
-        ),
-    };
-    let expected = format!("both {min} and {max} as secrets of NEW guess {min} {max}");
-    let got = format!("{only} in all {TWO_NUMBER_ROUNDS} rounds");
-    Err(client.fail(Why::NotRandom, &expected, &got, advice))
 }
 
 /// Each has the code that it must get in a round on 10..1,000,000, and the likely bug if it does not.

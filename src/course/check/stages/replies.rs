@@ -85,22 +85,26 @@ impl Client<'_> {
             }
             return Err(self.wrong_reply(reply, expected));
         }
-        if let Some(word) = reply.stray_word() {
-            return misspelt(&format!(
-                "{} is not key=value. Put no space around = or in a value, and any other text after a #.",
-                quoted(word)
-            ));
-        }
         for (key, value) in wanted.words().filter_map(|word| word.split_once('=')) {
             let is_any = value.bytes().all(|byte| byte.is_ascii_uppercase());
             match reply.get(key) {
-                None => return misspelt(&format!("The reply has no {key}=. Check its spelling.")),
+                None => {
+                    return misspelt(&format!(
+                        "The reply has no {key}=. Spell it so, with no space around =."
+                    ));
+                }
                 Some(given) if is_any || given == value => {}
                 Some(given) if given.trim_end_matches([',', ';', '.']) == value => {
                     return misspelt("Put only a space between keys, and nothing after the last.");
                 }
                 Some(_) => return Err(self.wrong_reply(reply, expected)),
             }
+        }
+        if let Some(word) = reply.stray_word() {
+            return misspelt(&format!(
+                "{} is not key=value. Put no space in a value, and any other text after a #.",
+                quoted(word)
+            ));
         }
         Ok(())
     }
@@ -109,8 +113,9 @@ impl Client<'_> {
     fn wrong_reply(&self, reply: &ReplyLine, expected: &str) -> Failure {
         let advice = match reply.get("code") {
             Some("unknown_command") => {
-                "Your server does not know this command. If you have written it, check that you \
-                 strip the line end and compare only the first word (in Java, with equals)."
+                "Your server does not know this command. If you have written it, strip the line \
+                 end, and compare only the first word (in Java, with equals). Or did the command \
+                 before fall through to this error, as a second reply?"
             }
             Some("out_of_range") => {
                 "This guess is in the range of the latest NEW. Both MIN and MAX are allowed, and \

@@ -71,7 +71,7 @@ impl Client<'_> {
         Ok(())
     }
 
-    async fn guess(&mut self, guess: i64) -> Checked {
+    pub async fn guess(&mut self, guess: i64) -> Checked {
         self.send(&format!("GUESS {guess}")).await;
         self.expect_hint(guess).await
     }
