@@ -105,6 +105,8 @@ def test_a_wrong_client_fails_every_run_with_its_cause_and_advice(name: str, ver
         assert re.search(client["why"][result["why"]], result["message"]), result
         if "prints" in client:
             assert client["prints"] in "\n".join(result["output"]), result
+        if "wire" in client:
+            assert client["wire"] in "\n".join(result["wire"]), result
 
 
 def test_no_wrong_client_is_content_with_vague_advice() -> None:

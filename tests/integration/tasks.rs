@@ -217,3 +217,66 @@ fn a_mistyped_login_is_not_told_that_it_has_passed() {
         .is("ERR code=bad_login")
         .says("teacher");
 }
+
+const UNAIDED: &str = "name = 'Unaided'
+    [[task]]\nname = 'alone'\ngame = 'guess 1 1000 adaptive'\nunaided = true\nmax_attempts = 30
+    [[task]]\nname = 'twin'\ngame = 'guess 1 1000 adaptive'\nwithin_par = true
+    [[task]]\nname = 'lie'\ngame = 'guess 1 1000 lies=1'\nunaided = true";
+
+#[test]
+fn nothing_narrows_the_range_of_an_unaided_round_that_can_still_count() {
+    let server = serve(UNAIDED);
+    let mut ada = server.player("ada");
+    for task in ["alone", "lie"] {
+        ada.ask(&format!("NEW task={task}"));
+        // This takes the round past par, where the twin task would give its advice.
+        let mut said = Vec::from_iter((0..12).map(|_| ada.ask("122")));
+        said.extend(["banana", "GUESS 0", "STATE"].map(|line| ada.ask(line)));
+        said[14].is("low=1 high=1000").says("unaided");
+        said.extend(
+            ["HISTORY", "LAB", "hint"]
+                .into_iter()
+                .flat_map(|line| ada.list(line)),
+        );
+        assert!(
+            !said.iter().any(|reply| reply.0.contains("123")),
+            "{said:?}"
+        );
+        if task == "alone" {
+            ada.halve(123, 1000).is("passed=alone");
+        }
+    }
+}
+
+#[test]
+fn playing_feedback_beside_an_unaided_round_spoils_it_for_that_login_only() {
+    let server = serve(UNAIDED);
+    let (mut ada, mut second, mut bob) = (
+        server.player("ada"),
+        server.player("ada"),
+        server.player("bob"),
+    );
+    second.ask("NEW feedback 1 1000");
+    ada.ask("NEW task=alone");
+    second.ask("FEEDBACK h");
+    ada.halve(1, 1000).is("run=0/1 why=helped");
+    ada.ask("NEW");
+    bob.ask("NEW feedback 1 1000");
+    ada.halve(1, 1000).is("passed=alone");
+}
+
+#[test]
+fn a_receipt_is_good_once_and_only_on_its_own_connection() {
+    let server = serve("name = 'x'\n[[task]]\nname = 'one'\ngame = '7 7'\nreceipt = true");
+    let mut ada = server.player("ada");
+    let last = ada.search("NEW task=one");
+    let ping = format!("PING {}", last.get("receipt").unwrap());
+    for reply in [&last, &ada.ask("PING r0"), &server.player("ada").ask(&ping)] {
+        assert_eq!(reply.get("passed"), None);
+    }
+    ada.list("LAB")[0].is("passed=no why=no_receipt");
+    ada.ask(&ping).is("PONG passed=one");
+    assert_eq!(ada.ask(&ping).get("passed"), None);
+    assert_eq!(ada.list("LAB")[0].is("passed=yes").get("why"), None);
+    assert_eq!(server.guest().search("NEW task=one").get("receipt"), None);
+}

@@ -92,7 +92,7 @@ fn fill_in(word: &OsString, values: &[(&str, String)]) -> OsString {
 async fn watch(program: &mut Program, server: &PrivateServer, timeout: Duration) -> Ending {
     let start = Instant::now();
     let (mut passed, mut last_active, mut last_reaped) = (None, start, start);
-    let (mut lines, mut last_line) = (0, start);
+    let (mut lines, mut last_line, mut longest_gap) = (0, None, Duration::ZERO);
     loop {
         sleep(TICK).await;
         let (now, status) = (Instant::now(), program.status());
@@ -101,7 +101,7 @@ async fn watch(program: &mut Program, server: &PrivateServer, timeout: Duration)
             last_active = now;
         }
         if std::mem::replace(&mut lines, server.lines()) != lines {
-            last_line = now;
+            longest_gap = longest_gap.max(now - last_line.replace(now).unwrap_or(now));
         }
         if now - last_reaped >= GRACE {
             // Otherwise a program that keeps forking would fill the table of processes with ended ones.
@@ -113,8 +113,9 @@ async fn watch(program: &mut Program, server: &PrivateServer, timeout: Duration)
             Some(_) => passed.is_some() || now - last_active >= GRACE || !program.has_orphans(),
         };
         if is_settled || now - start >= timeout {
-            // A program that is stuck falls silent early, and one that is slow sends until the end.
-            let is_sending = now - last_line < timeout / 4;
+            // A program that is stuck falls silent early, and one that is slow keeps its pace until the end.
+            let patience = (timeout / 4).max(longest_gap * 2);
+            let is_sending = last_line.is_some_and(|at| now - at < patience);
             return match status {
                 Some(status) => Ending::Exited(status),
                 None if is_sending => Ending::TooSlow(timeout, server.attempts().run),

@@ -66,7 +66,11 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
     let is_news = |failure: &&Failure| {
         !failure.is_disconnection || failure.why == Why::NewConnection && record.connections > 1
     };
-    let latest = record.failure.as_ref();
+    // Ending a program that was still sending may have cut a line or a run short, which is no fault of its own.
+    let mut latest = record
+        .failure
+        .as_ref()
+        .filter(|_| !matches!(ending, Ending::TooSlow(..)));
     if let Some(failure) = latest
         .filter(is_news)
         .or(record.earlier_failure.as_ref().filter(is_news))
@@ -76,10 +80,18 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
     let mut failure = match (crash, ending, latest) {
         _ if task.needs_tls() && record.wire.is_empty() => Why::NoTls
             .because("Your program connected, but completed no TLS handshake. Use TLS, and trust the file {cert}."),
+        // This is how Python's `input()` fails.
+        (Some(status), ..) if output.contains("EOFError: EOF when reading a line") => {
+            return crashed(status, "as it read the keyboard, where nobody types during a check");
+        }
         (Some(status), ..) => crashed(status, "before the task was done"),
-        // The end of its connection was our doing, so it goes unmentioned.
-(_, Ending::TooSlow(timeout, run), _) => return Why::TimedOut.because(format!("Your program was still playing after {} s, with {run} of {} rounds done, so it may only be slow. Take out any sleep between lines, or allow more time with --timeout.", timeout.as_secs_f64(), task.rounds())),
-(_, Ending::TimedOut(timeout), _) => Why::TimedOut.because(format!(
+        (_, Ending::TooSlow(timeout, run), _) => Why::TimedOut.because(format!(
+            "Your program was still playing after {} s, with {run} of {} rounds done, so it may only be slow. Take \
+             out any sleep between lines, or allow more time with --timeout.",
+            timeout.as_secs_f64(),
+            task.rounds()
+        )),
+        (_, Ending::TimedOut(timeout), _) => Why::TimedOut.because(format!(
             "Your program was still running after {} s. If the last line on the wire went to it, the server was \
              waiting: flush each line that you send, and read only one line for each.",
             timeout.as_secs_f64()
@@ -87,6 +99,15 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
         (.., Some(failure)) => return failure.clone(),
         _ => Why::Left.because(format!("Your program ended without playing. Send NEW task={}.", task.name)),
     };
+    if failure.why == Why::TimedOut {
+        // A client that throws a reply away with its note waits for ever.
+        let is_stuck = matches!(ending, Ending::TimedOut(_));
+        if is_stuck && task.rules().is_some_and(|rules| rules.notes) {
+            return failure.with_reading_hint(false, true);
+        }
+        // The run was lost only because we ended the program.
+        latest.take_if(|seen| seen.why == Why::NewConnection);
+    }
     failure
         .message
         .extend(latest.map(|seen| format!(" What the server saw: {}", seen.message)));

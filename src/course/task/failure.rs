@@ -50,6 +50,19 @@ pub struct Failure {
 }
 
 impl Why {
+    /// Whether a client can come to this by misreading a reply.
+    fn may_be_misreading(self) -> bool {
+        matches!(
+            self,
+            Self::OverPar
+                | Self::LowScore
+                | Self::WrongAnswer
+                | Self::Refused
+                | Self::Left
+                | Self::TimedOut
+        )
+    }
+
     pub fn because(self, message: impl Into<String>) -> Failure {
         let mut message = message.into();
         message.truncate(message.floor_char_boundary(MAX_MESSAGE));
@@ -62,12 +75,21 @@ impl Why {
 }
 
 impl Failure {
-    /// Puts first the likeliest explanation for a client that did not wait for the rest of a reply.
-    pub fn with_framing_hint(self) -> Self {
-        let hint = "You went on while a reply was still on its way: read up to the newline, however many recv calls that takes.";
+    /// Adds the likeliest explanation if the client did not wait for the rest of a reply, or had notes to skip.
+    pub fn with_reading_hint(self, went_on_mid_reply: bool, had_notes: bool) -> Self {
+        let early = "You went on while a reply was still on its way: read up to the newline, however many recv calls that takes";
+        let (message, had_notes) = (&self.message, had_notes && self.why.may_be_misreading());
+        let message = match (went_on_mid_reply, had_notes) {
+            (false, false) => return self,
+            (true, false) => format!("{early}. {message}"),
+            (true, true) => format!("{early}, and skip # notes. {message}"),
+            (false, true) => format!(
+                "{message} Check too that you skip # notes, and keep what follows one in the same recv."
+            ),
+        };
         Self {
             is_disconnection: self.is_disconnection,
-            ..self.why.because(format!("{hint} {}", self.message))
+            ..self.why.because(message)
         }
     }
 }

@@ -46,9 +46,11 @@ pub struct Candidate {
 
 /// The tasks that the round fits, and the `wanted` ones that it nearly fits, in the order of the labs.
 pub fn candidates(labs: &[Arc<Lab>], start: &RoundStart<'_>, wanted: &[LabTask]) -> Vec<Candidate> {
-    let is_dealt = start
+    // A dealt round has its own range. In an unaided one, another task's advice would be a hint.
+    let is_for_one_task = start
         .named
-        .is_some_and(|(_, task)| task.rules().is_some_and(|rules| rules.strict));
+        .and_then(|(_, task)| task.rules())
+        .is_some_and(|rules| rules.strict || rules.unaided);
     let mut candidates = Vec::new();
     for lab in labs {
         for task in &lab.tasks {
@@ -61,7 +63,8 @@ pub fn candidates(labs: &[Arc<Lab>], start: &RoundStart<'_>, wanted: &[LabTask])
             let is_named = start.named.is_some_and(is_it);
             let has_same_options = rules.game.words == start.game;
             let fits = is_named
-                || has_same_options && !(rules.must_be_named() || is_dealt || start.is_seeded);
+                || has_same_options
+                    && !(rules.must_be_named() || is_for_one_task || start.is_seeded);
             if !fits && (start.named.is_some() || !is_wanted) {
                 continue;
             }

@@ -273,7 +273,6 @@ impl Judge {
         self.runs.iter().any(|run| run.state != State::Aside)
     }
 
-    /// The facts that it has found since the last call, for the student's record.
     /// The oldest fact that it has found and not yet given, for the student's record.
     pub fn next_note(&mut self) -> Option<(LabTask, Note)> {
         self.notes.pop_front()
@@ -299,12 +298,9 @@ impl Judge {
         is_last_input: bool,
         otherwise: impl FnOnce() -> Vec<LabTask>,
     ) {
-        let mut failure = self.cut_off.clone().unwrap_or_else(|| failure.clone());
+        let failure = self.cut_off.clone().unwrap_or_else(|| failure.clone());
         if is_last_input {
             self.cut_off = Some(failure.clone());
-        }
-        if self.went_on_mid_reply {
-            failure = failure.with_framing_hint();
         }
         let mut concerned: Vec<_> = (0..self.runs.len())
             .filter(|&index| self.runs[index].state != State::Aside)
@@ -316,7 +312,10 @@ impl Judge {
             // After a failed round, a lost client's errors say less than the failure did.
             let run = &self.runs[index];
             if !(run.has_failed && (is_last_input || !run.is_playing())) {
-                self.fail(index, failure.clone(), run.rules.strict && !is_last_input);
+                let failure = failure
+                    .clone()
+                    .with_reading_hint(self.went_on_mid_reply, run.rules.notes);
+                self.fail(index, failure, run.rules.strict && !is_last_input);
             }
         }
     }

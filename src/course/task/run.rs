@@ -126,11 +126,8 @@ impl Run {
             || matches!(self.rules.goal, Goal::Score { at_move, .. } if seen.tally.turns >= at_move);
         let found = || {
             let failure = self.find_failure(seen)?;
-            Some(if went_on_mid_reply {
-                failure.with_framing_hint()
-            } else {
-                failure
-            })
+            let had_notes = self.rules.notes && seen.tally.turns > 0;
+            Some(failure.with_reading_hint(went_on_mid_reply, had_notes))
         };
         let failure = match &self.state {
             &State::Playing { par } if !is_over => {
@@ -249,7 +246,7 @@ impl Run {
         {
             let (limit, round, turns) = (limit.as_secs_f64(), self.length + 1, tally.turns);
             let fix = if self.rules.delay.is_some() {
-                "Send many lines before you read their replies."
+                "Send many lines before you read their replies, and do not sleep between them."
             } else {
                 "Do not sleep between lines."
             };
@@ -267,8 +264,11 @@ impl Run {
             "You left"
         };
         let rest = match self.rules.goal {
-            _ if tally.turns == 0 => {
+            _ if tally.turns == 0 && is_disconnection => {
                 "If your program is one reply behind, it did not read the greeting line.".to_owned()
+            }
+            _ if tally.turns == 0 && seen.departure == Some(Departure::NewRound) => {
+                "Send only one NEW for each round.".to_owned()
             }
             Goal::Score { at_move, .. } => {
                 format!(
@@ -277,17 +277,9 @@ impl Run {
             }
             Goal::Solve { .. } => "Play each round until a reply has run=.".to_owned(),
         };
-        let notes = if self.rules.notes && tally.turns > 0 {
-            " One recv may bring a # note and a reply: skip the note, and keep the rest."
-        } else {
-            ""
-        };
         let failure = advised(
             Why::Left,
-            &format!(
-                "{how} in mid-round, after turn {}. {rest}{notes}",
-                tally.turns
-            ),
+            &format!("{how} in mid-round, after turn {}. {rest}", tally.turns),
         );
         failure.map(|failure| Failure {
             is_disconnection,
