@@ -14,7 +14,7 @@ use crate::protocol::lookalike::fold;
 use crate::protocol::name::Name;
 use crate::protocol::player::AccountId;
 use crate::protocol::refusal::{Code, Refusal};
-use crate::server::accounts::password::Hasher;
+use crate::server::accounts::password::{Hasher, has_invented};
 use crate::server::metrics::Limit;
 use crate::store::Account;
 
@@ -39,6 +39,8 @@ pub enum LoginError {
     WrongPassword,
     /// Wrong, but only by characters that look alike.
     LookalikePassword,
+    /// The name is new, and it is the password of the account that follows it.
+    Swapped,
     RegistrationOff,
     TooManyAccounts,
     QueueFull,
@@ -54,6 +56,7 @@ impl LoginError {
         Self::LookalikePassword => Code::BadLogin.because(
             "That differs from the password only by a look-alike dash, quote, space or letter. Type it, don't paste it.",
         ),
+        Self::Swapped => Code::BadLogin.because("The name comes first: LOGIN NAME PASSWORD."),
         Self::RegistrationOff => Code::NotAllowed.because(
             "That name is not on the roster, and registration is off. Use the login you were given.",
         ),
@@ -107,6 +110,35 @@ impl Logins {
 }
 
 impl Accounts {
+    /// The same attempt with its last word as the name, if that word names an account and the first does not.
+    pub fn swapped(&self, attempt: &Attempt) -> Option<Attempt> {
+        let words = format!("{} {}", attempt.name.as_str(), attempt.password);
+        let (password, name) = words.rsplit_once([' ', '\t'])?;
+        let name = name.parse().ok()?;
+        let is_known = |name| self.named(name).is_some();
+        (is_known(&name) && !is_known(&attempt.name)).then(|| Attempt {
+            name: name.clone(),
+            password: password.trim_ascii_end().to_owned(),
+            ..*attempt
+        })
+    }
+
+    /// Refuses an attempt that would register a password as a name, where the boards would show it.
+    ///
+    /// Anybody can use this to try a password, so it is checked and counted as in any other login.
+    pub async fn refuse_if_swapped(self: &Arc<Self>, swapped: &Attempt) -> Result<(), LoginError> {
+        if has_invented(swapped.password.as_bytes()) {
+            return Err(LoginError::Swapped);
+        } else if self.config.roster_only {
+            return Ok(());
+        }
+        match self.log_in(swapped).await {
+            Ok(_) | Err(LoginError::LookalikePassword) => Err(LoginError::Swapped),
+            Err(LoginError::QueueFull) => Err(LoginError::QueueFull),
+            Err(_) => Ok(()),
+        }
+    }
+
     pub async fn log_in(self: &Arc<Self>, attempt: &Attempt) -> Result<Admission, LoginError> {
         let mut permit = None;
         // Looks again after each wait, since another connection may have registered or proved this name meanwhile.

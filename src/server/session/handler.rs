@@ -138,7 +138,7 @@ impl Handler {
         match command? {
             Command::Login(name, password) => {
                 self.wait = Some(Wait::Login(
-                    self.identity.start_login(accounts, name, password)?,
+                    self.identity.start_login(accounts, name, password),
                 ));
             }
             Command::Password(password) => {

@@ -7,7 +7,6 @@ use std::time::Duration;
 use crate::protocol::name::Name;
 use crate::protocol::player::{AccountId, Player};
 use crate::protocol::refusal::{Code, Refusal};
-use crate::server::accounts::password::has_invented;
 use crate::server::accounts::{Accounts, Admission, Attempt, LoginError};
 use crate::server::presence::ConnectionPermit;
 use crate::store::Account;
@@ -63,15 +62,7 @@ impl Identity {
         accounts: &Arc<Accounts>,
         name: Name,
         password: &str,
-    ) -> Result<PendingLogin, Refusal> {
-        // With the two words swapped, registering would show a handed-out password on the boards.
-        let is_known = |name: &Name| accounts.named(name).is_some();
-        if has_invented(name.as_str().as_bytes())
-            && !is_known(&name)
-            && password.parse().is_ok_and(|name| is_known(&name))
-        {
-            return Err(Code::BadLogin.because("The name comes first: LOGIN NAME PASSWORD."));
-        }
+    ) -> PendingLogin {
         let attempt = Attempt {
             name,
             password: password.to_owned(),
@@ -79,9 +70,19 @@ impl Identity {
             is_repeat: std::mem::replace(&mut self.has_tried_login, true),
         };
         let pause = FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(self.failed_logins.into()));
+        let swapped = accounts.swapped(&attempt);
+        // It may be a guess at that account's password, so it has its pause even if it ends in a new account.
+        self.failed_logins = self.failed_logins.saturating_add(swapped.is_some().into());
         let accounts = Arc::clone(accounts);
-        Ok(Box::pin(async move {
+        Box::pin(async move {
             use LoginError::{LookalikePassword, QueueFull, WrongPassword};
+            if let Some(swapped) = swapped {
+                let checked = accounts.refuse_if_swapped(&swapped).await;
+                tokio::time::sleep(pause.min(LONGEST_PAUSE)).await;
+                if let Err(error) = checked {
+                    return Outcome::Denied(attempt.name, error);
+                }
+            }
             match accounts.log_in(&attempt).await {
                 Ok(Admission { account, is_new }) => Outcome::Admitted { account, is_new },
                 Err(error) => {
@@ -91,7 +92,7 @@ impl Identity {
                     Outcome::Denied(attempt.name, error)
                 }
             }
-        }))
+        })
     }
 
     pub fn start_password_change(

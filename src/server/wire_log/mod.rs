@@ -55,7 +55,6 @@ impl WireLog {
         if let Some(printer) = &mut self.printer {
             printer.name = name;
         }
-        self.redactor.note_success();
     }
 
     /// Keeps the bytes until the codec reaches them, so that each line is shown just before its reply.

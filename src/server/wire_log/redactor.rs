@@ -1,23 +1,33 @@
-//! Knows the ways in which a beginner's client puts a password on the wire, and keeps it out of the wire log.
+//! Keeps passwords out of the wire log, by one rule that hides too much: a line is shown only up to its first word that
+//! could not be part of a command, and a `LOGIN` or `PASSWORD` line shows no word but its verb.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use crate::protocol::argument::split_word;
+use crate::games::{GAMES, Game, parse_command};
+use crate::protocol::argument::{looks_like_answer, value_of};
 use crate::protocol::codec::{Codec, Item};
-use crate::protocol::verb::Verb;
+use crate::protocol::command::Command;
+use crate::protocol::verb::{VERBS, Verb};
 use crate::server::accounts::password;
 
-/// Enough to know a password again, and too long to turn up in other lines by chance.
-const TAIL_LENGTH: usize = 4;
+/// A word this short and without digits, such as `mid` or the `n` of `/n`, is taken for a slip in a move.
+const LONGEST_SLIP: usize = 3;
+
+/// The options of the games, and what else may follow a verb.
+static KEYWORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let usages = GAMES.iter().map(|game| game.usage);
+    usages
+        .chain(["task hint"])
+        .flat_map(|usage| words(usage).map(|(_, word)| word))
+        .collect()
+});
 
 #[derive(Clone, Default)]
 pub struct PasswordRedactor {
-    /// The end of the last login. A buffer that is used again shows it after shorter commands.
-    tail: Vec<u8>,
-    /// Until a login succeeds or a round starts, its words may come on lines of their own.
-    is_logging_in: bool,
-    /// The words that a `LOGIN` or a `PASSWORD` lacked. As many lines are hidden, even if they look like commands.
-    missing_words: usize,
+    /// A round has been asked for since anything was last hidden, so a line without a verb is a move and no password.
+    is_playing: bool,
+    /// The next line may be the stale end of a buffer that held a `LOGIN`.
     after_nul: bool,
 }
 
@@ -32,97 +42,93 @@ impl PasswordRedactor {
             self.after_nul |= after_nul;
             return None;
         }
-        if is_plain_move(raw)
-            || !self.is_logging_in && !after_nul && raw.iter().all(u8::is_ascii_digit)
-        {
+        if is_plain_move(raw) {
+            self.is_playing = true;
             return None;
         }
+        // Bytes that are not ASCII count as letters, and each keeps its place.
+        let line = String::from_iter(raw.iter().map(|&byte| match byte {
+            ..0x80 => char::from(byte),
+            _ => 'x',
+        }));
         let edited = as_edited(raw);
-        let (first, rest) = split_word(&edited);
-        let mentions_login = |text: &[u8]| {
-            text.windows(5)
-                .any(|word| word.eq_ignore_ascii_case(b"login"))
+        let has_login = words(&line)
+            .chain(words(&edited))
+            .any(|(_, word)| is_login(word));
+        let length = if has_login {
+            let verb = words(&line).next();
+            verb.filter(|&(start, word)| line[..start].trim().is_empty() && is_verb(word))
+                .map_or(0, |(start, word)| start + word.len())
+        } else {
+            shown_length(&line, self.is_playing && !after_nul)
         };
-        let verb = Verb::named(first);
-        let is_login = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Login);
-        let mentions_password = |text: &[u8]| {
-            text.windows(5)
-                .any(|word| word.eq_ignore_ascii_case(b"passw"))
-        };
-        let is_change = verb.or_else(|| Verb::nearest(first)) == Some(Verb::Password);
-        if !is_login
-            && verb != Some(Verb::Help)
-            && (is_change || mentions_password(raw) || mentions_password(edited.as_bytes()))
-        {
-            if !rest.is_empty() {
-                self.tail = last(raw.trim_ascii_end(), TAIL_LENGTH).to_vec();
-            }
-            (self.is_logging_in, self.missing_words) = (true, usize::from(rest.is_empty()));
-            return Some(if verb == Some(Verb::Password) {
-                format!("{first} [hidden]")
-            } else {
-                format!("[{} bytes hidden: they mention PASSWORD]", raw.len())
-            });
-        }
-        if is_login || mentions_login(raw) || mentions_login(edited.as_bytes()) {
-            let line = raw.trim_ascii_end();
-            // `HELP LOGIN`, or the verb alone, must not push out the last password.
-            if !mentions_login(last(line, "login".len())) {
-                self.tail = last(line, TAIL_LENGTH).to_vec();
-            }
-            self.is_logging_in = true;
-            self.missing_words = if is_login {
-                2_usize.saturating_sub(rest.split_ascii_whitespace().count())
-            } else {
-                0
-            };
-            return Some(match split_word(rest) {
-                (name, password)
-                    if verb == Some(Verb::Login)
-                        && !password.is_empty()
-                        && !password::has_invented(name.as_bytes()) =>
-                {
-                    format!("{first} {} [hidden]", escaped(name.as_bytes()))
-                }
-                _ if is_login && first.len() <= "register".len() => {
-                    format!("{} [hidden]", escaped(first.as_bytes()))
-                }
-                _ => format!("[{} bytes hidden: they mention LOGIN]", raw.len()),
-            });
-        }
-        if self.missing_words > 0 && (verb.is_none() || !rest.is_empty()) {
-            self.missing_words -= 1;
-            return Some(format!(
-                "[{} bytes hidden: they may be part of a password]",
-                raw.len()
-            ));
-        }
-        self.is_logging_in &= verb != Some(Verb::New);
-        // After a NUL come the stale end of an earlier line, or single letters of UTF-16.
-        let is_stale = after_nul && (!self.tail.is_empty() || raw.len() == 1);
-        // Hiding a move because the password ends the same way would tell how it ends.
-        let played = if verb.is_some() { rest } else { &edited };
-        let may_be_a_move = played.len() == 1 || played.bytes().all(|byte| byte.is_ascii_digit());
-        let repeats_tail =
-            raw.windows(TAIL_LENGTH).any(|bytes| bytes == self.tail) || self.tail.ends_with(raw);
-        let is_suspect =
-            repeats_tail && !may_be_a_move || verb.is_none() && (self.is_logging_in || is_stale);
-        (is_suspect || raw.contains(&b'-') && password::has_invented(raw)).then(|| {
-            format!(
-                "[{} bytes hidden: they may be part of a password]",
-                raw.len()
-            )
-        })
-    }
-
-    /// `guessd check` accepts a `LOGIN` even without its password, which may then still come.
-    pub fn note_success(&mut self) {
-        self.is_logging_in &= self.missing_words > 0;
+        let is_hidden = length < raw.len();
+        self.is_playing = starts_round(&edited) || self.is_playing && !is_hidden && !has_login;
+        let space = if has_login && length > 0 { " " } else { "" };
+        is_hidden.then(|| format!("{}{space}[hidden]", escaped(&raw[..length])))
     }
 }
 
-fn last(bytes: &[u8], count: usize) -> &[u8] {
-    &bytes[bytes.len().saturating_sub(count)..]
+/// The runs of letters and digits, each with its start.
+fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    line.split(|character: char| !character.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(|word| (word.as_ptr().addr() - line.as_ptr().addr(), word))
+}
+
+/// How much of a line is safe to show. Outside a round, that is nothing unless it has a word of the protocol.
+fn shown_length(line: &str, mut is_command: bool) -> usize {
+    let mut name_end = 0;
+    for (start, word) in words(line) {
+        let letters = word.trim_end_matches(|character: char| character.is_ascii_digit());
+        let piece = line[start..].split(' ').next().unwrap_or(word);
+        // Staff need to see which task was asked for, though its name is no word of the protocol.
+        if value_of("task", piece).or(value_of("lab", piece)).is_some()
+            && !password::has_invented(piece.as_bytes())
+        {
+            name_end = start + piece.len();
+        }
+        if start < name_end || is_keyword(word) {
+            is_command = true;
+        } else if !(letters.is_empty()
+            || letters == word && word.len() <= LONGEST_SLIP
+            || matches!(Verb::named(letters), Some(Verb::Guess | Verb::Move)))
+        {
+            return if is_command { start } else { 0 };
+        }
+    }
+    if is_command { line.len() } else { 0 }
+}
+
+fn is_keyword(word: &str) -> bool {
+    is_verb(word)
+        || looks_like_answer(word) && word.len() > 1
+        || Verb::meant_by(word).is_some()
+        || Game::offering(word).is_some()
+        || KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
+}
+
+fn is_verb(word: &str) -> bool {
+    VERBS.iter().any(|entry| is_spelling_of(entry.name, word)) || Verb::named(word).is_some()
+}
+
+fn is_login(word: &str) -> bool {
+    is_spelling_of("LOGIN", word) || is_spelling_of("PASSWORD", word)
+}
+
+/// Whether `word` is `verb`, with one wrong letter at most.
+fn is_spelling_of(verb: &str, word: &str) -> bool {
+    word.len() > LONGEST_SLIP
+        && word.len().abs_diff(verb.len()) <= 1
+        && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && strsim::osa_distance(verb, &word.to_ascii_uppercase()) <= 1
+}
+
+fn starts_round(line: &str) -> bool {
+    match parse_command(line) {
+        Ok(Command::Bare(word)) => Game::named(word).next().is_some(),
+        command => matches!(command, Ok(Command::New(_))),
+    }
 }
 
 /// The line as the server reads it, after backspaces and telnet's commands.
@@ -189,7 +195,11 @@ mod tests {
 
     #[test]
     fn a_password_is_hidden_however_it_is_sent() {
-        let lines: [&[u8]; 14] = [
+        let lines: [&[u8]; 18] = [
+            b"LOGIN hunter2 ada",
+            b"SIGNIN ada hunter2",
+            b"{'pass': 'hunter2', 'do': 'login'}",
+            b"USER ada PASS hunter2",
             b"LOGIN ada hunter2",
             b"  login\tada my hunter2",
             b"LOGN ada hunter2",
@@ -206,11 +216,15 @@ mod tests {
             b"LOGIN ada hunter2\x15PING",
         ];
         for line in lines {
-            assert!(
-                !shown(&[(line, b"\n")]).contains("hunter2"),
-                "{}",
-                escaped(line)
-            );
+            // A password of digits alone looks like a move, above all during a round.
+            let digits = String::from_utf8_lossy(line).replace("hunter2", "246802");
+            for line in [line, digits.as_bytes()] {
+                let shown = shown(&[(line, b"\n"), (b"NEW", b"\n"), (line, b"\n")]);
+                assert!(
+                    !shown.contains("hunter") && !shown.contains("4680"),
+                    "{shown}"
+                );
+            }
         }
         assert!(
             !shown(&[(b"LOGIN", b"\n"), (b"ada", b"\n"), (b"hunter2", b"\n")]).contains("hunter2")
@@ -231,7 +245,7 @@ mod tests {
         for again in ["N ada hunter2", "GUESS 500000ter2", "r2"] {
             let shown = shown(&[login, (b"NEW", b"\r\0"), (again.as_bytes(), b"\n")]);
             assert!(
-                shown.starts_with("LOGIN ada [hidden]|NEW|[") && !shown.contains("r2"),
+                shown.starts_with("LOGIN [hidden]|NEW|") && !shown.contains("r2"),
                 "{shown}"
             );
         }
@@ -259,26 +273,51 @@ mod tests {
         ] {
             assert!(!lines(sent).contains("hunter2"), "{sent}");
         }
+        for sent in [
+            "NEW|LOGIN ada|STATE|2468",
+            "NEW|LOGIN|ada|2468",
+            "NEW|LOGINada|2468",
+        ] {
+            assert!(!lines(sent).contains("2468"), "{sent}");
+        }
+        assert!(!shown(&[(b"NEW", b"\n\0"), (b"2468", b"\n")]).contains("2468"));
         assert!(lines("LOGIN ada tiger2500|NEW|2500|GUESS 2500").ends_with("|2500|GUESS 2500"));
     }
 
     #[test]
     fn a_rosters_password_is_hidden_wherever_it_turns_up() {
         let password = password::invent();
-        assert!(
-            !shown(&[(format!("SIGNIN ada {password}!").as_bytes(), b"\n")]).contains(&password)
-        );
+        for start in ["SIGNIN ada ", "PING ", "NEW task=", "GUESS "] {
+            let shown = shown(&[(format!("{start}{password}!").as_bytes(), b"\n")]);
+            assert!(!shown.contains(&password[5..]), "{shown}");
+        }
     }
 
     #[test]
-    fn other_lines_are_shown_byte_for_byte() {
+    fn a_beginners_slips_are_shown_byte_for_byte() {
+        let slips = [
+            "GUES 5",
+            "GUESS 50.0",
+            "b'NEW task=serach-2'",
+            "NEW guess 1 100 adaptive lies=1",
+            "GUESS50",
+            "GUESS {mid}/n",
+            "GUESS %lld",
+            "50,5",
+            "FEEDBACK high",
+            "too low",
+            "MOVE 0 MOVE 0",
+        ];
+        let lines = ["LOGIN ada x"].iter().chain(&slips);
         assert_eq!(
-            shown(&[
-                (b"LOGIN ada x", b"\n"),
-                (b"NEW", b"\n"),
-                (b"GUES 5\x1b[2J\xe9", b"\n")
-            ]),
-            r"LOGIN ada [hidden]|NEW|GUES 5\x1b[2J\xe9"
+            shown(&Vec::from_iter(
+                lines.map(|line| (line.as_bytes(), &b"\n"[..]))
+            )),
+            format!("LOGIN [hidden]|{}", slips.join("|"))
+        );
+        assert_eq!(
+            shown(&[(b"GUES 5\x1b[D \xe9 banana 6", b"\n")]),
+            r"GUES 5\x1b[D \xe9 [hidden]"
         );
     }
 }

@@ -271,16 +271,16 @@ fn the_wire_log_shows_what_was_sent_but_no_password() {
     let server = serve("--log-wire");
     let mut client = server.guest();
     client.write(
-        b"LOGIN ada hunter2\r\nNEW\n\0da hunter2\n\0LOGIN bob\nhunter2\nPING \x1b[31m\x07\nLOGIN ada hunter2",
+        b"LOGIN ada hunter2\r\nNEW\n\0da hunter2\n\0LOGIN bob\nhunter2\nPING \x1b[m\x07\nLOGIN ada hunter2",
     );
     (0..6).for_each(|_| drop(client.read()));
     client.reset();
-    server.wait_for_log("ada > LOGIN ada [hidden] [no line end yet]");
+    server.wait_for_log("ada > LOGIN [hidden] [no line end yet]");
     let log = server.log();
     for shown in [
-        r"guest-1 > LOGIN ada [hidden]\r\n",
+        r"guest-1 > LOGIN [hidden]\r\n",
         r"ada > NEW\n\x00",
-        r"ada > PING \x1b[31m\x07\n",
+        r"ada > PING \x1b[m\x07\n",
         "ada < OK game=guess",
     ] {
         assert!(log.contains(shown), "{shown}: {log}");

@@ -58,7 +58,7 @@ impl Course {
 #[test]
 fn without_the_current_secret_no_route_gives_a_name_or_a_line() {
     let course = Course::new(&[""]);
-    course.student("ada").ask("PING marker");
+    course.student("ada").ask("PING 2718281828");
     let secret = course.secret("");
     assert!(course.get_with(&secret, "class").contains("Ada Ré"));
     assert!(
@@ -85,7 +85,7 @@ fn without_the_current_secret_no_route_gives_a_name_or_a_line() {
     ] {
         let response = course.server.get(path);
         assert!(
-            !["Ada Ré", "marker", &secret]
+            !["Ada Ré", "2718281828", &secret]
                 .iter()
                 .any(|text| response.contains(text)),
             "{path}"
@@ -165,15 +165,16 @@ fn a_students_last_lines_show_control_bytes_and_hide_passwords() {
     let mut cy = course.server.guest();
     cy.script(&[
         ("LOGIN cy hunter2", "ERR code=bad_login"),
-        ("PING \x07\x1b[2J", "ERR"),
+        ("LOGIN hunter2! cy", "ERR code=bad_name"),
+        ("PING \x07\x1b[J", "ERR"),
     ]);
     cy.ask(&format!("LOGIN cy {}", course.passwords["cy"]))
         .is("OK");
     let lines = course.lines("cy").join("\n");
     for shown in [
-        "LOGIN cy [hidden]",
+        "LOGIN [hidden]",
         "ERR code=bad_login",
-        r"PING \x07\x1b[2J",
+        r"PING \x07\x1b[J",
         "OK name=cy",
     ] {
         assert!(lines.contains(shown), "{shown} in {lines}");
