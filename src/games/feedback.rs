@@ -132,7 +132,11 @@ impl Round for FeedbackRound {
 
     fn add_hint(&self, reply: Reply, _: &RoundStatus) -> Reply {
         let reply = reply.comment(replies::HOW_TO_ANSWER);
-        replies::add_numbers_left(reply, self.search.candidates())
+        replies::add_numbers_left(reply, self.search.candidates(), "")
+    }
+
+    fn hint(&self) -> Option<String> {
+        Some(replies::how_to_answer(self.question()))
     }
 
     fn tally(&self) -> Tally {

@@ -101,6 +101,11 @@ struct ForecastRound {
 }
 
 impl ForecastRound {
+    fn percent_read(&self) -> u64 {
+        let turns = self.contest.turns();
+        (200 * turns.matches() + turns.count()) / (2 * turns.count()).max(1)
+    }
+
     #[inline]
     fn with_score(&self, reply: Reply) -> Reply {
         reply
@@ -154,17 +159,23 @@ impl Round for ForecastRound {
     }
 
     fn add_hint(&self, reply: Reply, _: &RoundStatus) -> Reply {
-        let turns = self.contest.turns();
-        let percent = (200 * turns.matches() + turns.count()) / (2 * turns.count()).max(1);
-        let reply = reply.comment(format_args!("I read {percent}% so far"));
-        let is_scored_now = turns.count() == SCORED_MOVES;
-        reply.comment_if(self.contest.review().filter(|_| is_scored_now))
+        reply.comment(format_args!("I read {}% so far", self.percent_read()))
+    }
+
+    fn hint(&self) -> Option<String> {
+        Some("You win when your bit is not my forecast. HISTORY shows what I forecast.".into())
+    }
+
+    fn review(&self) -> Option<String> {
+        let has_moved = self.contest.turns().count() > 0;
+        Some(self.contest.review().filter(|_| has_moved)?.to_string())
     }
 
     fn give_up(&self) -> Reply {
+        let brief = |_| format!("I read {}%; hint says how", self.percent_read());
         self.with_score(Reply::new("OVER"))
             .comment(AGAIN)
-            .comment_if(self.contest.review())
+            .comment_if(self.review().map(brief))
     }
 
     fn tally(&self) -> Tally {

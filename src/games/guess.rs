@@ -186,12 +186,17 @@ impl Round for GuessRound {
     }
 
     fn add_hint(&self, reply: Reply, status: &RoundStatus) -> Reply {
-        let reply = replies::add_numbers_left(reply, self.search.candidates());
-        if status.is_ranked && self.search.attempts() == 1 {
-            reply.add_comment("Leaving costs rank")
-        } else {
-            reply
-        }
+        let is_first = status.is_ranked && self.search.attempts() == 1;
+        let warning = if is_first { "; leaving costs rank" } else { "" };
+        replies::add_numbers_left(reply, self.search.candidates(), warning)
+    }
+
+    fn hint(&self) -> Option<String> {
+        let left = self.search.candidates();
+        Some(match left.width() {
+            0 => format!("Only {} is left. Guess it.", left.min()),
+            _ => format!("It is from {left}.\nGuess the middle, and my answer rules out half."),
+        })
     }
 
     fn give_up(&self) -> Reply {

@@ -39,11 +39,18 @@ pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
     }
 }
 
-pub fn add_numbers_left(reply: Reply, left: Range) -> Reply {
+/// `more` goes inside the same brackets.
+pub fn add_numbers_left(reply: Reply, left: Range, more: &str) -> Reply {
     match left.width() {
-        0 => reply.add_comment(format_args!("({} is left)", left.min())),
-        _ => reply.add_comment(format_args!("({left} left)")),
+        0 => reply.add_comment(format_args!("({} is left{more})", left.min())),
+        _ => reply.add_comment(format_args!("({left} left{more})")),
     }
+}
+
+pub fn how_to_answer(guess: i64) -> String {
+    format!(
+        "Is your number higher or lower than {guess}?\nType higher or lower, or correct if that is it."
+    )
 }
 
 pub fn gave_up(secret: i64) -> Reply {

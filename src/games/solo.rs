@@ -52,6 +52,16 @@ pub trait Round: Send + Sync {
         reply
     }
 
+    /// What a person who asks for a hint should try next, in lines of under 78 characters.
+    fn hint(&self) -> Option<String> {
+        None
+    }
+
+    /// A sentence on how the player has done so far, which may be wider than a terminal.
+    fn review(&self) -> Option<String> {
+        None
+    }
+
     /// The points that the player gets on the board by leaving now, or `None` if that has no
     /// result.
     fn points_for_leaving(&self) -> Option<i64> {

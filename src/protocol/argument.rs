@@ -210,7 +210,21 @@ pub fn looks_like_answer(word: &str) -> bool {
     named_answer(word).is_some() || is_ambiguous_answer(word)
 }
 
+/// Reads an answer as people give it. Their "too high" is said of the guess, so the secret is lower.
+fn spoken_answer(text: &str) -> Option<Answer> {
+    let (first, rest) = split_word(text.trim_end_matches(['.', '!', ' ']));
+    let is = |word: &str, any: &[&str]| any.iter().any(|it| it.eq_ignore_ascii_case(word));
+    match is(first, &["too"]) {
+        true if is(rest, &["high", "big"]) => Some(Answer::Lower),
+        true if is(rest, &["low", "small"]) => Some(Answer::Higher),
+        _ => (rest.is_empty() && is(first, &["yes", "y"])).then_some(Answer::Correct),
+    }
+}
+
 pub fn answer(rest: &str) -> Result<Answer, Refusal> {
+    if let Some(answer) = spoken_answer(rest) {
+        return Ok(answer);
+    }
     let word = required(Verb::Feedback, rest)?;
     named_answer(word).ok_or_else(|| {
         let cause = if is_ambiguous_answer(word) {

@@ -117,7 +117,7 @@ fn login(rest: &str) -> Result<Command<'_>, Refusal> {
 /// Refuses a line that is neither a command nor a move, with a hint at what was meant. `expected`
 /// is the verb of the round under way.
 pub fn unknown(line: &str, expected: Option<Verb>) -> Refusal {
-    let (word, rest) = split_word(line);
+    let word = split_word(line).0;
     // In a round a short word is more likely a try at a move, and another game's verb is no help.
     let fits_round = |verb: &Verb| {
         let is_move = matches!(
@@ -126,12 +126,6 @@ pub fn unknown(line: &str, expected: Option<Verb>) -> Refusal {
         );
         expected.is_none_or(|expected| *verb == expected || word.len() > 3 && !is_move)
     };
-    let too = |what: &str| word.eq_ignore_ascii_case("too") && rest.eq_ignore_ascii_case(what);
-    if expected == Some(Verb::Feedback) && too("high") {
-        return Code::UnknownCommand.because("If my guess is too high, type l: yours is lower.");
-    } else if expected == Some(Verb::Feedback) && too("low") {
-        return Code::UnknownCommand.because("If my guess is too low, type h: yours is higher.");
-    }
     let advice = if let Some(advice) = argument::programming_slip(word) {
         advice
     } else if let Some(verb) = Verb::nearest(word).filter(fits_round) {

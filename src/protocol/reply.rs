@@ -114,9 +114,12 @@ impl Reply {
     /// Drops `ending` from the comment, if the line is wider than a terminal.
     pub fn drop_if_wide(mut self, ending: &str) -> Self {
         if self.text.len() > COLUMNS
-            && self.comment_length > ending.len() + " # ".len()
+            && self.comment_length >= ending.len() + " # ".len()
             && self.text.ends_with(ending.as_bytes())
         {
+            if self.comment_length == ending.len() + " # ".len() {
+                return self.without_comment();
+            }
             let dropped = self.text.drain(self.text.len() - ending.len() - 1..).len();
             self.tail_length -= dropped;
             self.comment_length -= dropped;

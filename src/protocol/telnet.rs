@@ -6,6 +6,7 @@ const ABORT: u8 = 238;
 const END_SUBNEGOTIATION: u8 = 240;
 const BREAK: u8 = 243;
 const INTERRUPT: u8 = 244;
+const ARE_YOU_THERE: u8 = 246;
 const ERASE_CHARACTER: u8 = 247;
 const ERASE_LINE: u8 = 248;
 const SUBNEGOTIATION: u8 = 250;
@@ -43,17 +44,20 @@ pub enum Signal {
     Eof,
     /// The client asked for or offered an option. These bytes turn it down.
     Request([u8; 3]),
+    AreYouThere,
 }
 
 impl Telnet {
     /// Turns down each option that `bytes` ask for or offer. Without an answer, a telnet client may
-    /// wait, or stop echoing what is typed.
+    /// wait, or stop echoing what is typed. "Are you there" gets a note, for the person to see.
     #[inline]
     pub fn answer_requests(&mut self, bytes: &[u8], mut send: impl FnMut(&[u8])) {
         if *self != Self::Text || bytes.contains(&IAC) {
             for signal in bytes.iter().filter_map(|&byte| self.push(byte)) {
-                if let Signal::Request(answer) = signal {
-                    send(&answer);
+                match signal {
+                    Signal::Request(answer) => send(&answer),
+                    Signal::AreYouThere => send(b"# Yes, guessd is here.\r\n"),
+                    _ => {}
                 }
             }
         }
@@ -65,6 +69,7 @@ impl Telnet {
             (Self::Text, _) | (Self::Command, IAC) => return Some(Signal::Text(byte)),
             (Self::Command, ..EOF) => return Some(Signal::NotACommand(byte)),
             (Self::Command, EOF) => return Some(Signal::Eof),
+            (Self::Command, ARE_YOU_THERE) => return Some(Signal::AreYouThere),
             (Self::Command, ERASE_CHARACTER) => return Some(Signal::EraseCharacter),
             (Self::Command, SUSPEND | ABORT | BREAK | INTERRUPT | ERASE_LINE) => {
                 return Some(Signal::EraseLine);

@@ -136,9 +136,8 @@ fn a_learning_opponent_names_the_habit_it_saw() {
     let mut client = server.guest();
     client.ask("NEW forecast mindreader");
     (0..90).for_each(|n| drop(client.ask(if n % 3 == 0 { "1" } else { "0" })));
-    let over = client.ask("-1");
-    assert!(
-        over.says("of your 90 moves").number("score") < -60 && !over.0.contains("no habit"),
-        "{over:?}"
-    );
+    assert!(client.ask("-1").says("hint").number("score") < -60);
+    let review = client.list("hint");
+    review[0].says("of your 90 moves");
+    review[1].says("your top habit");
 }

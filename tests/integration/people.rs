@@ -18,7 +18,7 @@ fn natural_words_are_taken_as_meant_and_the_replies_fit_a_terminal() {
         ("I give up", "OVER reason=gave_up"),
         ("feedback", "ASK game=feedback"),
         ("high", "ERR code=bad_argument"),
-        ("yes", "ERR code=unknown_command"),
+        ("no", "ERR code=unknown_command"),
         ("higher", "ASK guess=75"),
         ("Give  Up", "OVER reason=gave_up"),
         ("mindreader", "OK game=forecast opponent=mindreader"),
@@ -57,12 +57,75 @@ fn a_suggestion_fits_the_round() {
     let mut person = server.guest();
     person.ask("gues").says("GUESS NUMBER");
     person.ask("NEW feedback");
-    person.ask("too high").is("ERR").says("type l");
-    person.ask("too low").is("ERR").says("type h");
     for word in ["too", "gues", "more"] {
         person.ask(word).is("ERR").says("higher, lower or correct");
     }
     person.ask("hlep").says("HELP");
+}
+
+#[test]
+fn a_question_may_be_answered_as_people_do() {
+    let server = serve("");
+    server.guest().script(&[
+        ("yes", "ERR code=unknown_command"),
+        ("NEW feedback", "ASK guess=50"),
+        ("Too high", "ASK guess=24"),
+        ("too  low.", "ASK guess=37"),
+        ("FEEDBACK high", "ERR code=bad_argument"),
+        ("FEEDBACK too big", "ASK guess=30"),
+        ("yes no", "ERR code=unknown_command"),
+        ("Yes!", "SOLVED guess=30"),
+    ]);
+}
+
+#[test]
+fn a_hint_fits_the_game_and_a_terminal() {
+    let server = serve("");
+    let mut person = server.guest();
+    person.ask("hint").is("ERR code=no_game");
+    let changes = "01".repeat(50);
+    for (start, turn, expected) in [
+        ("NEW 100 adaptive", "10", "from 11 to 100"),
+        ("NEW 100 lies=1", "10", "when 2 of my answers"),
+        ("NEW feedback", "h", "lower than 75"),
+        ("NEW feedback lies=1", "STATE", "lower than 50"),
+        ("NEW forecast", "0", "HISTORY"),
+        ("NEW forecast shannon", &changes, "to change your bit"),
+        ("NEW duel opponent=coin", "0", "0 or 1"),
+    ] {
+        person.ask(start);
+        person.ask(turn);
+        let lines = Vec::from_iter(person.list("Hint").into_iter().map(|line| line.0));
+        assert!(lines.iter().all(|line| line.len() <= 80), "{lines:?}");
+        assert!(lines.concat().contains(expected), "{lines:?}");
+    }
+}
+
+#[test]
+fn replies_with_many_keys_still_fit_a_terminal() {
+    let server = serve("");
+    let mut ada = server.player("ada");
+    let ones = |count| vec!["1"; count];
+    let games = [
+        vec!["NEW feedback lies=1", "h", "NEW 1000", "500"],
+        [vec!["mindreader"], ones(40), vec!["-1"]].concat(),
+        [vec!["mindreader"], ones(100), vec!["-1"]].concat(),
+        vec!["NEW duel opponent=coin moves=1", "1"],
+        vec!["NEW duel league=house"],
+    ];
+    for line in games.concat() {
+        let reply = ada.ask(line);
+        assert!(reply.status() != "ERR" && reply.0.len() <= 80, "{reply:?}");
+    }
+}
+
+#[test]
+fn telnets_are_you_there_is_answered_and_keeps_the_line() {
+    let server = serve("");
+    let mut person = server.guest();
+    person.write(b"PING 1\xff\xf6");
+    assert_eq!(person.read().0, "# Yes, guessd is here.");
+    person.ask("2").is("PONG token=12");
 }
 
 #[test]
@@ -155,10 +218,10 @@ fn a_changed_password_holds_at_once_and_stays_out_of_the_log() {
         ("LOGIN zed", "ERR"),
         ("STATE", "OK"),
         ("hunter2", "ERR"),
-        ("PING last", "PONG"),
+        ("PING 99", "PONG"),
     ]);
     earlier.ask("PASSWORD stolen").is("ERR code=not_allowed");
-    server.wait_for_log("PONG token=last");
+    server.wait_for_log("PONG token=99");
     assert!(!server.log().contains("hunter2"), "{}", server.log());
     server
         .kill()
@@ -173,14 +236,14 @@ fn the_wire_log_skips_a_looping_clients_lines_and_nobody_elses() {
     let server = serve("--log-wire");
     let (mut looper, mut other) = (server.guest(), server.guest());
     for batch in 0..20 {
-        looper.repeat("PING loop", 1000);
-        other.ask(&format!("PING other{batch}"));
+        looper.repeat("PING ooo", 1000);
+        other.ask(&format!("PING 77{batch}"));
     }
     looper.ask("QUIT");
     server.wait_for_log("lines skipped");
-    server.wait_for_log("token=other19");
+    server.wait_for_log("token=7719");
     let log = server.log();
-    assert!(log.matches("token=other").count() == 20 && log.matches("token=loop").count() < 10_000);
+    assert!(log.matches("token=77").count() == 20 && log.matches("token=ooo").count() < 10_000);
     assert!(server.limit_hits("wire_log") > 0);
 }
 
@@ -196,6 +259,28 @@ fn an_issued_password_in_the_wrong_place_is_neither_registered_nor_logged() {
     ]);
     server.wait_for_log("BYE reason=quit");
     assert!(!server.log().contains("bako"), "{}", server.log());
+}
+
+#[test]
+fn a_login_with_its_words_swapped_puts_the_password_nowhere() {
+    let server = serve("--log-wire");
+    server.guest().script(&[
+        ("LOGIN s1 Secret99", "OK new=yes"),
+        ("LOGIN s2 my Secret99", "OK new=yes"),
+    ]);
+    server.guest().script(&[
+        ("LOGIN Secret99 s1", "ERR code=bad_login"),
+        ("LOGIN my Secret99 s2", "ERR code=bad_login"),
+        ("LOGIN Secret99 S1", "ERR code=bad_login"),
+    ]);
+    // A new player's password may still be somebody's name, at the cost of a wrong guess.
+    assert_eq!(server.limit_hits("wrong_password"), 0);
+    server
+        .guest()
+        .script(&[("LOGIN bot s1", "OK new=yes"), ("QUIT", "BYE")]);
+    assert_eq!(server.limit_hits("wrong_password"), 1);
+    server.wait_for_log("BYE reason=quit");
+    assert!(!server.log().contains("Secret"), "{}", server.log());
 }
 
 #[cfg(unix)]

@@ -77,7 +77,8 @@ pub const LEAGUE: Game = Game {
     help: "\
 league=WORD  1000 moves in 120 s against whoever the server picks, once you
              are logged in. TOP league-WORD ranks what you take from the
-             whole field. league=house has only house bots",
+             whole field. league=house has only house bots. If you
+             leave, the moves that were left count as lost",
     options: &[Accepts::Word("league", "league's name")],
     setup: league,
     ..PRACTICE

@@ -145,10 +145,7 @@ impl Referee for Duel {
         let goal = ["differ", "match"][side];
         let move_time = arrival.move_timeout.as_secs_f64();
         let comment = match self.kind {
-            Kind::League(_) => format!(
-                "{move_time} s a move, {} s in all. If you leave, the rest count as lost.",
-                LEAGUE_TIME.as_secs()
-            ),
+            Kind::League(_) => format!("{move_time} s a move, {} s in all", LEAGUE_TIME.as_secs()),
             Kind::Rated if !arrival.is_guest => {
                 let verb = ["Hide", "Match"][side];
                 format!("{verb} 0/1 in {move_time} s. Rated: leaving loses")
@@ -226,9 +223,6 @@ impl Referee for Duel {
                 reply = reply.key("result", result_word(margin)).without_comment();
             }
             match self.kind {
-                Kind::League(_) if self.moves() > 0 && at_fault[side] => self
-                    .with_progress(side, reply)
-                    .comment("The moves that were left count as lost."),
                 Kind::League(_) => self.with_progress(side, reply),
                 // The rating's keys are added later, and must come right after the result.
                 _ => reply.trailing(|reply| self.with_progress(side, reply)),

@@ -103,7 +103,7 @@ mod tests {
     fn the_review_tells_of_the_moves_played() {
         let mut round = Contest::new(Opponent::named("shannon").unwrap(), &seed("a"));
         let read = (0..50).filter(|_| round.play(Bit::One).matched()).count();
-        let habit = "your strongest habit was to play 1 (50 times out of 50)";
+        let habit = "your top habit was to play 1 (50 of 50)";
         let expected = format!(
             "I read {read} of your 50 moves ({}%), and {habit}.",
             2 * read

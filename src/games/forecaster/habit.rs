@@ -182,7 +182,7 @@ impl fmt::Display for Review {
         let Some((habit, Counts { yes, no })) = habit else {
             return f.write_str("no habit of yours stood out from chance.");
         };
-        f.write_str("your strongest habit was to ")?;
+        f.write_str("your top habit was to ")?;
         match habit {
             Habit::Favourite => write!(f, "play {}", u8::from(yes > no)),
             Habit::Change(occasion) => {
@@ -191,7 +191,7 @@ impl fmt::Display for Review {
             }
             Habit::Cycle(length) => write!(f, "repeat your bit of {length} moves earlier"),
         }?;
-        write!(f, " ({} times out of {}).", yes.max(no), yes + no)
+        write!(f, " ({} of {}).", yes.max(no), yes + no)
     }
 }
 
@@ -223,18 +223,15 @@ mod tests {
     #[test]
     fn a_pattern_is_named_in_its_simplest_form() {
         for (pattern, habit) in [
-            ("0", "play 0 (60 times out of 60)."),
+            ("0", "play 0 (60 of 60)."),
             (
                 "01",
-                "change your bit from one move to the next (59 times out of 59).",
+                "change your bit from one move to the next (59 of 59).",
             ),
-            (
-                "0011",
-                "repeat your bit of 4 moves earlier (56 times out of 56).",
-            ),
+            ("0011", "repeat your bit of 4 moves earlier (56 of 56)."),
             (
                 "000000111111",
-                "repeat your bit of 12 moves earlier (48 times out of 48).",
+                "repeat your bit of 12 moves earlier (48 of 48).",
             ),
         ] {
             let bit = |index: usize| Bit::from(pattern.as_bytes()[index % pattern.len()] == b'1');

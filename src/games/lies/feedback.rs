@@ -59,11 +59,9 @@ impl Solo for Feedback {
     fn start(&self, status: &RoundStatus) -> (Box<dyn Round>, Reply) {
         let search = SearchWithLies::new(self.range, self.lies);
         let question = strategy::best_guess(&search.evidence).expect("a range is never empty");
-        let mut reply = search.add_lies(replies::first_question(question, self.range, search.par));
-        let dare = format_args!(
-            "Lie {} if you like: I will catch you. Higher, lower or correct? Type h, l or c.",
-            how_often(self.lies)
-        );
+        let mut reply = search
+            .add_lies(replies::first_question(question, self.range, search.par))
+            .comment("h/l/c or lie");
         let secret = self
             .deal
             .map(|deal| DealtSecret::new(deal, &status.seed, self.lies));
@@ -75,7 +73,7 @@ impl Solo for Feedback {
             question,
             secret,
         };
-        (Box::new(round), reply.comment(dare))
+        (Box::new(round), reply)
     }
 
     fn measure(&self) -> Measure {
@@ -133,6 +131,17 @@ impl Round for FeedbackRound {
         };
         self.question = question;
         Ok(Step::ordinary(replies::question(question, attempts + 1)))
+    }
+
+    fn add_hint(&self, reply: Reply, _: &RoundStatus) -> Reply {
+        let how_often = how_often(self.search.evidence.lies());
+        reply
+            .comment(replies::HOW_TO_ANSWER)
+            .add_comment(format_args!("(you may lie {how_often} in all)"))
+    }
+
+    fn hint(&self) -> Option<String> {
+        Some(replies::how_to_answer(self.question))
     }
 
     fn tally(&self) -> Tally {

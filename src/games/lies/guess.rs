@@ -131,6 +131,13 @@ impl Round for GuessRound {
         Tally::of_turns(self.search.evidence.attempts())
     }
 
+    fn hint(&self) -> Option<String> {
+        let answers = self.search.evidence.lies() + 1;
+        Some(format!(
+            "Rule a number out only when {answers} of my answers are against it.\nHISTORY has them."
+        ))
+    }
+
     fn give_up(&self) -> Reply {
         let evidence = &self.search.evidence;
         replies::gave_up(evidence.bounds().unwrap_or(evidence.range()).min())

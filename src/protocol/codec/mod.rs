@@ -202,7 +202,7 @@ impl Codec {
             Signal::EraseLine if byte == TELNET_INTERRUPT => self.edit(CTRL_C),
             Signal::EraseLine => self.edit(CTRL_U),
             Signal::Eof => Some(Item::Quit),
-            Signal::Request(_) => None,
+            Signal::Request(_) | Signal::AreYouThere => None,
         }
     }
 

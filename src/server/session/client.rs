@@ -63,10 +63,11 @@ impl Client<'_> {
                 .key_if("best", best)
                 .key("points", points)
                 .key("rank", rank);
-            reply = reply.key("saved", is_saved).drop_if_wide(AGAIN);
+            reply = reply.key("saved", is_saved);
         } else if earned.is_unsaved {
             reply = reply.key("saved", is_saved);
         }
+        reply = reply.drop_if_wide(AGAIN);
         if earned.news != News::None {
             reply = self.observer.annotate(reply, is_saved);
         }

@@ -25,12 +25,19 @@ pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
                     .collect::<Vec<_>>()
                     .join(", ")
             );
-            let last = "During a round the verb is optional: just type 50, h or 0110.".into();
+            let last =
+                "During a round the verb is optional: just type 50, h or 0110. Or: hint".into();
             games()
                 .chain(common.iter().map(|entry| summary(entry.verb)))
                 .chain([rare, last])
                 .collect()
         }
+        Some((word, ..)) if variants(word).next().is_some() => variants(word)
+            .flat_map(|game| {
+                let rest = format!("HELP {} has the rest of its rules.", game.name);
+                [game.usage.into(), game.help.into(), rest]
+            })
+            .collect(),
         Some((_, Some(game), _)) => [game.usage]
             .into_iter()
             .chain(Game::named(game.name).map(|game| game.help))
@@ -50,22 +57,23 @@ pub fn page(topic: Option<&str>) -> Result<Vec<Reply>, Refusal> {
         .collect())
 }
 
-/// Finds a game by its name, a variant's key, or an opponent.
-fn game_about(word: &str) -> Option<&'static Game> {
-    let is_it = |key: &str| {
+/// The variants whose key is `word`, in the singular or the plural.
+fn variants(word: &str) -> impl Iterator<Item = &'static Game> {
+    let is_it = move |key: &str| {
         key.trim_end_matches('s')
             .eq_ignore_ascii_case(word.trim_end_matches(['s', 'S']))
     };
-    let by_option = || {
-        GAMES
-            .iter()
-            .copied()
-            .find(|game| game.variant.is_some_and(is_it))
-            .or_else(|| Game::offering(word))
-    };
+    GAMES
+        .iter()
+        .copied()
+        .filter(move |game| game.variant.is_some_and(is_it))
+}
+
+/// Finds a game by its name, or an opponent's.
+fn game_about(word: &str) -> Option<&'static Game> {
     Game::named(word)
         .next()
-        .or_else(|| by_option().filter(|_| Verb::named(word).is_none()))
+        .or_else(|| Game::offering(word).filter(|_| Verb::named(word).is_none()))
 }
 
 fn games() -> impl Iterator<Item = String> {
@@ -100,6 +108,16 @@ fn details(verb: Verb) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_variant_has_a_page_of_its_own() {
+        let text =
+            |topic| String::from_iter(page(Some(topic)).unwrap().iter().map(Reply::to_string));
+        let (lies, league) = (text("lie"), text("LEAGUE"));
+        assert!(lies.contains("I may lie once") && lies.contains("which answer was the lie"));
+        assert!(league.contains("league=house"));
+        assert!(!lies.contains("I pick a number") && !league.contains("first terminal"));
+    }
 
     #[test]
     fn every_page_fits_a_terminal() {

@@ -140,6 +140,13 @@ impl Rounds {
             Some(Verb::Move) if argument::looks_numeric(word) => Verb::Move,
             _ if argument::looks_numeric(word) => Verb::Guess,
             _ if argument::looks_like_answer(word) => Verb::Feedback,
+            Some(Verb::Feedback) if argument::answer(line).is_ok() => Verb::Feedback,
+            _ if line.trim().eq_ignore_ascii_case("hint") => {
+                let hint = self.hint()?;
+                client.out.extend(hint.lines().map(Reply::remark));
+                client.out.push(Reply::new("END"));
+                return Ok(None);
+            }
             expected => {
                 // A verb comes here only if it is a game's name too.
                 return match (Verb::named(word), expected) {
@@ -150,6 +157,16 @@ impl Rounds {
             }
         };
         self.play(verb, line, true, client)
+    }
+
+    /// What to try next. A round at a table has a partner to be fair to, so it says only what to type.
+    fn hint(&self) -> Result<String, Refusal> {
+        let own = match &self.current {
+            Current::Solo(round) => round.hint(),
+            _ => None,
+        };
+        own.or_else(|| Some(self.expected_verb()?.expectation().into()))
+            .ok_or_else(|| self.no_game())
     }
 
     pub fn give_up(&mut self, client: &mut Client<'_>) -> Played {

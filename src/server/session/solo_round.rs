@@ -12,6 +12,9 @@ use crate::protocol::verb::Verb;
 use crate::server::extension::{Event, Link, News, RoundStart};
 use crate::server::metrics::Metrics;
 
+/// An unaided search says this wherever another would say which numbers are left.
+const UNAIDED: &str = "(unaided: keep the range yourself)";
+
 pub struct SoloRound {
     round: Box<dyn Round>,
     status: RoundStatus,
@@ -95,10 +98,8 @@ impl SoloRound {
     #[inline]
     pub fn play(&mut self, words: &str, is_bare: bool, client: &mut Client<'_>) -> Played {
         let Step { mut reply, outcome } = self.round.play(words)?;
-        // The play page sends verbs, but shows the hint that comes with a score.
-        let wants_hint = is_bare || outcome.points.is_some() && client.link == Link::WebSocket;
-        if wants_hint && outcome.end.is_none() && !self.status.is_unaided {
-            reply = self.round.add_hint(reply, &self.status);
+        if is_bare || outcome != Outcome::default() {
+            reply = self.comment(reply, outcome, client.link);
         }
         if outcome == Outcome::default() && !self.is_supervised {
             client.out.push(reply);
@@ -117,18 +118,51 @@ impl SoloRound {
         }
         let bits = argument::bits(words)?;
         let mut earned = Earned::default();
+        let mut whole = Outcome::default();
         for bit in bits.clone() {
             let outcome = self.round.play(bit)?.outcome;
+            whole.points = whole.points.or(outcome.points);
             self.record(outcome, &mut earned, client);
         }
         let mut reply = self
             .round
             .summarize(bits.count())
             .expect("a game of bits summarizes them");
-        if is_bare && !self.status.is_unaided {
-            reply = self.round.add_hint(reply, &self.status);
+        if is_bare {
+            reply = self.comment(reply, whole, client.link);
         }
         Ok(client.announce(reply, earned))
+    }
+
+    /// Adds what a person should read. Beside a score's keys a terminal has no room for it, but the play page has.
+    fn comment(&self, mut reply: Reply, outcome: Outcome, link: Link) -> Reply {
+        let is_ordinary = outcome == Outcome::default();
+        if self.is_unaided_search() && is_ordinary {
+            return reply.add_comment(UNAIDED).drop_if_wide(UNAIDED);
+        }
+        let has_room = is_ordinary || link == Link::WebSocket;
+        if has_room && outcome.end.is_none() && !self.status.is_unaided {
+            reply = self.round.add_hint(reply, &self.status);
+        }
+        if has_room && !is_ordinary {
+            reply = reply.comment_if(self.round.review());
+        }
+        reply
+    }
+
+    /// The lines that `hint` gets, if the round has any of its own.
+    pub fn hint(&self) -> Option<String> {
+        let review = self.round.review();
+        let review = review.map(|sentence| sentence.replacen(", and ", ", and\n", 1));
+        match (self.status.is_over, self.status.is_unaided) {
+            (false, true) => Some("This task is unaided, so it has no hints.".into()),
+            (false, false) => review.or_else(|| self.round.hint()),
+            (true, _) => review,
+        }
+    }
+
+    fn is_unaided_search(&self) -> bool {
+        self.status.is_unaided && self.verb() == Some(Verb::Guess)
     }
 
     pub fn give_up(&mut self, client: &mut Client<'_>) -> Option<Wait> {
@@ -138,7 +172,8 @@ impl SoloRound {
         };
         let mut earned = Earned::default();
         self.record(outcome, &mut earned, client);
-        client.announce(self.round.give_up(), earned)
+        let reply = self.comment(self.round.give_up(), outcome, client.link);
+        client.announce(reply, earned)
     }
 
     /// Scores the round as left, unless it is over or the server's shutdown has cut it off.
@@ -244,7 +279,9 @@ impl SoloRound {
     }
 
     pub fn state(&self, reply: Reply) -> Reply {
-        self.round.state(reply, &self.status)
+        self.round
+            .state(reply, &self.status)
+            .comment_if(self.is_unaided_search().then_some(UNAIDED))
     }
 
     pub fn history(&self) -> Vec<Reply> {
