@@ -2,7 +2,6 @@
 
 mod certificate;
 mod extension;
-mod orphans;
 mod output;
 mod private_server;
 mod program;

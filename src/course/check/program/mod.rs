@@ -1,11 +1,13 @@
 //! The program under test, and everything that it starts.
 
+mod orphans;
+
 use std::ffi::OsString;
 use std::io;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use super::orphans::Orphans;
+use self::orphans::Orphans;
 use super::output::Output;
 
 /// The time that a program has to remove its files between SIGTERM and SIGKILL.
