@@ -2,25 +2,47 @@
  *
  *     cc -Wall -Wextra -pthread -o server server_starter.c
  *     ./server PORT
+ *
+ * On Windows, with MinGW: gcc -Wall -Wextra -pthread -o server server_starter.c -lws2_32
  */
 #define _POSIX_C_SOURCE 200809L
 
-#include <arpa/inet.h>
-#include <netinet/in.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#define close closesocket
+#else
+#include <arpa/inet.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#endif
 
 static void fail(const char *what) {
+#ifdef _WIN32
+    fprintf(stderr, "%s: %s\n", what, gai_strerror(WSAGetLastError()));
+#else
     perror(what);
+#endif
     exit(EXIT_FAILURE);
 }
 
-/* Talks to one client until it leaves, and then closes its connection. dprintf() is printf() to a socket. */
+/* This is printf() to a socket. End each reply with \n. */
+static void reply(int connection, const char *format, ...) {
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    send(connection, text, strlen(text), 0);
+}
+
+/* Talks to one client until it leaves, and then closes its connection. */
 static void serve(int connection, int number) {
-    dprintf(connection, "HELLO name=player-%d\n", number);
+    reply(connection, "HELLO name=player-%d\n", number);
     for (;;) {
         /* This takes one recv() for one line, which TCP does not promise. The stage `framing` shows why. */
         char line[1024 + 1];
@@ -30,11 +52,11 @@ static void serve(int connection, int number) {
         line[length] = '\0';
         line[strcspn(line, "\r\n")] = '\0';
         if (strcmp(line, "QUIT") == 0) {
-            dprintf(connection, "BYE\n");
+            reply(connection, "BYE\n");
             break;
         }
         /* YOUR COMMANDS go here. */
-        dprintf(connection, "ERR code=unknown_command\n");
+        reply(connection, "ERR code=unknown_command\n");
     }
     close(connection);
 }
@@ -45,13 +67,20 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     setvbuf(stdout, NULL, _IONBF, 0); /* What you print is shown even if the program is killed. */
+#ifdef _WIN32
+    WSADATA winsock;
+    WSAStartup(MAKEWORD(2, 2), &winsock);
+#endif
 
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(atoi(argv[1]))};
     inet_pton(AF_INET, "127.0.0.1", &address.sin_addr);
-    int listener = socket(AF_INET, SOCK_STREAM, 0), yes = 1;
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
     if (listener < 0)
         fail("socket");
+#ifndef _WIN32 /* There, this option would let two servers share a port. */
+    int yes = 1;
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes); /* A restart can use the port at once. */
+#endif
     if (bind(listener, (struct sockaddr *)&address, sizeof address) < 0)
         fail("bind");
     if (listen(listener, SOMAXCONN) < 0)

@@ -2,18 +2,25 @@
  *
  *     cc -Wall -Wextra -o starter starter.c
  *     ./starter HOST PORT [TASK] [NAME PASSWORD]
+ *
+ * On Windows, with MinGW: gcc -Wall -Wextra -o starter starter.c -lws2_32
  */
 #define _POSIX_C_SOURCE 200809L
 
 #include <errno.h>
-#include <netdb.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include <fcntl.h>
+#include <ws2tcpip.h>
+#else
+#include <netdb.h>
+#include <sys/socket.h>
+#endif
 
 #define LONGEST_REPLY 512 /* The server's promise, in bytes. */
 #define MOST_ATTEMPTS 100 /* A search that has gone on for this long is stuck. */
@@ -142,6 +149,25 @@ static void play_task(const char *task) {
         ask("PING %.*s", (int)strcspn(field("receipt"), " "), field("receipt"));
 }
 
+/* Returns a connected file descriptor, or else -1 with the reason in *why. */
+static int try_address(const struct addrinfo *address, const char **why) {
+#ifdef _WIN32
+    /* Unlike socket(), WSASocket() with no flags makes one that can be read and written as a file. */
+    SOCKET connection = WSASocket(address->ai_family, address->ai_socktype, address->ai_protocol, NULL, 0, 0);
+    if (connection != INVALID_SOCKET && connect(connection, address->ai_addr, (int)address->ai_addrlen) == 0)
+        return _open_osfhandle((intptr_t)connection, _O_BINARY);
+    *why = gai_strerror(WSAGetLastError());
+    closesocket(connection);
+#else
+    int connection = socket(address->ai_family, address->ai_socktype, address->ai_protocol);
+    if (connection >= 0 && connect(connection, address->ai_addr, address->ai_addrlen) == 0)
+        return connection;
+    *why = strerror(errno);
+    close(connection);
+#endif
+    return -1;
+}
+
 /* A name may have several addresses, IPv6 and IPv4, so each is tried. */
 static int connect_to(const char *host, const char *port) {
     char *end;
@@ -153,29 +179,32 @@ static int connect_to(const char *host, const char *port) {
     int error = getaddrinfo(host, port, &hints, &addresses);
     if (error)
         fail(host, gai_strerror(error));
+    const char *why = "it has no address";
     for (struct addrinfo *address = addresses; address; address = address->ai_next) {
-        int connection = socket(address->ai_family, address->ai_socktype, address->ai_protocol);
-        if (connection >= 0 && connect(connection, address->ai_addr, address->ai_addrlen) == 0) {
+        int connection = try_address(address, &why);
+        if (connection >= 0) {
             freeaddrinfo(addresses);
             return connection;
         }
-        error = errno;
-        if (connection >= 0)
-            close(connection);
     }
-    fprintf(stderr, "Cannot talk to %s port %s: %s\n", host, port, strerror(error));
+    fprintf(stderr, "Cannot talk to %s port %s: %s\n", host, port, why);
     exit(EXIT_FAILURE);
 }
 
 int main(int argc, char **argv) {
     if (argc < 3 || argc > 6)
         fail("usage", "./starter HOST PORT [TASK] [NAME PASSWORD]");
+#ifdef _WIN32
+    WSADATA winsock;
+    WSAStartup(MAKEWORD(2, 2), &winsock);
+#else
     signal(SIGPIPE, SIG_IGN); /* A closed connection should be an error message, not a silent death. */
-    setvbuf(stdout, NULL, _IOLBF, 0); /* What was printed is not lost if the program has to be stopped. */
+#endif
+    setvbuf(stdout, NULL, _IONBF, 0); /* What was printed is not lost if the program has to be stopped. */
 
     int connection = connect_to(argv[1], argv[2]);
-    from_server = fdopen(connection, "r");
-    to_server = fdopen(dup(connection), "w");
+    from_server = fdopen(connection, "rb");
+    to_server = fdopen(dup(connection), "wb");
     if (!from_server || !to_server)
         fail("Cannot open the streams", strerror(errno));
 
