@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 
 use anyhow::{Result, ensure};
-use rlimit::Resource;
 
 use crate::client::Client;
 use crate::report::{self, Bound::AtMost};
@@ -16,7 +15,7 @@ const SPARE_DESCRIPTORS: usize = 200;
 
 pub fn run(rig: &Rig) -> Result<()> {
     let (limit, needed) = (
-        Resource::NOFILE.get()?.0,
+        rlimit::increase_nofile_limit(u64::MAX)?,
         (CONNECTIONS + SPARE_DESCRIPTORS) as u64,
     );
     ensure!(
