@@ -6,9 +6,14 @@ use std::io;
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use std::task::Poll;
     use tokio::signal::unix::{SignalKind, signal};
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter();
-    let kinds = kinds.chain((!ignores_hang_up()).then(SignalKind::hangup));
-    let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
+    let kinds = [
+        SignalKind::interrupt(),
+        SignalKind::quit(),
+        SignalKind::terminate(),
+    ];
+    let hang_up = (!ignores_hang_up()).then(SignalKind::hangup);
+    let signals = kinds.into_iter().chain(hang_up).map(signal);
+    let mut signals = signals.collect::<io::Result<Vec<_>>>()?;
     Ok(std::future::poll_fn(move |context| {
         for signal in &mut signals {
             if signal.poll_recv(context).is_ready() {
@@ -19,27 +24,26 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     }))
 }
 
-/// Whether `nohup` started the process, in which case a handler would undo its work. Where there is
-/// no `/proc`, redirected output is taken as the sign of `nohup`.
+/// Whether `nohup` started the process, in which case a handler would undo its work. Asking
+/// `sigaction` takes `unsafe`. But POSIX has a shell inherit an ignored signal, so one that sends
+/// itself SIGHUP survives exactly if we would.
 #[cfg(unix)]
 fn ignores_hang_up() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status
-        .lines()
-        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.map_or_else(
-        || !io::IsTerminal::is_terminal(&io::stdout()),
-        |mask| mask >> (libc::SIGHUP - 1) & 1 == 1,
-    )
+    std::process::Command::new("/bin/sh")
+        .args(["-c", "kill -s HUP $$"])
+        .env_clear()
+        .status()
+        .is_ok_and(|status| status.success())
 }
 
 #[cfg(windows)]
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    let mut close = tokio::signal::windows::ctrl_close()?;
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+    let (mut interrupt, mut quit, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
+            _ = quit.recv() => {}
             _ = close.recv() => {}
         }
     })

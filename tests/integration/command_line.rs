@@ -9,7 +9,7 @@ use crate::server::{Folder, eventually, serve};
 #[cfg(unix)]
 #[test]
 fn a_signal_says_goodbye_to_everybody_and_counts_no_cut_off_game() {
-    for signal in ["INT", "TERM", "HUP"] {
+    for signal in ["INT", "QUIT", "TERM", "HUP"] {
         let mut server = serve("");
         let [mut ada, bob] = crate::duels::under_way(&server);
         let (mut cy, mut waiter) = (server.player("cy"), server.guest());
