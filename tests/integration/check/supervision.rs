@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use super::{CONNECT, LAB, check, command, verdict, with_lab};
+use super::{CONNECT, LAB, check, command, files, verdict, with_lab};
 use crate::server::{Folder, eventually};
 
 /// Starts a child, one that ignores SIGTERM, and a grandchild in another session. Lists them and itself in `ids`.
@@ -58,8 +58,8 @@ fn a_child_may_play_after_its_parent_has_ended() {
 
 #[test]
 fn a_signal_ends_the_program_and_judges_nothing() {
-    for signal in ["INT", "TERM", "HUP"] {
-        let folder = with_lab(LAB);
+    for signal in ["INT", "QUIT", "TERM", "HUP"] {
+        let folder = with_lab(&LAB.replace("points = 1.5", "tls = true"));
         let mut check = command(&folder, "", &format!("{FORK} wait"));
         let check = check
             .stdout(Stdio::piped())
@@ -67,6 +67,7 @@ fn a_signal_ends_the_program_and_judges_nothing() {
             .spawn()
             .unwrap();
         eventually("the program has forked", || folder.path("ids").exists());
+        assert_eq!(files(&folder).len(), 4, "with a certificate and a key");
         folder
             .program("bash")
             .args(["-c", &format!("kill -{signal} {}", check.id())])
@@ -79,7 +80,22 @@ fn a_signal_ends_the_program_and_judges_nothing() {
             "{signal}"
         );
         assert_all_ended(&folder);
+        assert_eq!(files(&folder).len(), 2, "{signal}");
     }
+}
+
+#[test]
+fn killing_the_check_ends_the_programs_group() {
+    let folder = with_lab(LAB);
+    let script = "(trap '' TERM; exec sleep 600) & echo $! $$ > list; mv list ids; wait";
+    let mut check = command(&folder, "", script).spawn().unwrap();
+    eventually("the program has forked", || folder.path("ids").exists());
+    check.kill().unwrap();
+    check.wait().unwrap();
+    let ids = std::fs::read_to_string(folder.path("ids")).unwrap();
+    // A process that has ended has no executable, even if nobody has reaped it.
+    let runs = |id| Path::new("/proc").join(id).join("exe").exists();
+    eventually("both have ended", || !ids.split_whitespace().any(runs));
 }
 
 #[test]

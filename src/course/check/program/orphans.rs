@@ -25,16 +25,6 @@ impl Orphans {
 }
 
 fn children() -> Vec<u32> {
-    // Usually there are none, and that can be told without reading about every process.
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::process::{WaitId, WaitIdOptions as Wait, waitid};
-        if waitid(WaitId::All, Wait::EXITED | Wait::NOHANG | Wait::NOWAIT).err()
-            == Some(rustix::io::Errno::CHILD)
-        {
-            return Vec::new();
-        }
-    }
     let parent_of = |id: u32| -> Option<u32> {
         // "ID (NAME) STATE PARENT …", where NAME may hold any bytes.
         let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
@@ -53,16 +43,10 @@ fn children() -> Vec<u32> {
 }
 
 /// Whether the child has ended.
-#[cfg(unix)]
 fn reap(id: u32) -> bool {
     use rustix::process::{Pid, WaitOptions, waitpid};
     !matches!(
         waitpid(Pid::from_raw(id as i32), WaitOptions::NOHANG),
         Ok(None)
     )
-}
-
-#[cfg(not(unix))]
-fn reap(_id: u32) -> bool {
-    true
 }
