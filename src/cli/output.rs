@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 
 use super::tell;
-use crate::store::beside;
+use crate::store::{beside, create_private};
 
 /// What SQLite and the server add to the data file's name for the files beside it.
 const DATA_SUFFIXES: [&str; 5] = ["", "-wal", "-shm", "-journal", ".lock"];
@@ -176,7 +176,7 @@ fn replace(file: &Path, bytes: &[u8], is_secret: bool) -> io::Result<()> {
     let mut builder = tempfile::Builder::new();
     let builder = builder.prefix(".guessd");
     let mut staged = if is_secret {
-        builder.tempfile_in(folder(file))
+        builder.make_in(folder(file), create_private)
     } else {
         builder.make_in(folder(file), |path| File::create_new(path))
     }?;

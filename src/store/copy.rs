@@ -107,7 +107,7 @@ impl<'a> Draft<'a> {
             let folder = std::path::absolute(target)?.with_file_name("");
             let file = tempfile::Builder::new()
                 .prefix("guessd.db.partial-")
-                .tempfile_in(folder)?;
+                .make_in(folder, file::create_private)?;
             connection.execute("VACUUM INTO ?1", [read_only::uri(file.path())])?;
             // SQLite does not sync the copy.
             file.as_file().sync_all()?;

@@ -21,7 +21,7 @@ pub use self::change_log::ChangeLog;
 pub use self::copy::{back_up, restore};
 pub use self::error::OpenError;
 use self::file::identity::{Fault, FileIdentity};
-pub use self::file::{beside, sync_folder};
+pub use self::file::{beside, create_private, sync_folder};
 pub use self::open::Opening;
 pub use self::players::Account;
 pub use self::save_queue::{Receipt, SaveQueue};

@@ -18,7 +18,7 @@ use crate::cli::tell;
 use crate::course::roster::Details;
 use crate::protocol::name::Name;
 use crate::server::accounts::password::Hasher;
-use crate::store::{Store, Transaction, beside, sync_folder};
+use crate::store::{Store, Transaction, beside, create_private, sync_folder};
 
 const HEADER: [&str; 5] = ["name", "password", "full_name", "email", "section"];
 const PENDING: &str = ".pending";
@@ -147,7 +147,7 @@ fn stage(file: &Path, rows: &[Row]) -> io::Result<NamedTempFile> {
     let mut pending = tempfile::Builder::new()
         .prefix(&name)
         .rand_bytes(0)
-        .tempfile_in(folder(file))?;
+        .make_in(folder(file), create_private)?;
     // Checking only after the pending file is made means that a rival run's file is seen under one
     // name or the other.
     ensure_missing(file)?;

@@ -5,6 +5,7 @@
 
 pub mod identity;
 pub mod lock;
+mod private;
 pub mod read_only;
 pub mod stamp;
 
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+pub use self::private::create_private;
 use super::error::Cause;
 
 /// SQLite's write-ahead log, which holds the commits that have yet to be copied into the file.
@@ -63,15 +65,6 @@ pub fn remove_if_present(path: &Path) -> io::Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result,
     }
-}
-
-/// Creates an empty file that only its owner can read. SQLite gives its side files the same mode.
-pub fn create_private(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    options.write(true).create_new(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.open(path)
 }
 
 /// Makes the file's name survive a power cut, where the folder can be synced.
