@@ -152,11 +152,17 @@ pub fn guess(rest: &str, range: Range) -> Result<i64, Refusal> {
 }
 
 /// Reads a move of the 0/1 game. Returns `Ok(None)` for -1, which stops the game.
+#[inline]
 pub fn bit(rest: &str) -> Result<Option<Bit>, Refusal> {
     // This is a fast path, since bots send these millions of times.
     if let "0" | "1" = rest {
         return Ok(Some(Bit::from(rest == "1")));
     }
+    spelled_bit(rest)
+}
+
+#[cold]
+fn spelled_bit(rest: &str) -> Result<Option<Bit>, Refusal> {
     let word = required(Verb::Move, rest)?;
     let code = match integer(word) {
         Ok(Some(number @ (0 | 1))) => return Ok(Some(Bit::from(number == 1))),

@@ -42,6 +42,11 @@ impl<'a> Command<'a> {
         if let Some(bit @ ("0" | "1")) = line.strip_prefix("MOVE ") {
             return Ok(Self::Play(Verb::Move, bit));
         }
+        Self::parse_words(line, starts_game)
+    }
+
+    #[inline(never)]
+    fn parse_words(line: &'a str, starts_game: impl Fn(&str) -> bool) -> Result<Self, Refusal> {
         let (word, rest) = split_word(line);
         match Verb::named(word) {
             // A bare `guess` or `feedback` may be a person naming the game. In capitals, it is a

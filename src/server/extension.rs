@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use axum::Router;
 use serde_json::{Value, json};
 
+pub use super::wire_log::Lines;
 use crate::games::solo::{End, Round, Solo};
 use crate::protocol::opener::Foreign;
 use crate::protocol::player::AccountId;
@@ -175,8 +176,8 @@ pub enum News {
 }
 
 pub enum Event<'a> {
-    /// Lines for staff to read, escaped and with passwords hidden. Each is `> text\n` from the client or `< text\n`.
-    Lines(&'a str),
+    /// The lines that came and went, escaped and with passwords hidden.
+    Lines(Lines<'a>),
     /// An `ERR` is about to be sent, and the observer may reword it.
     Refused {
         refusal: &'a mut Refusal,

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::Course;
 use crate::course::class::Class;
 use crate::protocol::player::AccountId;
+use crate::server::extension::Lines;
 
 const LINES_EACH_WAY: usize = 50;
 const BACKLOG_LINES: usize = 8;
@@ -22,28 +23,22 @@ const MAX_STUDENTS: usize = 5000;
 /// Passes one connection's lines to the student whom its `LOGIN` names.
 pub enum LineCollector {
     /// The last few lines, kept until it is known whose they are.
-    Backlog(VecDeque<String>),
+    Backlog(VecDeque<Vec<u8>>),
     Student(Arc<Mutex<RecentLines>>),
 }
 
 impl LineCollector {
-    /// Each of `lines` starts with its arrow and a space, and ends in a line feed.
-    pub fn collect(&mut self, lines: &str) {
+    pub fn collect(&mut self, lines: Lines<'_>) {
         match self {
             Self::Student(recent) => {
                 let (mut recent, now) = (recent.lock(), SystemTime::now());
-                lines
-                    .split_terminator('\n')
-                    .for_each(|line| recent.push(line, now));
+                lines.for_each(|line| recent.push(line, now));
             }
             Self::Backlog(backlog) => {
-                let mut latest = lines.rsplit_terminator('\n').take(BACKLOG_LINES);
-                let length = latest.by_ref().map(|line| line.len() + 1).sum::<usize>();
-                for line in lines[lines.len() - length..].split_terminator('\n') {
-                    let oldest = (backlog.len() == BACKLOG_LINES)
-                        .then(|| backlog.pop_front())
-                        .flatten();
-                    let mut text = oldest.unwrap_or_default();
+                let older = lines.clone().count().saturating_sub(BACKLOG_LINES);
+                for line in lines.skip(older) {
+                    let oldest = (backlog.len() == BACKLOG_LINES).then(|| backlog.pop_front());
+                    let mut text = oldest.flatten().unwrap_or_default();
                     line.clone_into(&mut text);
                     backlog.push_back(text);
                 }
@@ -100,9 +95,9 @@ pub struct RecentLine {
 
 impl RecentLines {
     /// Once the rings have filled, this does not allocate.
-    fn push(&mut self, line: &str, at: SystemTime) {
-        let Ring { text, entries } = &mut self.rings[usize::from(line.starts_with('>'))];
-        let line = &line.as_bytes()["> ".len()..];
+    fn push(&mut self, line: &[u8], at: SystemTime) {
+        let Ring { text, entries } = &mut self.rings[usize::from(line.starts_with(b">"))];
+        let line = &line["> ".len()..];
         if entries.len() == LINES_EACH_WAY {
             text.drain(..entries.pop_front().map_or(0, |oldest| oldest.length));
         }
@@ -204,9 +199,9 @@ mod tests {
     #[test]
     fn a_flood_one_way_leaves_the_other_ways_lines() {
         let mut recent = RecentLines::default();
-        recent.push("> TOP", SystemTime::now());
-        (0..200).for_each(|row| recent.push(&format!("< ROW {row}"), SystemTime::now()));
-        recent.push("> QUIT", SystemTime::now());
+        recent.push(b"> TOP", SystemTime::now());
+        (0..200).for_each(|row| recent.push(format!("< ROW {row}").as_bytes(), SystemTime::now()));
+        recent.push(b"> QUIT", SystemTime::now());
         let texts: Vec<_> = recent.lines().into_iter().map(|line| line.text).collect();
         assert_eq!(texts.len(), 52);
         assert_eq!(
@@ -219,7 +214,10 @@ mod tests {
     fn long_lines_are_cut_and_the_memory_is_bounded() {
         let mut recent = RecentLines::default();
         (0..1000).for_each(|length| {
-            recent.push(&format!("> {}", "x".repeat(length * 7)), SystemTime::now())
+            recent.push(
+                format!("> {}", "x".repeat(length * 7)).as_bytes(),
+                SystemTime::now(),
+            )
         });
         assert!(
             recent

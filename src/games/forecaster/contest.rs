@@ -31,6 +31,7 @@ impl Contest {
         }
     }
 
+    #[inline]
     pub fn play(&mut self, yours: Bit) -> Turn {
         let turn = Turn {
             yours,

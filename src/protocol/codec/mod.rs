@@ -79,7 +79,9 @@ impl Decoder for Codec {
     #[inline]
     fn decode(&mut self, input: &mut BytesMut) -> io::Result<Option<Item>> {
         let mut rest = &input[..];
-        let item = self.next_item(&mut rest);
+        let item = self
+            .take_plain_line(&mut rest)
+            .or_else(|| self.edit_lines(&mut rest));
         input.advance(input.len() - rest.len());
         Ok(item)
     }
@@ -91,21 +93,19 @@ impl Decoder for Codec {
 }
 
 impl Codec {
-    /// Takes bytes from the front of `input` up to the next item, or all of them if there is none.
-    fn next_item(&mut self, input: &mut &[u8]) -> Option<Item> {
+    /// The slow path. It takes bytes from the front of `input` up to the next item, or all if there is none.
+    #[inline(never)]
+    fn edit_lines(&mut self, input: &mut &[u8]) -> Option<Item> {
         loop {
-            if let Some(line) = self.take_plain_line(input) {
-                return Some(line);
+            let byte = *input.split_off_first()?;
+            if let Some(item) = self.push(byte) {
+                return Some(item);
             }
-            // One byte at a time to the end of this line, so that no byte is scanned twice.
-            loop {
-                let byte = *input.split_off_first()?;
-                if let Some(item) = self.push(byte) {
-                    return Some(item);
-                }
-                if matches!(byte, b'\r' | b'\n' | NUL) {
-                    break;
-                }
+            // The fast path gets one try at each line, so that no byte is scanned twice.
+            if matches!(byte, b'\r' | b'\n' | NUL)
+                && let Some(line) = self.take_plain_line(input)
+            {
+                return Some(line);
             }
         }
     }
@@ -140,7 +140,7 @@ impl Codec {
     }
 
     /// The fast path: a whole line of printable ASCII needs no editing.
-    #[inline]
+    #[inline(always)]
     fn take_plain_line(&mut self, input: &mut &[u8]) -> Option<Item> {
         let between_lines =
             self.text.is_empty() && self.telnet == Telnet::Text && self.key == Key::None;

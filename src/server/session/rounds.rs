@@ -51,6 +51,7 @@ impl Rounds {
     pub fn start(&mut self, words: &str, client: &mut Client<'_>) -> Played {
         let (request, seed) = match &self.last_request {
             Some(request) if words.is_empty() => (request.clone(), None),
+            _ if argument::names_task(words) => (Request::Planned(words.into()), None),
             _ => match games::parse(words) {
                 Ok((setup, seed)) => (Request::Game(setup), seed),
                 Err(_) => (Request::Planned(words.into()), None),

@@ -32,10 +32,26 @@ pub struct WireLog {
     ending: Vec<u8>,
     redactor: PasswordRedactor,
     was_last_line_hidden: bool,
-    /// The finished lines that the observer has yet to take.
+    /// The finished lines that the observer has yet to take, each after two bytes of length.
     lines: Vec<u8>,
     is_observed: bool,
     printer: Option<Printer>,
+}
+
+/// Each line is `> text` from the client or `< text` to it, in printable ASCII.
+#[derive(Clone)]
+pub struct Lines<'a>(&'a [u8]);
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let (length, rest) = self.0.split_first_chunk()?;
+        let line;
+        (line, self.0) = rest.split_at(u16::from_ne_bytes(*length).into());
+        Some(line)
+    }
 }
 
 impl WireLog {
@@ -76,14 +92,18 @@ impl WireLog {
                 .iter()
                 .take_while(|byte| is_ending(byte))
                 .count();
-        for piece in input[start..self.copied].chunk_by(|a, b| is_ending(a) == is_ending(b)) {
-            let (buffer, room) = if is_ending(&piece[0]) {
-                (&mut self.ending, LONGEST_ENDING)
-            } else {
+        let mut fresh = &input[start..self.copied];
+        while !fresh.is_empty() {
+            let (text, rest) =
+                fresh.split_at(fresh.iter().position(is_ending).unwrap_or(fresh.len()));
+            let (ending, rest) =
+                rest.split_at(rest.iter().take_while(|byte| is_ending(byte)).count());
+            if !text.is_empty() {
                 self.show_finished_line();
-                (&mut self.text, MAX_LINE)
-            };
-            buffer.extend_from_slice(&piece[..piece.len().min(room - buffer.len())]);
+                extend_up_to(&mut self.text, text, MAX_LINE);
+            }
+            extend_up_to(&mut self.ending, ending, LONGEST_ENDING);
+            fresh = rest;
         }
         if self.decoded == input.len() {
             (self.decoded, self.copied) = (0, 0);
@@ -94,7 +114,7 @@ impl WireLog {
 
     pub fn sent(&mut self, reply: &Reply) {
         self.show_finished_line();
-        let start = self.begin_line(b"< ");
+        let start = self.begin_line(b'<');
         reply.write_to(&mut self.lines);
         // Only a reply's line end needs escaping.
         self.lines.truncate(self.lines.len() - 2);
@@ -141,15 +161,15 @@ impl WireLog {
 
     /// Passes the lines shown since the last call to `read`, if there are any.
     #[inline]
-    pub fn take_lines(&mut self, read: impl FnOnce(&str)) {
+    pub fn take_lines(&mut self, read: impl FnOnce(Lines<'_>)) {
         if !self.lines.is_empty() {
-            read(str::from_utf8(&self.lines).expect("escaped lines are ASCII"));
+            read(Lines(&self.lines));
         }
         LINES_POOL.with(|pool| pool.give_back(&mut self.lines));
     }
 
     fn begin_received(&mut self, stand_in: Option<String>) -> usize {
-        let start = self.begin_line(b"> ");
+        let start = self.begin_line(b'>');
         match stand_in {
             Some(stand_in) => self.lines.extend_from_slice(stand_in.as_bytes()),
             None => escape_into(&mut self.lines, &self.text),
@@ -157,13 +177,13 @@ impl WireLog {
         start
     }
 
-    /// Returns where the line starts in `lines`.
-    fn begin_line(&mut self, arrow: &[u8; 2]) -> usize {
+    /// Leaves room for the length, and returns where the line starts in `lines`.
+    fn begin_line(&mut self, arrow: u8) -> usize {
         if self.lines.capacity() == 0 {
             self.lines = LINES_POOL.with(BufferPool::take);
         }
-        self.lines.extend_from_slice(arrow);
-        self.lines.len() - arrow.len()
+        self.lines.extend_from_slice(&[0, 0, arrow, b' ']);
+        self.lines.len() - 2
     }
 
     fn end_line(&mut self, start: usize) {
@@ -171,9 +191,15 @@ impl WireLog {
             printer.print(&String::from_utf8_lossy(&self.lines[start..]));
         }
         if self.is_observed {
-            self.lines.push(b'\n');
+            // Even with every byte escaped, a line is far shorter than 64 KiB.
+            let length = (self.lines.len() - start) as u16;
+            self.lines[start - 2..start].copy_from_slice(&length.to_ne_bytes());
         } else {
             self.lines.clear();
         }
     }
+}
+
+fn extend_up_to(buffer: &mut Vec<u8>, bytes: &[u8], most: usize) {
+    buffer.extend_from_slice(&bytes[..bytes.len().min(most - buffer.len())]);
 }
