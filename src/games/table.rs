@@ -25,6 +25,12 @@ pub trait SeatRequest: Send + Sync {
     /// Returns the side that the player would take at `referee`'s table, or refuses them a seat.
     fn side_at(&self, referee: &dyn Any, taken: [bool; 2]) -> Result<usize, Refusal>;
 
+    /// Whether a person will play from this seat. Their clock waits for their partner, and they can
+    /// leave while a move waits.
+    fn is_interactive(&self) -> bool {
+        false
+    }
+
     /// The board that `TOP` shows afterwards.
     fn board(&self) -> Option<Board> {
         None

@@ -271,3 +271,57 @@ fn the_replies_say_what_is_at_stake_in_80_columns() {
         assert!(reply.0.len() <= 80, "{reply:?}");
     }
 }
+
+#[test]
+fn an_interactive_tables_clock_starts_once_both_have_moved() {
+    let server = serve("--move-timeout 0.05");
+    let (mut host, mut friend) = (server.guest(), server.guest());
+    host.ask("NEW duel table=t interactive").is("OK");
+    host.ask("STATE")
+        .is("OK partner=no move_seconds=1 seat_seconds=300");
+    friend.ask("NEW duel table=t").is("OK");
+    friend.send("MOVE 0");
+
+    // A later table runs out of time, which shows that this one would have.
+    let mut other = server.guest();
+    other.ask("NEW duel table=u").is("OK");
+    eventually("a timeout", || {
+        other.ask("STATE").get("over") == Some("yes")
+    });
+    assert_eq!(
+        host.ask("STATE").is("OK over=no partner=yes").get("clock"),
+        None
+    );
+
+    host.ask("MOVE 1").is("WON");
+    eventually("a timeout", || host.ask("STATE").get("over") == Some("yes"));
+    host.ask("MOVE 1").is("OVER reason=timeout");
+}
+
+#[test]
+fn an_interactive_seat_is_not_held_for_ever() {
+    let server = serve("--seat-timeout 0.05");
+    let mut host = server.guest();
+    host.ask("NEW duel table=t interactive").is("OK");
+    eventually("the end", || host.ask("STATE").get("over") == Some("yes"));
+    host.ask("MOVE 1").is("OVER reason=no_partner");
+}
+
+#[test]
+fn an_interactive_player_leaves_behind_a_waiting_move_and_hears_of_a_rematch() {
+    let server = serve("");
+    let (mut ada, mut bob) = (server.guest(), server.guest());
+    ada.ask("NEW duel table=t interactive").is("OK");
+    bob.ask("NEW duel table=t\nMOVE 0").is("OK");
+    ada.ask("MOVE 1").is("WON");
+    bob.read().is("LOST");
+    assert!((1..=60).contains(&ada.ask("STATE").number("clock")));
+    ada.ask("MOVE 1\nMOVE 1\nGIVEUP")
+        .is("OVER reason=left result=loss moves=1");
+    ada.read().is("ERR code=no_game");
+    ada.read().is("ERR code=no_game");
+
+    assert_eq!(ada.ask("STATE").get("rematch"), None);
+    bob.ask("NEW duel table=T").is("OK");
+    ada.ask("STATE").is("OK over=yes rematch=yes");
+}

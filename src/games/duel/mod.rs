@@ -22,7 +22,7 @@ use crate::protocol::verb::Verb;
 pub const GAME: Game = Game {
     name: "duel",
     variant: None,
-    usage: "NEW duel [table=WORD] [moves=N]",
+    usage: "NEW duel [table=WORD] [moves=N] [interactive]",
     summary: "play 0 or 1 against somebody else",
     help: "\
 Both players send MOVE 0 or MOVE 1, unseen. The hider wins when the bits
@@ -32,9 +32,10 @@ differ, the forecaster when they match. Each reply waits for both moves.
     MOVE 1                   MOVE 0
 TABLES shows who is waiting; table=WORD meets a friend in private.
 Public duels of 100 or 1000 moves between logged-in players are rated.
--1 or Ctrl-C ends a wait. Once both have moved, leaving or being late loses.",
+-1 or Ctrl-C ends a wait. Once both have moved, leaving or being late loses.
+With interactive, a table's clock starts only once both have moved.",
     explains: Some(Verb::Tables),
-    options: &[TABLE, MOVES],
+    options: &[TABLE, MOVES, Accepts::Flag("interactive")],
     setup: |options| {
         let table = options.value("table");
         let wanted = table.map_or(Wanted::Anybody, |name| Wanted::Table(name.into()));
@@ -94,6 +95,7 @@ const RATED_LENGTHS: [u64; 2] = [100, 1000];
 struct Request {
     wanted: Wanted,
     moves: Option<u64>,
+    is_interactive: bool,
 }
 
 enum Wanted {
@@ -108,6 +110,7 @@ fn request(wanted: Wanted, options: &Options<'_>) -> Setup {
     Setup::Table(Arc::new(Request {
         wanted,
         moves: options.count("moves"),
+        is_interactive: options.value("interactive").is_some(),
     }))
 }
 
@@ -184,6 +187,10 @@ impl SeatRequest for Request {
             return Err(Code::BadRange.because(why));
         }
         Ok(duel.bot_side().map_or(side, |side| 1 - side))
+    }
+
+    fn is_interactive(&self) -> bool {
+        self.is_interactive
     }
 
     fn board(&self) -> Option<Board> {

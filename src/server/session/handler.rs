@@ -339,12 +339,12 @@ impl Handler {
         self.rounds.is_in_planned_round()
     }
 
-    /// The round at a table, if its command is waiting and the other seat may still be empty.
+    /// The round at a table, if its command is waiting and later input can end that wait.
     pub fn round_awaiting_partner(&mut self) -> Option<&mut TableRound> {
         let is_waiting = matches!(self.wait, Some(Wait::Table));
         self.rounds
             .table()
-            .filter(|round| is_waiting && round.may_be_alone())
+            .filter(|round| is_waiting && round.can_cancel_wait())
     }
 
     #[inline]

@@ -78,6 +78,7 @@ impl SoloRound {
         for (key, value) in &supervision.keys {
             reply = reply.key(key, value.as_str());
         }
+        reply = reply.key_if("unaided", status.is_unaided.then_some(true));
         if supervision.stalls {
             client.out.push_with_stall(reply);
         } else {

@@ -135,7 +135,8 @@ impl TableRound {
         let state = |referee: &dyn Referee, side| {
             referee.state(side, reply.clone(), self.is_over || self.handle.has_event())
         };
-        self.with_name(self.handle.view(state).unwrap_or(reply))
+        let reply = self.with_name(self.handle.view(state).unwrap_or(reply));
+        self.handle.add_state(reply)
     }
 
     pub fn history(&self) -> Vec<Reply> {
@@ -149,12 +150,13 @@ impl TableRound {
         self.request.table_kind().league()
     }
 
-    /// Whether the other seat may still be empty.
-    pub fn may_be_alone(&self) -> bool {
-        self.replies_sent <= 1
+    /// Whether later input can end a wait: the seat is interactive, or the other may still be empty.
+    pub fn can_cancel_wait(&self) -> bool {
+        self.replies_sent <= 1 || self.request.is_interactive()
     }
 
     /// Ends the wait for a partner if the player leaves next, or before the game is sure to have ended.
+    /// An interactive seat is left at once, whatever it waits for.
     ///
     /// Call it with each item behind the waiting command, in order, and then with `None` if the input has ended.
     pub fn cancel_wait_if_leaving(&mut self, item: Option<&Item>) {
@@ -174,6 +176,10 @@ impl TableRound {
                 preview.ends_game |= handle
                     .view(|referee, side| referee.is_sure_to_end(side, count, words))
                     == Some(true);
+            }
+            Effect::Stops | Effect::Leaves if self.request.is_interactive() => {
+                preview.has_left = true;
+                handle.leave();
             }
             leaving @ (Effect::Stops | Effect::Leaves) => {
                 preview.has_left = true;

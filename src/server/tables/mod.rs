@@ -130,6 +130,7 @@ impl Tables {
                 seat,
                 player,
                 shown_name,
+                is_interactive: request.is_interactive(),
                 may_be_gone: false,
             };
             if let Err(refusal) = state.lobby.sit(occupant, request, seed, leaving, now) {
@@ -281,6 +282,13 @@ impl SeatHandle {
         let state = self.tables.state.lock();
         let (referee, side) = state.lobby.view(self.seat)?;
         Some(look(referee, side))
+    }
+
+    /// Appends the table's own keys to a reply to `STATE`.
+    pub fn add_state(&self, reply: Reply) -> Reply {
+        let mut state = self.tables.state.lock();
+        let now = state.clock.read();
+        state.lobby.add_state(self.seat, reply, now)
     }
 
     /// Polls for the next reply. Once the tables have closed it stays pending, since the connection

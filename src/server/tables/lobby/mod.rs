@@ -19,6 +19,7 @@ use crate::games::seed::Seed;
 use crate::games::table::{EarlyEnd, GameResult, Referee, Ruling, SeatRequest, TableKind};
 use crate::protocol::player::Player;
 use crate::protocol::refusal::{Code, Refusal};
+use crate::protocol::reply::Reply;
 
 /// The caller numbers the seats, and never uses a number twice. A seat keeps its number if it is
 /// moved to another table, which can happen until its first move has been answered.
@@ -261,7 +262,7 @@ impl Lobby {
     pub fn expire(&mut self, now: Duration) {
         let mut endings = Vec::new();
         for (&id, table) in self.tables.iter().filter(|(_, table)| !table.is_over) {
-            if !table.awaits_partner() {
+            if table.is_clock_running() {
                 let overdue = table.overdue(&self.limits, now);
                 if overdue.contains(&true) {
                     endings.push((id, EarlyEnd::Timeout, overdue));
@@ -293,6 +294,28 @@ impl Lobby {
         self.seats
             .get(&seat)
             .map(|&(id, side)| (&*self.tables[&id].referee, side))
+    }
+
+    /// Appends the keys of `STATE` that tell who is at the seat's table, and how much time there is.
+    pub fn add_state(&self, seat: SeatId, reply: Reply, now: Duration) -> Reply {
+        let Some(&(id, side)) = self.seats.get(&seat) else {
+            return reply;
+        };
+        let table = &self.tables[&id];
+        let seconds = |time: Duration| time.as_millis().div_ceil(1000) as u64;
+        let clock = (!table.is_over && table.is_clock_running())
+            .then(|| seconds(table.time_to_move(side, &self.limits, now)));
+        let successor = match table.request.table_kind() {
+            TableKind::Named(name) if table.is_over => self.names.get(&name.to_ascii_lowercase()),
+            _ => None,
+        };
+        let is_awaited = successor.is_some_and(|id| !self.tables[id].is_paired);
+        reply
+            .key("partner", table.is_paired)
+            .key("move_seconds", seconds(self.limits.move_timeout))
+            .key("seat_seconds", seconds(self.limits.seat_timeout))
+            .key_if("clock", clock)
+            .key_if("rematch", is_awaited.then_some(true))
     }
 
     pub fn playing(&self) -> u64 {

@@ -12,7 +12,7 @@ pub struct Occupant {
     pub seat: SeatId,
     pub player: Player,
     pub shown_name: Arc<str>,
-
+    pub is_interactive: bool,
     /// Their input ended before they had a partner, so they may have gone long ago.
     pub may_be_gone: bool,
 }
@@ -73,6 +73,25 @@ impl Table {
         !self.is_paired && (self.owes_role || self.referee.is_waiting(usize::from(self.taken()[1])))
     }
 
+    /// Whether the move clock runs. Otherwise the limit on a wait for a partner applies.
+    ///
+    /// A person may hold a seat while they are away, inviting a friend. At a named table, only a
+    /// move from each side shows that both are there.
+    pub fn is_clock_running(&self) -> bool {
+        let has_person = self.occupants.iter().flatten().any(|it| it.is_interactive);
+        let has_begun = match self.request.table_kind() {
+            TableKind::Named(_) => self.referee.moves() > 0,
+            _ => self.is_paired,
+        };
+        !self.awaits_partner() && (has_begun || !has_person)
+    }
+
+    /// What `side` has left for the move under way.
+    pub fn time_to_move(&self, side: usize, limits: &Limits, now: Duration) -> Duration {
+        let allowed = limits.move_timeout.min(self.time_left[side]);
+        allowed.saturating_sub(now - self.since)
+    }
+
     /// Charges `side` for the move that it has made.
     pub fn stop_clock(&mut self, side: usize, now: Duration) {
         self.time_left[side] = self.time_left[side].saturating_sub(now - self.since);
@@ -81,8 +100,7 @@ impl Table {
     /// Which sides have let their time run out.
     pub fn overdue(&self, limits: &Limits, now: Duration) -> [bool; 2] {
         [0, 1].map(|side| {
-            now - self.since >= limits.move_timeout.min(self.time_left[side])
-                && !self.referee.is_waiting(side)
+            self.time_to_move(side, limits, now).is_zero() && !self.referee.is_waiting(side)
         })
     }
 }

@@ -84,6 +84,7 @@ impl World {
             seat: self.clients.len() as SeatId,
             player: Player::Account(connection as i64 / 2),
             shown_name: "name".into(),
+            is_interactive: request.is_interactive(),
             may_be_gone: false,
         };
         let leaving = self.connections[connection].map(|at| at as SeatId);
@@ -171,7 +172,7 @@ impl World {
 }
 
 fn steps() -> impl Strategy<Value = Step> {
-    let seat = "(guess|feedback)( [45])? table=[aAb]|duel( moves=[23])?( table=[aAb])?|duel|duel";
+    let seat = "(guess|feedback)( [45])? table=[aAb]|duel( moves=[23])?( table=[aAb])?( interactive)?|duel|duel";
     prop_oneof![
         5 => (0..6_usize, seat).prop_map(|(connection, words)| Step::Sit(connection, words)),
         25 => (0..6_usize, any::<u8>()).prop_map(|(connection, choice)| Step::Act(connection, choice)),
