@@ -7,39 +7,11 @@ import subprocess
 
 import pytest
 from layout import assert_fits, resize
-from live_server import HOST_NAME, PATIENCE_SECONDS, RELEASED_LAB, Server
-from playwright.sync_api import Locator, Page, WebSocketRoute, expect
+from live_server import PATIENCE_SECONDS, RELEASED_LAB, Server
+from play_page import button, log_in, played_bits, received, relay, type_command, visit
+from playwright.sync_api import Page, WebSocketRoute, expect
 
 BITS = "".join(random.Random(1).choices("01", k=100))
-
-
-def visit(page: Page, server: Server, query: str = "") -> None:
-    """By a name, since a browser trusts 127.0.0.1 as it does HTTPS."""
-    page.goto(f"http://{HOST_NAME}:{server.web_port}/play{query}")
-    expect(page.get_by_role("status")).to_have_text("Live")
-
-
-def button(page: Page, name: str) -> Locator:
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def type_command(page: Page, line: str) -> None:
-    page.get_by_label("Command").fill(line)
-    page.keyboard.press("Enter")
-
-
-def received(page: Page, pattern: str) -> Locator:
-    return page.locator("#lines p:not(.sent)", has_text=re.compile(pattern))
-
-
-def played_bits(page: Page) -> str:
-    return "".join(re.findall(r"yours=(\d)", " ".join(received(page, "^(WON|LOST)").all_text_contents())))
-
-
-def log_in(page: Page, name: str, password: str) -> None:
-    page.locator('[autocomplete="username"]').fill(name)
-    page.locator('[type="password"][autocomplete="current-password"]').fill(password)
-    page.keyboard.press("Enter")
 
 
 def test_the_mind_reader_to_its_review_by_keyboard_alone(page: Page, server: Server) -> None:
@@ -187,8 +159,11 @@ def test_a_browser_duels_nc(page: Page, server: Server) -> None:
     words, command = (page.locator(part).inner_text() for part in ("#duel-join", "#duel-command"))
     with subprocess.Popen(words.split(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as nc:
         try:
+            assert nc.stdin
+            print(f"{command}\n" + "0\n" * 25 + "QUIT", file=nc.stdin, flush=True)
+            expect(button(page, "1")).to_be_visible()
             page.keyboard.type("1" * 15 + "0" * 10)
-            lines, _ = nc.communicate(f"{command}\n" + "0\n" * 25 + "QUIT\n", PATIENCE_SECONDS)
+            lines, _ = nc.communicate(timeout=PATIENCE_SECONDS)
         finally:
             nc.kill()
     assert re.search(r"score=-5 moves=25 left=0 opponent=guest-1 result=loss", lines)
@@ -206,25 +181,27 @@ def test_a_friend_follows_the_link_and_leaves(page: Page, server: Server) -> Non
     assert page.context.browser
     with page.context.browser.new_page() as friend:
         friend.goto(page.get_by_label("Link to this duel").input_value())
+        for player in (friend, page):
+            expect(player.locator("#state")).to_contain_text("Your friend is here")
         friend.keyboard.type("11")
         page.keyboard.type("100")
         expect(friend.locator("#duel .count")).to_have_text("2 of 25")
         expect(friend.locator("#duel-rule")).to_contain_text("bits match")
-    expect(page.locator("#verdict")).to_have_text("A player left")
+    expect(page.locator("#verdict")).to_have_text("Your opponent left")
 
 
 def test_an_invitation_outlives_a_connection_and_a_duel(page: Page, server: Server) -> None:
     """A phone drops the connection while its owner sends the link from another app."""
     server.start()
     visit(page, server, "?table=t1&moves=1")
-    expect(page.locator("#invitation")).to_be_visible()
-    page.keyboard.type("1")
+    expect(page.locator("#state")).to_contain_text("Nobody is at this link")
     server.stop()
     server.start()
     friend = server.join()
     for seating in (2, 3):
         expect(received(page, "^OK game=duel")).to_have_count(seating)
-        friend.ask(page.locator("#duel-command").inner_text())
+        friend.ask("NEW duel table=t1")
+        expect(button(page, "1")).to_be_visible()
         page.keyboard.type("1")
         assert friend.ask("MOVE 1")["result"] == "win"
         expect(page.locator("#verdict")).to_have_text("You lost, 0 to 1")
@@ -249,17 +226,6 @@ def test_a_duel_of_100_moves(page: Page, server: Server, choice: str) -> None:
     else:
         expect(page.locator("#verdict")).to_have_text("You won, 100 to 0")
         expect(page.locator("#standing")).to_have_text(re.compile(r"Rating \d+ · rank 1"))
-
-
-def test_a_wait_for_nobody_holds_up_no_other_game(page: Page, server: Server) -> None:
-    server.start()
-    visit(page, server, "?table=t1")
-    page.keyboard.type("010")
-    expect(page.locator("#duel-rule")).to_contain_text("3 moves ahead")
-    button(page, "Mind reader").click()
-    page.keyboard.type("1")
-    expect(page.locator("#forecast .count")).to_have_text("1 of 100")
-    expect(page.locator("#note")).to_be_empty()
 
 
 def test_it_asks_before_leaving_costs_points(page: Page, server: Server) -> None:
@@ -315,25 +281,24 @@ def test_a_lost_connection_is_said_and_mended(page: Page, server: Server) -> Non
     expect(page.get_by_role("status")).to_have_text("Connection lost. Reconnecting…")
     assert_fits(page, may_scroll=True)
     server.start()
-    expect(page.locator("#note")).to_contain_text("Your round ended")
+    expect(page.locator("#notice")).to_contain_text("Your round ended")
     expect(page.locator("#name")).to_have_text("ada")
     page.keyboard.type("01")
     expect(page.locator("#forecast .count")).to_have_text("2 of 100")
+    expect(page.locator("#notice")).to_contain_text("Your round ended with a lost connection")
+    button(page, "Dismiss").click()
+    expect(button(page, "Dismiss")).to_be_hidden()
     assert not re.search("sesame|ada first", page.content())
 
 
 def test_a_silent_link_is_given_up(page: Page, server: Server) -> None:
-    sockets: list[WebSocketRoute] = []
-
-    def relay(socket: WebSocketRoute) -> None:
-        socket.connect_to_server()
-        sockets.append(socket)
-
     server.start()
     page.clock.install()
-    page.route_web_socket("**/ws", relay)
+    sockets = relay(page)
     visit(page, server)
-    expect(received(page, "^END points")).to_have_count(1)
+    type_command(page, "PING")
+    expect(received(page, "^PONG")).to_have_count(1)
+    page.get_by_label("Command").blur()
     sockets[0].on_message(lambda _: None)
     page.keyboard.type("0")
     page.clock.fast_forward(11_000)

@@ -22,7 +22,6 @@ const SCOREBOARD: &[(&str, &str)] = &page![
     "state.js"
 ];
 const PLAY: &[(&str, &str)] = &page![
-    "play/about.js",
     "play/bits.js",
     "play/connection.js",
     "play/duel.js",
@@ -30,13 +29,17 @@ const PLAY: &[(&str, &str)] = &page![
     "play/feedback.js",
     "play/forecast.js",
     "play/guess.js",
+    "play/invitation.js",
     "play/login.js",
     "play/main.js",
     "play/play.css",
     "play/progress.js",
+    "play/result.js",
+    "play/screen.js",
     "play/search.js",
     "play/stage.js",
     "play/status.js",
+    "play/task.js",
     "play/wire.js",
 ];
 const MANUAL: &[(&str, &str)] = &[

@@ -1,6 +1,6 @@
 // The view of a game of 0s and 1s: two pads, the last turns, and the other side's running rate of wins.
 import { copyOf, find, percent, setText, showEach } from "../dom.js";
-import { announce } from "./stage.js";
+import { announce } from "./screen.js";
 
 /** @typedef {{yours: string, theirs: string, isWon: boolean}} Turn */
 

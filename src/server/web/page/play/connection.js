@@ -1,4 +1,4 @@
-// The page's one WebSocket. Each command gets one reply, in order, so a queue pairs them.
+// Talks to the server. Each command on the WebSocket gets one reply, in order, so a queue pairs them.
 
 /**
  * @typedef {object} Line
@@ -11,7 +11,8 @@
  * @typedef {object} Command
  * @property {string} line
  * @property {boolean} [isTyped] it came from the wire pane
- * @property {boolean} [mayWait] its reply depends on somebody else, so silence is no sign of trouble
+ * @property {boolean} [isQuiet] it only keeps the page up to date, so the wire pane leaves it out
+ * @property {number} [patience] the seconds that its reply may rightly take
  *
  * @typedef {object} Events
  * @property {(hello: Line) => void} open
@@ -21,8 +22,18 @@
  * @property {(reason: string | undefined) => void} close with the reason of the `BYE`, if one came
  */
 
+/**
+ * What the protocol does not tell: how others reach this server, and its boards' titles. Empty on failure.
+ * @type {Promise<Partial<import("../address.js").Site & {titles: Record<string, string>}>>}
+ */
+export const about = fetch("api/about")
+  .then((response) => response.json())
+  .catch(() => ({}));
+
 // TCP would take minutes to notice a dead link.
-const OVERDUE_MS = 10_000;
+const OVERDUE_SECONDS = 10;
+/** The longest waits for a password check, and for a partner on a server with the usual limits. */
+export const [LOGIN_SECONDS, TABLE_SECONDS] = [50, 360];
 
 /** @type {{[Name in keyof Events]: Events[Name][]}} */
 const listeners = { open: [], send: [], line: [], reply: [], close: [] };
@@ -40,8 +51,17 @@ export const on = (name, listener) => void listeners[name].push(listener);
 
 export const isOpen = () => isGreeted;
 
-/** Whether a command holds up later ones until somebody else acts. */
-export const isWaiting = () => pending.some(({ command }) => command.mayWait);
+export const isBusy = () => pending.length > 0;
+
+/** Whether a command may hold up later ones. */
+export const isWaiting = () => pending.some(({ command }) => command.patience);
+
+/** For leaving a round: the moves that wait must now be answered as promptly as any command. */
+export function hurry() {
+  if (!isWaiting()) return;
+  for (const { command } of pending) if (!/^\s*login/i.test(command.line)) command.patience = 0;
+  watch();
+}
 
 /** Replaces the connection, if there is one. */
 export function connect() {
@@ -100,8 +120,9 @@ function receive(text) {
 
 function watch() {
   clearTimeout(watchdog);
-  const isExpecting = isGreeted ? pending.length > 0 && !pending[0].command.mayWait : socket !== null;
-  if (isExpecting) watchdog = setTimeout(close, OVERDUE_MS, undefined);
+  // A timer fires at once if its delay exceeds 31 bits.
+  const delay = Math.min(2 ** 30, 1000 * (OVERDUE_SECONDS + (pending[0]?.command.patience ?? 0)));
+  if (isGreeted ? isBusy() : socket) watchdog = setTimeout(close, delay, undefined);
 }
 
 /** @param {string | undefined} reason */

@@ -21,7 +21,7 @@ function showQuestion(guess) {
 }
 
 for (const button of section.querySelectorAll("button")) {
-  button.addEventListener("click", () => move({ line: `FEEDBACK ${button.value}` }));
+  button.addEventListener("click", () => move(`FEEDBACK ${button.value}`));
 }
 mayLie.addEventListener("change", () => start(feedback));
 
@@ -31,7 +31,7 @@ export const feedback = {
   command: () => `NEW feedback 1 100${mayLie.checked ? " lies=1" : ""}`,
 
   press(key) {
-    if (KEYS[key]) move({ line: `FEEDBACK ${KEYS[key]}` });
+    if (KEYS[key]) move(`FEEDBACK ${KEYS[key]}`);
     return Boolean(KEYS[key]);
   },
 
@@ -43,7 +43,8 @@ export const feedback = {
   begin({ keys }) {
     view.begin(keys);
     mayLie.checked = view.lies > 0;
-    setText(find("#feedback-title"), `Think of a number, ${written(keys.min)} to ${written(keys.max)}`);
+    const invitation = `Think of a number, ${written(keys.min)} to ${written(keys.max)}`;
+    setText(find("#feedback-title"), keys.secret ? `Your number is ${written(keys.secret)}` : invitation);
     showQuestion(keys.guess);
   },
 

@@ -1,4 +1,4 @@
-// The mind reader: 100 moves against a forecaster.
+// The mind reader: 100 moves against a forecaster, or as many as a task asks.
 import { counted, find, setText } from "../dom.js";
 import { BitsView } from "./bits.js";
 import { move } from "./stage.js";
@@ -22,11 +22,11 @@ const wording = {
 };
 const view = new BitsView(wording, (bit) => {
   if (sent === Number.POSITIVE_INFINITY) return;
-  move({ line: `MOVE ${bit}` });
+  move(`MOVE ${bit}`);
   sent += 1;
-  if (sent < LENGTH) return;
+  if (sent < view.length) return;
   // The seed is revealed only when the round is over.
-  move({ line: "MOVE -1" });
+  move("MOVE -1");
   sent = Number.POSITIVE_INFINITY;
 });
 find("#forecast").append(view.element);
@@ -44,7 +44,7 @@ function verdict() {
 /** @type {import("./stage.js").Game} */
 export const forecast = {
   name: "forecast",
-  waitsForMove: true,
+  rest: "idle",
   command: () => "NEW forecast mindreader",
   replay: () => `NEW forecast ${opponent}`,
   press: (key) => view.press(key),
@@ -58,6 +58,7 @@ export const forecast = {
   begin({ keys }) {
     opponent = keys.opponent;
     isRanked = keys.ranked === "yes";
+    view.reset(Number(keys.moves ?? LENGTH));
     if (opponent !== "mindreader") setText(find("#forecast-title"), `Fool ${opponent}`);
   },
 

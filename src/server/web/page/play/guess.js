@@ -1,8 +1,9 @@
 // The player finds the server's number.
 import { counted, find } from "../dom.js";
 import { bests } from "./progress.js";
+import { note } from "./screen.js";
 import { SearchView, written } from "./search.js";
-import { move, start } from "./stage.js";
+import { move, phaseOf, start } from "./stage.js";
 
 const section = find("#guess");
 const input = /** @type {HTMLInputElement} */ (find("input", section));
@@ -27,9 +28,16 @@ for (const choice of choices) {
 }
 find("form", section).addEventListener("submit", (event) => {
   event.preventDefault();
-  move({ line: `GUESS ${input.value}` });
-  input.value = "";
   input.focus();
+  // The page itself writes −1,000. It checks here since a refusal would spoil a strict task's round.
+  const text = input.value.normalize("NFKC").trim().replace("−", "-");
+  const digits = /^[-+]?(\d+|\d{1,3}([, ]\d{3})+)$/.test(text) && text.replace(/[, ]/g, "");
+  if (!digits || (phaseOf(guess) !== "asked" && (BigInt(digits) < view.min || BigInt(digits) > view.max))) {
+    input.select();
+    return note(`Type a whole number from ${written(view.min)} to ${written(view.max)}.`);
+  }
+  move(`GUESS ${digits}`);
+  input.value = "";
 });
 
 /** @type {import("./stage.js").Game} */
@@ -45,6 +53,7 @@ export const guess = {
   },
 
   reset() {
+    input.value = "";
     view.begin({ min: "1", max: chosenMax, par: "–" });
     draw("It is somewhere from");
   },
@@ -73,7 +82,8 @@ export const guess = {
     }
     view.attempts.push({ guess: BigInt(keys.guess), answer: status.toLowerCase() });
     if (status !== "CORRECT") {
-      draw(`${status === "HIGHER" ? "Higher" : "Lower"} than ${written(keys.guess)}. That leaves`);
+      const lead = view.isUnaided ? "The whole range is" : "That leaves";
+      draw(`${status === "HIGHER" ? "Higher" : "Lower"} than ${written(keys.guess)}. ${lead}`);
       return null;
     }
     if (board && keys.best) bests.set(board, keys.best);

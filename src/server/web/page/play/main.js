@@ -1,7 +1,7 @@
 // Starts the page: the mind reader, or the duel that a friend's link names.
 import { find } from "../dom.js";
 import { connect } from "./connection.js";
-import { duel } from "./duel.js";
+import { duel, sit } from "./duel.js";
 import { feedback } from "./feedback.js";
 import { forecast } from "./forecast.js";
 import { guess } from "./guess.js";
@@ -17,6 +17,6 @@ for (const game of games) find(`[data-game="${game.name}"]`).addEventListener("c
 const query = new URLSearchParams(location.search);
 const table = query.get("table")?.match(/^[\w.-]{1,64}$/)?.[0];
 const moves = query.get("moves")?.match(/^\d{1,5}$/)?.[0];
-if (table) start(duel, `NEW duel table=${table}${moves ? ` moves=${moves}` : ""}`);
-else start(forecast, null);
+if (table) sit(`NEW duel table=${table}${moves ? ` moves=${moves}` : ""} interactive`);
+else start(query.has("duel") ? duel : forecast, null);
 connect();

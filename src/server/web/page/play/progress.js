@@ -1,20 +1,21 @@
 // The player's ranks and lab tasks, from the replies to `ME` and `LAB`.
 import { find, setText, showEach, signed } from "../dom.js";
-import { about } from "./about.js";
-import { ask, isWaiting, on } from "./connection.js";
+import { about, ask, isWaiting, on } from "./connection.js";
 
 /** @import {Reply} from "./connection.js" */
 
 /** The player's fewest attempts, by board. @type {Map<string, string>} */
 export const bests = new Map();
 
+const QUIET = { isQuiet: true };
+
 let isUnscored = false;
 
 /** Asks for everything again, for a new name. */
 export function refresh() {
   bests.clear();
-  ask("ME").then(showRanks);
-  ask("LAB").then(showLab);
+  ask("ME", QUIET).then(showRanks);
+  ask("LAB", QUIET).then(showLab);
 }
 
 /** @param {Reply | null} reply */
@@ -52,13 +53,13 @@ function showLab(reply) {
 }
 
 function refreshLab() {
-  if (!find("#lab").hidden && !isWaiting()) ask("LAB").then(showLab);
+  if (!find("#lab").hidden && !isWaiting()) ask("LAB", QUIET).then(showLab);
 }
 
 on("reply", ({ status, keys }) => {
   if (status === "END" || keys.name) return;
   // A ranked round that `NEW` replaces is scored without a word.
-  if (keys.rank || (keys.game && isUnscored)) ask("ME").then(showRanks);
+  if (keys.rank || (keys.game && isUnscored)) ask("ME", QUIET).then(showRanks);
   if (keys.rank || keys.game) isUnscored = keys.ranked === "yes";
   if (keys.passed || keys.pending || keys.run) refreshLab();
 });

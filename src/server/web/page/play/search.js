@@ -1,6 +1,6 @@
 // The view of a search for a number, whoever holds it: the range that is left, par and the history.
 import { copyOf, find, setText, showEach, signed } from "../dom.js";
-import { announce } from "./stage.js";
+import { announce } from "./screen.js";
 
 /** @typedef {{guess: bigint, answer: string}} Attempt */
 
@@ -15,12 +15,14 @@ export class SearchView {
   min = 1n;
   max = 100n;
   lies = 0;
+  /** The task leaves the narrowing to the player. */
+  isUnaided = false;
   element = copyOf("#search-template");
 
   /** @param {Record<string, string>} keys those of the reply to `NEW` */
-  begin({ min, max, par, lies }) {
+  begin({ min, max, par, lies, unaided }) {
     [this.min, this.max, this.lies] = [BigInt(min), BigInt(max), Number(lies ?? 0)];
-    [this.attempts, this.lied] = [[], []];
+    [this.attempts, this.lied, this.isUnaided] = [[], [], Boolean(unaided)];
     setText(find(".min", this.element), written(min));
     setText(find(".max", this.element), written(max));
     setText(find(".par", this.element), par);
@@ -35,6 +37,7 @@ export class SearchView {
         .sort((a, b) => Number(a - b));
     const [found] = guesses("correct");
     if (found !== undefined) return [found, found];
+    if (this.isUnaided) return [this.min, this.max];
     const [below, above] = [guesses("higher").at(-1 - this.lies), guesses("lower").at(this.lies)];
     return [below === undefined ? this.min : below + 1n, above === undefined ? this.max : above - 1n];
   }

@@ -1,7 +1,8 @@
-// The wire pane: every line in and out, and a prompt, as in `nc`.
+// The wire pane: the game's lines in and out, and a prompt, as in `nc`.
 import { find } from "../dom.js";
-import { ask, isOpen, on } from "./connection.js";
-import { announce } from "./stage.js";
+import { ask, isOpen, LOGIN_SECONDS, on, TABLE_SECONDS } from "./connection.js";
+import { announce } from "./screen.js";
+import { patience } from "./stage.js";
 
 const MOST_LINES = 1_000;
 const SECRET = /^(\s*(?:login\s+\S+|password)\s+)\S.*/i;
@@ -29,8 +30,9 @@ function print(kind, text) {
 lines.append(document.createElement("div"));
 pane.open = matchMedia("(min-width: 60rem)").matches;
 
-on("send", ({ line }) => print("sent", line.replace(SECRET, "$1••••••")));
+on("send", ({ line, isQuiet }) => isQuiet || print("sent", line.replace(SECRET, "$1••••••")));
 on("line", (text, command) => {
+  if (command?.isQuiet && !text.startsWith("BYE")) return;
   print(text.startsWith("ERR") ? "refused" : "received", text);
   if (command?.isTyped) spoken.push(text);
 });
@@ -46,7 +48,8 @@ find("form", pane).addEventListener("submit", (event) => {
   event.preventDefault();
   if (!isOpen()) return;
   const line = input.value;
-  ask(line, { isTyped: true, mayWait: true });
+  const seconds = /(table|league)=/i.test(line) ? TABLE_SECONDS : LOGIN_SECONDS;
+  ask(line, { isTyped: true, patience: Math.max(seconds, patience()) });
   if (line.trim() && !SECRET.test(line) && line !== history.at(-1)) history.push(line);
   recalled = history.length;
   input.value = "";

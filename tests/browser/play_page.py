@@ -1,0 +1,53 @@
+"""Steps that the tests of the play page share."""
+
+import re
+
+from live_server import HOST_NAME, Server
+from playwright.sync_api import Locator, Page, WebSocketRoute, expect
+
+
+def visit(page: Page, server: Server, query: str = "") -> None:
+    """By a name, since a browser trusts 127.0.0.1 as it does HTTPS."""
+    page.goto(f"http://{HOST_NAME}:{server.web_port}/play{query}")
+    expect(page.get_by_role("status")).to_have_text("Live")
+
+
+def button(page: Page, name: str) -> Locator:
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def type_command(page: Page, line: str) -> None:
+    page.get_by_label("Command").fill(line)
+    page.keyboard.press("Enter")
+
+
+def received(page: Page, pattern: str) -> Locator:
+    return page.locator("#lines p:not(.sent)", has_text=re.compile(pattern))
+
+
+def played_bits(page: Page) -> str:
+    return "".join(re.findall(r"yours=(\d)", " ".join(received(page, "^(WON|LOST)").all_text_contents())))
+
+
+def log_in(page: Page, name: str, password: str) -> None:
+    page.locator('[autocomplete="username"]').fill(name)
+    page.locator('[type="password"][autocomplete="current-password"]').fill(password)
+    page.keyboard.press("Enter")
+
+
+def expect_state(page: Page, name: str, sentence: str, way_out: str) -> None:
+    expect(page.locator("#stage")).to_have_attribute("data-state", name)
+    expect(page.locator("#state")).to_contain_text(sentence)
+    expect(button(page, way_out)).to_be_visible()
+
+
+def relay(page: Page) -> list[WebSocketRoute]:
+    """Passes the page's sockets on, and collects them so that a test can silence one."""
+    sockets: list[WebSocketRoute] = []
+
+    def pass_on(socket: WebSocketRoute) -> None:
+        socket.connect_to_server()
+        sockets.append(socket)
+
+    page.route_web_socket("**/ws", pass_on)
+    return sockets
