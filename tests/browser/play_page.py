@@ -41,6 +41,12 @@ def expect_state(page: Page, name: str, sentence: str, way_out: str) -> None:
     expect(button(page, way_out)).to_be_visible()
 
 
+def tap_out(page: Page, bits: str) -> None:
+    """Plays many bits in one step, which takes far less processor time than a key each."""
+    pads = page.locator(".pads:visible")
+    pads.evaluate("(pads, bits) => [...bits].forEach((bit) => pads.children[bit].click())", bits)
+
+
 def relay(page: Page) -> list[WebSocketRoute]:
     """Passes the page's sockets on, and collects them so that a test can silence one."""
     sockets: list[WebSocketRoute] = []

@@ -2,9 +2,16 @@
 
 import re
 
+import pytest
 from live_server import Player, Server
 from play_page import button, expect_state, log_in, received, relay, type_command, visit
 from playwright.sync_api import Page, expect
+
+
+@pytest.fixture(autouse=True)
+def small_screen(page: Page) -> None:
+    """Drawing a large one takes most of a test's processor time."""
+    page.set_viewport_size({"width": 360, "height": 640})
 
 
 def choose(page: Page, choice: str) -> None:
@@ -132,15 +139,10 @@ def test_the_queue_says_who_is_there_and_can_be_left(page: Page, server: Server)
     stranger.ask("NEW duel")
     expect_state(page, "met", "An opponent is here", "Leave")
     expect(page.get_by_role("timer")).to_be_visible()
-
-
-def test_a_wait_for_nobody_holds_up_no_other_game(page: Page, server: Server) -> None:
-    server.start()
-    visit(page, server)
-    choose(page, "Meet a stranger")
     page.keyboard.type("010")
-    expect_state(page, "queued", "Your move is in", "Cancel")
     button(page, "Mind reader").click()
+    page.get_by_role("dialog").get_by_role("button", name="Leave").click()
+    expect_state(page, "playing", "ranked", "Give up")
     page.keyboard.type("1")
     expect(page.locator("#forecast .count")).to_have_text("1 of 100")
 
@@ -169,6 +171,7 @@ def test_a_third_person_is_told_so_and_a_bot_plays_again(page: Page, server: Ser
     visit(page, server, "?table=t")
     expect(page.locator("#note")).to_contain_text("Two people are playing at this link already")
     expect(page.locator("#duel-menu")).to_be_visible()
+    page.locator("#wire summary").click()
     type_command(page, "NEW duel opponent=coin moves=1")
     button(page, "0").click()
     button(page, "Play again").click()

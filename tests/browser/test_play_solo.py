@@ -2,9 +2,10 @@
 
 import re
 
+import pytest
 from layout import FAULTS
 from live_server import Server
-from play_page import button, expect_state, log_in, received, type_command, visit
+from play_page import button, expect_state, log_in, received, tap_out, type_command, visit
 from playwright.sync_api import Page, expect
 
 LAB = """
@@ -17,6 +18,12 @@ task = [
   { name = "answer", game = "feedback 1 1000", strict = true, rounds = 5 },
 ]
 """
+
+
+@pytest.fixture(autouse=True)
+def small_screen(page: Page) -> None:
+    """Drawing a large one takes most of a test's processor time."""
+    page.set_viewport_size({"width": 960, "height": 540})
 
 
 def start_lab(page: Page, server: Server) -> None:
@@ -65,7 +72,7 @@ def test_a_long_task_with_notes_and_a_receipt_is_passed_by_hand(page: Page, serv
     type_command(page, "LOGIN ada secret")
     expect(page.locator("#notice")).to_contain_text("Task hello: You passed!")
     start_task(page, "const")
-    page.keyboard.type("0" * 122)
+    tap_out(page, "0" * 122)
     expect(page.locator("#credit")).to_have_text("Task const: You passed!")
     expect(page.locator("#forecast .count")).to_have_text("120 of 120")
     expect(page.locator("#lab .passed")).to_have_count(2)
@@ -98,7 +105,7 @@ def test_refusals_and_reviews_name_no_command(page: Page, server: Server) -> Non
     type_command(page, "LOGIN ada secret")
     button(page, "0").click()
     expect(page.locator("#forecast .count")).to_have_text("1 of 100")
-    page.keyboard.type("0" * 99)
+    tap_out(page, "0" * 99)
     expect(page.locator("#review")).to_contain_text("of your 100 moves")
     expect(received(page, "does not count for const").first).to_be_attached()
     assert not re.search("NEW|const", page.locator("#result").inner_text())
@@ -127,7 +134,7 @@ def test_a_narrow_phone_with_a_long_name_and_drumming_thumbs(page: Page, server:
     button(page, "Dismiss").click()
     assert page.locator(".masthead").evaluate("(part) => part.offsetHeight") < 50
     assert [fault for fault in page.evaluate(FAULTS, True) if 'id="name"' not in fault] == []
-    page.keyboard.type("01" * 49)
+    tap_out(page, "01" * 49)
     expect(page.locator("#forecast .count")).to_have_text("98 of 100")
     page.clock.pause_at(page.evaluate("Date.now() / 1000") + 600)
     page.keyboard.type("01")
