@@ -1,5 +1,6 @@
 //! Which columns hold a student's details, and how to read them from a row.
 
+use super::enrolment::Enrolment;
 use super::heading::{self, Field};
 use super::layout::Layout;
 use super::source::{GradeHeading, System};
@@ -16,6 +17,7 @@ pub struct Columns {
     pub group: Option<usize>,
     /// The `on_roster` column of guessd's own gradebook and list of players.
     pub on_roster: Option<usize>,
+    pub enrolment: Enrolment,
     pub source: Vec<(&'static str, usize)>,
     pub system: Option<System>,
     /// Blackboard's grade columns.
@@ -78,6 +80,7 @@ impl Columns {
             section: all(Section).min_by_key(is_year),
             group: all(Group).find(|&column| !holds_marks(layout, column)),
             on_roster: named("on_roster"),
+            enrolment: Enrolment::find(layout, header),
             source,
             system,
             grades: grades.map(|(column, _)| column).collect(),

@@ -20,6 +20,10 @@ pub enum RosterError {
     TooMuch(&'static str),
     #[error("the file lists no students: it is empty, or has nothing below its header")]
     NoStudents,
+    #[error(
+        "everybody in the file is marked as staff or as dropped: {0}. To enrol them, delete that column"
+    )]
+    NobodyEnrolled(String),
     #[error("the file is {0}: save the class list as CSV or .xlsx")]
     Unsupported(&'static str),
     #[error("the workbook has a password: save a copy without one")]
@@ -53,6 +57,11 @@ pub enum RosterError {
          Name that column \"username\", or choose it with --login-column NAME or NUMBER"
     )]
     NoLoginColumn { row: usize, columns: String },
+    #[error(
+        "cannot tell which column holds the logins: row {0} has several addresses. If each address is a student, \
+         put each on a line of its own. If each row is one student, pass --login-column NUMBER"
+    )]
+    SeveralAddresses(usize),
     #[error(
         "column {0} is empty: fill it in, or choose another with --login-column NAME or NUMBER"
     )]

@@ -11,7 +11,7 @@ pub struct Layout<'a> {
     pub titles: Vec<Row<'a>>,
     pub header: Option<Row<'a>>,
     pub body: Vec<Row<'a>>,
-    /// The column of logins. It is `None` if the file is one row of addresses, copied from an
+    /// The column of logins. It is `None` if the file is a list of addresses, copied from an
     /// email's To line.
     pub login: Option<usize>,
 }
@@ -35,7 +35,9 @@ impl<'a> Layout<'a> {
                 }
                 Some(login)
             }
-            (None, Some(&top)) => login_column::without_header(top, body, choice)?,
+            (None, Some(&top)) => {
+                login_column::without_header(top, body, choice, table.separator.is_some())?
+            }
             (None, None) => return Err(RosterError::NoStudents),
         };
         Ok(Self {

@@ -78,12 +78,13 @@ fn likeliest(header: Row, body: &[Row]) -> Vec<usize> {
     best.unwrap_or_default()
 }
 
-/// Finds the column in a file with no header. Returns `None` if the file is a single row of
-/// addresses.
+/// Finds the column in a file with no header. Returns `None` if the file is a list of addresses,
+/// as copied from an email's To line.
 pub fn without_header(
     top: Row,
     body: &[Row],
     choice: Option<Choice>,
+    is_text: bool,
 ) -> Result<Option<usize>, RosterError> {
     let one_column = body.iter().filter(|row| row.filled() == 1).count() * 2 > body.len();
     let addresses: Vec<_> = top.cells().filter(|(_, text)| text.contains('@')).collect();
@@ -95,11 +96,10 @@ pub fn without_header(
     });
     let column = match (choice, addresses.as_slice()) {
         (Some(Choice::Column(column)), _) if is_used(body, column) => column,
-        (None, [_, _, ..]) if body.len() == 1 && addresses.len() == top.filled() => {
-            return Ok(None);
-        }
+        (None, _) if is_address_list(body, is_text) => return Ok(None),
         (None, _) if one_column => top.first_column(),
         (None, &[(column, _)]) if !has_rival => column,
+        (None, [_, _, ..]) => return Err(RosterError::SeveralAddresses(top.number)),
         _ => return Err(not_found(top, choice)),
     };
     let settled = choice.is_some() && one_column;
@@ -110,6 +110,24 @@ pub fn without_header(
         });
     }
     Ok(Some(column))
+}
+
+/// Whether the rows are one line of addresses, or such a line wrapped after its separators. Other rows
+/// of addresses may be a table with a student's own and private ones.
+fn is_address_list(body: &[Row], is_text: bool) -> bool {
+    let Some((last, wrapped)) = body.split_last() else {
+        return false;
+    };
+    let has_several = |row: &Row| row.filled() > 1;
+    let is_one_line = match wrapped {
+        [] => has_several(last),
+        _ => {
+            let runs_on = |row: &Row| row.get(row.width.saturating_sub(1)).is_empty();
+            is_text && wrapped.iter().all(runs_on) && wrapped.iter().any(has_several)
+        }
+    };
+    let only_addresses = |row: &Row| row.texts().all(|text| text.contains('@'));
+    is_one_line && body.iter().all(only_addresses)
 }
 
 /// Whether the first login is so unlike the others that it may be a heading we don't know.

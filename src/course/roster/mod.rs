@@ -9,6 +9,7 @@ mod cell;
 mod columns;
 mod delimited;
 mod details;
+mod enrolment;
 mod error;
 mod group_lists;
 mod header;

@@ -68,7 +68,9 @@ fn groups(table: &Table) -> Result<Reading, RosterError> {
             let first_row = roster.students.first().map_or(0, |student| student.row);
             Ok((by_label(roster.students)?, first_row))
         }
-        Err(RosterError::NoLoginColumn { .. }) => Err(RosterError::NoPartners),
+        Err(RosterError::NoLoginColumn { .. } | RosterError::SeveralAddresses(_)) => {
+            Err(RosterError::NoPartners)
+        }
         // The usual messages suggest flags, which a lab file cannot pass.
         Err(RosterError::BadRows { problems, .. }) => Err(RosterError::BadPartnerRows(problems)),
         Err(RosterError::SeveralGroups { row, first, second }) => Err(RosterError::BadPartners {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::columns::Columns;
 use super::details::SECTION_SEPARATOR;
-use super::error::{MAX_LISTED, quoted};
+use super::error::{MAX_LISTED, listed, quoted};
 use super::group_lists::ROW_SEPARATOR;
 use super::layout::Layout;
 use super::table::Row;
@@ -19,14 +19,19 @@ pub fn collect(
     columns: &Columns,
 ) -> Result<(Vec<Student>, Vec<String>), RosterError> {
     let (mut places, mut skipped) = (Vec::new(), Vec::new());
+    let mut has_excluded = false;
     for (index, &row) in layout.body.iter().enumerate() {
-        match (non_student::reason(layout, columns, index), layout.login) {
+        let reason = non_student::reason(layout, columns, index).map(str::to_owned);
+        let reason =
+            reason.or_else(|| exclusion(layout, columns, row).inspect(|_| has_excluded = true));
+        match (reason, layout.login) {
             (Some(reason), _) => skipped.push(format!("row {} ({reason})", row.number)),
             (None, Some(column)) => places.push((row, column)),
             (None, None) => places.extend(row.cells().map(|(column, _)| (row, column))),
         }
     }
     match places.len() {
+        0 if has_excluded => return Err(RosterError::NobodyEnrolled(listed(skipped.into_iter()))),
         0 => return Err(RosterError::NoStudents),
         1..=MAX_STUDENTS => {}
         _ => return Err(RosterError::TooManyStudents),
@@ -62,6 +67,20 @@ pub fn collect(
         });
     }
     Ok((students, skipped))
+}
+
+/// Names a member of staff or a student who has dropped, and the cell that says so. A row whose cells
+/// have shifted is left for [`student`] to refuse.
+fn exclusion(layout: &Layout, columns: &Columns, row: Row) -> Option<String> {
+    let column = columns.enrolment.excluding_column(row)?;
+    check_alignment(layout, row).ok()?;
+    let login = Some(row.get(layout.login?)).filter(|login| !login.is_empty());
+    Some(format!(
+        "{}, whose {} is {}",
+        quoted(login.unwrap_or(row.first())),
+        quoted(layout.heading(column)),
+        quoted(row.get(column))
+    ))
 }
 
 fn student(layout: &Layout, columns: &Columns, row: Row, column: usize) -> Result<Student, String> {

@@ -20,7 +20,7 @@ pub fn write(
     });
     lines.push(match layout.login {
         Some(column) => format!("login: column {}", layout.label(column)),
-        None => "login: every address in the row".to_owned(),
+        None => "login: every address".to_owned(),
     });
     let details = [
         ("full name", columns.name.as_slice()),
@@ -44,6 +44,7 @@ pub fn write(
     let is_unused = |column| {
         Some(column) != layout.login
             && columns.kept().all(|kept| kept != column)
+            && columns.enrolment.columns().all(|read| read != column)
             && columns.grades.binary_search(&column).is_err()
     };
     if let Some(top) = layout.header.or(layout.login.map(|_| layout.body[0])) {

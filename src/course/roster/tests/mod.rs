@@ -1,3 +1,4 @@
+mod enrolment;
 mod oversized;
 mod partners;
 mod refusals;

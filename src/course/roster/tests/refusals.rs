@@ -102,3 +102,19 @@ fn limits_are_exact() {
         "longer than 1000 bytes",
     );
 }
+
+#[test]
+fn rows_of_addresses_are_a_list_only_if_each_runs_on() {
+    for wrapped in [
+        "ada@u.example, bob@u.example,\ncy@u.example, dee@u.example",
+        "ada@u.example,\r\n bob@u.example, cy@u.example, \r\n dee@u.example,\r\n",
+        "Q, Ada <ada@u.example>; M, Bob <bob@u.example>;\nT, Cy <cy@u.example>; O, Dee <dee@u.example>",
+    ] {
+        let expected = ["ada", "bob", "cy", "dee"].map(|name| format!("{name}@u.example"));
+        assert_eq!(logins(wrapped, None), expected);
+    }
+    let table = "ada@u.example,ada@home.example\nbob@u.example,\ncy@u.example,cy@home.example";
+    assert_refused(table, "put each on a line of its own");
+    assert_eq!(logins(table, Some("1")).len(), 3);
+    assert_eq!(logins(table.replace(',', "\n"), None).len(), 5);
+}
