@@ -66,7 +66,30 @@ pub fn in_file(lab: &Lab) -> Vec<String> {
             sheet.file
         ));
     }
+    warnings.extend(of_lone_partners(lab));
     warnings
+}
+
+/// Names the pair sheet's groups of one, since a mistyped label makes two of them.
+fn of_lone_partners(lab: &Lab) -> Option<String> {
+    let Partners::Sheet(sheet) = &lab.policy.partners else {
+        return None;
+    };
+    let is_alone = |login: &&str| sheet.partners_of(login).next().is_none();
+    let (file, alone) = (
+        &sheet.file,
+        BTreeSet::from_iter(sheet.logins().filter(is_alone)),
+    );
+    if alone.len() == sheet.logins().count() {
+        return Some(format!(
+            "{file} pairs nobody, since each student is in a group of one. Give partners the same group, or put them \
+             in one row; if there are none, write partners = \"none\""
+        ));
+    }
+    let names = listed(alone.into_iter().map(|name| format!("{name:?}")));
+    (!names.is_empty()).then(|| {
+        format!("{file} has these students in groups of one, so check how their groups are spelled: {names}")
+    })
 }
 
 /// The tasks that a wrong program can pass.

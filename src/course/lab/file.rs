@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::policy::{self, LateEntry, SectionEntry, StudentEntry, TimeEntry};
-use super::{Lab, time};
+use super::{Lab, time, typing};
 use crate::course::mistake::{Mistake, at};
 use crate::course::task::{Task, TaskEntry};
 
@@ -72,16 +72,11 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 
 fn in_plain_words(error: &toml::de::Error, text: &str) -> Mistake {
     let offset = error.span().map_or(0, |span| span.start);
-    if text
-        .get(offset..)
-        .is_some_and(|rest| rest.starts_with(['“', '”', '„', '‘', '’']))
-    {
-        return Mistake(
-            offset,
-            "a word processor has curled these quotes; type straight ones: \"".into(),
-        );
-    }
     let message = error.message().trim().replace('\n', "; ");
+    let is_syntax = text.parse::<toml::Table>().is_err();
+    if is_syntax && let Some(slip) = typing::slip(text, offset, &message) {
+        return Mistake(offset, slip.into());
+    }
     let line = text
         .lines()
         .nth(line_at(text, offset) - 1)
@@ -93,10 +88,11 @@ fn in_plain_words(error: &toml::de::Error, text: &str) -> Mistake {
         .split_once('=')
         .unwrap_or_default();
     let (key, value) = (key.trim(), value.trim());
-    let is_syntax = text.parse::<toml::Table>().is_err();
     let is_labs_key = ["zone", "opens", "closes", "late", "partners"].contains(&key);
     let is_heading = line.trim_start().starts_with('[');
-    let cause = if is_syntax && matches!(key, "opens" | "closes") && !message.contains("duplicate")
+    let cause = if is_syntax
+        && matches!(key.rsplit('.').next(), Some("opens" | "closes"))
+        && !message.contains("duplicate")
     {
         match time::read(value, &TimeZone::UTC) {
             Ok(_) => format!("put this time in quotes: \"{value}\""),

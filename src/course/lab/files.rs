@@ -172,9 +172,13 @@ impl LabFiles {
                         roster::read_partners(&bytes).map_err(|error| error.to_string())
                     }),
             };
+            let advice = match cfg!(unix) && sheet.file.contains('\\') {
+                true => "; write / between folders, which works on every system",
+                false => "",
+            };
             let (path, line, file) = (path.display(), sheet.line, file.display());
             sheet.set_groups(&groups.map_err(|cause| {
-                format!("{path}, line {line}: cannot read the pair sheet {file}: {cause}")
+                format!("{path}, line {line}: cannot read the pair sheet {file}: {cause}{advice}")
             })?);
         }
         Ok(lab)

@@ -7,6 +7,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 mod time;
+mod typing;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;

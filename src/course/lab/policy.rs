@@ -9,7 +9,7 @@ use toml::{Spanned, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::file::{LabEntry, line_at};
-use super::{Exceptions, Late, PairSheet, Partners, Policy, Times, shown, time};
+use super::{Exceptions, Late, PairSheet, Partners, Policy, Times, shown, time, typing};
 use crate::course::mistake::{Mistake, at};
 use crate::course::points::Percent;
 use crate::protocol::name::Name;
@@ -72,6 +72,7 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
         zone,
         doubts: Vec::new(),
     };
+    reader.doubts.extend(time::doubt_of_zone(&reader.zone));
     let times = reader.times(&lab.opens, &lab.closes, &lab.late)?;
 
     let mut sections = BTreeMap::<String, Times>::new();
@@ -131,6 +132,10 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
         .map(|file| (file.get_ref().trim(), file))
     {
         None => Partners::Roster,
+        // A path such as "sheets\new.csv" is valid TOML, with a line end in it.
+        Some((_, place)) if place.get_ref().contains(char::is_control) => {
+            return Err(at(place, typing::BACKSLASH));
+        }
         Some(("", place)) => {
             return Err(at(
                 place,
@@ -195,6 +200,9 @@ impl Reader<'_> {
             other => other.as_str().unwrap_or_default().trim().to_owned(),
         };
         let read = time::read(&text, &self.zone).map_err(|cause| at(value, cause))?;
+        let doubt = time::doubt_of_zone(read.time.time_zone());
+        self.doubts
+            .extend(doubt.filter(|doubt| !self.doubts.contains(doubt)));
         if read.is_ambiguous {
             let (line, taken) = (line_at(self.text, value.span().start), shown(&read.time));
             self.doubts.push(format!(

@@ -100,6 +100,35 @@ fn an_unknown_local_zone_refuses_only_the_times_that_need_it() {
 }
 
 #[test]
+fn a_zone_without_daylight_time_is_doubted_once() {
+    for (policy, place) in [
+        (
+            "zone = 'est'\ncloses = 2030-07-20T12:00:00",
+            "America/New_York",
+        ),
+        ("zone = 'GMT'", "Europe/London"),
+        ("zone = 'Etc/GMT-1'", "Europe/Berlin"),
+        ("closes = '2030-07-20T12:00[MST]'", "America/Denver"),
+    ] {
+        let doubts = with(policy).unwrap().policy.doubts;
+        let is_right = |doubt: &str| doubt.contains("no daylight time") && doubt.contains(place);
+        assert!(
+            matches!(&doubts[..], [doubt] if is_right(doubt)),
+            "{doubts:?}"
+        );
+    }
+    for zone in ["UTC", "EST5EDT", "America/Phoenix"] {
+        assert!(
+            with(&format!("zone = '{zone}'"))
+                .unwrap()
+                .policy
+                .doubts
+                .is_empty()
+        );
+    }
+}
+
+#[test]
 fn a_time_at_a_change_of_the_clocks_is_doubted() {
     for (written, taken) in [
         ("2030-03-10T02:30:00", "03:30 EDT"),
@@ -139,6 +168,46 @@ fn a_mistake_in_the_policy_is_reported_with_its_line() {
             "offset",
         ),
         ("closes = 2030-01-15", 2, "a date and a time"),
+        (
+            "closes = 2030-01-31T24:00:00",
+            2,
+            "write 2030-02-01T00:00:00",
+        ),
+        (
+            "student.ada.closes = 2030-01-20 24:00",
+            2,
+            "write 2030-01-21T00:00:00",
+        ),
+        (
+            "closes = '2030-01-20 24:00'",
+            2,
+            "write 2030-01-21T00:00:00",
+        ),
+        (
+            "closes = 2030-02-30T12:00:00",
+            2,
+            "no such day as 2030-02-30",
+        ),
+        ("opens = 2030-20-01T12:00:00", 2, "year, month, day"),
+        (
+            r#"partners = "sheets\pairs.csv""#,
+            2,
+            "write / in its place",
+        ),
+        (
+            r#"partners = "C:\Users\pat\pairs.csv""#,
+            2,
+            "write / in its place",
+        ),
+        (r#"partners = "sheets\new.csv""#, 2, "write / in its place"),
+        ("partners = \"pairs.csv”", 2, "curled"),
+        ("partners = “pairs.csv\"", 2, "curled"),
+        ("partners = 'pairs #1.csv’", 2, "curled"),
+        ("[section.\"Mon 9”]", 2, "curled"),
+        ("[student.ada]\ngrant = [\"a”, \"b”]", 3, "curled"),
+        ("closes = soon # “late”", 2, "a date and a time"),
+        ("```", 2, "Markdown"),
+        ("Here is the lab:\n\n```toml", 2, "Markdown"),
         ("closes = 5", 2, "a date and a time"),
         ("zone = 'Eastern'", 2, "\"Eastern\" is not a time zone"),
         (

@@ -1,5 +1,6 @@
 //! Reads and shows the times of a lab file.
 
+use jiff::civil::Date;
 use jiff::fmt::temporal::{Pieces, PiecesOffset};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
@@ -30,9 +31,30 @@ pub fn zone(name: &str) -> Result<TimeZone, String> {
     })
 }
 
+/// Warns of a zone that is usually named in the belief that it follows a place's clocks all year.
+pub fn doubt_of_zone(zone: &TimeZone) -> Option<String> {
+    let name = zone.iana_name()?;
+    let (trap, place) = match name {
+        "EST" => ("", "America/New_York"),
+        "MST" => ("", "America/Denver"),
+        "GMT" | "Greenwich" => ("", "Europe/London"),
+        _ if name.starts_with("Etc/GMT+") => (" is behind UTC, and", "America/New_York"),
+        _ if name.starts_with("Etc/GMT-") => (" is ahead of UTC, and", "Europe/Berlin"),
+        _ => return None,
+    };
+    Some(format!(
+        "the zone {name}{trap} has no daylight time, so summer deadlines are an hour off where the clocks change; \
+         name a place, such as {place:?}"
+    ))
+}
+
 /// A time with neither an offset nor a zone in brackets is in `zone`, which must then be known.
 pub fn read(text: &str, zone: &TimeZone) -> Result<Time, String> {
-    let pieces = pieces(text).ok_or_else(|| bad_suffix(text).unwrap_or(HOW_TO_WRITE.into()))?;
+    let pieces = pieces(text).ok_or_else(|| {
+        impossible(text)
+            .or_else(|| bad_suffix(text))
+            .unwrap_or(HOW_TO_WRITE.into())
+    })?;
     let named = pieces.to_time_zone().map_err(|_| {
         format!(
             "the zone in {text:?} is not one that this machine knows; write one such as [America/New_York]"
@@ -85,6 +107,24 @@ fn pieces(text: &str) -> Option<Pieces<'_>> {
     Pieces::parse(text)
         .ok()
         .filter(|pieces| pieces.time().is_some() && text.contains(':'))
+}
+
+/// If `text` has the form of a time, but its day or its hour does not exist, an error message.
+fn impossible(text: &str) -> Option<String> {
+    let (day, rest) = text.split_at_checked("2030-01-15".len())?;
+    if day.replace(|c: char| c.is_ascii_digit(), "0") != "0000-00-00" {
+        return None;
+    }
+    let Ok(date) = day.parse::<Date>() else {
+        return Some(format!(
+            "there is no such day as {day}; the order is year, month, day"
+        ));
+    };
+    let hour: u8 = rest.get(1..)?.split_once(':')?.0.parse().ok()?;
+    let next = date.tomorrow().ok().filter(|_| hour >= 24)?;
+    Some(format!(
+        "a day's hours run from 00 to 23; for the midnight that ends {day}, write {next}T00:00:00"
+    ))
 }
 
 /// If `text` is a good time with something after it, an error message about that suffix.

@@ -206,3 +206,17 @@ fn a_term_goes_back_by_lab_or_as_one_sum_without_those_who_withdrew() {
     folder.run("roster import class.csv");
     assert_eq!(course.points(), ["2", "0", "0", "1"]);
 }
+
+#[test]
+fn lab_check_names_a_pair_sheets_groups_of_one() {
+    let report = |sheet: &str| {
+        Folder::new()
+            .write("lab.toml", lab_file(1, "partners = 'pairs.csv'"))
+            .write("pairs.csv", format!("login,group\n{sheet}"))
+            .run("lab check lab.toml")
+    };
+    let mistyped = report("ada,red.\ncy,red\nbob,blue\ndee,blue");
+    assert!(mistyped.contains(r#"spelled: "ada", "cy""#), "{mistyped}");
+    assert!(report("ada,1\nbob,2").contains("pairs.csv pairs nobody"));
+    assert!(!report("ada,1\nbob,1").contains(" of one"));
+}
