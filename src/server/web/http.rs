@@ -18,13 +18,14 @@ use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::either::Either;
 
+use super::stall;
 use crate::server::listener;
 use crate::server::metrics::Limit;
 use crate::server::net::stream::{hang_up, tune};
 use crate::server::shared::Shared;
 
 /// Every connection is closed after this long, which frees the slot of a viewer who has stopped
-/// reading. The page reconnects by itself.
+/// reading but is sent too little to fill the socket's buffers. The page reconnects by itself.
 const LONGEST_VISIT: Duration = Duration::from_hours(1);
 /// Bounds a request's header, and what is queued for a slow viewer.
 const BUFFER_SIZE: usize = 32 * 1024;
@@ -111,14 +112,17 @@ impl HttpServer {
             let _game = self.game_runtime.enter();
             stream.into_std().and_then(TcpStream::from_std).ok()?
         };
+        if tls.is_some() {
+            // Browsers open connections in advance, and leave some unused.
+            timeout(config.handshake_timeout, stream.peek(&mut [0]))
+                .await
+                .ok()?
+                .ok()?;
+        }
+        let (stream, stalled) = stall::watch(stream, config.write_timeout);
         let stream = match tls {
             None => Either::Left(stream),
             Some(tls) => {
-                // Browsers open connections in advance, and leave some unused.
-                timeout(config.handshake_timeout, stream.peek(&mut [0]))
-                    .await
-                    .ok()?
-                    .ok()?;
                 let handshake = timeout(config.handshake_timeout, tls.accept(stream)).await;
                 let outcome = handshake
                     .inspect_err(|_| metrics.count_limit(Limit::TlsHandshake))
@@ -145,10 +149,15 @@ impl HttpServer {
             .keep_alive(self.slots.available_permits() > config.max_web_connections / 2)
             .serve_connection(TokioIo::new(stream), service)
             .with_upgrades();
+        let outcome = tokio::select! {
+            outcome = &mut connection => outcome,
+            () = stalled => {
+                metrics.count_limit(Limit::NotReading);
+                return None;
+            }
+        };
         // The header's timer also ends idle connections, which do not count as hitting a limit.
-        if (&mut connection).await.err()?.is_timeout()
-            && !connection.into_parts()?.read_buf.is_empty()
-        {
+        if outcome.err()?.is_timeout() && !connection.into_parts()?.read_buf.is_empty() {
             metrics.count_limit(Limit::WebHeader);
         }
         None

@@ -10,6 +10,7 @@ mod qr;
 mod routes;
 mod scoreboard;
 mod site;
+mod stall;
 mod websocket;
 
 use std::io;

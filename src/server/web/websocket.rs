@@ -10,6 +10,7 @@ use std::time::Duration;
 use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::State;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -17,6 +18,7 @@ use futures_util::{SinkExt, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::runtime::Handle;
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at};
+use tungstenite::error::ProtocolError;
 
 use super::http::Peer;
 use super::site::Site;
@@ -46,8 +48,18 @@ pub async fn upgrade(
     State(upgrader): State<Upgrader>,
     Extension(Peer(address)): Extension<Peer>,
     headers: HeaderMap,
-    request: WebSocketUpgrade,
+    request: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
+    let request = match request {
+        Ok(request) => request,
+        // RFC 6455 has a refusal name the version that the server speaks.
+        Err(refusal) => return ([(header::SEC_WEBSOCKET_VERSION, "13")], refusal).into_response(),
+    };
+    let key = headers.get(header::SEC_WEBSOCKET_KEY);
+    if !key.is_some_and(|key| is_valid_key(key.as_bytes())) {
+        let advice = "Sec-WebSocket-Key must be 16 bytes in base64.\n";
+        return (StatusCode::BAD_REQUEST, advice).into_response();
+    }
     // A browser lets any page open a WebSocket to any host, but always says which page did.
     let origin = headers
         .get(header::ORIGIN)
@@ -68,6 +80,25 @@ pub async fn upgrade(
             let acceptor = &upgrader.acceptor;
             acceptor.admit(LineStream::new(socket, &acceptor.shared), address);
         })
+}
+
+/// Whether `key` is 16 bytes in base64, which is 22 digits and their padding.
+fn is_valid_key(key: &[u8]) -> bool {
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    key.strip_suffix(b"==")
+        .is_some_and(|digits| digits.len() == 22 && digits.iter().all(is_digit))
+}
+
+/// The code to close with if `error` is a fault in what the client sent, and `None` if the
+/// connection itself has failed.
+fn close_code_for(error: &tungstenite::Error) -> Option<u16> {
+    match error {
+        tungstenite::Error::Capacity(_) => Some(close_code::SIZE),
+        tungstenite::Error::Utf8(_) => Some(close_code::INVALID),
+        tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => None,
+        tungstenite::Error::Protocol(_) => Some(close_code::PROTOCOL),
+        _ => None,
+    }
 }
 
 /// Reading gives each message and then a line end. Writing sends each line, without its end, as a
@@ -100,8 +131,8 @@ impl LineStream {
         }
     }
 
-    /// Returns the next text message, or `None` at the end of the input. A binary or oversized
-    /// message also ends the input.
+    /// Returns the next text message, or `None` at the end of the input. A binary, oversized or
+    /// malformed message also ends the input.
     fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Option<Bytes>>> {
         if self
             .close_code
@@ -129,14 +160,16 @@ impl LineStream {
                 // The library answers a ping or a close frame at the next read.
                 Ok(Some(_)) => continue,
                 Ok(None) => Ok(None),
-                Err(error)
-                    if matches!(error.downcast_ref(), Some(tungstenite::Error::Capacity(_))) =>
-                {
-                    self.metrics.count_limit(Limit::WebSocketMessage);
-                    self.close_code = Some(close_code::SIZE);
-                    Ok(None)
-                }
-                Err(error) => Err(io::Error::new(ErrorKind::ConnectionAborted, error)),
+                Err(error) => match error.downcast_ref().and_then(close_code_for) {
+                    Some(code) => {
+                        if code == close_code::SIZE {
+                            self.metrics.count_limit(Limit::WebSocketMessage);
+                        }
+                        self.close_code = Some(code);
+                        Ok(None)
+                    }
+                    None => Err(io::Error::new(ErrorKind::ConnectionAborted, error)),
+                },
             });
         }
     }

@@ -1,21 +1,11 @@
 //! The limits on HTTP connections.
 
-use std::io::{BufRead, BufReader, Read};
-use std::net::TcpStream;
+use std::io::Read;
 
-use super::{events, request};
+use super::{events, head, request};
 use crate::server::{eventually, serve};
 
 const ICON: &str = "HEAD /icon.svg HTTP/1.1\r\nHost: test\r\n\r\n";
-
-fn head(response: &mut BufReader<TcpStream>) -> String {
-    response
-        .lines()
-        .map(Result::unwrap)
-        .take_while(|line| !line.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n")
-}
 
 #[test]
 fn a_full_server_refuses_viewers_and_still_answers_its_monitor() {
@@ -90,4 +80,24 @@ fn a_lecture_hall_fits_the_defaults() {
     let _hall: Vec<_> = (0..browsers).map(visit).collect();
     assert!(server.get("/healthz").starts_with("HTTP/1.1 200"));
     assert_eq!(server.limit_hits("web_connections"), 0);
+}
+
+#[test]
+fn a_viewer_who_never_reads_loses_the_place() {
+    let server = serve("--write-timeout 0.2 --handshake-timeout 600");
+    let mut viewer = events(&server, "");
+    // The answers are more than the socket's buffers hold.
+    let mut stalled = request(
+        &server,
+        &"GET /protocol.md HTTP/1.1\r\nHost: test\r\n\r\n".repeat(1000),
+    );
+    eventually("it is dropped", || server.limit_hits("not_reading") == 1);
+    // The connection ends, perhaps with a reset, before all the answers have come.
+    let mut answers = Vec::new();
+    let _ = stalled.read_to_end(&mut answers);
+    assert!(answers.len() < 999 * include_str!("../../../protocol.md").len());
+
+    // A viewer for whom there was nothing to write is kept.
+    let _guest = server.guest();
+    assert!(viewer.any(|event| event["online"] == 1));
 }

@@ -26,6 +26,15 @@ fn request(server: &Guessd, text: &str) -> BufReader<TcpStream> {
     BufReader::new(stream)
 }
 
+fn head(response: &mut BufReader<TcpStream>) -> String {
+    response
+        .lines()
+        .map(Result::unwrap)
+        .take_while(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
 fn connect_https(
     server: &Guessd,
     mut config: ClientConfig,

@@ -182,6 +182,42 @@ fn a_message_of_the_wrong_size_or_kind_closes_the_socket() {
 }
 
 #[test]
+fn a_malformed_frame_closes_the_socket_once_earlier_lines_are_answered() {
+    let server = serve("");
+    for (fault, frame, code) in [
+        ("no mask", &[0x81, 1, b'x'][..], 1002),
+        ("a reserved bit", &[0xc1, 0x80, 0, 0, 0, 0], 1002),
+        ("an unknown opcode", &[0x83, 0x80, 0, 0, 0, 0], 1002),
+        ("a stray continuation", &[0x80, 0x80, 0, 0, 0, 0], 1002),
+        ("not UTF-8", &[0x81, 0x81, 0, 0, 0, 0, 0xff], 1007),
+    ] {
+        let mut socket = guest(&server);
+        socket.send("PING").0.get_mut().write_all(frame).unwrap();
+        socket.read().is("PONG");
+        assert_eq!(socket.close_code(), code, "{fault}");
+    }
+}
+
+#[test]
+fn a_handshake_needs_version_13_and_a_real_key() {
+    let server = serve("");
+    let answer = |version: u8, key: &str| {
+        let text = format!(
+            "GET /ws HTTP/1.1\r\nHost: test\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\
+             Sec-WebSocket-Version: {version}\r\nSec-WebSocket-Key: {key}\r\n\r\n"
+        );
+        super::head(&mut super::request(&server, &text))
+    };
+    let key = "dGhlIHNhbXBsZSBub25jZQ==";
+    assert!(answer(13, key).starts_with("HTTP/1.1 101"));
+    let refusal = answer(8, key);
+    assert!(refusal.starts_with("HTTP/1.1 400") && refusal.contains("sec-websocket-version: 13"));
+    for key in ["x", "", "eA==", &key[..22], &key.replace('G', "!")] {
+        assert!(answer(13, key).starts_with("HTTP/1.1 400"), "{key}");
+    }
+}
+
+#[test]
 fn pings_keep_a_proxy_open_but_not_an_idle_player() {
     let server = serve("--idle-timeout 3");
     let mut socket = guest(&server);
