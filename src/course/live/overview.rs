@@ -17,9 +17,8 @@ const MAX_CACHED: usize = 1000;
 
 pub struct LabOverview {
     pub lab: Arc<Lab>,
-    /// These two times are the section's, if one was asked for.
-    pub opens: Option<Timestamp>,
-    pub closes: Option<Timestamp>,
+    /// The sections that have students, and times of their own in this lab.
+    pub timed_sections: Vec<String>,
     /// The size of the roster or the section, which is 0 if there is no roster.
     pub students: usize,
     /// How many have passed each task. If there is a roster, only its students count.
@@ -66,18 +65,24 @@ impl Course {
         };
         let overview = |lab: Arc<Lab>| {
             let (students, passed) = self.counts(&lab, section);
-            let terms = lab.policy.section_terms(section);
-            let [opens, closes] =
-                [terms.opens, terms.closes].map(|time| time.map(|time| time.timestamp()));
+            let timed_sections = self.read(|class, _| {
+                let has_students = |name: &&String| class.students().any(|one| one.is_in(name));
+                let names = lab.policy.sections.keys();
+                names.filter(has_students).cloned().collect()
+            });
             LabOverview {
                 lab,
-                opens,
-                closes,
+                timed_sections,
                 students,
                 passed,
             }
         };
         Ok(labs.into_iter().map(overview).collect())
+    }
+
+    /// The roster's sections, in order.
+    pub fn sections(&self) -> Vec<String> {
+        self.read(|class, _| class.sections().into_iter().map(str::to_owned).collect())
     }
 
     /// Finds a lab by its id. The error is a sentence that lists the labs.

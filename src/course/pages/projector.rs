@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::course::Course;
+use crate::course::lab::Terms;
 use crate::course::task::Task;
 
 /// The labs that the query's `lab` and `section` choose. The member `lab` repeats the first of `labs`.
@@ -19,21 +20,38 @@ pub fn projector(course: &Course, query: &BTreeMap<String, String>) -> Value {
             .filter(|word| !word.is_empty())
     });
     let overview = course.overview(lab, section, now);
-    let seconds_to = |time: Timestamp| (time.as_second() - now.as_second()).max(0);
     let labs = overview.iter().flatten().map(|each| {
-        let late_until = each.lab.policy.section_terms(section).late_until().map(|time| time.timestamp());
-        json!({
-            "name": each.lab.name,
-            "opens_in": each.opens.map(seconds_to).filter(|&seconds| seconds > 0),
-            "closes_in": each.closes.map(seconds_to),
-            "students": each.students,
-            "tasks": each.lab.tasks.iter().zip(&each.passed).map(|(task, &passed)| task_json(task, passed)).collect::<Vec<_>>(),
-            "closes": each.closes.map(|time| time.to_string()),
-            "late_until": late_until.filter(|&time| time > now).map(|time| time.to_string()),
-        })
+        let times = |section| times_json(&each.lab.policy.section_terms(section), now);
+        let section_times = each.timed_sections.iter().map(|name| {
+            let mut json = times(Some(name.as_str()));
+            json["section"] = name.as_str().into();
+            json
+        });
+        let tasks = each.lab.tasks.iter().zip(&each.passed);
+        let mut json = times(section);
+        json["name"] = json!(each.lab.name);
+        json["students"] = each.students.into();
+        json["tasks"] = tasks
+            .map(|(task, &passed)| task_json(task, passed))
+            .collect();
+        json["section_times"] = section_times.collect();
+        json
     });
     let labs: Vec<_> = labs.collect();
-    json!({"lab": labs.first(), "labs": labs, "lab_error": overview.err()})
+    json!({"lab": labs.first(), "labs": labs, "lab_error": overview.err(), "sections": course.sections()})
+}
+
+fn times_json(terms: &Terms<'_>, now: Timestamp) -> Value {
+    let [opens, closes] = [terms.opens, terms.closes].map(|time| time.map(|time| time.timestamp()));
+    let late_until = terms.late_until().map(|time| time.timestamp());
+    let seconds_to = |time: Timestamp| (time.as_second() - now.as_second()).max(0);
+    json!({
+        "opens_in": opens.map(seconds_to).filter(|&seconds| seconds > 0),
+        "closes_in": closes.map(seconds_to),
+        "opens": opens.map(|time| time.to_string()),
+        "closes": closes.map(|time| time.to_string()),
+        "late_until": late_until.filter(|&time| time > now).map(|time| time.to_string()),
+    })
 }
 
 fn task_json(task: &Task, passed: usize) -> Value {

@@ -1,8 +1,10 @@
 //! Serves the pages' files, which are embedded in the executable.
 
 use axum::Router;
+use axum::extract::RawQuery;
 use axum::http::header;
-use axum::routing::get;
+use axum::response::Redirect;
+use axum::routing::{MethodRouter, get};
 
 /// Pairs each file in `page/` with the same path on the server.
 macro_rules! page {
@@ -65,5 +67,14 @@ pub fn routes<S: Clone + Send + Sync + 'static>(
             _ => "text/plain; charset=utf-8",
         };
         router.route(path, get(([(header::CONTENT_TYPE, content_type)], text)))
+    })
+}
+
+/// Redirects `/PAGE/` to `/PAGE`. A page's links are relative, so that it works under any path, and
+/// a trailing slash would break them.
+pub fn without_slash<S: Clone + Send + Sync + 'static>(page: &'static str) -> MethodRouter<S> {
+    get(async move |RawQuery(query): RawQuery| {
+        let query = query.map(|query| format!("?{query}")).unwrap_or_default();
+        Redirect::permanent(&format!("../{page}{query}"))
     })
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use std::sync::Arc;
 
-use axum::extract::{Path, Query, RawQuery, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router, middleware};
 
@@ -17,6 +17,7 @@ use super::site::Site;
 use super::websocket::{self, Upgrader};
 use super::{assets, league, qr};
 use crate::leaderboard::Board;
+use crate::server::league::league_of_board;
 use crate::server::metrics::Limit;
 use crate::server::shared::Shared;
 
@@ -39,7 +40,7 @@ pub fn router(shared: Arc<Shared>, scoreboard: Arc<Scoreboard>, upgrader: Upgrad
     monitoring()
         .route("/", get(home))
         .route("/play", get(play))
-        .route("/play/", get(to_play))
+        .route("/play/", assets::without_slash("play"))
         .route("/ws", get(websocket::upgrade).with_state(upgrader))
         .route("/api/boards", get(boards))
         .route("/api/boards/{board}", get(board))
@@ -95,7 +96,9 @@ async fn with_policy(mut response: Response) -> Response {
 }
 
 async fn home(Query(parameters): Parameters) -> Html<&'static str> {
-    Html(if parameters.contains_key("league") {
+    let board = parameters.get("board");
+    let is_league_board = board.is_some_and(|board| league_of_board(board.trim()).is_some());
+    Html(if parameters.contains_key("league") || is_league_board {
         league::PAGE
     } else {
         assets::SCOREBOARD_PAGE
@@ -106,13 +109,6 @@ async fn home(Query(parameters): Parameters) -> Html<&'static str> {
 async fn play() -> Response {
     let headers = [(header::X_FRAME_OPTIONS, "sameorigin")];
     (headers, Html(assets::PLAY_PAGE)).into_response()
-}
-
-/// Redirects `/play/` to `/play`. The page's links are relative, so that it works under any path,
-/// and a trailing slash would break them.
-async fn to_play(RawQuery(query): RawQuery) -> Redirect {
-    let query = query.map(|query| format!("?{query}")).unwrap_or_default();
-    Redirect::permanent(&format!("../play{query}"))
 }
 
 async fn about(State(site): State<Arc<Site>>) -> Response {

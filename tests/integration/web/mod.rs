@@ -76,6 +76,25 @@ fn the_boards_are_served_as_json() {
 }
 
 #[test]
+fn the_page_knows_a_board_by_the_same_short_names_as_top() {
+    let server = serve("");
+    let (state, mut client) = (events(&server, "").next().unwrap(), server.guest());
+    let mut known = Vec::new();
+    for board in state["boards"].as_array().unwrap() {
+        for name in board["short_names"].as_array().unwrap() {
+            let (name, board) = (name.as_str().unwrap(), board["board"].as_str().unwrap());
+            client
+                .ask(&format!("TOP {name}"))
+                .is(&format!("END board={board}"));
+            known.push(name);
+        }
+    }
+    for name in ["mindreader", "guess", "forecast"] {
+        assert!(known.contains(&name), "{name}");
+    }
+}
+
+#[test]
 fn the_api_is_read_only_and_every_page_has_a_policy() {
     let server = serve("");
     for path in ["/", "/page.js", "/healthz", "/nowhere"] {

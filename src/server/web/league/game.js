@@ -9,6 +9,7 @@ import { counted, find, setText, shape, signed } from "../dom.js";
  * @property {number} score_a
  * @property {number} score_b
  * @property {{a: string, b: string, hider: "a" | "b"}} last
+ * @property {[number, number][]} recent the scores of a and b in the games that count, oldest first
  */
 
 const MOVES = 1000;
@@ -29,17 +30,48 @@ export function showGame(pair, name) {
   for (let move = 0; move < last.a.length; move++) {
     scores.push(scores[move] + ((last.a[move] !== last.b[move]) === isHider ? 1 : -1));
   }
-  const ending =
-    `Last game: ${signed(scores[last.a.length])} as the ${isHider ? "hider" : "forecaster"}` +
-    (last.a.length < MOVES ? `, cut short after ${counted(last.a.length, "move")}.` : ".");
+  const score = scores[last.a.length];
+  const ending = `Last game: ${signed(score)} as the ${isHider ? "hider" : "forecaster"}${forfeit(pair, own, score)}.`;
+  const recent = pair.recent.map(
+    ([a, b]) => `${signed(own === "a" ? a : b)}${a + b === 0 ? "" : " (abandoned)"}`,
+  );
   setText(find("#game h2"), `${pair[own]} against ${pair[other]}`);
-  setText(find("#record"), `${counted(pair.games, "game")}, lately ${signed(pair[`score_${own}`])} a game`);
+  setText(
+    find("#record"),
+    `${counted(pair.games, "game")}, lately ${signed(pair[`score_${own}`])} a game: ${recent.join(", ")}`,
+  );
   setText(find("#ending"), ending);
   const chart = find("#game svg");
   chart.ariaLabel = `The score of ${name}, move by move. ${ending}`;
   chart.replaceChildren(...curve(scores));
   offerBits(pair, scores, name);
-  find("#game").scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * The clause that says who abandoned the last game and what that cost. It is empty for a whole game.
+ * @param {Pair} pair
+ * @param {"a" | "b"} own
+ * @param {number} score that of `own` in the moves that were played
+ */
+function forfeit(pair, own, score) {
+  const played = pair.last.a.length;
+  if (played === MOVES) return "";
+  const [a, b] = pair.recent[pair.recent.length - 1];
+  const scoreOfA = own === "a" ? score : -score;
+  const leavers = [a < scoreOfA && pair.a, b < -scoreOfA && pair.b].filter(Boolean).join(" and ");
+  const cost = `lost the other ${MOVES - played}, so it counts as ${signed(own === "a" ? a : b)} for ${pair[own]}`;
+  const cause = leavers ? `. Then ${leavers} left or ran out of time and ${cost}` : "";
+  return `, cut short after ${counted(played, "move")}${cause}`;
+}
+
+/** Leaves no name behind, in the page or in the file to download. */
+export function clearGame() {
+  for (const part of document.querySelectorAll("#game :is(h2, #record, #ending, svg)"))
+    part.replaceChildren();
+  find("#game svg").ariaLabel = null;
+  const link = /** @type {HTMLAnchorElement} */ (find("#download"));
+  URL.revokeObjectURL(link.href);
+  link.download = "";
 }
 
 /** @param {number[]} scores from before the first move */

@@ -49,6 +49,11 @@ pub fn routes() -> Router<Arc<Shared>> {
 }
 
 async fn list(State(shared): State<Arc<Shared>>) -> Json<Value> {
+    Json(json!({"leagues": summaries(&shared)}))
+}
+
+/// Each league's name and size, and whether it is closed.
+pub fn summaries(shared: &Shared) -> Vec<Value> {
     let describe = |name: String| {
         let (players, is_closed) = shared.leagues.read(&name, |league| {
             (league.results.row_count(), league.is_closed)
@@ -56,8 +61,7 @@ async fn list(State(shared): State<Arc<Shared>>) -> Json<Value> {
         Some(json!({"league": name, "players": players, "closed": is_closed}))
     };
     let names = shared.leagues.names();
-    let leagues: Vec<_> = names.into_iter().filter_map(describe).collect();
-    Json(json!({"leagues": leagues}))
+    names.into_iter().filter_map(describe).collect()
 }
 
 /// The pairs of 256 entrants take 70 MB as text, so they are written as the client reads them.
@@ -129,7 +133,11 @@ async fn pair(
         .zip(participant(&between.b))
         .and_then(find)
     {
-        Some(pair) => Json(named_pair(&shared, &pair)).into_response(),
+        Some(pair) => {
+            let mut answer = named_pair(&shared, &pair);
+            answer["recent"] = json!(pair.recent);
+            Json(answer).into_response()
+        }
         None => not_found("Those two have not met in that league."),
     }
 }

@@ -8,7 +8,7 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::rows_json;
+use super::{rows_json, summaries};
 use crate::games::duel::HouseBot;
 use crate::server::league::{HOUSE, League, Participant};
 use crate::server::shared::Shared;
@@ -28,12 +28,17 @@ pub async fn events(
 ) -> Response {
     let name = name.to_ascii_lowercase();
     feed::respond(Heartbeat::Null, move || {
-        latest.get_or_build(name.clone(), || feed::event(state(&shared, &name)))
+        latest.get_or_build(name.clone(), || {
+            let mut state = state(&shared, &name);
+            state["leagues"] = summaries(&shared).into();
+            feed::event(state)
+        })
     })
 }
 
 /// Builds the page's state. `cells` is the crosstable, which has a row for each leader. Its columns
-/// are the first `rivals` leaders, and then the house bots.
+/// are the first `rivals` leaders, and then the house bots. `forfeits` has the row and column of
+/// each cell that counts a game in which somebody lost the unplayed moves.
 fn state(shared: &Shared, name: &str) -> Value {
     let copy = |league: &League| {
         let results = &league.results;
@@ -43,22 +48,36 @@ fn state(shared: &Shared, name: &str) -> Value {
             .take(CROSSTABLE_ROWS)
             .map(|row| Participant::Entrant(row.id));
         let rivals = if name == HOUSE { 0 } else { leaders.len() };
-        let cells = leaders.clone().map(|own| {
+        let mut forfeits = Vec::new();
+        let cells = leaders.clone().enumerate().map(|(row, own)| {
             let opponents = leaders
                 .clone()
                 .take(rivals)
                 .chain(HouseBot::all().map(Participant::House));
-            opponents
-                .map(|opponent| Some(results.pair([own, opponent])?.score(own).rounded()))
-                .collect()
+            let cell = |(column, opponent)| {
+                let pair = results.pair([own, opponent])?;
+                if pair.recent.iter().any(|[a, b]| a + b != 0) {
+                    forfeits.push([row, column]);
+                }
+                Some(pair.score(own).rounded())
+            };
+            opponents.enumerate().map(cell).collect()
         });
         let cells: Vec<Vec<_>> = cells.collect();
-        (cells, rivals, rows, results.row_count(), league.is_closed)
+        (
+            cells,
+            forfeits,
+            rivals,
+            rows,
+            results.row_count(),
+            league.is_closed,
+        )
     };
-    let Some((cells, rivals, rows, players, is_closed)) = shared.leagues.read(name, copy) else {
-        return json!({"exists": false, "closed": false, "players": 0, "rows": [], "rivals": 0, "bots": [], "cells": []});
+    let Some((cells, forfeits, rivals, rows, players, is_closed)) = shared.leagues.read(name, copy)
+    else {
+        return json!({"exists": false, "closed": false, "players": 0, "rows": [], "rivals": 0, "bots": [], "cells": [], "forfeits": []});
     };
     let rows = rows_json(shared, &rows);
     let bots: Vec<_> = HouseBot::all().map(|bot| bot.to_string()).collect();
-    json!({"exists": true, "closed": is_closed, "players": players, "rows": rows, "rivals": rivals, "bots": bots, "cells": cells})
+    json!({"exists": true, "closed": is_closed, "players": players, "rows": rows, "rivals": rivals, "bots": bots, "cells": cells, "forfeits": forfeits})
 }

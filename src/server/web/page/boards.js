@@ -2,7 +2,7 @@
 import { counted, find, setText, showEach, signed } from "./dom.js";
 import { chunks, linkTo, projector, query } from "./state.js";
 
-/** @import {Board, Row} from "./state.js" */
+/** @import {Board, Row, State} from "./state.js" */
 
 // What fits a projector at a size that the back row can read.
 const ROWS_PER_TABLE = 10;
@@ -23,6 +23,7 @@ let inTurn = /** @type {string[]} */ ([]);
 /** @type {Row[]} */
 let wholeBoard = [];
 let fetchedAt = 0;
+let hasAliases = false;
 
 /**
  * The columns that these rows have keys for. `extra` is the one that a narrow table does without.
@@ -84,7 +85,7 @@ async function fetchWhole({ board }) {
     // The rows in hand will do until the next try, and the status line tells of an outage.
     return;
   }
-  showBoards(boards);
+  redraw();
 }
 
 /** @type {(card: HTMLElement, board: Board, isAlone: boolean) => void} */
@@ -97,7 +98,8 @@ function showBoard(card, board, isAlone) {
   for (const link of card.querySelectorAll("a")) link.href = linkTo(board.board);
 
   const among = searched < board.players ? ` among the first ${searched.toLocaleString("en")}` : "";
-  const vacancy = board.players === 0 ? "Nobody is on this board yet." : `No such name${among}.`;
+  const advice = hasAliases ? " These names are aliases, not logins. The reply to LOGIN gives yours." : "";
+  const vacancy = board.players === 0 ? "Nobody is on this board yet." : `No such name${among}.${advice}`;
   setText(find(".vacant", card), vacancy);
   find(".vacant", card).hidden = rows.length > 0;
   const more = find(".more", card);
@@ -118,9 +120,19 @@ export function turnBoards() {
   inTurn = [...names.slice(next), ...names.slice(0, next)].slice(0, TABLES_PER_TURN);
 }
 
+export const boardsInTurn = () => inTurn;
+
+/** Gives the turn to these boards. @param {string[]} names */
+export function holdBoards(names) {
+  inTurn = names;
+}
+
 /** Nobody scrolls a projector, so there the boards take turns. */
 function shownBoards() {
-  if (pin) return boards.filter(({ board }) => board === pin.toLowerCase());
+  if (pin) {
+    const word = pin.toLowerCase();
+    return boards.filter((each) => [each.board, ...each.short_names].includes(word)).slice(0, 1);
+  }
   if (!projector.matches) return played();
   const names = played().map(({ board }) => board);
   inTurn = [...new Set([...inTurn.filter((name) => names.includes(name)), ...names])].slice(
@@ -130,9 +142,10 @@ function shownBoards() {
   return boards.filter(({ board }) => inTurn.includes(board));
 }
 
-/** Returns whether some boards wait for their turn. @param {Board[]} latest */
-export function showBoards(latest) {
-  boards = latest;
+/** Returns whether some boards wait for their turn. @param {Pick<State, "boards" | "aliases">} state */
+export function showBoards(state) {
+  [boards, hasAliases] = [state.boards, state.aliases];
+  search.placeholder = hasAliases ? "Find an alias" : "Find a name";
   const shown = shownBoards();
   const isAlone = shown.length === 1;
   /** @type {(board: Board) => string} */
@@ -164,5 +177,7 @@ export function showBoards(latest) {
   return pin === null && shown.length < played().length;
 }
 
+const redraw = () => showBoards({ boards, aliases: hasAliases });
+
 document.body.classList.toggle("pinned", pin !== null);
-search.addEventListener("input", () => showBoards(boards));
+search.addEventListener("input", redraw);

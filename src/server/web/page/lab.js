@@ -1,8 +1,8 @@
 // The labs that are running: each one's clock, and how many have passed each task.
 import { counted, find, setText, showEach } from "./dom.js";
-import { chunks, projector, query } from "./state.js";
+import { chunks, linkWith, projector, query } from "./state.js";
 
-/** @import {Lab, State, Task} from "./state.js" */
+/** @import {Lab, State, Task, Times} from "./state.js" */
 
 const TASKS_PER_TURN = 3;
 // The clock changes colour in time for one more try.
@@ -27,24 +27,54 @@ function duration(seconds) {
 }
 
 /**
- * Counts down from the last message, so the viewer's own clock may be set wrong.
- * @type {(card: HTMLElement, lab: Lab, elapsed: number) => void}
+ * @typedef {object} Clock
+ * @property {"early" | "due" | "open" | "late" | "closed"} phase `open` has no deadline
+ * @property {number} seconds until the phase ends, if it is `early` or `due`
+ * @property {string | null} time when the phase ends or, if it is `closed`, when it began
+ * @property {string} [section]
  */
+
+/** What each phase says in place of a countdown, after one, and before its time. */
+const WORDING = {
+  early: { word: "", after: "until it opens", before: "Opens" },
+  due: { word: "", after: "left", before: "Due" },
+  open: { word: "Open", after: "", before: "" },
+  late: { word: "Closed", after: "", before: "Late passes until" },
+  closed: { word: "Closed", after: "", before: "on" },
+};
+/** Of several sections, the one that is shown has the first of these phases. */
+const URGENCY = ["due", "open", "early", "late", "closed"];
+
+/**
+ * Counts down from the last message, so the viewer's own clock may be set wrong.
+ * @type {(times: Times, elapsed: number) => Clock}
+ */
+function clockOf({ opens_in, closes_in, opens, closes, late_until, section }, elapsed) {
+  const [toOpen, toClose] = [opens_in, closes_in].map((seconds) => Math.ceil((seconds ?? 0) - elapsed));
+  if (toOpen > 0) return { phase: "early", seconds: toOpen, time: opens, section };
+  if (toClose > 0) return { phase: "due", seconds: toClose, time: closes, section };
+  if (closes_in === null) return { phase: "open", seconds: 0, time: null, section };
+  return { phase: late_until ? "late" : "closed", seconds: 0, time: late_until ?? closes, section };
+}
+
+/** The next deadline or opening comes first, and of those that are past, the last. @type {(a: Clock, b: Clock) => number} */
+const byUrgency = (a, b) =>
+  URGENCY.indexOf(a.phase) - URGENCY.indexOf(b.phase) ||
+  a.seconds - b.seconds ||
+  Date.parse(b.time ?? "") - Date.parse(a.time ?? "");
+
+/** @type {(card: HTMLElement, lab: Lab, elapsed: number) => void} */
 function showClock(card, lab, elapsed) {
-  const [opens, closes] = [lab.opens_in, lab.closes_in].map((seconds) =>
-    seconds === null ? -1 : Math.max(0, Math.ceil(seconds - elapsed)),
-  );
-  let [clock, phase] = ["Open", ""];
-  if (opens > 0) [clock, phase] = [duration(opens), "until it opens"];
-  else if (closes > 0) [clock, phase] = [duration(closes), "left"];
-  else if (closes === 0) clock = "Closed";
-  setText(find(".clock", card), clock);
-  setText(find(".phase", card), phase);
-  find(".clock", card).classList.toggle("closing", phase === "left" && closes <= CLOSING_SECONDS);
-  let [label, time] = ["Due", lab.closes];
-  if (closes === 0)
-    [label, time] = lab.late_until ? ["Late passes until", lab.late_until] : ["on", lab.closes];
-  setText(find(".deadline", card), time ? `${label} ${moment.format(new Date(time))}` : "");
+  const others = query.get("section") ? [] : lab.section_times;
+  const clocks = [lab, ...others].map((times) => clockOf(times, elapsed));
+  const [{ phase, seconds, time, section }] = clocks.sort(byUrgency);
+  const { word, after, before } = WORDING[phase];
+  setText(find(".clock", card), word || duration(seconds));
+  setText(find(".phase", card), after);
+  find(".clock", card).classList.toggle("closing", phase === "due" && seconds <= CLOSING_SECONDS);
+  setText(find(".deadline", card), time ? `${before} ${moment.format(new Date(time))}` : "");
+  find(".whose", card).hidden = others.length === 0;
+  setText(find(".whose", card), `${section ? `For ${section}.` : "Times differ."} Pick your section.`);
 }
 
 /** @type {(item: HTMLElement, task: Task, students: number) => void} */
@@ -61,17 +91,42 @@ function showTask(item, task, students) {
   bar.setAttribute("aria-label", `Students who passed ${task.name}`);
 }
 
+/** The key of the page whose turn it is, so that a lab that opens or closes does not move it. */
+let inTurn = "";
+
+/** @param {Lab[]} labs */
+const pagesOf = (labs) =>
+  labs.flatMap((lab) =>
+    chunks(lab.tasks, projector.matches ? TASKS_PER_TURN : lab.tasks.length).map((tasks, place) => ({
+      lab,
+      tasks,
+      key: `${place} ${lab.name}`,
+    })),
+  );
+
+export const tasksInTurn = () => inTurn;
+
+/** Gives the turn to the page with this key. @param {string} key */
+export function holdTasks(key) {
+  inTurn = key;
+}
+
+/** Gives the turn to the tasks after those that have it. @param {State} state */
+export function turnTasks({ labs }) {
+  const keys = pagesOf(labs).map(({ key }) => key);
+  inTurn = keys[keys.indexOf(inTurn) + 1] ?? "";
+}
+
 /**
  * Returns whether some tasks wait for their turn.
  * @param {State} state
- * @param {number} turn
  * @param {number} elapsed seconds since the state came
  */
-export function showLabs({ labs, lab_error: error }, turn, elapsed) {
-  const pages = labs.flatMap((lab) =>
-    chunks(lab.tasks, projector.matches ? TASKS_PER_TURN : lab.tasks.length).map((tasks) => ({ lab, tasks })),
-  );
-  const shown = projector.matches && pages.length > 1 ? [pages[turn % pages.length]] : pages;
+export function showLabs({ labs, lab_error: error }, elapsed) {
+  const pages = pagesOf(labs);
+  const current = pages.find(({ key }) => key === inTurn) ?? pages.at(0);
+  inTurn = current?.key ?? inTurn;
+  const shown = projector.matches && current ? [current] : pages;
   find("#lab").hidden = labs.length === 0 && !error;
   find("#lab-error").hidden = !error;
   setText(find("#lab-error"), error ?? "");
@@ -90,3 +145,22 @@ export function showLabs({ labs, lab_error: error }, turn, elapsed) {
   });
   return shown.length < pages.length;
 }
+
+const sectionChoice = /** @type {HTMLSelectElement} */ (find("#section"));
+
+/** Offers the sections. A mistyped one is among them, so that the choice is never blank. @param {State} state */
+export function showSections({ labs, sections }) {
+  const chosen = query.get("section") ?? "";
+  const timed = labs.flatMap((lab) => lab.section_times.map(({ section = "" }) => section));
+  // The server takes a section in any letter case.
+  const spellings = new Map(["", ...sections, ...timed, chosen].map((name) => [name.toLowerCase(), name]));
+  sectionChoice.hidden = spellings.size === 1 || (labs.length === 0 && !chosen);
+  showEach(sectionChoice, "#option-template", [...spellings.values()], (option, name) => {
+    if (option.getAttribute("value") !== name) option.setAttribute("value", name);
+    setText(option, name || "All sections");
+  });
+  if (sectionChoice.value !== chosen && document.activeElement !== sectionChoice)
+    sectionChoice.value = chosen;
+}
+
+sectionChoice.addEventListener("change", () => location.assign(linkWith("section", sectionChoice.value)));

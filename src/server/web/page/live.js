@@ -60,8 +60,17 @@ export function follow(url, onState) {
  * @param {number} receivedAt 0 if no message has come
  */
 export function showStatus(isLive, receivedAt) {
-  document.body.dataset.connection = isLive ? "live" : "stale";
   const time = new Date(receivedAt).toLocaleTimeString([], { timeStyle: "short" });
   const trouble = receivedAt ? `Stale: no update since ${time}.` : "The server does not answer.";
-  setText(find("#status"), isLive ? "Live" : `${trouble} Reconnecting…`);
+  showConnection(isLive ? "live" : "stale", isLive ? "Live" : `${trouble} Reconnecting…`);
+}
+
+/**
+ * Names the connection's state for the style sheet, and says it in `#status`.
+ * @param {"live" | "stale" | "refused"} state
+ * @param {string} sentence
+ */
+export function showConnection(state, sentence) {
+  document.body.dataset.connection = state;
+  setText(find("#status"), sentence);
 }

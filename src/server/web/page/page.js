@@ -1,24 +1,42 @@
 // The scoreboard. Elements are updated in place, so that focus and selection survive an update.
-import { playAddress, qrCode } from "./address.js";
-import { showBoards, turnBoards } from "./boards.js";
+import { linkInSection, playAddress, qrCode } from "./address.js";
+import { boardsInTurn, holdBoards, showBoards, turnBoards } from "./boards.js";
 import { drawChart } from "./chart.js";
 import { find, setText, showEach } from "./dom.js";
-import { showLabs } from "./lab.js";
+import { holdTasks, showLabs, showSections, tasksInTurn, turnTasks } from "./lab.js";
 import { follow } from "./live.js";
 import { projector, query } from "./state.js";
 
 // Long enough to find one's name on two boards.
 const TURN_MS = 10_000;
+// Anybody can start a league, so only the largest are named. A league's own page lists them all.
+const MOST_LEAGUES = 2;
 
 /** @type {import("./state.js").State | null} */
 let state = null;
 let receivedAt = 0;
-let turn = 0;
-let isPaused = false;
+/** What Pause holds, or null. It lives in the history entry, and so outlives a reload. @type {{boards: string[], tasks: string} | null} */
+let held = history.state;
 
-const showLabsNow = () =>
-  state !== null && showLabs(state, turn, Math.max(0, Date.now() - receivedAt) / 1000);
+const showLabsNow = () => state !== null && showLabs(state, Math.max(0, Date.now() - receivedAt) / 1000);
 const showChart = () => state && drawChart(find("#chart"), state.forecasters);
+
+/** @param {import("./state.js").League[]} leagues */
+function showLeagues(leagues) {
+  const played = leagues.filter(({ players }) => players > 0);
+  played.sort((a, b) => Number(a.closed) - Number(b.closed) || b.players - a.players);
+  find("#leagues").hidden = played.length === 0;
+  showEach(
+    find("#leagues"),
+    "#league-template",
+    played.slice(0, MOST_LEAGUES),
+    (link, { league }) => {
+      setText(link, `League ${league}`);
+      link.setAttribute("href", linkInSection({ league }));
+    },
+    ({ league }) => league,
+  );
+}
 
 function showState() {
   if (!state) return;
@@ -43,14 +61,23 @@ function showState() {
     setText(find("code", item), command);
     setText(find("dd", item), summary);
   });
-  const takingTurns = [showBoards(state.boards), showLabsNow()];
+  showLeagues(state.leagues);
+  showSections(state);
+  const takingTurns = [showBoards(state), showLabsNow()];
+  setText(find("#pause"), held ? "Resume" : "Pause");
   find("#pause").hidden = !takingTurns.includes(true);
   showChart();
 }
 
+find("h1 a").setAttribute("href", linkInSection());
+if (held) {
+  holdBoards(held.boards);
+  holdTasks(held.tasks);
+}
 find("#pause").addEventListener("click", () => {
-  isPaused = !isPaused;
-  setText(find("#pause"), isPaused ? "Resume" : "Pause");
+  held = held ? null : { boards: boardsInTurn(), tasks: tasksInTurn() };
+  history.replaceState(held, "");
+  showState();
 });
 const poster = /** @type {HTMLDialogElement} */ (find("#poster"));
 find("#enlarge").addEventListener("click", () => poster.showModal());
@@ -58,8 +85,8 @@ poster.addEventListener("click", () => poster.close());
 
 setInterval(() => {
   // A link must not vanish while the keyboard is on it.
-  if (isPaused || document.querySelector("#boards :focus-visible")) return;
-  turn += 1;
+  if (!state || held || document.querySelector("#boards :focus-visible")) return;
+  turnTasks(state);
   turnBoards();
   showState();
 }, TURN_MS);

@@ -18,6 +18,9 @@
  * @property {Row[]} rows
  * @property {string} title
  * @property {string} command
+ * @property {string[]} short_names
+ *
+ * @typedef {{league: string, players: number, closed: boolean}} League
  *
  * @typedef {object} Task
  * @property {string} name
@@ -26,14 +29,15 @@
  * @property {string} description
  * @property {number} passed
  *
- * @typedef {object} Lab
- * @property {string} name
+ * @typedef {object} Times
  * @property {number | null} opens_in in seconds
  * @property {number | null} closes_in
- * @property {number} students
- * @property {Task[]} tasks
+ * @property {string | null} opens
  * @property {string | null} closes
  * @property {string | null} late_until if late passes will still earn something
+ * @property {string} [section] whose times they are, if not everybody's
+ *
+ * @typedef {Times & {name: string, students: number, tasks: Task[], section_times: Times[]}} Lab
  *
  * @typedef {object} Series
  * @property {string} name
@@ -53,6 +57,9 @@
  * @property {{command: string, summary: string}[]} games
  * @property {Lab[]} labs
  * @property {string | null} lab_error
+ * @property {string[]} sections the roster's
+ * @property {League[]} leagues
+ * @property {boolean} aliases
  */
 
 /** The same query as in page.css: a screen that shows everything without scrolling. */
@@ -62,13 +69,19 @@ export const projector = matchMedia(
 
 export const query = new URLSearchParams(location.search);
 
-/** A link to this page with another board pinned, or none. @param {string | null} board */
-export function linkTo(board) {
+/**
+ * A link to this page with one parameter changed or, if `value` is empty, removed.
+ * @type {(key: string, value: string | null) => string}
+ */
+export function linkWith(key, value) {
   const changed = new URLSearchParams(query);
-  if (board) changed.set("board", board);
-  else changed.delete("board");
+  if (value) changed.set(key, value);
+  else changed.delete(key);
   return String(changed) ? `?${changed}` : "./";
 }
+
+/** A link to this page with another board pinned, or none. @param {string | null} board */
+export const linkTo = (board) => linkWith("board", board);
 
 /** @type {<T>(items: T[], size: number) => T[][]} */
 export const chunks = (items, size) =>
