@@ -3,17 +3,18 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from live_server import Player, Server
 from playwright.sync_api import Browser, Page, expect
 
-ROSTER = """login,full name,section
-ada,Ada Lovelace,Mon 9
-bob,<img src=x> Bob,Mon 9
-o'neil+x@example.edu,José O'Neil-Featherstonehaugh de la Cruz y Fernández,Mon 9
-di,Di Po,Tue 2
+ROSTER = """login,full name,section,student id
+ada,Ada Lovelace,Mon 9,0041
+bob,<img src=x> Bob,Mon 9,0042
+o'neil+x@example.edu,José O'Neil-Featherstonehaugh de la Cruz y Fernández,Mon 9,0043
+di,Di Po,Tue 2,0044
 """
 LAB = """name = "Sockets 1"
 [[task]]
@@ -99,6 +100,7 @@ def test_a_tap_shows_the_last_lines_of_a_failed_login_live(room: Room) -> None:
     player = room.server.join()
     with pytest.raises(RuntimeError, match="bad_login"):
         player.ask("LOGIN o'neil+x@example.edu hunter2")
+    expect(room.page.locator("#stuck .why")).to_contain_text("before any round")
     room.page.locator("#stuck button").tap()
     lines = room.page.locator("#lines")
     expect(lines).to_contain_text("LOGIN [hidden]")
@@ -124,13 +126,82 @@ def test_a_renewed_link_empties_an_open_page(room: Room) -> None:
     link = room.server.run("staff-link", "--renew").strip()
     expect(room.page.locator("#error")).to_contain_text("renewed")
     assert "Lovelace" not in room.page.content()
+    expect(room.page.locator("#status")).to_have_text("No access")
     room.page.goto(link)
     expect(room.page.locator("#summary")).to_have_text("4 students, 0 online")
 
 
 def test_the_page_says_when_it_is_stale_and_recovers(room: Room) -> None:
-    expect(room.page.locator("#status")).to_have_text("Live")
+    room.join("ada")
+    room.page.locator("#working button").tap()
+    expect(room.page.locator("#student-about")).to_contain_text("· online")
     room.server.stop()
     expect(room.page.locator("#status")).to_contain_text("Stale")
+    expect(room.page.get_by_role("dialog").get_by_role("alert")).to_contain_text("Stale")
+    expect(room.page.locator("#student-about")).to_contain_text("was online")
     room.server.start("--lab", room.labs)
     expect(room.page.locator("#status")).to_have_text("Live")
+    expect(room.page.locator("#student-trouble")).to_be_hidden()
+
+
+def test_back_closes_a_sheet_and_close_leaves_no_step_behind(room: Room) -> None:
+    page, sheet = room.page, room.page.get_by_role("dialog")
+    page.goto(page.url.replace("/staff#", "/staff/?section=Tue+2#"))
+    page.get_by_text("Di Po").tap()
+    page.reload()
+    expect(sheet).to_contain_text("Di Po")
+    page.go_back()
+    expect(sheet).to_be_hidden()
+    room.expect_names("absent", "Di Po")
+    page.get_by_text("Di Po").tap()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Close").tap()
+    page.go_back()
+    expect(page.locator("#summary")).to_contain_text("4 students")
+
+
+def test_the_picker_offers_the_other_labs_once_its_own_is_removed(room: Room) -> None:
+    picker = room.page.get_by_label("Lab", exact=True)
+    picker.select_option("lab2")
+    (room.labs / "lab2.toml").unlink()
+    expect(picker.locator(":checked")).to_have_text("Choose a lab")
+    picker.select_option("lab1")
+    expect(room.page.locator("#class")).to_be_visible()
+
+
+def test_a_late_pass_shows_its_points_and_a_worthless_one_its_own_stage(room: Room) -> None:
+    closes = datetime.now(UTC) - timedelta(hours=1)
+    late = '[section."Mon 9"]\nlate = { percent = 20, days = 2 }'
+    (room.labs / "lab1.toml").write_text(f'zone = "UTC"\ncloses = {closes:%FT%TZ}\n{LAB}{late}')
+    room.page.get_by_label("Lab", exact=True).select_option("lab1")
+    expect(room.page.locator("#times")).to_contain_text(str(closes.year))
+    expect(room.page.locator("#no_credit")).to_be_hidden()
+    for name in ("ada", "di"):
+        room.join(name).search(100, "adaptive")
+    expect(room.page.locator("#done .points")).to_have_text("0.8/1 points")
+    room.expect_names("no_credit", "Di Po")
+    room.page.set_viewport_size({"width": 1920, "height": 1080})
+    tops = room.page.locator(".stage").evaluate_all("(stages) => stages.map((stage) => stage.offsetTop)")
+    assert len(set(tops[:4])) == 1
+
+
+def test_the_search_takes_names_as_they_are_typed(room: Room, tmp_path: Path) -> None:
+    more = 'sob,Seán O’Brien,Tue 2,0045\nlw,Łukasz Weiß,Tue 2,0046\ntn,"Nguyễn, Thị Đào",Tue 2,0047\n'
+    (tmp_path / "class.csv").write_text(ROSTER + more, encoding="utf-8")
+    room.server.run("roster", "import", tmp_path / "class.csv")
+    search = room.page.get_by_label("Find a student")
+    for typed, name in [
+        ("o'brien", "Seán"),
+        ("lukasz weiss", "Łukasz"),
+        ("obrien", "Seán"),
+        ("nguyen thi", "Nguyễn"),
+        ("0042", "Bob"),
+        ("Dao Nguyen", "Nguyễn"),
+        ("O’Neil", "José"),
+    ]:
+        search.fill(typed)
+        room.expect_names("absent", name)
+    search.fill("zz")
+    expect(room.page.locator("#no-match")).to_contain_text("No name, login or id in this lab matches “zz”.")
+    room.page.get_by_role("button", name="Show everybody").tap()
+    expect(room.page.locator("#absent .name")).to_have_count(7)

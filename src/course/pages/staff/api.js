@@ -9,7 +9,9 @@
  * @property {boolean} online
  * @property {"absent" | "working" | "stuck" | "no_credit" | "done"} stage
  * @property {string | null} typo the roster's logins that this one may be a mistyping of
+ * @property {string | null} student_id
  * @property {number} passed
+ * @property {string} points
  * @property {number | null} last_seen
  * @property {{task: string, why: string, message: string, since: number} | null} stuck
  */
@@ -46,9 +48,11 @@ export function duration(seconds) {
   return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
 }
 
+export const isStale = () => document.body.dataset.connection === "stale";
+
 /** @type {(student: Student, now: number) => string} */
 export function presence({ online, last_seen }, now) {
-  if (online) return "online";
+  if (online) return isStale() ? "was online" : "online";
   return last_seen === null ? "" : `seen ${duration(now - last_seen)} ago`;
 }
 

@@ -14,9 +14,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::course::live::Course;
+use crate::server::web::assets;
 
 const FILES: &[(&str, &str)] = &[
     ("/staff/api.js", include_str!("api.js")),
+    ("/staff/search.js", include_str!("search.js")),
     ("/staff/staff.css", include_str!("staff.css")),
     ("/staff/staff.js", include_str!("staff.js")),
     ("/staff/student.js", include_str!("student.js")),
@@ -33,8 +35,9 @@ struct Filter {
 type View = fn(&Course, &Filter, Timestamp) -> Result<Value, String>;
 
 pub fn routes() -> Router<Arc<Course>> {
-    crate::server::web::assets::routes(FILES)
+    assets::routes(FILES)
         .route("/staff", get(Html(include_str!("staff.html"))))
+        .route("/staff/", assets::without_slash("staff"))
         .route("/staff/api/class", guarded(state::class))
         .route("/staff/api/student", guarded(state::student))
 }

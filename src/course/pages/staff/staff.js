@@ -1,8 +1,10 @@
 // The class, by how far each student has got. It asks the server again every second or so.
+import { linkInSection } from "../address.js";
 import { counted, find, setText, showEach } from "../dom.js";
-import { showStatus } from "../live.js";
-import { ask, duration, joined, presence, Refusal } from "./api.js";
-import { closeStudent, openStudent, refreshStudent } from "./student.js";
+import { showConnection, showStatus } from "../live.js";
+import { ask, duration, isStale, joined, presence, Refusal } from "./api.js";
+import { matching } from "./search.js";
+import { closeStudent, openStudent, refreshStudent, showStudent } from "./student.js";
 
 /**
  * @typedef {import("./api.js").Student} Student
@@ -13,7 +15,7 @@ import { closeStudent, openStudent, refreshStudent } from "./student.js";
  * @property {string[]} sections
  * @property {string[]} mistakes
  * @property {string} [error] in place of the next two
- * @property {{id: string, tasks: number, times: string, sections: string[], warnings: string[]}} [lab]
+ * @property {{id: string, tasks: number, possible: string, times: string, sections: string[], warnings: string[]}} [lab]
  * @property {Student[]} [students]
  */
 
@@ -38,18 +40,21 @@ async function refresh() {
   clearTimeout(timer);
   if (document.hidden) return;
   const request = ++requests;
-  /** @type {State | undefined} */
+  /** @type {State | Refusal | undefined} */
   const answer = await Promise.all([ask("class", query), refreshStudent()]).then(
     ([answer]) => answer,
-    (error) => (error instanceof Refusal ? { ...NOTHING, error: error.message } : undefined),
+    (error) => (error instanceof Refusal ? error : undefined),
   );
   if (request !== requests) return;
   timer = setTimeout(refresh, PAUSE_MS);
-  if (answer) {
-    [state, receivedAt] = [answer, Date.now()];
-    show();
+  if (answer instanceof Refusal) {
+    state = { ...NOTHING, error: answer.message };
+    showConnection("refused", "No access");
+  } else {
+    if (answer) [state, receivedAt] = [answer, Date.now()];
+    showStatus(answer !== undefined, receivedAt);
   }
-  showStatus(answer !== undefined, receivedAt);
+  show();
 }
 
 function show() {
@@ -59,16 +64,23 @@ function show() {
   find("#error").hidden = !error;
   setText(find("#error p"), error);
   find("#class").hidden = !lab;
-  if (!lab) closeStudent();
+  if (error) closeStudent();
+  showStudent();
+  find("h1 a").setAttribute("href", linkInSection());
 
   const online = students.filter((student) => student.online).length;
-  setText(find("#summary"), `${counted(students.length, "student")}, ${online} online`);
+  setText(
+    find("#summary"),
+    `${counted(students.length, "student")}, ${online} ${isStale() ? "were online" : "online"}`,
+  );
   setText(find("#times"), lab?.times ?? "");
   showTexts(find("#warnings"), lab?.warnings ?? []);
   setText(find("#warnings summary"), `${counted(lab?.warnings.length ?? 0, "warning")} about the lab file`);
 
-  const wanted = plain(search.value.trim());
-  const found = students.filter((each) => plain(`${each.full_name ?? ""} ${each.name}`).includes(wanted));
+  const found = matching(students, search.value);
+  const place = query.get("section") ? `in ${query.get("section")}` : "in this lab";
+  find("#no-match").hidden = found.length > 0 || !search.value.trim();
+  setText(find("#no-match span"), `No name, login or id ${place} matches “${search.value.trim()}”.`);
   for (const stage of document.querySelectorAll(".stage")) {
     const members = found.filter((student) => student.stage === stage.id).sort(inOrder);
     stage.toggleAttribute("hidden", stage.id === "no_credit" && members.length === 0);
@@ -84,7 +96,12 @@ function showChoices() {
   sections.delete("");
   find("#filters").hidden = state.labs.length === 0;
   sectionChoice.hidden = sections.size === 0;
-  showOptions(labChoice, state.labs, state.lab?.id ?? "");
+  const shown = state.labs.find(({ id }) => id === (state.lab?.id ?? query.get("lab")));
+  showOptions(
+    labChoice,
+    shown ? state.labs : [{ id: "", name: "Choose a lab" }, ...state.labs],
+    shown?.id ?? "",
+  );
   const named = [...sections].map((name) => ({ id: name, name }));
   showOptions(sectionChoice, [{ id: "", name: "All sections" }, ...named], section);
 }
@@ -109,13 +126,17 @@ function showRow(row, student) {
   const { name, full_name, section, stuck } = student;
   const isStranger = !student.on_roster && state.students?.some((other) => other.on_roster) === true;
   setText(find(".name", row), full_name || name);
-  setText(find(".passed", row), `${student.passed}/${state.lab?.tasks}`);
+  const { possible = "", tasks = 0 } = state.lab ?? {};
+  const isShort = ["done", "no_credit"].includes(student.stage) && Number(student.points) < Number(possible);
+  setText(find(".points", row), `${student.points}/${possible} points`);
+  find(".points", row).classList.toggle("short", isShort);
+  const passed = student.passed > 0 && `${student.passed} of ${counted(tasks, "task")}`;
   setText(
     find(".about", row),
-    joined(Boolean(full_name) && name, section, isStranger && "not on the roster", student.typo),
+    joined(Boolean(full_name) && name, section, passed, isStranger && "not on the roster", student.typo),
   );
   setText(find(".presence", row), presence(student, state.now));
-  find(".presence", row).classList.toggle("online", student.online);
+  find(".presence", row).classList.toggle("online", student.online && !isStale());
   find(".why", row).hidden = !stuck;
   find(".message", row).hidden = !stuck;
   setText(find(".why code", row), stuck?.why ?? "");
@@ -134,9 +155,6 @@ function inOrder(a, b) {
   return longer || ALPHABET.compare(a.full_name || a.name, b.full_name || b.name);
 }
 
-/** So that "jose" finds José. @type {(text: string) => string} */
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
 for (const choice of [labChoice, sectionChoice]) {
   choice.addEventListener("change", () => {
     if (choice.value) query.set(choice.id, choice.value);
@@ -146,6 +164,10 @@ for (const choice of [labChoice, sectionChoice]) {
   });
 }
 search.addEventListener("input", show);
+find("#no-match button").addEventListener("click", () => {
+  search.value = "";
+  show();
+});
 document.addEventListener("visibilitychange", refresh);
 addEventListener("hashchange", refresh);
 refresh();

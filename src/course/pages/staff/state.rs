@@ -12,7 +12,7 @@ use crate::course::credit::Assessment;
 use crate::course::lab::Lab;
 use crate::course::live::Course;
 use crate::course::status::{Progress, Status};
-use crate::course::warnings;
+use crate::course::{points, warnings};
 
 #[derive(Serialize)]
 struct Row {
@@ -27,6 +27,9 @@ struct Row {
     stuck: Option<Stuck>,
     /// The roster's logins that this one may be a mistyping of.
     typo: Option<String>,
+    student_id: Option<String>,
+    /// The points so far, written as in the gradebook.
+    points: String,
 }
 
 #[derive(Serialize)]
@@ -89,6 +92,7 @@ pub fn class(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value, 
             state["lab"] = json!({
                 "id": lab.id,
                 "tasks": lab.tasks.len(),
+                "possible": points::text(lab.possible()),
                 "times": lab.policy.section_terms(section).to_string(),
                 "sections": lab.policy.sections.keys().collect::<Vec<_>>(),
                 "warnings": ([warnings::in_file(&lab), doubts].concat()),
@@ -156,6 +160,10 @@ fn chosen_lab(course: &Course, filter: &Filter, now: Timestamp) -> Result<Arc<La
 }
 
 fn row(class: &Class, student: &Student, progress: &Progress<'_>, online: bool) -> Row {
+    let earned = progress
+        .tasks
+        .iter()
+        .map(|status| status.credit.percent.of(status.task.points));
     Row {
         name: student.name().to_string(),
         full_name: student
@@ -183,5 +191,9 @@ fn row(class: &Class, student: &Student, progress: &Progress<'_>, online: bool) 
             since: obstacle.since.as_second(),
         }),
         typo: class.suspected_typo(student),
+        student_id: student
+            .details()
+            .and_then(|details| details.student_id.clone()),
+        points: points::text(earned.sum()),
     }
 }

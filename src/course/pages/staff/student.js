@@ -1,6 +1,6 @@
 // One student's tasks and last lines, in a dialog.
 import { counted, find, setText, showEach } from "../dom.js";
-import { ask, joined, presence, Refusal } from "./api.js";
+import { ask, isStale, joined, presence, Refusal } from "./api.js";
 
 /**
  * @typedef {object} Task
@@ -21,44 +21,82 @@ const STATES = { passed: "passed", trying: "trying", absent: "not tried" };
 const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
 
 const dialog = /** @type {HTMLDialogElement} */ (find("#student"));
-/** @type {URLSearchParams | undefined} */
-let chosen;
+/** The server's last answer about the student: their state, or why there is none. @type {State | Refusal | undefined} */
+let answer;
 
-find("#close").addEventListener("click", closeStudent);
+/**
+ * Whose sheet is open. It lives in the history, so that Back closes the sheet and a reload keeps it.
+ * @returns {{lab: string, name: string} | null}
+ */
+const chosen = () => history.state;
 
 /**
  * @param {string} lab
  * @param {import("./api.js").Student} student
  */
 export function openStudent(lab, student) {
-  chosen = new URLSearchParams({ lab, name: student.name });
-  show({ now: 0, student: { ...student, last_seen: null }, times: "", tasks: [], lines: [] });
-  find("#no-lines").hidden = true;
-  dialog.showModal();
+  history.pushState({ lab, name: student.name }, "");
+  followHistory();
+  setText(find("#student-name"), student.full_name || student.name);
 }
 
+/** Leaves nothing of the student in the page. */
 export function closeStudent() {
   dialog.close();
-  for (const element of dialog.querySelectorAll("h2, header p, ul, ol")) element.replaceChildren();
+  clear();
+}
+
+function clear() {
+  answer = undefined;
+  for (const element of dialog.querySelectorAll("h2, header p, #student-times, ul, ol"))
+    element.replaceChildren();
+  find("#no-lines").hidden = true;
+}
+
+function followHistory() {
+  if (!chosen()) return closeStudent();
+  clear();
+  if (!dialog.open) dialog.showModal();
+  showStudent();
 }
 
 export async function refreshStudent() {
-  const asked = chosen;
+  const asked = chosen();
   if (!dialog.open || !asked) return;
-  try {
-    /** @type {State} */
-    const state = await ask("student", asked);
-    if (dialog.open && asked === chosen) show(state);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (asked === chosen) closeStudent();
-  }
+  /** @type {State | Refusal} */
+  const latest = await ask("student", new URLSearchParams(asked)).catch((error) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (!dialog.open || asked.name !== chosen()?.name) return;
+  if (latest instanceof Refusal) clear();
+  answer = latest;
 }
+
+/** Draws the open sheet. It covers the page's status line, and so repeats any trouble. */
+export function showStudent() {
+  if (!dialog.open) return;
+  const refusal = answer instanceof Refusal ? answer.message : "";
+  const trouble = isStale() ? find("#status").textContent : refusal;
+  setText(find("#student-trouble"), trouble ?? "");
+  find("#student-trouble").hidden = !trouble;
+  if (answer && !(answer instanceof Refusal)) show(answer);
+}
+
+find("#close").addEventListener("click", closeStudent);
+dialog.addEventListener("close", () => {
+  if (!dialog.open && chosen()) history.back();
+});
+addEventListener("popstate", followHistory);
+followHistory();
 
 /** @param {State} state */
 function show({ now, student, times, tasks, lines }) {
   setText(find("#student-name"), student.full_name || student.name);
-  setText(find("#student-about"), joined(student.name, student.section, presence(student, now)));
+  setText(
+    find("#student-about"),
+    joined(student.name, student.student_id, student.section, presence(student, now)),
+  );
   setText(find("#student-times"), times);
   showEach(find("#tasks"), "#task", tasks, showTask);
   find("#no-lines").hidden = lines.length > 0;
