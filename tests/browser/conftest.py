@@ -1,5 +1,6 @@
 """Gives each test its own server, and a page that must raise no error and load nothing from elsewhere."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -30,7 +31,14 @@ def browser(chromium: str) -> Iterator[Browser]:
     # The headless shell has the same engine as the whole browser, and takes half the processor time.
     path = shutil.which("chromium-headless-shell") or chromium
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+        if firefox := os.environ.get("FIREFOX"):
+            # This channel drives a stock Firefox, through WebDriver BiDi.
+            settings: dict[str, str | float | bool] = {"network.dns.localDomains": HOST_NAME}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=settings
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @pytest.fixture
