@@ -14,7 +14,6 @@ from layout import resize
 from live_server import PATIENCE_SECONDS, REPOSITORY, Server
 from playwright.sync_api import Page, expect
 
-
 # The lowest contrast between a cell's number and its background, as WCAG defines it.
 LOWEST_CONTRAST = """() => {
   const canvas = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
@@ -33,7 +32,7 @@ LOWEST_CONTRAST = """() => {
 }"""
 UNREADABLE_CELLS = """[...document.querySelectorAll(".cell :enabled")]
   .filter((cell) => parseFloat(getComputedStyle(cell).fontSize) < 9 || cell.scrollWidth > cell.clientWidth)
-  .map((cell) => cell.textContent)"""
+  .map((cell) => `${cell.textContent} in ${getComputedStyle(cell).fontSize}`)"""
 
 
 def crowd(server: Server, count: int, step: int = 10) -> None:

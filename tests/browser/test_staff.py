@@ -69,6 +69,9 @@ def room(browser: Browser, server: Server, tmp_path: Path) -> Iterator[Room]:
 
 def test_students_move_between_the_stages_as_they_work(room: Room) -> None:
     room.expect_names("absent", "<img src=x> Bob", "Ada Lovelace", "Di Po", "José")
+    # A login counts as starting only when one lab is left to do.
+    (room.labs / "lab2.toml").unlink()
+    expect(room.page.locator("#lab option")).to_have_count(1)
     ada, bob = room.join("ada"), room.join("bob")
     room.expect_names("working", "Bob", "Ada")
     ada.search(100, "adaptive")
@@ -133,7 +136,7 @@ def test_a_renewed_link_empties_an_open_page(room: Room) -> None:
 
 def test_the_page_says_when_it_is_stale_and_recovers(room: Room) -> None:
     room.join("ada")
-    room.page.locator("#working button").tap()
+    room.page.get_by_text("Ada Lovelace").tap()
     expect(room.page.locator("#student-about")).to_contain_text("· online")
     room.server.stop()
     expect(room.page.locator("#status")).to_contain_text("Stale")

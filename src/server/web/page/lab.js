@@ -125,7 +125,7 @@ export function turnTasks({ labs }) {
 export function showLabs({ labs, lab_error: error }, elapsed) {
   const pages = pagesOf(labs);
   const current = pages.find(({ key }) => key === inTurn) ?? pages.at(0);
-  inTurn = current?.key ?? inTurn;
+  if (projector.matches && current) inTurn = current.key;
   const shown = projector.matches && current ? [current] : pages;
   find("#lab").hidden = labs.length === 0 && !error;
   find("#lab-error").hidden = !error;
