@@ -75,7 +75,8 @@ class UnderWine(unittest.TestCase):
 
     def test_a_result_outlasts_ctrl_break_and_a_restart(self) -> None:
         with self.server() as port:
-            player = self.enterContext(socket.create_connection(("127.0.0.1", port), PATIENCE).makefile("rw"))
+            connection = self.enterContext(socket.create_connection(("127.0.0.1", port), PATIENCE))
+            player = self.enterContext(connection.makefile("rw"))
             player.readline()
             print("LOGIN ada secret\nNEW guess", file=player, flush=True)
             player.readline()
@@ -97,9 +98,10 @@ class UnderWine(unittest.TestCase):
         self.guessd("backup copy.db")
         self.guessd("player list --output players.csv")
         self.assertIn("\nada,", Path("passwords.csv").read_text())
-        # Wine keeps a file's access list as its Unix mode.
+        # Wine keeps an access list as a Unix mode, and gives the group the owner's rights. It also adds
+        # the folder's list though told not to. So this shows only that a list is set.
         names = ["passwords.csv", "guessd.db", "copy.db", "players.csv"]
-        self.assertEqual([name for name in names if Path(name).stat().st_mode & 0o077], ["players.csv"])
+        self.assertEqual([name for name in names if Path(name).stat().st_mode & 0o007], ["players.csv"])
 
     def test_the_c_starter_passes_a_check(self) -> None:
         report = self.guessd("check lab.toml -- starter.exe {host} {port} {task}")
