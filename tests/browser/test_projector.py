@@ -89,6 +89,6 @@ def test_the_qr_code_can_be_read_under_a_tall_lab(page: Page, server: Server, tm
     expect(page.locator("#enlarge img")).not_to_have_js_property("naturalWidth", 0)
     for screen in ("old projector", "projector"):
         resize(page, screen)
-        codes = zxingcpp.read_barcodes(Image.open(BytesIO(page.screenshot())))
+        codes = zxingcpp.read_barcodes(Image.open(BytesIO(page.screenshot(caret="initial"))))
         assert [code.text for code in codes] == ["https://networks.cs.example.edu/guessd/play"], screen
     assert_fits(page)
