@@ -26,6 +26,14 @@ impl<W: Write> Sheet<W> {
         Self::new(out)
     }
 
+    /// Like [`Self::for_excel`], with every cell in quotes.
+    pub fn quoted(mut out: W) -> io::Result<Self> {
+        out.write_all(UTF8_BOM)?;
+        let mut builder = csv::WriterBuilder::new();
+        builder.flexible(true).quote_style(csv::QuoteStyle::Always);
+        Ok(Self(builder.from_writer(out)))
+    }
+
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
         for cell in cells {
             self.0

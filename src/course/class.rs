@@ -65,6 +65,10 @@ impl Class {
             .filter(|student| !student.has_withdrawn())
     }
 
+    pub fn withdrawn(&self) -> impl Iterator<Item = &Student> {
+        self.students.iter().filter(|each| each.has_withdrawn())
+    }
+
     pub fn has_roster(&self) -> bool {
         self.enrolled > 0
     }

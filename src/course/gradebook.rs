@@ -41,6 +41,11 @@ impl<'a> Gradebook<'a> {
         }
     }
 
+    /// Adds those who have withdrawn, after everybody else.
+    pub fn add_withdrawn(&mut self) {
+        self.students.extend(self.class.withdrawn());
+    }
+
     /// Writes one lab's grades. Each task has the time of its pass, who earned it, and a note.
     pub fn write_lab(&self, lab: &Lab, out: impl Write) -> io::Result<Vec<String>> {
         let headings = |suffix: &str| {
@@ -92,13 +97,13 @@ impl<'a> Gradebook<'a> {
         })
     }
 
-    /// Writes a file for a learning platform. [`Upload`] explains `heading` and
-    /// `imported_headings`.
+    /// Writes a file for a learning platform. [`Upload`] explains the arguments.
     pub fn write_upload(
         &self,
         system: System,
         heading: Option<&str>,
         imported_headings: &[String],
+        is_capped: bool,
         out: impl Write,
     ) -> io::Result<Vec<String>> {
         let columns: Vec<_> = self
@@ -124,6 +129,7 @@ impl<'a> Gradebook<'a> {
             rows: &rows.collect::<Vec<_>>(),
             heading,
             imported_headings,
+            is_capped,
         }
         .write(out)
     }
@@ -152,10 +158,12 @@ impl<'a> Gradebook<'a> {
                 .map(|detail| detail.as_deref().unwrap_or(""));
             let (before, earned, after) = cells(student);
             let earned = points::text(earned);
-            let totals = [
-                earned.as_str(),
-                if student.is_enrolled() { "yes" } else { "no" },
-            ];
+            let on_roster = match student.details() {
+                Some(details) if details.withdrawn => "withdrawn",
+                Some(_) => "yes",
+                None => "no",
+            };
+            let totals = [earned.as_str(), on_roster];
             sheet.row(joined(
                 [student.name(), full_name, student_id, section, group],
                 &before,

@@ -22,6 +22,12 @@ pub struct Args {
     /// The heading of the upload's one grade column, which holds the sum if there are several labs
     #[arg(long, value_name = "HEADING")]
     column: Option<String>,
+    /// Cut each of the upload's grades to the points possible, which extra credit can exceed
+    #[arg(long)]
+    cap: bool,
+    /// Include the students whom `roster import --sync` withdrew
+    #[arg(long)]
+    withdrawn: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,9 +46,9 @@ enum Format {
 
 pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     let system = match args.format {
-        Format::Csv if args.column.is_some() => {
+        Format::Csv if args.column.is_some() || args.cap => {
             bail!(
-                "--column names the grade column of an upload; add --format canvas, blackboard, moodle or brightspace"
+                "--column and --cap are for the grade column of an upload; add --format canvas, blackboard, moodle or brightspace"
             )
         }
         Format::Csv => None,
@@ -64,12 +70,16 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
                 .map(|warning| format!("lab {}: {warning}", lab.id)),
         );
     }
-    let gradebook = Gradebook::new(&labs, &class);
+    let mut gradebook = Gradebook::new(&labs, &class);
+    if args.withdrawn {
+        gradebook.add_withdrawn();
+    }
     remarks.extend(match (system, &labs[..]) {
         (Some(system), _) => gradebook.write_upload(
             system,
             args.column.as_deref(),
             &transaction.grade_headings()?,
+            args.cap,
             out,
         )?,
         (None, [lab]) if !files.is_folder() => gradebook.write_lab(lab, out)?,

@@ -5,18 +5,24 @@ use crate::course::points::text;
 use crate::course::roster::listed;
 use crate::course::roster::source::GradeHeading;
 
-/// Canvas drops a column as one of its own totals if the heading has a word from each list of one
-/// of these pairs.
-const CANVAS_TOTALS: [(&[&str], &[&str]); 2] = [
-    (&["current", "final"], &["score", "points", "grade"]),
-    (&["override"], &["score", "grade"]),
+/// Canvas drops a column as one of its own totals if the heading holds one of these, in this letter case.
+const CANVAS_TOTALS: [&str; 9] = [
+    "Current Score",
+    "Current Points",
+    "Current Grade",
+    "Final Score",
+    "Final Points",
+    "Final Grade",
+    "Override Score",
+    "Override Grade",
+    "Override Status",
 ];
 const BRIGHTSPACE_SUFFIX: &str = " Points Grade";
 
 pub fn of(upload: &Upload, column: Column, warnings: &mut Vec<String>) -> String {
     let lab = column.lab;
     match upload.system {
-        System::Canvas if is_canvas_total(lab) => {
+        System::Canvas if CANVAS_TOTALS.iter().any(|total| lab.contains(total)) => {
             warnings.push(format!(
                 "Canvas takes a column named {lab:?} for one of its totals, and drops it: export this lab alone, \
                  with another heading in --column"
@@ -29,14 +35,6 @@ pub fn of(upload: &Upload, column: Column, warnings: &mut Vec<String>) -> String
         }
         System::Canvas | System::Moodle | System::Brightspace => lab.into(),
     }
-}
-
-fn is_canvas_total(heading: &str) -> bool {
-    let heading = heading.to_lowercase();
-    let holds = |words: &[&str]| words.iter().any(|word| heading.contains(word));
-    CANVAS_TOTALS
-        .iter()
-        .any(|(first, second)| holds(first) && holds(second))
 }
 
 /// Finds the imported heading with the lab's name, since Blackboard matches a column only by the id

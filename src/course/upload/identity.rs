@@ -59,35 +59,36 @@ pub fn cell<'a>(system: System, heading: &str, (login, details): Student<'a>) ->
 }
 
 /// Names the students whom the system may not recognise.
-pub fn warning(system: System, students: &[Student]) -> Option<String> {
-    let is_known = |&(login, details): &Student| match system {
-        System::Canvas => details.source.contains_key(source::CANVAS_ID),
-        System::Blackboard => has(details, USERNAME),
-        System::Brightspace => has(details, USERNAME) || has(details, ORG_DEFINED_ID),
-        // Every Moodle export includes the email address.
-        System::Moodle => !details.email_or(login).is_empty(),
+pub fn warnings(system: System, students: &[Student]) -> Vec<String> {
+    let warning = |text: String, is_known: &dyn Fn(Student) -> bool| {
+        let unknown = students.iter().filter(|&&student| !is_known(student));
+        let names = listed(unknown.map(|student| student.0.to_owned()));
+        (!names.is_empty()).then(|| format!("{text}: {names}"))
     };
-    let names = listed(
-        students
-            .iter()
-            .filter(|student| !is_known(student))
-            .map(|student| student.0.to_owned()),
-    );
-    let heading = if system == System::Canvas {
-        source::SIS_LOGIN_ID
-    } else {
-        USERNAME
+    let blank = |heading: &str| {
+        let text = format!(
+            "Moodle refuses the whole file if it cannot match one row, so map another column, or import an \
+             export that has them all. These have no {heading}"
+        );
+        warning(text, &|student| !cell(system, heading, student).is_empty())
     };
-    (!names.is_empty()).then(|| match system {
-        System::Moodle => format!(
-            "Moodle refuses the whole file if it cannot match one row, so map {USERNAME} or {ID_NUMBER}, or \
-             import its export first. These have no email address: {names}"
-        ),
-        _ => format!(
+    let guessed = |heading: &str, is_imported: fn(&Details) -> bool| {
+        let text = format!(
             "not imported from a {system} export, so the login stands in for {heading} and {system} may not \
-             match them (import its export to be sure): {names}"
-        ),
-    })
+             match them (import its export to be sure)"
+        );
+        Vec::from_iter(warning(text, &|(_, details)| is_imported(details)))
+    };
+    match system {
+        System::Canvas => guessed(source::SIS_LOGIN_ID, |details| {
+            details.source.contains_key(source::CANVAS_ID)
+        }),
+        System::Blackboard => guessed(USERNAME, |details| has(details, USERNAME)),
+        System::Brightspace => guessed(USERNAME, |details| {
+            has(details, USERNAME) || has(details, ORG_DEFINED_ID)
+        }),
+        System::Moodle => [EMAIL, ID_NUMBER].into_iter().filter_map(blank).collect(),
+    }
 }
 
 fn has(details: &Details, heading: &str) -> bool {

@@ -22,6 +22,8 @@ pub struct Upload<'a> {
     pub heading: Option<&'a str>,
     /// The grade headings of the Blackboard files that were imported, oldest first.
     pub imported_headings: &'a [String],
+    /// Whether a grade is cut to its column's points possible.
+    pub is_capped: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -42,10 +44,7 @@ impl Upload<'_> {
     /// Writes the roster's students only, since a system may refuse the whole file for one stranger.
     /// Returns warnings for the teacher.
     pub fn write(&self, out: impl Write) -> io::Result<Vec<String>> {
-        let rows = self
-            .rows
-            .iter()
-            .filter_map(|row| Some((row, row.details.filter(|details| !details.withdrawn)?)));
+        let rows = self.rows.iter().filter_map(|row| Some((row, row.details?)));
         let (rows, students): (Vec<_>, Vec<_>) = rows
             .map(|(row, details)| (row, (row.login, details)))
             .unzip();
@@ -73,7 +72,10 @@ impl Upload<'_> {
         );
         warnings.extend(repeated_headings(&header));
 
-        let mut sheet = Sheet::for_excel(out)?;
+        let mut sheet = match self.system {
+            System::Blackboard => Sheet::quoted(out)?,
+            _ => Sheet::for_excel(out)?,
+        };
         sheet.row(&header)?;
         if self.system == System::Canvas {
             let mut cells = vec!["    Points Possible".to_owned()];
@@ -84,11 +86,20 @@ impl Upload<'_> {
                     .chain(columns.iter().map(|column| text(column.possible))),
             )?;
         }
+        let mut excesses = Vec::new();
         for (row, &student) in rows.iter().zip(&students) {
-            let points: Vec<String> = match total {
-                Some(_) => vec![text(row.points.iter().sum())],
-                None => row.points.iter().copied().map(text).collect(),
+            let earned = match total {
+                Some(_) => &vec![row.points.iter().sum()],
+                None => &row.points,
             };
+            let mut points = Vec::new();
+            for (&earned, Column { lab, possible }) in earned.iter().zip(columns) {
+                let (whole, capped) = (text(earned), text(earned.min(*possible)));
+                if whole != capped && !self.is_capped {
+                    excesses.push(format!("{} has {whole} of {capped} in {lab:?}", row.login));
+                }
+                points.push(if self.is_capped { capped } else { whole });
+            }
             let cells = identity
                 .iter()
                 .map(|heading| identity::cell(self.system, heading, student));
@@ -111,7 +122,21 @@ impl Upload<'_> {
                 "not on the roster, so left out (the plain format has them): {strangers}"
             ));
         }
-        warnings.extend(identity::warning(self.system, &students));
+        warnings.extend(excess_warning(self.system, excesses));
+        warnings.extend(identity::warnings(self.system, &students));
         Ok(warnings)
     }
+}
+
+/// Says what the system will do with the grades that extra credit has put above the maximum.
+fn excess_warning(system: System, excesses: Vec<String>) -> Option<String> {
+    let effect = match system {
+        System::Moodle => "refuses the whole file for one grade above the item's maximum",
+        System::Brightspace => "cuts a grade to the item's maximum, unless the item allows more",
+        System::Canvas | System::Blackboard => return None,
+    };
+    (!excesses.is_empty()).then(|| {
+        let excesses = listed(excesses.into_iter());
+        format!("{system} {effect}. Allow for extra credit there, or add --cap: {excesses}")
+    })
 }

@@ -62,6 +62,7 @@ impl Class {
             rows,
             heading,
             imported_headings: &self.1,
+            is_capped: false,
         }
         .write(&mut out)
         .unwrap();
@@ -97,10 +98,20 @@ fn a_heading_that_canvas_would_drop_or_confuse_is_pointed_out() {
             .1
             .remove(0)
     };
-    for lab in ["Final Score", "Current lab points", "Grade override"] {
+    for lab in [
+        "Final Score",
+        "Lab 1 Current Points",
+        "Override Status",
+        "Final Grades",
+    ] {
         assert!(first_warning(lab).contains("drops it"), "{lab}");
     }
-    for lab in ["Final lab", "Override points", "Score"] {
+    for lab in [
+        "Final project grade",
+        "Final score",
+        "Override Points",
+        "Grade Override",
+    ] {
         assert!(!first_warning(lab).contains("drops it"), "{lab}");
     }
     assert!(first_warning("section").contains("two columns are named"));
@@ -113,7 +124,9 @@ fn blackboard_gets_its_username_and_its_heading_back() {
     let (text, warnings) = class.upload(System::Blackboard, &TERM, None);
     assert_eq!(
         text,
-        "Last Name,First Name,Username,Student ID,lab 1 [Total Pts: 2 Score] |4711,Lab 2\nMüller,Zoë,Zoe,008,0.1,0.2\n"
+        r#""Last Name","First Name","Username","Student ID","lab 1 [Total Pts: 2 Score] |4711","Lab 2"
+"Müller","Zoë","Zoe","008","0.1","0.2"
+"#
     );
     assert!(
         matches!(&warnings[..], [only] if only.contains("\"Lab 2\" a text column")),
@@ -129,13 +142,13 @@ fn doubt_about_a_blackboard_column_is_pointed_out_and_can_be_settled() {
     ]);
     let (text, warnings) = class.upload(System::Blackboard, &LAB, None);
     assert!(
-        text.contains("|5000\n")
+        text.contains("|5000\"\n")
             && warnings[0].contains("|4711")
             && warnings[1].contains("out of 2")
     );
     let (text, warnings) = class.upload(System::Blackboard, &LAB, Some("Other |7"));
     assert!(
-        text.contains("Student ID,Other |7\n") && warnings.is_empty(),
+        text.contains("\"Student ID\",\"Other |7\"\n") && warnings.is_empty(),
         "{text} {warnings:?}"
     );
 }
@@ -150,7 +163,13 @@ fn moodle_gets_every_column_that_it_can_match() {
     );
     assert_eq!(warnings, [""; 0]);
     assert!(
-        class(&[TYPED]).upload(System::Moodle, &LAB, None).1[0].ends_with("no email address: kim")
+        class(&[TYPED]).upload(System::Moodle, &LAB, None).1[0].ends_with("no Email address: kim")
+    );
+    let (_, warnings) =
+        class(&[&format!("{export}\nKim,Oh,,k@x.org")]).upload(System::Moodle, &LAB, None);
+    assert!(
+        matches!(&warnings[..], [only] if only.ends_with("no ID number: k@x.org")),
+        "{warnings:?}"
     );
 }
 
@@ -199,7 +218,7 @@ fn a_chosen_heading_holds_the_sum_of_the_labs() {
 fn a_roster_from_elsewhere_is_filled_in_with_a_warning() {
     for (system, row) in [
         (System::Canvas, "'=1+1,,010,kim,B,0.1"),
-        (System::Blackboard, "'=1+1,,kim,010,0.1"),
+        (System::Blackboard, r#""'=1+1","","kim","010","0.1""#),
         (System::Brightspace, "kim,0.1,#"),
     ] {
         let (text, mut warnings) = class(&[TYPED]).upload(system, &LAB, None);
@@ -213,9 +232,8 @@ fn a_roster_from_elsewhere_is_filled_in_with_a_warning() {
 }
 
 #[test]
-fn strangers_and_withdrawn_students_are_in_no_upload() {
+fn strangers_are_in_no_upload() {
     let mut class = class(&[TYPED]);
-    class.0[1].1.as_mut().unwrap().withdrawn = true;
     class.0.push(("kym".into(), None));
     for system in [
         System::Canvas,
@@ -224,15 +242,11 @@ fn strangers_and_withdrawn_students_are_in_no_upload() {
         System::Brightspace,
     ] {
         let (text, warnings) = class.upload(system, &LAB, None);
-        assert!(
-            text.contains("zoe") && !text.contains("kim") && !text.contains("kym"),
-            "{text}"
-        );
+        assert!(text.contains("zoe") && !text.contains("kym"), "{text}");
         assert!(
             warnings.contains(
                 &"not on the roster, so left out (the plain format has them): kym".into()
             )
         );
-        assert!(!warnings.concat().contains("kim"), "{warnings:?}");
     }
 }

@@ -1,6 +1,7 @@
 //! Labs, from the first round to the gradebook.
 
 mod commands;
+mod gradebook;
 mod lasting_passes;
 mod policy;
 mod reload;

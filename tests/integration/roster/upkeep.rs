@@ -112,7 +112,9 @@ fn grades_go_back_under_the_heading_that_blackboard_exported() {
     for (flags, expected) in [
         (
             "blackboard",
-            "Last Name,First Name,Username,Student ID,One [Total Pts: 1 Score] |47\nLee,Ann,ann,,0\n",
+            r#""Last Name","First Name","Username","Student ID","One [Total Pts: 1 Score] |47"
+"Lee","Ann","ann","","0"
+"#,
         ),
         (
             "moodle",
