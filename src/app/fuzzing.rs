@@ -79,7 +79,7 @@ fn read_setup(words: &str) -> Result<String, Refusal> {
 
 /// A file gives students with distinct logins, or an error that is safe to print. So does a sheet of partners.
 pub fn roster(input: &[u8]) -> Vec<String> {
-    match crate::course::roster::read_partners(input) {
+    match crate::course::roster::read_pairing(input).map(|pairing| pairing.groups) {
         Ok(groups) => assert_distinct(groups.iter().flatten().map(|login| login.key())),
         Err(error) => assert_printable(&error.to_string()),
     }

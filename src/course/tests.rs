@@ -51,7 +51,7 @@ fn lab(policy: &str) -> Lab {
     )
     .unwrap();
     if let Partners::Sheet(sheet) = &mut lab.policy.partners {
-        sheet.set_groups(&roster::read_partners(b"login,pair\nada,1\nCY,1\nzed,2").unwrap());
+        sheet.fill(roster::read_pairing(b"login,pair\nada,1\nCY,1\nzed,2").unwrap());
     }
     lab
 }

@@ -103,9 +103,31 @@ pub fn of_tasks(lab: &Lab) -> Vec<String> {
         .collect()
 }
 
+/// Names the students whom the pair sheet has in a place that was not read as a group.
+fn of_skipped_rows(lab: &Lab, class: &Class) -> Option<String> {
+    let Partners::Sheet(sheet) = &lab.policy.partners else {
+        return None;
+    };
+    let is_student = |student: &Student| student.details().is_some() || !class.has_roster();
+    let places = listed(
+        sheet
+            .skipped
+            .iter()
+            .filter(|skipped| class.named(skipped.login.as_str()).is_some_and(is_student))
+            .map(|skipped| format!("{} in {}", skipped.login, skipped.place)),
+    );
+    (!places.is_empty()).then(|| {
+        format!(
+            "{} names students where no group was read, so they get no partner from there: {places}. Start \
+             it with a header such as \"Partner 1,Partner 2\", and put each login in a cell under one of those",
+            sheet.file
+        )
+    })
+}
+
 /// Where the file and the data file disagree. `class` must have every account that the lab names.
 pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
-    let (policy, mut warnings) = (&lab.policy, Vec::new());
+    let (policy, mut warnings) = (&lab.policy, Vec::from_iter(of_skipped_rows(lab, class)));
     let mut warn = |text: &str, names: BTreeSet<&str>| {
         if !names.is_empty() {
             warnings.push(format!(

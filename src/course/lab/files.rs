@@ -163,13 +163,13 @@ impl LabFiles {
         if let Partners::Sheet(sheet) = &mut lab.policy.partners {
             let file = path.with_file_name("").join(&sheet.file);
             self.stamps.insert(file.clone(), stamp(&file));
-            let groups = match fs::metadata(&file) {
+            let pairing = match fs::metadata(&file) {
                 // Opening a pipe could block for ever.
                 Ok(metadata) if !metadata.is_file() => Err("it is not a file".to_owned()),
                 _ => read_at_most(&file, roster::MAX_BYTES + 1)
                     .map_err(|error| error.to_string())
                     .and_then(|bytes| {
-                        roster::read_partners(&bytes).map_err(|error| error.to_string())
+                        roster::read_pairing(&bytes).map_err(|error| error.to_string())
                     }),
             };
             let advice = match cfg!(unix) && sheet.file.contains('\\') {
@@ -177,7 +177,7 @@ impl LabFiles {
                 false => "",
             };
             let (path, line, file) = (path.display(), sheet.line, file.display());
-            sheet.set_groups(&groups.map_err(|cause| {
+            sheet.fill(pairing.map_err(|cause| {
                 format!("{path}, line {line}: cannot read the pair sheet {file}: {cause}{advice}")
             })?);
         }

@@ -21,7 +21,7 @@ pub use self::terms::{Terms, Timing};
 pub use self::time::shown;
 use super::class::Class;
 use super::points::Percent;
-use super::roster::listed;
+use super::roster::{Pairing, Skipped, listed};
 use super::task::Task;
 use crate::protocol::name::Name;
 
@@ -82,7 +82,7 @@ pub enum Partners {
 }
 
 /// Parsing a lab gives only the sheet's name. Whoever reads that file then calls
-/// [`PairSheet::set_groups`].
+/// [`PairSheet::fill`].
 #[derive(Debug, Default, PartialEq)]
 pub struct PairSheet {
     pub file: String,
@@ -90,6 +90,8 @@ pub struct PairSheet {
     pub line: usize,
     /// Everybody's group, themselves included. Logins are in lower case.
     groups: HashMap<String, Arc<[String]>>,
+    /// The words that were passed over, and may be logins.
+    pub skipped: Vec<Skipped>,
 }
 
 impl Lab {
@@ -238,7 +240,8 @@ impl Default for Policy {
 }
 
 impl PairSheet {
-    pub fn set_groups(&mut self, groups: &[Vec<Name>]) {
+    pub fn fill(&mut self, Pairing { groups, skipped }: Pairing) {
+        self.skipped = skipped;
         self.groups.clear();
         for group in groups {
             let group: Arc<[String]> = group.iter().map(Name::key).collect();

@@ -35,9 +35,7 @@ use error::quoted;
 pub use error::{RosterError, listed};
 pub use group_lists::Groups;
 use layout::Layout;
-pub use partners::read_partners;
-#[cfg_attr(not(test), allow(unused_imports))]
-pub use partners::{Skipped, read_pairing};
+pub use partners::{Pairing, Skipped, read_pairing};
 pub use plan::LARGEST_TEAM;
 use table::Table;
 

@@ -13,7 +13,6 @@ pub struct Pairing {
     pub groups: Vec<Vec<Name>>,
     /// The words that could be logins and were passed over, up to [`MAX_STUDENTS`] of them. Most are headings or
     /// titles. Only the roster can tell, so the caller should warn of those that are on it.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub skipped: Vec<Skipped>,
 }
 
@@ -26,10 +25,6 @@ pub struct Skipped {
 
 /// A sheet's groups, and the number of the first row below its titles and header.
 type Reading = (Vec<Vec<Name>>, usize);
-
-pub fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
-    Ok(read_pairing(bytes)?.groups)
-}
 
 pub fn read_pairing(bytes: &[u8]) -> Result<Pairing, RosterError> {
     with_sheets(bytes, Options::default(), |sheets| {

@@ -8,6 +8,7 @@ mod reload;
 mod reports;
 mod staff;
 mod stuck;
+mod warnings;
 
 use std::collections::HashMap;
 

@@ -74,6 +74,10 @@ students: 1"#
     );
 }
 
+fn read_partners(bytes: &[u8]) -> Result<Vec<Vec<Name>>, RosterError> {
+    Ok(read_pairing(bytes)?.groups)
+}
+
 proptest! {
     #![proptest_config(crate::seeded_cases(300))]
 
