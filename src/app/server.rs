@@ -6,9 +6,9 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use tracing::warn;
 
-use crate::course::Course;
 use crate::course::lab::LabFiles;
 use crate::course::storage::StaffLink;
+use crate::course::{Addresses, Course};
 use crate::server::GameServer;
 use crate::server::config::Config;
 use crate::server::error::{Error, ErrorKind};
@@ -53,11 +53,14 @@ impl Server {
         }
 
         let is_roster_only = config.roster_only;
+        let addresses = Addresses::new(&ports, config.public_url.as_deref());
         let shared = Shared::new(config);
-        let course = Arc::new(Course::new(
+        let mut course = Course::new(
             lab_files.as_ref().map(LabFiles::labs),
             Arc::clone(&shared.accounts),
-        ));
+        );
+        course.addresses = addresses;
+        let course = Arc::new(course);
         let game = GameServer::new(ports, store, shared, course.clone())?;
         if is_roster_only && !course.has_roster() {
             warn!(

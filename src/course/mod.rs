@@ -33,6 +33,7 @@ use serde_json::Value;
 
 pub use self::live::Course;
 use self::observer::Coursework;
+pub use self::pages::Addresses;
 use crate::server::extension::{Attachment, Extension, Link};
 use crate::store::Persistent;
 

@@ -12,7 +12,7 @@ use super::extension::{self, OneStudent, STUDENT};
 use super::verdict::Record;
 use crate::course::Course;
 use crate::course::activity::Attempts;
-use crate::course::lab::{Lab, Policy};
+use crate::course::lab::Lab;
 use crate::course::live::RecentLine;
 use crate::course::task::{Failure, Task};
 use crate::server::GameServer;
@@ -52,7 +52,7 @@ impl PrivateServer {
             id: lab.id.clone(),
             name: lab.name.clone(),
             tasks: vec![Arc::clone(task)],
-            policy: Policy::default(),
+            ..Lab::default()
         });
         let ports = Ports::bind(&mut config)?;
         let address = secure_address(&ports.game).unwrap_or(plain_addresses(&ports.game)[0]);

@@ -87,6 +87,9 @@ fn describe(lab: &Lab, class: &Class, out: &mut impl Write) -> io::Result<()> {
         lab.name,
         points::text(lab.possible())
     )?;
+    if let Some(summary) = lab.description.summary() {
+        writeln!(out, "  {summary}")?;
+    }
     for task in &lab.tasks {
         let extra = if task.extra_credit { " extra" } else { "" };
         writeln!(
@@ -95,6 +98,9 @@ fn describe(lab: &Lab, class: &Class, out: &mut impl Write) -> io::Result<()> {
             task.name,
             points::text(task.points)
         )?;
+        if let Some(summary) = task.description.summary() {
+            writeln!(out, "    {summary}")?;
+        }
     }
     lab.schedule(class)
         .iter()

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::policy::{self, LateEntry, SectionEntry, StudentEntry, TimeEntry};
-use super::{Lab, time, typing};
+use super::{Description, Lab, time, typing};
 use crate::course::mistake::{Mistake, at};
 use crate::course::task::{Task, TaskEntry};
 
@@ -16,6 +16,8 @@ pub const EXAMPLE: &str = include_str!("example.toml");
 pub const SERVER_EXAMPLE: &str = include_str!("server_example.toml");
 
 const MAX_TASKS: usize = 100;
+/// The top-level keys that students may see. A task is judged by its own table alone.
+const PUBLIC_KEYS: [&str; 3] = ["name", "description", "task"];
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -28,6 +30,8 @@ pub struct LabError {
 #[serde(deny_unknown_fields)]
 pub struct LabEntry {
     name: Spanned<String>,
+    #[serde(default)]
+    description: Description,
     pub zone: Option<Spanned<String>>,
     pub opens: TimeEntry,
     pub closes: TimeEntry,
@@ -157,8 +161,17 @@ impl LabEntry {
         Ok(Lab {
             id: "lab".into(),
             name,
+            description: self.description.clone(),
             tasks,
             policy,
+            public_file: public_file(text)?,
         })
     }
+}
+
+/// Writes the public keys afresh from their parsed values, so that no comment survives.
+fn public_file(text: &str) -> Result<String, Mistake> {
+    let mut table: toml::Table = text.parse().map_err(|error| in_plain_words(&error, text))?;
+    table.retain(|key, _| PUBLIC_KEYS.contains(&key));
+    Ok(table.to_string())
 }

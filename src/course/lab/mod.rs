@@ -1,5 +1,6 @@
 //! A lab: its tasks, and the policy by which they earn credit.
 
+mod description;
 mod file;
 mod files;
 mod policy;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
+pub use self::description::Description;
 pub use self::file::{EXAMPLE, SERVER_EXAMPLE};
 pub use self::files::LabFiles;
 pub use self::terms::{Terms, Timing};
@@ -25,14 +27,17 @@ use super::roster::{Pairing, Skipped, listed};
 use super::task::Task;
 use crate::protocol::name::Name;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Lab {
     /// It comes from the file's name, and is 1 to 64 of ASCII letters, digits and `. _ -`.
     pub id: String,
     /// Students' work is filed under this name.
     pub name: String,
+    pub description: Description,
     pub tasks: Vec<Arc<Task>>,
     pub policy: Policy,
+    /// A lab file with the same tasks and none of the policy, which students may have.
+    pub public_file: String,
 }
 
 /// Everything in a lab file but its tasks. The default is always open, and the same for everybody.
@@ -108,26 +113,40 @@ impl Lab {
             .sum()
     }
 
+    /// Whether it has opened for anybody. Until then, its descriptions and its file are not served.
+    pub fn has_opened(&self, now: Timestamp) -> bool {
+        self.policy.times.opens.is_none() || self.policy.openings().any(|opens| opens <= now)
+    }
+
     /// Whether work filed under `name` counts for one of the tasks.
     pub fn claims(&self, name: &str) -> bool {
         self.tasks.iter().any(|task| answers_to(task, name))
     }
 
-    /// Who gets which times: a line for each section, for the rest, and for the students whose times differ.
-    pub fn schedule(&self, class: &Class) -> Vec<String> {
-        let (policy, mut lines) = (&self.policy, Vec::new());
-        for section in policy.sections.keys() {
-            lines.push(format!(
-                "section {section:?}: {:#}",
-                policy.section_terms(Some(section))
-            ));
-        }
-        let whose = if policy.sections.is_empty() {
+    /// The times of each section and then of the rest, with words for whose they are.
+    pub fn section_schedule(&self) -> impl Iterator<Item = (String, Terms<'_>)> {
+        let policy = &self.policy;
+        let rest = if policy.sections.is_empty() {
             "everybody"
         } else {
             "other sections"
         };
-        lines.push(format!("{whose}: {:#}", policy.section_terms(None)));
+        let sections = policy.sections.keys().map(|name| {
+            (
+                format!("section {name:?}"),
+                policy.section_terms(Some(name)),
+            )
+        });
+        sections.chain([(rest.to_owned(), policy.section_terms(None))])
+    }
+
+    /// Who gets which times: a line for each section, for the rest, and for the students whose times differ.
+    pub fn schedule(&self, class: &Class) -> Vec<String> {
+        let policy = &self.policy;
+        let mut lines: Vec<_> = self
+            .section_schedule()
+            .map(|(whose, terms)| format!("{whose}: {terms:#}"))
+            .collect();
         let has_own_times = |login: &str| {
             policy
                 .students

@@ -52,6 +52,32 @@ fn notepad_old_macs_and_web_pages_give_the_same_lab() {
 }
 
 #[test]
+fn the_public_file_sets_the_same_tasks_and_no_policy() {
+    let inline = "name = 'x'\ntask = [{ name = 'a', game = 'guess', points = 0.1, within_seconds = 1e-3 }]\n\
+                  partners = 'none'\nstudent.ada.note = 'ill'";
+    for text in [EXAMPLE, RELEASED, inline] {
+        let lab = parse(text).unwrap();
+        let copy = parse(&lab.public_file).unwrap();
+        assert_eq!(copy.policy, with("").unwrap().policy);
+        assert_eq!(copy.without_policy(), lab.without_policy());
+    }
+}
+
+#[test]
+fn a_description_is_plain_text_with_a_short_summary() {
+    let summary = |text: &str| {
+        with(&format!("description = \"{text}\"")).map(|lab| lab.description.summary())
+    };
+    assert_eq!(summary(" "), Ok(None));
+    assert_eq!(summary("\\n a\\n  b\\n \\nc"), Ok(Some("a b".into())));
+    assert_eq!(summary(&"é".repeat(161)), Ok(Some("é".repeat(160) + "...")));
+    for text in ["\\u001b[2J", "caf\u{fffd}"] {
+        let error = summary(text).unwrap_err();
+        assert!(error.line == 2 && error.cause.contains("UTF-8"), "{error}");
+    }
+}
+
+#[test]
 fn times_are_local_unless_they_say_otherwise() {
     for written in [
         "closes = 2030-01-15T16:00:00",

@@ -21,6 +21,7 @@ use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
 pub use crate::course::credit::Verdict;
 use crate::course::lab::Lab;
+use crate::course::pages::Addresses;
 use crate::course::storage::StaffLink;
 use crate::course::task::{Failure, LabTask, Note, Task};
 use crate::course::warnings;
@@ -29,6 +30,8 @@ use crate::protocol::player::AccountId;
 use crate::server::accounts::Accounts;
 
 pub struct Course {
+    /// Where the server listens. It is blank until whoever has bound the ports sets it.
+    pub addresses: Addresses,
     /// The server was given labs, though a folder of them may be empty for now.
     is_teaching: bool,
     labs: RwLock<Arc<[Arc<Lab>]>>,
@@ -68,6 +71,7 @@ impl Course {
     /// The class starts empty, and the writer loads it. A server that runs no labs passes `None`.
     pub fn new(labs: Option<Vec<Arc<Lab>>>, accounts: Arc<Accounts>) -> Self {
         Self {
+            addresses: Addresses::default(),
             is_teaching: labs.is_some(),
             labs: RwLock::new(labs.unwrap_or_default().into()),
             version: AtomicU64::new(0),

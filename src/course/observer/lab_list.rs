@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::Coursework;
 use crate::course::credit::Assessment;
-use crate::course::lab::{Lab, Terms, Timing, shown};
+use crate::course::lab::{Description, Lab, Terms, Timing, shown};
 use crate::course::points::{self, Percent};
 use crate::course::roster::listed;
 use crate::course::status::Status;
@@ -31,13 +31,11 @@ impl Coursework {
         let (mut replies, mut earned, mut news) = (Vec::new(), 0.0, Vec::new());
         for lab in &labs {
             course.assess(account, lab, |assessment| {
-                replies.extend(
-                    assessment
-                        .progress(now)
-                        .tasks
-                        .into_iter()
-                        .map(|status| self.task_row(assessment, status)),
-                );
+                for status in assessment.progress(now).tasks {
+                    let summary = summary(lab, &status.task.description, now);
+                    let row = self.task_row(assessment, status);
+                    replies.push(summary.into_iter().fold(row, Reply::add_comment));
+                }
                 earned += assessment.points();
                 let subject = if all.len() > 1 { &lab.id } else { "The lab" };
                 news.push(format!("{subject} {}.", hours(&assessment.terms, now)));
@@ -56,6 +54,9 @@ impl Coursework {
                 "LAB ID shows one that is not open: {}.",
                 listed(others.map(|lab| lab.id.clone()))
             ));
+        }
+        if let [lab] = &labs[..] {
+            news.extend(summary(lab, &lab.description, now));
         }
         let [earned, possible] =
             [earned, labs.iter().map(|lab| Lab::possible(lab)).sum()].map(points::text);
@@ -105,6 +106,14 @@ impl Coursework {
             explanation => row.add_comment(format_args!("({explanation})")),
         }
     }
+}
+
+/// What a reply can carry of a description. Replies are ASCII, and would garble anything else.
+fn summary(lab: &Lab, description: &Description, now: Timestamp) -> Option<String> {
+    let summary = description
+        .summary()
+        .filter(|text| text.is_ascii() && lab.has_opened(now))?;
+    Some(format!("-- {summary}"))
 }
 
 /// Continues a sentence that starts with the lab.

@@ -32,7 +32,7 @@ pub fn projector(course: &Course, query: &BTreeMap<String, String>) -> Value {
         json["name"] = json!(each.lab.name);
         json["students"] = each.students.into();
         json["tasks"] = tasks
-            .map(|(task, &passed)| task_json(task, passed))
+            .map(|(task, &passed)| task_json(task, passed, each.lab.has_opened(now)))
             .collect();
         json["section_times"] = section_times.collect();
         json
@@ -54,12 +54,13 @@ fn times_json(terms: &Terms<'_>, now: Timestamp) -> Value {
     })
 }
 
-fn task_json(task: &Task, passed: usize) -> Value {
+fn task_json(task: &Task, passed: usize, has_opened: bool) -> Value {
+    let summary = task.description.summary().filter(|_| has_opened);
     json!({
         "name": task.name,
         "points": task.points,
         "extra_credit": task.extra_credit,
-        "description": task.to_string(),
+        "description": summary.map_or_else(|| task.to_string(), |summary| format!("{summary} — {task}")),
         "passed": passed,
     })
 }

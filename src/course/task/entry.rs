@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::deck::FEWEST_ROUNDS;
 use super::{Game, Goal, Kind, Rules, Stage, Task};
+use crate::course::lab::Description;
 use crate::course::mistake::{Mistake, at};
 use crate::games::solo::Measure;
 use crate::protocol::argument;
@@ -24,6 +25,8 @@ pub struct TaskEntry {
     pub name: Spanned<String>,
     #[serde(default)]
     was: Vec<String>,
+    #[serde(default)]
+    description: Description,
     game: Option<Spanned<String>>,
     #[serde(default)]
     login: bool,
@@ -65,6 +68,7 @@ impl TaskEntry {
         Ok(Task {
             name: name.to_owned(),
             was: self.was.clone(),
+            description: self.description.clone(),
             points: self
                 .points
                 .as_ref()

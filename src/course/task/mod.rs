@@ -24,7 +24,7 @@ pub use self::judge::Judge;
 pub use self::rules::{Game, Goal, Rules};
 pub use self::run::{Departure, Note, Observation, Report};
 pub use self::stage::Stage;
-use super::lab::Lab;
+use super::lab::{Description, Lab};
 
 /// A task, and the lab by which it is known.
 pub type LabTask = (Arc<Lab>, Arc<Task>);
@@ -34,6 +34,7 @@ pub struct Task {
     pub name: String,
     /// Earlier names, whose passes count.
     pub was: Vec<String>,
+    pub description: Description,
     pub points: f64,
     pub extra_credit: bool,
     pub kind: Kind,

@@ -2,6 +2,7 @@
 
 mod commands;
 mod gradebook;
+mod handout;
 mod lasting_passes;
 mod policy;
 mod reload;

@@ -48,7 +48,7 @@ fn connect_https(
     )
 }
 
-fn events(server: &Guessd, query: &str) -> impl Iterator<Item = Value> + use<> {
+pub fn events(server: &Guessd, query: &str) -> impl Iterator<Item = Value> + use<> {
     let lines = request(
         server,
         &format!("GET /events{query} HTTP/1.1\r\nHost: test\r\n\r\n"),
@@ -189,10 +189,9 @@ fn a_public_url_is_the_address_that_people_are_given() {
 }
 
 #[test]
-fn students_can_fetch_the_handout_and_the_starters() {
+fn students_can_fetch_the_starters() {
     let server = serve("");
     for file in [
-        "docs/handout.md",
         "examples/starter.py",
         "examples/starter.c",
         "examples/Starter.java",
