@@ -1,6 +1,9 @@
 //! What is probably a slip in a lab file, though the lab can run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use super::class::{Class, Student};
 use super::credit::Assessment;
@@ -92,7 +95,7 @@ fn of_lone_partners(lab: &Lab) -> Option<String> {
     })
 }
 
-/// The tasks that a wrong program can pass.
+/// The tasks that a wrong program can pass, or a right one cannot.
 pub fn of_tasks(lab: &Lab) -> Vec<String> {
     let each = lab.tasks.iter().flat_map(|task| {
         task.warnings()
@@ -101,6 +104,64 @@ pub fn of_tasks(lab: &Lab) -> Vec<String> {
     });
     each.map(|(task, text)| format!("the task {task} {text}"))
         .collect()
+}
+
+/// Warns of each task's name that two labs have while both are open to somebody, from `now` on.
+pub fn of_shared_names(labs: &[Arc<Lab>], class: &Class, now: Timestamp) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (index, first) in labs.iter().enumerate() {
+        for second in &labs[index + 1..] {
+            let names = first.tasks.iter().map(|task| task.name.clone());
+            let names = listed(names.filter(|name| {
+                second
+                    .tasks
+                    .iter()
+                    .any(|task| task.name.eq_ignore_ascii_case(name))
+            }));
+            if !names.is_empty()
+                && let Some(whom) = has_both_open([first, second], class, now)
+            {
+                let (first, second) = (&first.id, &second.id);
+                warnings.push(format!(
+                    "the labs {first} and {second} are open at once for {whom}, and both have {names}. NEW task= is \
+                     then an error without lab=, which ends the starters; rename the tasks of one lab, and give \
+                     them `was`"
+                ));
+            }
+        }
+    }
+    warnings
+}
+
+/// Words for the first that are found to have both labs open at once: the class, a section or a student.
+fn has_both_open(labs: [&Lab; 2], class: &Class, now: Timestamp) -> Option<String> {
+    let policies = labs.map(|lab| &lab.policy);
+    let overlap = |login: Option<&str>, is_in: &dyn Fn(&str) -> bool| {
+        let [first, second] = policies.map(|policy| policy.terms(login, is_in));
+        first.overlaps(&second, now)
+    };
+    // The lab's own times matter only if somebody has them.
+    let has_no_table = |student: &Student| {
+        let mut sections = policies.iter().flat_map(|policy| policy.sections.keys());
+        student.is_enrolled() && !sections.any(|section| student.is_in(section))
+    };
+    if overlap(None, &|_| false) && (!class.has_roster() || class.students().any(has_no_table)) {
+        return Some("the class".into());
+    }
+    let mut sections = policies.iter().flat_map(|policy| policy.sections.keys());
+    if let Some(section) = sections
+        .find(|section| overlap(None, &|name| name.to_lowercase() == section.to_lowercase()))
+    {
+        return Some(format!("the section {section:?}"));
+    }
+    let mut logins = policies.iter().flat_map(|policy| policy.students.keys());
+    let is_in = |login: &str, section: &str| {
+        class
+            .named(login)
+            .is_some_and(|student| student.is_in(section))
+    };
+    let login = logins.find(|login| overlap(Some(login), &|section| is_in(login, section)))?;
+    Some(format!("the student {login}"))
 }
 
 /// Names the students whom the pair sheet has in a place that was not read as a group.

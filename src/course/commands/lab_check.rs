@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
+use jiff::Timestamp;
 
 use super::class_of;
 use crate::course::class::Class;
@@ -39,9 +40,11 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     } else {
         None
     };
+    let nobody = Class::default();
+    let known = class.as_ref().unwrap_or(&nobody);
     let mut remarks = Vec::new();
     for lab in &labs {
-        describe(lab, class.as_ref().unwrap_or(&Class::default()), out)?;
+        describe(lab, known, out)?;
         let against_class = class
             .as_ref()
             .map(|class| warnings::against_class(lab, class))
@@ -57,6 +60,8 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
                 .map(|warning| format!("Warning: lab {}: {warning}", lab.id)),
         );
     }
+    let shared = warnings::of_shared_names(&labs, known, Timestamp::now());
+    remarks.extend(shared.iter().map(|warning| format!("Warning: {warning}")));
     match &class {
         Some(class) if files.mistakes().is_empty() => {
             let warning = warnings::of_other_labs(&labs, files.is_folder(), class);

@@ -68,7 +68,8 @@ pub enum LabCommand {
     /// Print everybody's times as understood, and warnings; exit 1 on a mistake
     ///
     /// It warns of an unknown student, section or task, a section with no times, a time that the
-    /// clocks skip or repeat, passes that no task claims, and a task that a wrong program can pass.
+    /// clocks skip or repeat, passes that no task claims, a task that a wrong program can pass or a
+    /// right one cannot, one task name in two open labs, and closing at 23:59:00.
     /// The server logs the same. A mistyped zone or TZ is a mistake, and so is EST or PM after a time.
     Check(lab_check::Args),
 }

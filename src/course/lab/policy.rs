@@ -12,6 +12,7 @@ use super::file::{LabEntry, line_at};
 use super::{Exceptions, Late, PairSheet, Partners, Policy, Times, shown, time, typing};
 use crate::course::mistake::{Mistake, at};
 use crate::course::points::Percent;
+use crate::course::roster::listed;
 use crate::protocol::name::Name;
 
 const MAX_LATE_DAYS: u32 = 1000;
@@ -60,6 +61,8 @@ struct Reader<'a> {
     text: &'a str,
     zone: TimeZone,
     doubts: Vec<String>,
+    /// The lines on which `closes` is a time such as 23:59:00.
+    minute_short: Vec<usize>,
 }
 
 pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mistake> {
@@ -71,6 +74,7 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
         text,
         zone,
         doubts: Vec::new(),
+        minute_short: Vec::new(),
     };
     reader.doubts.extend(time::doubt_of_zone(&reader.zone));
     let times = reader.times(&lab.opens, &lab.closes, &lab.late)?;
@@ -156,8 +160,16 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
     let Reader {
         mut zone,
         mut doubts,
+        minute_short,
         ..
     } = reader;
+    if !minute_short.is_empty() {
+        let lines = listed(minute_short.iter().map(|line| format!("line {line}")));
+        doubts.push(format!(
+            "{lines}: it closes as the hour's last minute begins, so work in that minute is late; to allow it, \
+             write the seconds too, as in 23:59:59"
+        ));
+    }
     if zone.is_unknown() {
         doubts.push("the TZ variable names no known time zone, so times are shown in UTC".into());
         zone = TimeZone::UTC;
@@ -185,6 +197,12 @@ impl Reader<'_> {
             closes: self.time(closes)?,
             late,
         };
+        if let Some((place, time)) = closes.as_ref().zip(times.closes.as_ref())
+            && (time.minute(), time.second()) == (59, 0)
+        {
+            self.minute_short
+                .push(line_at(self.text, place.span().start));
+        }
         match closes {
             Some(place) if times.closes <= times.opens => {
                 Err(at(place, "the lab must close after it opens"))

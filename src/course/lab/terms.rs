@@ -117,6 +117,13 @@ impl Terms<'_> {
         after(self.closes?, self.late.iter().filter_map(earning).max()?)
     }
 
+    /// Whether there is a moment from `now` on at which both are open.
+    pub fn overlaps(&self, other: &Terms<'_>, now: Timestamp) -> bool {
+        let openings = self.opens.into_iter().chain(other.opens);
+        let first = openings.map(ZonedDateTime::timestamp).fold(now, Ord::max);
+        self.is_open(first) && other.is_open(first)
+    }
+
     pub fn is_never_open(&self) -> bool {
         self.opens
             .zip(self.closes)

@@ -133,6 +133,22 @@ impl Course {
             for warning in [warnings::in_file(lab), doubts, warnings::of_tasks(lab)].concat() {
                 warn!("lab {}: {warning}", lab.id);
             }
+            let has_no_tls = self.addresses.tls_port.is_none();
+            for task in lab
+                .tasks
+                .iter()
+                .filter(|task| has_no_tls && task.needs_tls())
+            {
+                warn!(
+                    "lab {}: the task {} cannot be passed, since there is no TLS port; start the server with --tls-listen",
+                    lab.id, task.name
+                );
+            }
+        }
+        for warning in
+            self.read(|class, _| warnings::of_shared_names(&files.labs(), class, Timestamp::now()))
+        {
+            warn!("{warning}");
         }
         // A single lab file would draw this warning until its first pass, so only a folder gets it.
         if files.is_folder()
