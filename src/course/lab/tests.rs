@@ -55,7 +55,7 @@ fn notepad_old_macs_and_web_pages_give_the_same_lab() {
 fn the_public_file_sets_the_same_tasks_and_no_policy() {
     let inline = "name = 'x'\ntask = [{ name = 'a', game = 'guess', points = 0.1, within_seconds = 1e-3 }]\n\
                   partners = 'none'\nstudent.ada.note = 'ill'";
-    for text in [EXAMPLE, RELEASED, inline] {
+    for text in [EXAMPLE, SERVER_EXAMPLE, RELEASED, inline] {
         let lab = parse(text).unwrap();
         let copy = parse(&lab.public_file).unwrap();
         assert_eq!(copy.policy, with("").unwrap().policy);

@@ -21,7 +21,7 @@ use super::lab::Lab;
 use super::roster::listed;
 use crate::server::web::assets;
 
-const STARTERS: &[(&str, &str)] = &[
+const FOR_STUDENTS: &[(&str, &str)] = &[
     ("/starter.py", include_str!("../../../examples/starter.py")),
     ("/starter.c", include_str!("../../../examples/starter.c")),
     (
@@ -55,7 +55,7 @@ struct Choice {
 type Refusal = (StatusCode, String);
 
 pub fn routes() -> Router<Arc<Course>> {
-    assets::routes(STARTERS)
+    assets::routes(FOR_STUDENTS)
         .route("/handout.md", get(handout))
         .route("/lab.toml", get(lab_file))
         .merge(staff::routes())

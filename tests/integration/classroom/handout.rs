@@ -23,6 +23,10 @@ It is "naïve"."""
 points = 2.5
 game = "forecast constant"
 moves = 7
+[[task]]
+name = "own"
+server = "greeting"
+points = 0
 "#;
 
 fn own_lab(flags: &str) -> Guessd {
@@ -55,6 +59,7 @@ fn the_handout_has_the_teacher_s_lab_and_the_real_address_and_nothing_private() 
         "#### `bits` (2.5 points)\n\nFool the\nmachine.\n\nIt is \"naïve\".\n\nTo pass: NEW forecast constant: play 7 moves.",
         "-o tasks/own.toml \"https://lab.example.edu/7878/lab.toml?lab=own\"",
         "guessd check tasks/own.toml",
+        "follow <https://lab.example.edu/7878/server-handout.md>",
     ] {
         assert!(handout.contains(text), "{text} in {handout}");
     }
@@ -98,7 +103,7 @@ fn the_list_of_tasks_has_the_first_paragraphs() {
     let server = own_lab("");
     let list = server.guest().list("LAB");
     list[0].says("play 7 moves -- Fool the machine.");
-    list[1].says("-- Mind SERVER and 7878.");
+    list[2].says("-- Mind SERVER and 7878.");
 }
 
 #[test]
