@@ -3,7 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use parking_lot::Mutex;
+
+use super::wire::Wire;
 use crate::course::Course;
+use crate::course::activity::Attempts;
+use crate::course::lab::Lab;
 use crate::course::observer::{Blame, Coursework};
 use crate::games::solo::{End, Round};
 use crate::protocol::argument::split_word;
@@ -30,25 +35,43 @@ pub fn store() -> anyhow::Result<Store> {
     Ok(store)
 }
 
-pub struct OneStudent(pub Arc<Course>);
+pub struct OneStudent {
+    pub course: Arc<Course>,
+    /// It has one task.
+    pub lab: Arc<Lab>,
+    pub wire: Mutex<Wire>,
+}
+
+impl OneStudent {
+    pub fn attempts(&self) -> Attempts {
+        self.course.assess(Some(STUDENT), &self.lab, |work| {
+            work.student.attempts(&self.lab, &self.lab.tasks[0])
+        })
+    }
+
+    fn add_to_wire<'a>(&self, lines: impl Iterator<Item = &'a [u8]>) {
+        let latest = self.attempts().failure.map(|failure| *failure);
+        self.wire.lock().add(lines, latest);
+    }
+}
 
 impl Extension for OneStudent {
     fn connect(self: Arc<Self>, link: Link) -> Attachment {
-        let mut coursework = Coursework::new(Arc::clone(&self.0), link);
+        let mut coursework = Coursework::new(Arc::clone(&self.course), link);
         coursework.log_in(STUDENT);
         Attachment {
-            observer: Box::new(AnyLogin(coursework)),
+            observer: Box::new(AnyLogin(coursework, self)),
             reads_lines: true,
             account: Some(STUDENT),
         }
     }
 
     fn persistent(self: Arc<Self>) -> Option<Arc<dyn Persistent>> {
-        Some(self.0.clone())
+        Some(self.course.clone())
     }
 }
 
-struct AnyLogin(Coursework);
+struct AnyLogin(Coursework, Arc<OneStudent>);
 
 impl Observer for AnyLogin {
     fn answer(&mut self, verb: Verb, words: &str) -> Option<Answer> {
@@ -69,7 +92,15 @@ impl Observer for AnyLogin {
 
     /// Everything that the program sends is meant for the one task, so any `ERR` is worth reporting.
     fn event(&mut self, event: Event<'_>) {
+        if let Event::Lines(lines) = event {
+            return self.1.add_to_wire(lines);
+        }
+        let has_ended = matches!(event, Event::Ended { .. });
         self.0.handle(event, Blame::EveryWantedTask);
+        if has_ended {
+            // A failure that the end brought must not be put down to the next connection's lines.
+            self.1.add_to_wire(std::iter::empty());
+        }
     }
 
     fn plan(&mut self, words: &str) -> Option<Result<Planned, Refusal>> {

@@ -9,6 +9,7 @@ mod report;
 mod stages;
 mod trial;
 mod verdict;
+mod wire;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -25,14 +26,14 @@ use crate::course::task::{Kind, Task};
 
 const LONGEST_TIMEOUT: f64 = 86_400.0;
 
-const AFTER_HELP: &str = "\
-Examples:
-  guessd check lab.toml -- python3 starter.py {host} {port} {task}
-  guessd check server-lab.toml -- python3 server.py {port}
+const AFTER_HELP: &str = r#"Examples:
+  guessd check lab.toml -- python3 starter.py "{host}" "{port}" "{task}"
+  guessd check server-lab.toml -- python3 server.py "{port}"
   guessd check server-lab.toml --connect localhost:5000
 
+The program also gets the values as GUESSD_HOST, GUESSD_PORT, GUESSD_TASK and GUESSD_CERT.
 It exits 0 if every task but extra credit passed, 1 if not, and 2 if it could not judge.
-It is no sandbox: the program runs as you.";
+It is no sandbox: the program runs as you."#;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -61,7 +62,7 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Run once for each task, with {host}, {port}, {task} and {cert} replaced
+    /// Run once for each task, with "{host}", "{port}", "{task}" and "{cert}" replaced
     #[arg(
         last = true,
         required_unless_present = "connect",
@@ -192,8 +193,9 @@ fn chosen_tasks(lab: &Lab, args: &Args) -> anyhow::Result<Vec<Arc<Task>>> {
     }
     let has_port = |word: &OsString| word.to_string_lossy().contains("{port}");
     if side == Side::Server && args.connect.is_none() && !args.words.iter().any(has_port) {
-        bail!(
-            "the command needs {{port}}, where the server must listen; for one that is running, use --connect"
+        let _ = writeln!(
+            std::io::stderr(),
+            "The command has no \"{{port}}\", so the server must read GUESSD_PORT. For one that is running, use --connect."
         );
     }
     Ok(tasks)

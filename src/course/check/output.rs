@@ -1,20 +1,32 @@
-//! The end of what a program writes, in bounded memory.
+//! The start and the end of what a program writes, in bounded memory.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, Write};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::program::wait_until;
 
-const BYTES_KEPT: usize = 4096;
+const START_BYTES: usize = 2048;
+/// Enough for the 1024 frames that Java prints after the name of an exception.
+const END_BYTES: usize = 128 * 1024;
+/// The line that stands for what is left out.
+pub const GAP: &str = "[...]";
 /// How long to wait for the pipe to close. It closes with the last process, unless one has escaped.
 const DRAIN_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Default)]
-pub struct Output(Arc<Mutex<VecDeque<u8>>>);
+pub struct Output(Arc<Mutex<Kept>>);
+
+#[derive(Default)]
+struct Kept {
+    start: Vec<u8>,
+    end: VecDeque<u8>,
+    has_gap: bool,
+    last_write: Option<Instant>,
+}
 
 impl Output {
     /// Reads on a thread of its own until the pipe closes, so that the program never waits to write.
@@ -25,37 +37,37 @@ impl Output {
         Ok(output)
     }
 
-    /// The last bytes, once the pipe has closed. They may hold control characters.
-    pub fn tail(self) -> String {
+    pub fn last_write(&self) -> Option<Instant> {
+        self.0.lock().last_write
+    }
+
+    /// What was kept, once the pipe has closed. It may hold control characters.
+    pub fn text(self) -> String {
         wait_until(DRAIN_TIME, || Arc::strong_count(&self.0) == 1);
-        String::from_utf8_lossy(self.0.lock().make_contiguous()).into_owned()
+        let kept = self.0.lock();
+        let mut bytes = kept.start.clone();
+        if kept.has_gap {
+            bytes.extend(format!("\n{GAP}\n").bytes());
+        }
+        bytes.extend(&kept.end);
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut kept = self.0.lock();
-        kept.extend(&bytes[bytes.len().saturating_sub(BYTES_KEPT)..]);
-        let excess = kept.len().saturating_sub(BYTES_KEPT);
-        kept.drain(..excess);
+        let (start, rest) = bytes.split_at(bytes.len().min(START_BYTES - kept.start.len()));
+        kept.start.extend(start);
+        kept.end.extend(rest);
+        let excess = kept.end.len().saturating_sub(END_BYTES);
+        kept.end.drain(..excess);
+        kept.has_gap |= excess > 0;
+        kept.last_write = Some(Instant::now());
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_last_bytes_are_kept() {
-        let mut output = Output::default();
-        for piece in ["a".repeat(10_000), "b".repeat(BYTES_KEPT), "end".to_owned()] {
-            output.write_all(piece.as_bytes()).unwrap();
-        }
-        assert_eq!(output.tail(), "b".repeat(BYTES_KEPT - 3) + "end");
     }
 }

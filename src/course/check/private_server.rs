@@ -10,10 +10,10 @@ use tokio_util::sync::CancellationToken;
 use super::certificate::Certificate;
 use super::extension::{self, OneStudent, STUDENT};
 use super::verdict::Record;
+use super::wire::FailedRound;
 use crate::course::Course;
 use crate::course::activity::Attempts;
 use crate::course::lab::Lab;
-use crate::course::live::RecentLine;
 use crate::course::task::{Failure, Task};
 use crate::server::GameServer;
 use crate::server::config::{Config, Web};
@@ -27,8 +27,7 @@ const MAX_CONNECTIONS: usize = 256;
 
 pub struct PrivateServer {
     shared: Arc<Shared>,
-    course: Arc<Course>,
-    lab: Arc<Lab>,
+    student: Arc<OneStudent>,
     address: SocketAddr,
     certificate: Option<Certificate>,
     running: JoinHandle<Result<(), Error>>,
@@ -61,14 +60,18 @@ impl PrivateServer {
             Some(vec![Arc::clone(&lab)]),
             Arc::clone(&shared.accounts),
         ));
-        let extension = Arc::new(OneStudent(Arc::clone(&course)));
+        let student = Arc::new(OneStudent {
+            course,
+            lab,
+            wire: Default::default(),
+        });
+        let extension = Arc::clone(&student);
         let server = GameServer::new(ports, extension::store()?, Arc::clone(&shared), extension)?;
         let stop = CancellationToken::new();
         let running = tokio::spawn(server.run(JoinSet::new(), stop.clone().cancelled_owned()));
         Ok(Self {
             shared,
-            course,
-            lab,
+            student,
             address,
             certificate,
             running,
@@ -86,8 +89,9 @@ impl PrivateServer {
     }
 
     pub fn has_passed(&self) -> bool {
-        self.course.assess(Some(STUDENT), &self.lab, |work| {
-            work.credit(&self.lab.tasks[0]).is_pass()
+        let OneStudent { course, lab, .. } = &*self.student;
+        course.assess(Some(STUDENT), lab, |work| {
+            work.credit(&lab.tasks[0]).is_pass()
         })
     }
 
@@ -95,10 +99,12 @@ impl PrivateServer {
         self.attempts().failure.map(|failure| *failure)
     }
 
+    pub fn failed_round(&self) -> Option<FailedRound> {
+        self.student.wire.lock().failed_round()
+    }
+
     pub fn attempts(&self) -> Attempts {
-        self.course.assess(Some(STUDENT), &self.lab, |work| {
-            work.student.attempts(&self.lab, &self.lab.tasks[0])
-        })
+        self.student.attempts()
     }
 
     /// How many lines the program has sent.
@@ -111,19 +117,25 @@ impl PrivateServer {
         self.shared.metrics.connections.get() > 0
     }
 
-    pub async fn stop(mut self, earlier_failure: Option<Failure>) -> anyhow::Result<Record> {
+    /// The arguments are from before the program was killed.
+    pub async fn stop(
+        mut self,
+        earlier_failure: Option<Failure>,
+        earlier_round: Option<FailedRound>,
+    ) -> anyhow::Result<Record> {
         self.stop.cancel();
         (&mut self.running).await??;
-        let lines = self.course.lines_of(STUDENT).into_iter();
-        let mark = |line: &RecentLine| if line.is_from_student { '>' } else { '<' };
+        let wire = self.student.wire.lock().last_lines();
         Ok(Record {
             has_passed: self.has_passed(),
             connections: self.shared.metrics.closed_connections(),
             failure: self.latest_failure(),
             earlier_failure,
-            wire: lines
-                .map(|line| format!("{} {}", mark(&line), line.text))
+            failed_rounds: earlier_round
+                .into_iter()
+                .chain(self.failed_round())
                 .collect(),
+            wire,
         })
     }
 }

@@ -4,12 +4,16 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
+use super::output::GAP;
 use super::verdict::Verdict;
 use crate::course::points;
 
 const WIRE_LINES_SHOWN: usize = 12;
 /// Enough for a traceback, and what other threads printed after it.
-const OUTPUT_LINES_SHOWN: usize = 24;
+const LAST_OUTPUT_LINES: usize = 24;
+/// Java and Node name an exception before its frames.
+const FIRST_OUTPUT_LINES: usize = 6;
+const MAX_OUTPUT_LINE_BYTES: usize = 400;
 
 pub fn text(verdict: &Verdict) -> String {
     let task = &verdict.task;
@@ -48,7 +52,7 @@ pub fn json(verdicts: &[Verdict]) -> Value {
             "message": message(verdict),
             "extra_credit": verdict.task.extra_credit,
             "wire": last(&verdict.wire, WIRE_LINES_SHOWN),
-            "output": last(verdict.output.lines(), OUTPUT_LINES_SHOWN),
+            "output": excerpt(&verdict.output),
         })
     };
     let (points, of) = totals(verdicts);
@@ -105,23 +109,51 @@ fn message(verdict: &Verdict) -> String {
 
 fn details(verdict: &Verdict) -> String {
     let mut text = message(verdict) + "\n";
-    let wire_heading = match verdict.task.rounds() {
-        1 => "The last lines on the wire (> from your program, < to it):",
-        _ => {
-            "The last lines on the wire, which may be of a later round (> from your program, < to it):"
-        }
+    let wire_heading = match verdict.failure {
+        Some(_) => "The lines on the wire that led to this (> from your program, < to it):",
+        None => "The last lines on the wire (> from your program, < to it):",
     };
     let sections = [
         (wire_heading, last(&verdict.wire, WIRE_LINES_SHOWN)),
-        (
-            "The end of your program's output:",
-            last(verdict.output.lines(), OUTPUT_LINES_SHOWN),
-        ),
+        ("Your program's output:", excerpt(&verdict.output)),
     ];
     for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
         let _ = writeln!(text, "{heading}\n  {}", lines.join("\n  "));
     }
     text
+}
+
+/// The first and the last lines that are not blank. A run of equal lines is shown once, with its count.
+fn excerpt(output: &str) -> Vec<String> {
+    let filled: Vec<_> = output
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let mut runs: Vec<_> = filled.chunk_by(|one, next| one == next).collect();
+    if runs.len() > FIRST_OUTPUT_LINES + LAST_OUTPUT_LINES {
+        runs.splice(
+            FIRST_OUTPUT_LINES..runs.len() - LAST_OUTPUT_LINES,
+            [&[GAP][..]],
+        );
+    }
+    let shown = |run: &[&str]| match run.len() {
+        1 => inert(&shortened(run[0])),
+        count => format!("{} [{count} times]", inert(&shortened(run[0]))),
+    };
+    runs.into_iter().map(shown).collect()
+}
+
+/// Leaves out the middle of a long line.
+fn shortened(line: &str) -> String {
+    if line.len() <= MAX_OUTPUT_LINE_BYTES {
+        return line.to_owned();
+    }
+    let half = MAX_OUTPUT_LINE_BYTES / 2;
+    let (start, end) = (
+        line.floor_char_boundary(half),
+        line.ceil_char_boundary(line.len() - half),
+    );
+    format!("{}{GAP}{}", &line[..start], &line[end..])
 }
 
 /// The last lines that are not blank, with control characters spelled out.

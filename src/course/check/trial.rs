@@ -1,6 +1,8 @@
 //! One run of the program, for one task.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -43,7 +45,8 @@ pub async fn run(
     ];
     let mut program = start(words, &values, certificate)?;
     let ending = watch(&mut program, &server, timeout).await;
-    let (earlier_failure, output) = (server.latest_failure(), program.end());
+    let (earlier_failure, earlier_round) = (server.latest_failure(), server.failed_round());
+    let output = program.end();
     let ended = Instant::now();
     // The first sleep lets the server accept a connection that was made at the last moment.
     sleep(TICK).await;
@@ -52,28 +55,67 @@ pub async fn run(
     }
     Ok(Verdict::new(
         task,
-        server.stop(earlier_failure).await?,
+        server.stop(earlier_failure, earlier_round).await?,
         ending,
         output,
     ))
 }
 
-/// Starts the command, with each blank in it replaced by its value.
+/// Starts the command, with each blank in it replaced by its value. The value of `{port}` is also
+/// in the environment as `GUESSD_PORT`, and so on.
 pub fn start(
     words: &[OsString],
     values: &[(&str, String)],
     certificate: Option<&Path>,
 ) -> anyhow::Result<Program> {
     let words: Vec<_> = words.iter().map(|word| fill_in(word, values)).collect();
+    let variable =
+        |blank: &str| format!("GUESSD_{}", blank.trim_matches(['{', '}']).to_uppercase());
+    let names: Vec<_> = values.iter().map(|(blank, _)| variable(blank)).collect();
     let mut environment = vec![("PYTHONUNBUFFERED", "1".into())];
-    environment.extend(certificate.map(|path| ("SSL_CERT_FILE", path.into())));
-
+    environment.extend(
+        names
+            .iter()
+            .zip(values)
+            .map(|(name, (_, value))| (name.as_str(), value.into())),
+    );
+    if let Some(path) = certificate {
+        environment
+            .extend(["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"].map(|name| (name, path.into())));
+    }
     Program::start(&words, &environment).map_err(|cause| {
         anyhow!(
-            "cannot run {:?}: {cause}; give each word of the command apart, and ./ before a file here",
-            words[0]
+            "cannot run {:?}: {}",
+            words[0],
+            why_not_started(Path::new(&words[0]), &cause)
         )
     })
+}
+
+/// The system says "No such file" of a script whose interpreter is what is missing.
+fn why_not_started(program: &Path, cause: &io::Error) -> String {
+    // A bare name is looked up in PATH, so a file of that name here is not the one that failed.
+    if program.components().count() < 2 || !program.is_file() {
+        return format!("{cause}; give each word of the command apart, and ./ before a file here");
+    }
+    let mut first_line = String::new();
+    let _ = File::open(program)
+        .and_then(|file| BufReader::new(file.take(256)).read_line(&mut first_line));
+    match (cause.kind(), first_line.strip_prefix("#!")) {
+        (io::ErrorKind::PermissionDenied, _) if cfg!(unix) => {
+            format!("{cause}; if it lacks the run bit, chmod +x sets it")
+        }
+        (io::ErrorKind::NotFound, Some(line)) if line.ends_with("\r\n") => {
+            "its #! line ends in a CR, from Windows line ends; save it with LF line ends".to_owned()
+        }
+        (io::ErrorKind::NotFound, Some(line)) => {
+            format!(
+                "its #! line names {:?}, which this machine does not have",
+                line.trim()
+            )
+        }
+        _ => format!("{cause}; put its interpreter before it, or compile it on this machine"),
+    }
 }
 
 fn fill_in(word: &OsString, values: &[(&str, String)]) -> OsString {
@@ -116,9 +158,13 @@ async fn watch(program: &mut Program, server: &PrivateServer, timeout: Duration)
             // A program that is stuck falls silent early, and one that is slow keeps its pace until the end.
             let patience = (timeout / 4).max(longest_gap * 2);
             let is_sending = last_line.is_some_and(|at| now - at < patience);
+            let is_printing = program
+                .last_write()
+                .is_some_and(|at| now - at < patience / 2);
             return match status {
                 Some(status) => Ending::Exited(status),
                 None if is_sending => Ending::TooSlow(timeout, server.attempts().run),
+                None if is_printing => Ending::Looping(timeout),
                 None => Ending::TimedOut(timeout),
             };
         }

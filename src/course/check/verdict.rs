@@ -4,6 +4,7 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::wire::FailedRound;
 use crate::course::task::{Failure, Task, Why};
 
 #[derive(Clone, Copy)]
@@ -11,6 +12,8 @@ pub enum Ending {
     Exited(ExitStatus),
     /// It was still running after this long, and had stopped sending.
     TimedOut(Duration),
+    /// It was still printing after this long, and had stopped sending.
+    Looping(Duration),
     /// It was still sending after this long, with this many good rounds in a row.
     TooSlow(Duration, u64),
 }
@@ -24,6 +27,8 @@ pub struct Record {
     /// The latest cause before the program was killed, which itself looks to the server like a
     /// failure.
     pub earlier_failure: Option<Failure>,
+    /// The lines that led to those two causes.
+    pub failed_rounds: Vec<FailedRound>,
     pub wire: Vec<String>,
 }
 
@@ -38,10 +43,12 @@ pub struct Verdict {
 impl Verdict {
     pub fn new(task: Arc<Task>, record: Record, ending: Ending, output: String) -> Self {
         let failure = (!record.has_passed).then(|| explain(&task, &record, ending, &output));
+        let mut rounds = record.failed_rounds.into_iter();
+        let failed = rounds.find(|round| Some(&round.failure) == failure.as_ref());
         Self {
             task,
             failure,
-            wire: record.wire,
+            wire: failed.map_or(record.wire, |round| round.lines),
             output,
         }
     }
@@ -53,14 +60,15 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
         _ => None,
     };
     if record.connections == 0 {
-        // Every language reports a wrong port in the system's own words, and then exits as from a crash.
-        return match crash.filter(|_| !output.to_lowercase().contains("connection refused")) {
-            Some(status) => crashed(status, "before it connected"),
-            None => Why::NeverConnected.because(
-                "Your program never connected. The port differs on each run, so put {host} and {port} in the \
-                 command, and make the program use them.",
+        let advice = "The port differs on each run, so put \"{host}\" and \"{port}\" in the command, and make the program \
+                      use them. Its input is empty, so it cannot ask for them.";
+        return Why::NeverConnected.because(match crash {
+            Some(status) => format!(
+                "Your program ended ({status}) and never connected. Its output may say why. If that is about the \
+                 address: {advice}"
             ),
-        };
+            None => format!("Your program never connected. {advice}"),
+        });
     }
     // If the program crashed or was killed, the end of its last connection explains nothing.
     let is_news = |failure: &&Failure| {
@@ -79,7 +87,7 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
     }
     let mut failure = match (crash, ending, latest) {
         _ if task.needs_tls() && record.wire.is_empty() => Why::NoTls
-            .because("Your program connected, but completed no TLS handshake. Use TLS, and trust the file {cert}."),
+            .because("Your program connected, but completed no TLS handshake. Use TLS, and trust the file that {cert} or GUESSD_CERT names."),
         // This is how Python's `input()` fails.
         (Some(status), ..) if output.contains("EOFError: EOF when reading a line") => {
             return crashed(status, "as it read the keyboard, where nobody types during a check");
@@ -91,9 +99,15 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
             timeout.as_secs_f64(),
             task.rounds()
         )),
+        (_, Ending::Looping(timeout), _) => Why::TimedOut.because(format!(
+            "Your program was still printing after {} s, but had stopped sending. Its input is empty, so a loop that \
+             asks the keyboard never ends: the program must choose its own moves.",
+            timeout.as_secs_f64()
+        )),
         (_, Ending::TimedOut(timeout), _) => Why::TimedOut.because(format!(
             "Your program was still running after {} s. If the last line on the wire went to it, the server was \
-             waiting: flush each line that you send, and read only one line for each.",
+             waiting: flush each line that you send, and read only one line for each. Its input is empty, so it \
+             must not wait for the keyboard.",
             timeout.as_secs_f64()
         )),
         (.., Some(failure)) => return failure.clone(),

@@ -48,6 +48,28 @@ pub struct LabEntry {
 impl Lab {
     /// `local` is the zone of a file that names none, or [`TimeZone::unknown`]. The id is `lab`.
     pub fn parse(bytes: &[u8], local: &TimeZone) -> Result<Self, LabError> {
+        Self::parse_with(bytes, local, |entry| entry)
+    }
+
+    /// Reads the name and the tasks, and leaves the policy unchecked and at its default.
+    pub fn parse_tasks(bytes: &[u8]) -> Result<Self, LabError> {
+        Self::parse_with(bytes, &TimeZone::UTC, |entry| LabEntry {
+            zone: None,
+            opens: None,
+            closes: None,
+            late: None,
+            partners: None,
+            section: BTreeMap::new(),
+            student: BTreeMap::new(),
+            ..entry
+        })
+    }
+
+    fn parse_with(
+        bytes: &[u8],
+        local: &TimeZone,
+        select: fn(LabEntry) -> LabEntry,
+    ) -> Result<Self, LabError> {
         // Follows a byte-order mark, since Notepad may save as UTF-16.
         let text = encoding_rs::UTF_8
             .decode(bytes)
@@ -58,7 +80,7 @@ impl Lab {
         let text = text.replace('\u{a0}', " ");
         toml::from_str::<LabEntry>(&text)
             .map_err(|error| in_plain_words(&error, &text))
-            .and_then(|entry| entry.check(&text, local))
+            .and_then(|entry| select(entry).check(&text, local))
             .map_err(|Mistake(offset, cause)| LabError {
                 line: line_at(&text, offset),
                 cause,

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use jiff::tz::TimeZone;
 
+use super::file::LabError;
 use crate::course::lab::{Lab, Partners};
 use crate::course::roster;
 
@@ -63,9 +64,9 @@ impl LabFiles {
     }
 
     /// Reads only a file's tasks, as a lab that is always open and has no partners. So it needs no
-    /// pair sheet and no `TZ`.
+    /// pair sheet and no time zone.
     pub fn read_tasks(path: &Path) -> Result<Lab, String> {
-        parse(path, &TimeZone::UTC).map(Lab::without_policy)
+        parse(path, Lab::parse_tasks)
     }
 
     /// The labs, in the order of their files' names, with `lab2` before `lab10`.
@@ -159,7 +160,7 @@ impl LabFiles {
 
     fn read_lab(&mut self, path: &Path) -> Result<Lab, String> {
         self.stamps.insert(path.into(), stamp(path));
-        let mut lab = parse(path, &local_zone())?;
+        let mut lab = parse(path, |bytes| Lab::parse(bytes, &local_zone()))?;
         if let Partners::Sheet(sheet) = &mut lab.policy.partners {
             let file = path.with_file_name("").join(&sheet.file);
             self.stamps.insert(file.clone(), stamp(&file));
@@ -203,7 +204,7 @@ impl LabFiles {
     }
 }
 
-fn parse(path: &Path, local: &TimeZone) -> Result<Lab, String> {
+fn parse(path: &Path, read: impl FnOnce(&[u8]) -> Result<Lab, LabError>) -> Result<Lab, String> {
     let shown = path.display();
     let bytes = read_at_most(path, MAX_LAB_BYTES + 1)
         .map_err(|error| format!("cannot read the lab file {shown}: {error}"))?;
@@ -212,7 +213,7 @@ fn parse(path: &Path, local: &TimeZone) -> Result<Lab, String> {
     }
     Ok(Lab {
         id: id(path),
-        ..Lab::parse(&bytes, local).map_err(|error| format!("{shown}, {error}"))?
+        ..read(&bytes).map_err(|error| format!("{shown}, {error}"))?
     })
 }
 

@@ -14,7 +14,7 @@ use parking_lot::{Mutex, RwLock};
 
 use self::overview::PassCounts;
 use self::recent_lines::LineBuffers;
-pub use self::recent_lines::{LineCollector, RecentLine};
+pub use self::recent_lines::LineCollector;
 use self::saving::Queue;
 use crate::course::activity::{Visit, VisitKind, Visits};
 use crate::course::class::{Class, Student};

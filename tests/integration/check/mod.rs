@@ -1,6 +1,7 @@
 //! `guessd check`, with shell scripts as the programs. `tests/clients` has it grade real clients.
 #![cfg(target_os = "linux")]
 
+mod advice;
 mod servers;
 mod supervision;
 
@@ -186,10 +187,10 @@ fn the_way_a_program_ends_is_the_cause_when_the_server_knows_no_better() {
     let cases = [
         ("true".to_owned(), "never_connected"),
         (
-            "echo 'connect: Connection refused'; exit 1".to_owned(),
+            "echo 'connect ECONNREFUSED'; exit 1".to_owned(),
             "never_connected",
         ),
-        ("exit 3".to_owned(), "crashed"),
+        ("exit 3".to_owned(), "never_connected"),
         (CONNECT.to_owned(), "left"),
         (format!("{CONNECT} ask NEW task=one"), "left"),
         (
@@ -221,7 +222,9 @@ print(connection.makefile().read())";
     let secure = verdict(
         &folder,
         "",
-        &format!("grep -q CERTIFICATE {{cert}} && python3 -c \"{client}\""),
+        &format!(
+            "grep -q CERTIFICATE {{cert}} && [ $GUESSD_CERT = {{cert}} -a $NODE_EXTRA_CA_CERTS = {{cert}} ] && python3 -c \"{client}\""
+        ),
     );
     assert_eq!(secure["passed"], true, "{secure}");
     let plain = verdict(

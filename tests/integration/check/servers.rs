@@ -101,7 +101,6 @@ fn flags_that_select_nothing_to_check_are_refused() {
     folder.write("clients.toml", super::LAB);
     for (args, complaint) in [
         ("lab.toml -- true {port}", "--side client or --side server"),
-        ("lab.toml --side server -- true 5000", "needs {port}"),
         (
             "lab.toml --side client --task hello -- true",
             "not for a client",

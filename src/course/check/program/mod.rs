@@ -55,10 +55,15 @@ impl Program {
         self.processes.has_orphans()
     }
 
-    /// Ends every process, and returns the end of what they wrote.
+    /// When it last printed anything.
+    pub fn last_write(&self) -> Option<Instant> {
+        self.output.last_write()
+    }
+
+    /// Ends every process, and returns the start and the end of what they wrote.
     pub fn end(self) -> String {
         drop(self.processes);
-        self.output.tail()
+        self.output.text()
     }
 }
 

@@ -150,7 +150,8 @@ async fn wait_for_listener(
         Err(Why::NeverListened.because(format!(
             "Nothing listened on TCP port {port} of localhost within {:.1} s. The port differs on \
              each run, so take it from the command line (in C, through htons). Bind to localhost \
-             or to every address, and then call listen.",
+             or to every address, and then call listen. Its input is empty, so it must not wait \
+             for the keyboard.",
             limit.as_secs_f64()
         )))
     })
