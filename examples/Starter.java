@@ -1,16 +1,26 @@
 // A starter client for guessd. Your part is marked YOUR STRATEGY.
 //
 //     java Starter.java HOST PORT [TASK] [NAME PASSWORD]
+//
+// For TLS, set the variable GUESSD_CERT to the certificate file to trust, or to "system" for the usual ones.
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.util.HashMap;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManagerFactory;
 
 public class Starter {
     static final int MOST_ATTEMPTS = 100; // A search that has gone on for this long is stuck.
@@ -135,6 +145,30 @@ public class Starter {
         }
     }
 
+    static Socket connect(String host, int port) throws IOException, GeneralSecurityException {
+        String certificate = System.getenv("GUESSD_CERT");
+        if (certificate == null || certificate.isEmpty()) {
+            return new Socket(host, port);
+        }
+        KeyStore trusted = null; // This stands for the usual certificates.
+        if (!certificate.equals("system")) {
+            trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+            trusted.load(null, null);
+            try (FileInputStream file = new FileInputStream(certificate)) {
+                trusted.setCertificateEntry("guessd", CertificateFactory.getInstance("X.509").generateCertificate(file));
+            }
+        }
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(trusted);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(null, trust.getTrustManagers(), null);
+        SSLSocket connection = (SSLSocket) context.getSocketFactory().createSocket(host, port);
+        SSLParameters parameters = connection.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS"); // The certificate must be for this host.
+        connection.setSSLParameters(parameters);
+        return connection;
+    }
+
     static void fail(String message) {
         System.err.println(message);
         System.exit(1);
@@ -148,7 +182,7 @@ public class Starter {
         if (port < 1 || port > 65535) {
             fail("PORT must be a number from 1 to 65535.");
         }
-        try (Socket connection = new Socket(args[0], port)) {
+        try (Socket connection = connect(args[0], port)) {
             Starter client = new Starter(connection);
             client.readReply(); // The greeting comes unasked.
             if (args.length >= 4) {
@@ -163,7 +197,7 @@ public class Starter {
                 client.ask("DRILL on"); // Replies now come in pieces, as they may on a real network.
                 client.playRound("NEW guess");
             }
-        } catch (IOException error) {
+        } catch (IOException | GeneralSecurityException error) {
             fail("Cannot talk to " + args[0] + " port " + port + ": " + error);
         }
     }

@@ -4,6 +4,9 @@
  *     ./starter HOST PORT [TASK] [NAME PASSWORD]
  *
  * On Windows, with MinGW: gcc -Wall -Wextra -o starter starter.c -lws2_32
+ *
+ * For TLS, add -DWITH_TLS -lssl -lcrypto, which need OpenSSL 3. Then set the variable GUESSD_CERT to the certificate
+ * file to trust, or to "system" for the usual ones.
  */
 #define _POSIX_C_SOURCE 200809L
 
@@ -20,6 +23,11 @@
 #else
 #include <netdb.h>
 #include <sys/socket.h>
+#endif
+#ifdef WITH_TLS
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+static BIO *tls; /* Once TLS has started, this takes the place of the two streams below. */
 #endif
 
 #define LONGEST_REPLY 512 /* The server's promise, in bytes. */
@@ -51,11 +59,19 @@ static long long number(const char *key) {
     return strtoll(field(key), NULL, 10);
 }
 
+static int read_line(void) {
+#ifdef WITH_TLS
+    if (tls)
+        return BIO_gets(tls, line, sizeof line) > 0;
+#endif
+    return fgets(line, sizeof line, from_server) != NULL;
+}
+
 /* Reads one reply, shows it, and returns its first word, which lasts until the next call. */
 static const char *read_reply(void) {
     static char status[sizeof line];
     do {
-        if (!fgets(line, sizeof line, from_server) || !strchr(line, '\n'))
+        if (!read_line() || !strchr(line, '\n'))
             fail("No reply", "the server closed the connection");
         line[strcspn(line, "\r\n")] = '\0';
         puts(line);
@@ -71,6 +87,13 @@ static const char *read_reply(void) {
 
 /* Sends one command. The server sees nothing without the line end and the flush. */
 static void send_command(const char *command) {
+#ifdef WITH_TLS
+    if (tls) {
+        if (BIO_puts(tls, command) < 0 || BIO_puts(tls, "\n") < 0 || BIO_flush(tls) != 1)
+            fail("Cannot send", "the TLS connection has ended");
+        return;
+    }
+#endif
     if (fprintf(to_server, "%s\n", command) < 0 || fflush(to_server) == EOF)
         fail("Cannot send", strerror(errno));
 }
@@ -191,6 +214,25 @@ static int connect_to(const char *host, const char *port) {
     exit(EXIT_FAILURE);
 }
 
+#ifdef WITH_TLS
+static void start_tls(int connection, const char *host, const char *certificate) {
+    SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+    if (strcmp(certificate, "system") == 0)
+        SSL_CTX_set_default_verify_paths(context);
+    else if (!SSL_CTX_load_verify_locations(context, certificate, NULL))
+        fail(certificate, "cannot read a certificate from this file");
+    SSL *session;
+    BIO *cipher = BIO_push(BIO_new_ssl(context, 1), BIO_new_fd(connection, BIO_NOCLOSE));
+    BIO_get_ssl(cipher, &session);
+    SSL_set_tlsext_host_name(session, host);
+    /* The certificate must be for this host. */
+    if (!SSL_set1_host(session, host) || BIO_do_handshake(cipher) != 1)
+        fail("Cannot start TLS", ERR_error_string(ERR_get_error(), NULL));
+    tls = BIO_push(BIO_new(BIO_f_buffer()), cipher);
+}
+#endif
+
 int main(int argc, char **argv) {
     if (argc < 3 || argc > 6)
         fail("usage", "./starter HOST PORT [TASK] [NAME PASSWORD]");
@@ -207,6 +249,14 @@ int main(int argc, char **argv) {
     to_server = fdopen(dup(connection), "wb");
     if (!from_server || !to_server)
         fail("Cannot open the streams", strerror(errno));
+    const char *certificate = getenv("GUESSD_CERT");
+    if (certificate && *certificate) {
+#ifdef WITH_TLS
+        start_tls(connection, argv[1], certificate);
+#else
+        fail("GUESSD_CERT asks for TLS", "compile with -DWITH_TLS -lssl -lcrypto");
+#endif
+    }
 
     read_reply(); /* The greeting comes unasked. */
     if (argc >= 5)

@@ -2,9 +2,13 @@
 """A starter client for guessd. Your part is marked YOUR STRATEGY.
 
 python3 starter.py HOST PORT [TASK] [NAME PASSWORD]
+
+For TLS, set the variable GUESSD_CERT to the certificate file to trust, or to "system" for the usual ones.
 """
 
+import os
 import socket
+import ssl
 import sys
 
 MOST_ATTEMPTS = 100  # A search that has gone on for this long is stuck.
@@ -112,6 +116,15 @@ def play_task(server: Server, task: str) -> None:
             return
 
 
+def connect(host: str, port: int) -> socket.socket:
+    connection = socket.create_connection((host, port))
+    certificate = os.environ.get("GUESSD_CERT")
+    if not certificate:
+        return connection
+    context = ssl.create_default_context(cafile=None if certificate == "system" else certificate)
+    return context.wrap_socket(connection, server_hostname=host)
+
+
 def main() -> None:
     if not 3 <= len(sys.argv) <= 6:
         sys.exit("usage: python3 starter.py HOST PORT [TASK] [NAME PASSWORD]")
@@ -120,7 +133,7 @@ def main() -> None:
     if not port.isdecimal() or not 1 <= int(port) <= 65535:
         sys.exit("PORT must be a number from 1 to 65535.")
     try:
-        with socket.create_connection((host, int(port))) as connection:
+        with connect(host, int(port)) as connection:
             server = Server(connection)
             server.read_reply()  # The greeting comes unasked.
             if login:
