@@ -204,6 +204,14 @@ impl Lab {
             .map(String::as_str)
             .chain(sheet.into_iter().flat_map(PairSheet::logins))
     }
+
+    #[cfg(test)]
+    pub fn without_policy(self) -> Self {
+        Self {
+            policy: Policy::default(),
+            ..self
+        }
+    }
 }
 
 /// Whether `name` is the task's, or was.
