@@ -76,7 +76,7 @@ impl Decoder for Codec {
     type Item = Item;
     type Error = io::Error;
 
-    #[inline]
+    #[inline(always)]
     fn decode(&mut self, input: &mut BytesMut) -> io::Result<Option<Item>> {
         let mut rest = &input[..];
         let item = self

@@ -41,7 +41,7 @@ struct Unread {
 }
 
 impl Unread {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self, end: Option<InputEnd>) -> Option<Item> {
         let decoded = match end {
             Some(InputEnd::Closed) => self.codec.decode_eof(&mut self.bytes),

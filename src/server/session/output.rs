@@ -133,15 +133,26 @@ impl Output {
 
     #[inline]
     pub fn push(&mut self, reply: Reply) {
+        let is_paced =
+            self.is_drilling || self.delay.is_some() || self.replies_until_note.is_some();
+        if is_paced || self.wire_log.is_some() || self.bytes.capacity() == 0 {
+            return self.push_with_extras(&reply);
+        }
+        reply.write_to(&mut self.bytes);
+    }
+
+    /// The path for the first reply of a batch, and for any with a note, a pause or a copy in the wire log.
+    #[inline(never)]
+    fn push_with_extras(&mut self, reply: &Reply) {
         match &mut self.replies_until_note {
             None => {}
             Some(0) => self.push_note(),
             Some(left) => *left -= 1,
         }
         if let Some(wire_log) = &mut self.wire_log {
-            wire_log.sent(&reply);
+            wire_log.sent(reply);
         }
-        self.write(&reply);
+        self.write(reply);
     }
 
     /// The drill does not cut a note, so it arrives together with the start of the reply after it.

@@ -17,6 +17,7 @@ const UNAIDED: &str = "(unaided: keep the range yourself)";
 
 pub struct SoloRound {
     round: Box<dyn Round>,
+    verb: Verb,
     status: RoundStatus,
     /// The board that is still owed this round's result.
     ranked_on: Option<Board>,
@@ -85,6 +86,7 @@ impl SoloRound {
             client.out.push(reply);
         }
         let round = Self {
+            verb: round.verb(),
             round,
             status,
             ranked_on,
@@ -268,7 +270,7 @@ impl SoloRound {
     /// The verb of its moves, until it is over.
     #[inline]
     pub fn verb(&self) -> Option<Verb> {
-        (!self.status.is_over).then(|| self.round.verb())
+        (!self.status.is_over).then_some(self.verb)
     }
 
     pub fn supervised(&self) -> Option<&dyn Round> {

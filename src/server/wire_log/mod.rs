@@ -153,7 +153,10 @@ impl WireLog {
             self.was_last_line_hidden = stand_in.is_some();
         }
         let start = self.begin_received(stand_in);
-        escape_into(&mut self.lines, &self.ending);
+        match &self.ending[..] {
+            b"\n" => self.lines.extend_from_slice(br"\n"),
+            other => escape_into(&mut self.lines, other),
+        }
         self.end_line(start);
         self.text.clear();
         self.ending.clear();
