@@ -119,8 +119,9 @@ fn a_move_that_a_lab_judges_allocates_nothing() {
     let mut session = Session::start(Some(LAB));
     session.exchange("LOGIN ada secret\n");
     // Staff can see a student's last 50 lines each way, and the buffers for them grow until they are full.
+    session.exchange("NEW\n");
     for _ in 0..50 {
-        session.exchange(&format!("PING {}\n", "x".repeat(64)));
+        session.exchange(&format!("STATE{}\n", " ".repeat(64)));
     }
     for (new, turn, end, task) in [
         (

@@ -48,14 +48,20 @@ pub enum VisitKind {
 
 impl Attempts {
     pub fn add(&mut self, note: &Note, now: Timestamp) {
+        if matches!(note, Note::Stopped) {
+            self.run = 0;
+            return;
+        }
         self.see(now);
-        self.run = 0;
         if let &Note::Round {
             length, is_give_up, ..
         } = note
         {
             self.rounds = self.rounds.saturating_add(1);
-            self.run = length;
+            // A failure on one connection does not end a run on another.
+            if length > 0 {
+                self.run = length;
+            }
             self.best_run = self.best_run.max(length);
             self.give_ups = if is_give_up {
                 self.give_ups.saturating_add(1)

@@ -1,7 +1,7 @@
 //! How far each student has got, and who is stuck. The staff page, `guessd status` and `LAB` all ask here.
 //!
 //! A student is stuck in a lab if their latest try at one of its tasks failed, or if they could not get as far as a
-//! round. Nobody is stuck while they are on their best run so far.
+//! round. Nobody is stuck while a run of theirs is going well.
 
 use jiff::{SignedDuration, Timestamp};
 use strum::IntoStaticStr;
@@ -80,9 +80,9 @@ impl<'a> Assessment<'a> {
         let last_pass = passes
             .filter_map(|status| status.credit.completed_at())
             .max();
-        let is_running = tasks.iter().any(|status| status.is_on_best_run(now));
+        let is_running = tasks.iter().any(|status| status.is_in_good_run(now));
         for status in &mut tasks {
-            if status.is_on_best_run(now) || status.has_outdated_cause(last_pass) {
+            if status.is_in_good_run(now) || status.has_outdated_cause(last_pass) {
                 status.attempts.failure = None;
             }
         }
@@ -201,16 +201,10 @@ impl<'a> Assessment<'a> {
 }
 
 impl<'a> Status<'a> {
-    fn is_on_best_run(&self, now: Timestamp) -> bool {
-        let Attempts {
-            run,
-            best_run,
-            last_seen,
-            ..
-        } = self.attempts;
+    fn is_in_good_run(&self, now: Timestamp) -> bool {
+        let Attempts { run, last_seen, .. } = self.attempts;
         self.state != State::Passed
             && run > 0
-            && run >= best_run
             && last_seen.is_some_and(|seen| now.duration_since(seen) < LONGEST_PAUSE)
     }
 

@@ -277,10 +277,7 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
 /// Passes that stand, though the lab as it is now would not give them.
 fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
     let mut doubts = BTreeMap::<String, BTreeSet<&str>>::new();
-    for student in class
-        .students()
-        .filter(|student| !student.work_in(&lab.name).is_empty())
-    {
+    for student in class.students() {
         let assessment = Assessment::new(lab, class, student);
         for task in &lab.tasks {
             let credit = assessment.credit(task);

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::{Result, Transaction};
 
 /// The things that were inserted, updated or deleted, by topic. For `players`, `students` and
-/// `passes`, the ids are those of accounts.
+/// `completions`, the ids are those of accounts.
 pub struct ChangeLog(HashMap<String, Vec<i64>>);
 
 impl ChangeLog {

@@ -63,7 +63,7 @@ impl Credit<'_> {
             .shortfall(&task.kind)
     }
 
-    /// The credit that counts is the highest, then one that meets today's goal, then the first. Of completions
+    /// Of equal credits, the one that counts is one that meets today's goal, then the first. Of completions
     /// that earn nothing, it is the first after closing, or else the last before opening.
     fn rank(&self, task: &Task) -> impl Ord + use<> {
         let second = self
@@ -72,7 +72,6 @@ impl Credit<'_> {
         let is_early = self.reason == Reason::Timed(Timing::Early);
         let first = if is_early { second } else { -second };
         (
-            self.percent,
             self.shortfall(task).is_none(),
             !is_early,
             first,
@@ -131,7 +130,13 @@ impl<'a> Assessment<'a> {
         };
         own.chain(partners)
             .map(|completion| self.worth(completion))
-            .max_by_key(|credit| credit.rank(task))
+            .max_by_key(|credit| {
+                (
+                    credit.percent,
+                    !self.is_from_before_opening(credit),
+                    credit.rank(task),
+                )
+            })
             .unwrap_or(nothing)
     }
 

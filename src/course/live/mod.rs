@@ -19,10 +19,13 @@ use self::saving::Queue;
 use crate::course::activity::{Visit, VisitKind, Visits};
 use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
+use crate::course::credit::Source;
 pub use crate::course::credit::Verdict;
 use crate::course::lab::Lab;
+use crate::course::lab::Timing;
 use crate::course::pages::Addresses;
 use crate::course::storage::StaffLink;
+use crate::course::task::Kind;
 use crate::course::task::{Failure, LabTask, Note, Task};
 use crate::course::warnings;
 use crate::protocol::name::Name;
@@ -167,6 +170,40 @@ impl Course {
             );
         }
         Some(verdict)
+    }
+
+    /// Completes, with no announcement, each login task that the student has not completed themselves. The login may
+    /// earn nothing now, but it counts after an extension, or when a grant or a partner's credit goes.
+    pub fn record_other_logins(&self, id: AccountId) -> Option<()> {
+        let (labs, now) = (self.labs(), Timestamp::now());
+        let State { class, queue, .. } = &mut *self.state.lock();
+        for lab in labs.iter() {
+            for task in lab.tasks.iter().filter(|task| task.kind == Kind::Login) {
+                let student = class.get(id)?;
+                let terms = student.terms(lab);
+                let work = student.work(&lab.name, &task.name);
+                let mut own = work.into_iter().flat_map(|work| {
+                    work.unsaved
+                        .as_deref()
+                        .unwrap_or(&work.completions)
+                        .from(Source::Own)
+                });
+                if terms.timing(now) == Timing::Early
+                    || own.any(|own| terms.timing(own.at) != Timing::Early)
+                {
+                    continue;
+                }
+                drop(own);
+                for id in class.add_completion(id, lab, task, now)? {
+                    queue.add_work(
+                        id,
+                        &lab.name,
+                        class.get_mut(id)?.work_mut(&lab.name, &task.name),
+                    );
+                }
+            }
+        }
+        Some(())
     }
 
     pub fn note_attempt(&self, id: AccountId, lab: &Lab, task: &Task, note: &Note) {

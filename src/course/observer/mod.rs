@@ -126,6 +126,7 @@ impl Observer for Coursework {
                 self.complete(account, &lab, task);
             }
         }
+        self.course.record_other_logins(account);
         let is_on_roster = self.course.is_on_roster(account);
         let warning = "Warning: this name is not on the class roster, so it earns you no grade. Check its spelling.";
         let warning = (is_on_roster == Some(false)).then_some(warning);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::deck::DealtRound;
 use super::fit::{Fit, RoundStart, candidates};
 use super::run::{Departure, Note, Observation, Report, Run, State};
-use super::{Failure, LabTask, Task, Why};
+use super::{Failure, Kind, LabTask, Task, Why};
 use crate::course::lab::{Lab, answers_to};
 use crate::games::seed::Dice;
 use crate::games::solo::Tally;
@@ -163,14 +163,16 @@ impl Judge {
                 Some(obstacle) if let Fit::Blocked { is_wanted } = candidate.fit => {
                     run.length = 0;
                     // A round that is of use in another lab says nothing about this one.
-                    let is_spare = matches!(
+                    let counts_for_nothing_new = matches!(
                         best.fit,
                         Fit::Counts {
                             is_wanted: false,
                             ..
                         }
                     );
-                    if is_wanted && (is_spare || Arc::ptr_eq(&candidate.task.0, &best.task.0)) {
+                    if is_wanted
+                        && (counts_for_nothing_new || Arc::ptr_eq(&candidate.task.0, &best.task.0))
+                    {
                         self.notes
                             .push_back((run.lab_task(), Note::Failure(obstacle.clone())));
                     }
@@ -275,7 +277,13 @@ impl Judge {
 
     /// The oldest fact that it has found and not yet given, for the student's record.
     pub fn next_note(&mut self) -> Option<(LabTask, Note)> {
-        self.notes.pop_front()
+        self.notes.pop_front().or_else(|| {
+            let lost = self
+                .runs
+                .iter_mut()
+                .find_map(|run| run.has_just_stopped().then_some(run))?;
+            Some((lost.lab_task(), Note::Stopped))
+        })
     }
 
     /// Call it after a new pass, which changes the tasks that are wanted.
@@ -306,7 +314,12 @@ impl Judge {
             .filter(|&index| self.runs[index].state != State::Aside)
             .collect();
         if concerned.is_empty() {
-            concerned = otherwise().iter().map(|task| self.index(task)).collect();
+            for task in otherwise() {
+                match task.1.kind {
+                    Kind::Play(_) => concerned.push(self.index(&task)),
+                    _ => self.notes.push_back((task, Note::Failure(failure.clone()))),
+                }
+            }
         }
         for index in concerned {
             // After a failed round, a lost client's errors say less than the failure did.
@@ -333,12 +346,11 @@ impl Judge {
 
     /// The connection or the login has ended, which loses every unfinished run.
     pub fn disconnect(&mut self) {
-        for run in self.runs.iter().filter(|run| run.length > 0) {
-            if run.has_failed {
-                self.notes.push_back((run.lab_task(), Note::Lost));
+        for run in &mut self.runs {
+            let (length, rounds) = (std::mem::take(&mut run.length), run.rules.rounds);
+            if length == 0 || run.has_failed {
                 continue;
             }
-            let (length, rounds) = (run.length, run.rules.rounds);
             let failure = Why::NewConnection.because(format!("The run was lost at {length} of {rounds} rounds. Play all {rounds} on one connection, after one LOGIN."));
             self.notes.push_back((
                 run.lab_task(),

@@ -19,8 +19,8 @@ pub enum Note {
     },
     /// A cause of failure that is known before the round's end or outside any round.
     Failure(Failure),
-    /// The run was lost with its connection, for a cause that has been noted already.
-    Lost,
+    /// A run that was going well on this connection has been spoilt, lost or completed.
+    Stopped,
     Completed,
 }
 
@@ -63,6 +63,8 @@ pub struct Run {
     /// When the first of them began.
     began: Option<Instant>,
     deck: Option<Box<Deck>>,
+    /// The run was going well when [`Run::has_just_stopped`] last looked.
+    was_going_well: bool,
     /// The word that a complete run is waiting for.
     pub receipt: Option<String>,
     /// Something has gone wrong on this connection that explains more than its end would.
@@ -92,6 +94,7 @@ impl Run {
             length: 0,
             began: None,
             deck: None,
+            was_going_well: false,
             receipt: None,
             state: State::Aside,
             has_failed: false,
@@ -114,6 +117,12 @@ impl Run {
             self.began = Some(now);
         }
         self.state = State::Playing { par };
+    }
+
+    /// Whether the run was going well at the last call, and is not now.
+    pub fn has_just_stopped(&mut self) -> bool {
+        let is_going_well = self.length > 0 && !matches!(self.state, State::Spoilt { .. });
+        std::mem::replace(&mut self.was_going_well, is_going_well) && !is_going_well
     }
 
     pub fn is_playing(&self) -> bool {

@@ -262,3 +262,16 @@ fn what_cannot_be_judged_exits_2_and_says_why() {
         );
     }
 }
+
+#[test]
+fn a_slip_on_a_login_task_is_its_cause_until_the_login_comes() {
+    let folder = with_lab("name = 'x'\n[[task]]\nname = 'one'\nlogin = true");
+    assert_eq!(
+        verdict(&folder, "", &format!("{CONNECT} ask LOGN"))["why"],
+        "refused"
+    );
+    assert_eq!(
+        verdict(&folder, "", &format!("{CONNECT} ask LOGN; ask LOGIN a b"))["passed"],
+        true
+    );
+}

@@ -28,6 +28,44 @@ fn credit_from_before_the_lab_opens_is_warned_of_everywhere() {
         assert!(text.contains(warning) && text.contains("ada"), "{text}");
     }
     assert!(course.rows("gradebook --lab labs")[0]["Lab 1_note"].contains("before the lab opens"));
+
+    let now = jiff::Timestamp::now();
+    course.set_policy(1, &format!("opens = {now}"));
+    assert!(course.warnings()[0].contains(warning));
+    course.student("ada").search("NEW 1 1").is("passed=t1");
+    assert!(!course.warnings()[..3].concat().contains(warning));
+}
+
+#[test]
+fn a_pair_sheets_partner_is_named_with_whoever_met_an_easier_goal() {
+    let course = Course::new(&[""]);
+    course.server.folder.write("labs/pairs.csv", "ada,bob\n");
+    course.set_policy(1, "partners = 'pairs.csv'");
+    course.student("ada").search("NEW 1 1").is("passed=t1");
+    course.edit(
+        "lab1.toml",
+        lab_file(1, "partners = 'pairs.csv'") + "rounds = 2",
+        "lab1 is in effect",
+    );
+    assert!(course.warnings()[0].contains("`revoke` them: \"ada\", \"bob\""));
+}
+
+#[test]
+fn a_login_that_earns_nothing_now_counts_after_an_edit() {
+    for policy in [
+        format!("closes = {}", hours_from_now(-1)),
+        "[student.ada]\ngrant = ['hello']".into(),
+    ] {
+        let course = Course::new(&[""]);
+        let edit = |policy: &str| {
+            let text = format!("name = 'Lab 1'\n{policy}\n[[task]]\nname = 'hello'\nlogin = true");
+            course.edit("lab1.toml", text, "lab1 is in effect");
+        };
+        edit(&policy);
+        course.student("ada");
+        edit("");
+        eventually("the login counts", || course.points()[0] == "1");
+    }
 }
 
 #[test]

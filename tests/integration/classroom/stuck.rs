@@ -74,10 +74,14 @@ fn nobody_is_stuck_during_a_good_run() {
     fail_a_round(&mut ada);
     course.expect("lab1", "ada", "stuck", "refused");
     (0..4).for_each(|_| drop(ada.search("NEW task=search")));
+    ada.ask("LABB").is("ERR");
+    course
+        .student("ada")
+        .script(&[("NEW task=search", "OK"), ("QUIT", "BYE")]);
     course.server.guest().ask("LOGIN ada wrong").is("ERR");
     course.expect("lab1", "ada", "working", "");
     drop(ada);
-    course.expect("lab1", "ada", "stuck", "refused");
+    course.expect("lab1", "ada", "stuck", "left");
 }
 
 #[test]
