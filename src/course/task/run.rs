@@ -305,6 +305,7 @@ impl Run {
             Some(_) => 0,
         };
         self.state = State::BetweenRounds;
+        self.was_going_well |= length > 0;
         self.length = length % self.rules.rounds;
         length
     }
