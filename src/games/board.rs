@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::LazyLock;
 
-use super::GAMES;
+use super::{GAMES, Setup};
 
 static BOARDS: LazyLock<Vec<BoardEntry>> =
     LazyLock::new(|| GAMES.iter().flat_map(|game| (game.boards)()).collect());
@@ -57,6 +57,20 @@ impl Board {
     }
 
     /// The board of rated duels.
+    /// The other words by which `TOP` knows a board: the end of its name, and the game whose usual
+    /// board it is.
+    pub fn short_names(self) -> Vec<String> {
+        let is_usual = |game: &&str| match super::parse(game) {
+            Ok((Setup::Solo(solo), _)) => Self::of(&solo.to_string()) == Some(self),
+            _ => false,
+        };
+        let end = self.name.rsplit_once('-').map(|(_, end)| end);
+        // `TOP` takes a number for a count of rows.
+        let end = end.filter(|end| end.parse::<u64>().is_err());
+        let game = GAMES.iter().map(|game| game.name).find(is_usual);
+        end.into_iter().chain(game).map(str::to_owned).collect()
+    }
+
     pub fn rated() -> Self {
         Self::all()
             .find(|board| board.ranking == Ranking::Rating)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::games::{self, Board, Game, Setup};
+use crate::games::Board;
 use crate::protocol::argument::{self, split_word};
 use crate::protocol::player::Player;
 use crate::protocol::refusal::{Code, Echo, Refusal};
@@ -203,18 +203,13 @@ fn top_of_league(
         ))
     })
 }
-/// Finds a board by its name, by the end of that (`mindreader`), or by the game whose usual board it is (`forecast`).
+/// Finds a board by its name or a short name. A number, such as the end of `guess-100`, is taken for a count before this.
 fn board_meant_by(word: &str) -> Option<Board> {
-    let ends_so = |board: &Board| {
+    let is_it = |board: &Board| {
         board
-            .name
-            .rsplit_once('-')
-            .is_some_and(|(_, end)| end.eq_ignore_ascii_case(word))
+            .short_names()
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(word))
     };
-    Board::named(word)
-        .or_else(|| Board::all().find(ends_so))
-        .or_else(|| match games::parse(Game::named(word).next()?.name) {
-            Ok((Setup::Solo(solo), _)) => Board::of(&solo.to_string()),
-            _ => None,
-        })
+    Board::named(word).or_else(|| Board::all().find(is_it))
 }

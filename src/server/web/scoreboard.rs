@@ -15,7 +15,7 @@ use super::feed::{self, Cache, Heartbeat, TICK};
 use super::hit_rates::HitRates;
 use super::league;
 use super::site::Site;
-use crate::games::{self, GAMES, Setup};
+use crate::games::GAMES;
 use crate::leaderboard::{Board, board_json};
 use crate::server::extension::Extension;
 use crate::server::shared::Shared;
@@ -114,20 +114,6 @@ fn described_board(shared: &Shared, each: Board) -> Value {
     let mut json = board(shared, each, ROWS);
     json["title"] = each.title.as_str().into();
     json["command"] = format!("NEW {}", each.command).into();
-    json["short_names"] = short_names(each).into();
+    json["short_names"] = each.short_names().into();
     json
-}
-
-/// The other words by which `TOP` knows a board: the end of its name, and the game whose usual
-/// board it is.
-fn short_names(board: Board) -> Vec<String> {
-    let is_usual = |game: &&str| match games::parse(game) {
-        Ok((Setup::Solo(solo), _)) => Board::of(&solo.to_string()) == Some(board),
-        _ => false,
-    };
-    let end = board.name.rsplit_once('-').map(|(_, end)| end);
-    // `TOP` takes a number for a count of rows.
-    let end = end.filter(|end| end.parse::<u64>().is_err());
-    let game = GAMES.iter().map(|game| game.name).find(is_usual);
-    end.into_iter().chain(game).map(str::to_owned).collect()
 }
