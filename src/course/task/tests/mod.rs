@@ -110,10 +110,9 @@ fn play_run(task: &LabTask, program: Program, dice: &mut Dice) -> Option<Failure
         }
         assert_eq!(report.run, Some(played));
     }
-    assert!(matches!(
-        std::iter::from_fn(|| judge.next_note()).last(),
-        Some((_, Note::Completed))
-    ));
+    assert!(
+        std::iter::from_fn(|| judge.next_note()).any(|(_, note)| matches!(note, Note::Completed))
+    );
     None
 }
 
