@@ -44,8 +44,9 @@ def browser(chromium: str) -> Iterator[Browser]:
 @pytest.fixture
 def server(tmp_path: Path) -> Iterator[Server]:
     server = Server(tmp_path)
-    yield server
-    server.stop()
+    with server.reservation:
+        yield server
+        server.stop()
 
 
 @pytest.fixture
@@ -58,6 +59,9 @@ def page(browser: Browser, server: Server) -> Iterator[Page]:
 
     def note(message: ConsoleMessage) -> None:
         text = f"{message.text} {message.location['url']}"
+        # Any request may be under way when a test stops the server.
+        if server.was_stopped and "net::ERR_" in text:
+            return
         if message.type in ("error", "warning") and not CUT_OFF.search(text):
             errors.append(text)
 

@@ -26,9 +26,8 @@ FAULTS = """(mayScrollDown) => {
 def resize(page: Page, screen: str) -> None:
     width, height = SCREENS[screen]
     page.set_viewport_size({"width": width, "height": height})
-    # The page redraws before its next frame.
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    # A fake clock fakes those frames too. An observer needs a real one, and runs after the page's own.
+    page.wait_for_function(f"() => innerWidth === {width} && innerHeight === {height}")
+    # The page redraws in its next frame. An observer runs last in that frame, even under a stopped clock.
     page.evaluate("new Promise((done) => new ResizeObserver(() => done()).observe(document.body))")
 
 

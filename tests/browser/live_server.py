@@ -82,7 +82,13 @@ class Player:
 class Server:
     def __init__(self, folder: Path) -> None:
         self.data = folder / "guessd.db"
-        self.port = self.web_port = 0
+        self.port = 0
+        # A socket that never listens keeps the web port ours while the server is down.
+        self.reservation = socket.socket()
+        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.reservation.bind(("127.0.0.1", 0))
+        self.web_port: int = self.reservation.getsockname()[1]
+        self.was_stopped = False
         self.players: list[Player] = []
         self.process: subprocess.Popen[bytes] | None = None
 
@@ -96,16 +102,16 @@ class Server:
         return subprocess.check_output(command, text=True, timeout=PATIENCE_SECONDS)
 
     def start(self, *flags: str | Path) -> None:
-        """Takes free ports at first, and the same web port again after a `stop`."""
+        """Takes any free port for the game, and the same web port every time."""
         addresses = ["--listen", "127.0.0.1:0", "--web", f"127.0.0.1:{self.web_port}"]
         command = [executable(), *addresses, "--data", self.data, *flags]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0)
         # The banner comes in one write.
         banner = self.process.stdout.read(4096).decode() if self.process.stdout else ""
-        ports = re.search(r"nc \S+ (\d+).*http://127\.0\.0\.1:(\d+)", banner, re.DOTALL)
-        if not ports:
+        port = re.search(r"nc \S+ (\d+)", banner)
+        if not port or f"127.0.0.1:{self.web_port}" not in banner:
             raise RuntimeError(f"guessd did not print its addresses: {banner!r}")
-        self.port, self.web_port = int(ports[1]), int(ports[2])
+        self.port = int(port[1])
 
     def join(self, name: str | None = None, password: str = "open sesame") -> Player:
         player = Player(self.port)
@@ -116,6 +122,7 @@ class Server:
 
     def stop(self) -> None:
         if self.process:
+            self.was_stopped = True
             self.process.kill()
             self.process.communicate()
             self.process = None

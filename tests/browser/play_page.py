@@ -8,7 +8,9 @@ from playwright.sync_api import Locator, Page, WebSocketRoute, expect
 
 def visit(page: Page, server: Server, query: str = "") -> None:
     """By a name, since a browser trusts 127.0.0.1 as it does HTTPS."""
-    page.goto(f"http://{HOST_NAME}:{server.web_port}/play{query}")
+    # An invitation and the boards' titles wait for this request.
+    with page.expect_request_finished(lambda request: request.url.endswith("api/about")):
+        page.goto(f"http://{HOST_NAME}:{server.web_port}/play{query}")
     expect(page.get_by_role("status")).to_have_text("Live")
 
 
@@ -17,8 +19,9 @@ def button(page: Page, name: str) -> Locator:
 
 
 def type_command(page: Page, line: str) -> None:
-    page.get_by_label("Command").fill(line)
-    page.keyboard.press("Enter")
+    field = page.get_by_label("Command")
+    field.fill(line)
+    field.press("Enter")
 
 
 def received(page: Page, pattern: str) -> Locator:

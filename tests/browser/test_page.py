@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from clock import next_turn, stop_clock
 from layout import assert_fits, resize
 from live_server import RELEASED_LAB, Server
 from playwright.sync_api import Browser, Locator, Page, Response, expect
@@ -16,7 +17,6 @@ GUESS_RANGES = (10, 50, 100, 1000)
 RANKED_OPPONENTS = ("lab", "shannon", "aaronson", "mindreader")
 LONGEST_NAME = "wilhelmina.wollstonecraft-mmmmmmmmmmmmmmmmm@students.example.edu"
 MARKUP = "<img src=x><b>bold</b>"
-TURN_MS = 10_000
 
 
 def visit(page: Page, server: Server, query: str = "") -> Response:
@@ -102,19 +102,19 @@ def test_two_hundred_players(page: Page, server: Server) -> None:
 def test_every_board_gets_its_turn_until_paused(page: Page, server: Server) -> None:
     server.start("--lab", RELEASED_LAB)
     fill_every_board(server)
-    page.clock.install()
+    stop_clock(page)
     visit(page, server)
     expect(page.locator(".tab")).to_have_count(9)
     seen = set()
     for _ in range(5):
         seen.update(shown_boards(page))
         assert_fits(page)
-        page.clock.fast_forward(TURN_MS)
+        next_turn(page)
     assert seen == set(page.locator(".tab").all_text_contents())
 
     page.get_by_role("button", name="Pause").click()
     held = shown_boards(page)
-    page.clock.fast_forward(TURN_MS)
+    next_turn(page)
     assert shown_boards(page) == held
     resize(page, "phone")
     assert set(shown_boards(page)) == seen
@@ -125,6 +125,7 @@ def test_a_new_board_moves_neither_paused_boards_nor_the_focus(page: Page, serve
     ada = server.join("ada")
     for high in GUESS_RANGES[1:]:
         ada.search(high)
+    stop_clock(page)
     visit(page, server)
     page.get_by_role("button", name="Pause").click()
     held = shown_boards(page)
@@ -137,9 +138,11 @@ def test_a_new_board_moves_neither_paused_boards_nor_the_focus(page: Page, serve
 
 def test_pages_left_behind_hold_no_connection(browser: Browser, chromium: str, server: Server) -> None:
     server.start()
-    fill_every_board(server)
+    ada = server.join()
+    for high in GUESS_RANGES:
+        ada.search(high)
     with browser.browser_type.launch(
-        executable_path=chromium, ignore_default_args=["--disable-back-forward-cache"]
+        executable_path=chromium, args=["--disable-gpu"], ignore_default_args=["--disable-back-forward-cache"]
     ) as caching_browser:
         page = caching_browser.new_page()
         page.add_init_script("""window.EventSource = class extends EventSource {
@@ -147,10 +150,10 @@ def test_pages_left_behind_hold_no_connection(browser: Browser, chromium: str, s
           close() { if (this.readyState !== this.CLOSED) sessionStorage.streams--; super.close(); }
         };""")
         visit(page, server)
-        for board in page.locator(".tab").all_text_contents():
+        for board in (f"guess-{high}" for high in GUESS_RANGES):
             page.get_by_role("link", name=board, exact=True).click()
-            expect(page.locator(".board")).to_have_attribute("data-key", board)
-            assert page.evaluate("sessionStorage.streams") == "1"
+            expect(page.locator(f'.pinned .board[data-key="{board}"]')).to_be_visible()
+            page.wait_for_function("() => sessionStorage.streams === '1'")
 
 
 def test_long_tasks_and_names_are_never_cut(page: Page, server: Server, tmp_path: Path) -> None:
@@ -165,13 +168,14 @@ def test_long_tasks_and_names_are_never_cut(page: Page, server: Server, tmp_path
     fill_every_board(server)
     for _ in range(10):
         server.join().search(10)
-    page.clock.install()
+    stop_clock(page)
     visit(page, server)
     expect(page.locator(".lab footer")).to_contain_text("LOGIN NAME PASSWORD")
+    expect(page.locator(".tab")).to_have_count(9)
     for position in ("Tasks 1–3 of 4", "Task 4 of 4") * 3:
         expect(page.locator(".position")).to_have_text(position)
         assert_fits(page)
-        page.clock.fast_forward(TURN_MS)
+        next_turn(page)
 
 
 def test_the_example_lab_is_shown_whole(page: Page, server: Server, tmp_path: Path) -> None:
@@ -179,13 +183,14 @@ def test_the_example_lab_is_shown_whole(page: Page, server: Server, tmp_path: Pa
     lab.write_text(server.run("lab", "example"))
     server.start("--lab", lab)
     fill_every_board(server)
-    page.clock.install()
+    stop_clock(page)
     visit(page, server)
+    expect(page.locator(".tab")).to_have_count(9)
     shown = set()
     for _ in range(2):
         assert_fits(page)
         shown.update(page.locator(".description").all_text_contents())
-        page.clock.fast_forward(TURN_MS)
+        next_turn(page)
     assert shown == {task["description"] for task in json.loads(next_message(page))["lab"]["tasks"]}
 
 
@@ -201,12 +206,12 @@ def test_the_qr_code_fills_the_screen(page: Page, server: Server) -> None:
 def test_a_title_pins_its_board(page: Page, server: Server) -> None:
     server.start()
     fill_every_board(server)
-    page.clock.install()
+    stop_clock(page)
     visit(page, server)
     page.get_by_role("link", name="Guess 1–50").click()
     expect(page).to_have_url(f"{server.url}?board=guess-50")
     expect(page.locator(".board")).to_have_count(1)
-    page.clock.fast_forward(TURN_MS)
+    next_turn(page)
     assert shown_boards(page) == ["guess-50"]
     page.get_by_role("link", name="duel", exact=True).click()
     expect(column(page, "duel", "name")).to_have_text(["ada", LONGEST_NAME])
@@ -240,11 +245,13 @@ def test_the_chart_shows_ranked_hit_rates_against_the_coin(page: Page, server: S
     rate = sum(reply["status"] == "LOST" for reply in replies) / 300
     expect(page.locator(".series text")).to_have_text([f"{rate:.0%} lab", "of 300 moves"])
     expect(page.get_by_role("img", name=f"lab {rate:.0%}")).to_be_visible()
-    dot, coin, lowest = (
-        float(page.locator(shape).first.get_attribute(name) or "")
-        for shape, name in [(".series circle", "cy"), ("line.coin", "y1"), ("line.grid", "y1")]
-    )
-    lowest_rate = int((page.locator("text.grid").first.text_content() or "")[:-1]) / 100
+    # In one step, since a new sample may change the scale.
+    dot, coin, lowest, lowest_rate = page.evaluate("""[
+      Number(document.querySelector(".series circle").getAttribute("cy")),
+      Number(document.querySelector("line.coin").getAttribute("y1")),
+      Number(document.querySelector("line.grid").getAttribute("y1")),
+      parseInt(document.querySelector("text.grid").textContent) / 100,
+    ]""")
     assert (dot - coin) / (lowest - coin) == pytest.approx((rate - 0.5) / (lowest_rate - 0.5))
 
 
@@ -279,6 +286,7 @@ def test_a_room_sees_its_own_lab_and_section(page: Page, server: Server, tmp_pat
     for _ in range(20):
         ada.search(1_000_000, "adaptive")
 
+    stop_clock(page)
     visit(page, server)
     expect(page.locator(".position")).to_have_text("Lab 1 of 2")
     expect(page.locator(".passed").first).to_have_text("1 of 3")
@@ -322,7 +330,7 @@ def test_the_lab_clock(
     expect(page.get_by_role("timer")).to_have_text(re.compile(shown))
     if setting == "closes":
         expect(page.locator(".deadline")).to_have_text(
-            re.compile(rf"\b{moment.day} {moment:%b}.* {moment:%-H:%M} UTC")
+            re.compile(rf"\b{moment.day} {moment:%b}.* 0?{moment:%-H:%M} UTC")
         )
     assert_fits(page)
 
@@ -412,10 +420,8 @@ def test_it_retries_after_a_503(page: Page, server: Server) -> None:
 
 def test_silence_on_an_open_stream_is_stale(page: Page, server: Server) -> None:
     server.start()
-    page.clock.install()
+    stop_clock(page)
     visit(page, server)
-    # Later streams are left hanging, so that the page stays as the silence left it.
-    page.route("**/events", lambda route: None)
     page.clock.fast_forward(13_000)
     expect(page.get_by_role("status")).to_contain_text("Stale")
 

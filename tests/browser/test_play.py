@@ -6,6 +6,7 @@ import re
 import subprocess
 
 import pytest
+from clock import stop_clock
 from layout import assert_fits, resize
 from live_server import PATIENCE_SECONDS, RELEASED_LAB, Server
 from play_page import button, log_in, played_bits, received, relay, type_command, visit
@@ -22,6 +23,7 @@ def test_the_mind_reader_to_its_review_by_keyboard_alone(page: Page, server: Ser
     page.keyboard.type(BITS + "0101")
     expect(page.locator("#fair-play")).to_contain_text("Fair play checked")
     assert played_bits(page) == BITS
+    expect(page.locator("#forecast .count")).to_have_text("100 of 100")
     foreseen = received(page, "^LOST").count()
     expect(page.locator("#forecast .rate")).to_have_text(f"{foreseen}% foreseen")
     expect(page.locator("#review")).to_contain_text(f"{foreseen} of your 100 moves")
@@ -45,10 +47,14 @@ def test_no_key_is_lost_or_sent_before_the_commitment(page: Page, server: Server
     server.start()
     held: list[WebSocketRoute] = []
     page.route_web_socket("**/ws", lambda socket: held.append(socket))
+    # Otherwise the page would give up on the held socket after ten seconds.
+    stop_clock(page)
     page.goto(f"{server.url}play")
     page.keyboard.type(BITS[:30])
     held[0].connect_to_server()
     page.keyboard.type(BITS[30:60])
+    expect(received(page, "^(WON|LOST)")).to_have_count(60)
+    page.clock.run_for(100)
     expect(page.locator("#forecast .count")).to_have_text("60 of 100")
     assert played_bits(page) == BITS[:60]
     assert re.findall("commit=|MOVE", page.locator("#lines").inner_text())[0] == "commit="
@@ -293,7 +299,7 @@ def test_a_lost_connection_is_said_and_mended(page: Page, server: Server) -> Non
 
 def test_a_silent_link_is_given_up(page: Page, server: Server) -> None:
     server.start()
-    page.clock.install()
+    stop_clock(page)
     sockets = relay(page)
     visit(page, server)
     type_command(page, "PING")
@@ -302,6 +308,7 @@ def test_a_silent_link_is_given_up(page: Page, server: Server) -> None:
     sockets[0].on_message(lambda _: None)
     page.keyboard.type("0")
     page.clock.fast_forward(11_000)
+    page.clock.run_for(1000)
     expect(page.locator("#name")).to_have_text("guest-2")
 
 

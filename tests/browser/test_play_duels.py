@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from clock import stop_clock
 from live_server import Player, Server
 from play_page import button, expect_state, log_in, received, relay, type_command, visit
 from playwright.sync_api import Page, expect
@@ -97,8 +98,7 @@ def test_a_login_at_the_table_warns_and_both_sit_down_again(page: Page, server: 
 
 def test_a_silent_link_is_given_up_against_a_bot_and_against_a_person(page: Page, server: Server) -> None:
     server.start()
-    page.clock.install(time=0)
-    page.clock.pause_at(600)
+    stop_clock(page)
     sockets = relay(page)
     friend = meet(page, server, 9)
     page.keyboard.type("1")

@@ -103,6 +103,7 @@ def test_play_again_goes_on_with_a_task_and_an_unaided_one_gets_no_help(page: Pa
 def test_refusals_and_reviews_name_no_command(page: Page, server: Server) -> None:
     start_lab(page, server)
     type_command(page, "LOGIN ada secret")
+    expect(page.locator("#name")).to_have_text("ada")
     button(page, "0").click()
     expect(page.locator("#forecast .count")).to_have_text("1 of 100")
     tap_out(page, "0" * 99)

@@ -5,12 +5,11 @@ from io import BytesIO
 from pathlib import Path
 
 import zxingcpp
+from clock import next_turn, stop_clock
 from layout import assert_fits, resize
 from live_server import RELEASED_LAB, Server
 from PIL import Image
 from playwright.sync_api import Page, expect
-
-TURN_MS = 10_000
 
 
 def enrol(server: Server, tmp_path: Path) -> None:
@@ -63,10 +62,10 @@ def test_pause_outlives_a_new_lab_and_a_reload(page: Page, server: Server, tmp_p
     ada = server.join("ada")
     for high in (10, 50, 100, 1000):
         ada.search(high)
-    page.clock.install()
+    stop_clock(page)
     page.goto(server.url)
-    expect(page.locator(".lab h2")).to_be_visible()
-    page.clock.fast_forward(TURN_MS)
+    expect(page.locator(".tab")).to_have_count(4)
+    next_turn(page)
     page.get_by_role("button", name="Pause").click()
     held = page.locator(".lab h2, .board h2").all_text_contents()
     add_lab(1)
@@ -74,7 +73,7 @@ def test_pause_outlives_a_new_lab_and_a_reload(page: Page, server: Server, tmp_p
     expect(page.locator(".lab h2, .board h2")).to_have_text(held)
     page.reload()
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
-    page.clock.fast_forward(TURN_MS)
+    next_turn(page)
     expect(page.locator(".lab h2, .board h2")).to_have_text(held)
 
 
