@@ -20,7 +20,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 pub mod web;
-mod wire_log;
+pub mod wire_log;
 
 use std::io;
 use std::sync::Arc;

@@ -5,10 +5,10 @@ mod extension;
 mod output;
 mod private_server;
 mod program;
-mod report;
+pub mod report;
 mod stages;
 mod trial;
-mod verdict;
+pub mod verdict;
 mod wire;
 
 use std::ffi::OsString;

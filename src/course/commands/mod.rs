@@ -4,7 +4,7 @@ mod gradebook;
 mod import;
 mod lab_check;
 pub mod password_file;
-mod report;
+pub mod report;
 mod staff_link;
 mod status;
 

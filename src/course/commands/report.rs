@@ -40,14 +40,14 @@ pub struct Args {
 
 /// The part of a report that matters here.
 #[derive(Deserialize)]
-struct Report {
-    tasks: Vec<TaskResult>,
+pub struct Report {
+    pub tasks: Vec<TaskResult>,
 }
 
 #[derive(Deserialize)]
-struct TaskResult {
-    name: String,
-    passed: bool,
+pub struct TaskResult {
+    pub name: String,
+    pub passed: bool,
 }
 
 /// One passed task of one report.
@@ -147,8 +147,12 @@ fn read(file: &Path) -> anyhow::Result<Report> {
         bytes.len() as u64 <= MAX_BYTES,
         "it is over 16 MB, which is too large for a report"
     );
+    parse(&bytes)
+}
+
+pub fn parse(bytes: &[u8]) -> anyhow::Result<Report> {
     // This follows a byte-order mark, since PowerShell's `>` writes UTF-16.
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let text = encoding_rs::UTF_8.decode(bytes).0;
     ensure!(
         !text.trim().is_empty(),
         "it is empty, so `guessd check` could not judge that program"

@@ -1,0 +1,5 @@
+#![cfg_attr(not(test), no_main)]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    guessd::fuzzing::reply(input);
+});
