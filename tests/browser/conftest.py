@@ -19,17 +19,17 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 @pytest.fixture(scope="session")
 def chromium() -> str:
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The headless shell has the same engine as the whole browser, and takes half the processor time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    path = next(filter(None, map(shutil.which, names)), None)
     if not path:
-        pytest.fail("these tests need chromium on PATH")
+        pytest.fail(f"these tests need one of these on PATH: {', '.join(names)}")
     return path
 
 
 @pytest.fixture(scope="session")
 def browser(chromium: str) -> Iterator[Browser]:
     flags = [f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
-    # The headless shell has the same engine as the whole browser, and takes half the processor time.
-    path = shutil.which("chromium-headless-shell") or chromium
     with sync_playwright() as playwright:
         if firefox := os.environ.get("FIREFOX"):
             # This channel drives a stock Firefox, through WebDriver BiDi.
@@ -38,7 +38,7 @@ def browser(chromium: str) -> Iterator[Browser]:
                 channel="moz-firefox", executable_path=firefox, firefox_user_prefs=settings
             )
         else:
-            yield playwright.chromium.launch(executable_path=path, args=flags)
+            yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import Page
 
-SCREENS = {"projector": (1920, 1080), "old projector": (1024, 768), "phone": (360, 740)}
+SCREENS = {"old projector": (1024, 768), "phone": (360, 740), "projector": (1920, 1080)}
 
 # Lists whatever sticks out of the screen or out of its card, and text that its own box cuts short.
 FAULTS = """(mayScrollDown) => {
@@ -32,8 +32,7 @@ def resize(page: Page, screen: str) -> None:
 
 
 def assert_fits(page: Page, *, may_scroll: bool = False) -> None:
-    """A phone may always scroll, but only down."""
+    """A phone may always scroll, but only down. It leaves the page on the projector."""
     for screen in SCREENS:
         resize(page, screen)
         assert page.evaluate(FAULTS, may_scroll or screen == "phone") == [], screen
-    resize(page, "projector")

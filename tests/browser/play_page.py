@@ -44,6 +44,15 @@ def expect_state(page: Page, name: str, sentence: str, way_out: str) -> None:
     expect(button(page, way_out)).to_be_visible()
 
 
+def type_bits(page: Page, bits: str) -> None:
+    """Sends many key presses to the focused element in one step. Real ones cost several frames each."""
+    page.evaluate(
+        """(bits) => [...bits].forEach((key) =>
+          document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))""",
+        bits,
+    )
+
+
 def tap_out(page: Page, bits: str) -> None:
     """Plays many bits in one step, which takes far less processor time than a key each."""
     pads = page.locator(".pads:visible")

@@ -142,18 +142,23 @@ def test_pages_left_behind_hold_no_connection(browser: Browser, chromium: str, s
     for high in GUESS_RANGES:
         ada.search(high)
     with browser.browser_type.launch(
-        executable_path=chromium, args=["--disable-gpu"], ignore_default_args=["--disable-back-forward-cache"]
+        executable_path=chromium,
+        args=["--disable-gpu", "--enable-bfcache"],
+        ignore_default_args=["--disable-back-forward-cache"],
     ) as caching_browser:
         page = caching_browser.new_page()
         page.add_init_script("""window.EventSource = class extends EventSource {
           constructor(url) { super(url); sessionStorage.streams = Number(sessionStorage.streams ?? 0) + 1; }
           close() { if (this.readyState !== this.CLOSED) sessionStorage.streams--; super.close(); }
-        };""")
+        };
+        addEventListener("pagehide", ({ persisted }) => { sessionStorage.wasCached = persisted; });""")
         visit(page, server)
         for board in (f"guess-{high}" for high in GUESS_RANGES):
             page.get_by_role("link", name=board, exact=True).click()
             expect(page.locator(f'.pinned .board[data-key="{board}"]')).to_be_visible()
-            page.wait_for_function("() => sessionStorage.streams === '1'")
+            page.wait_for_function(
+                "() => sessionStorage.streams === '1' && sessionStorage.wasCached === 'true'"
+            )
 
 
 def test_long_tasks_and_names_are_never_cut(page: Page, server: Server, tmp_path: Path) -> None:

@@ -9,7 +9,7 @@ import pytest
 from clock import stop_clock
 from layout import assert_fits, resize
 from live_server import PATIENCE_SECONDS, RELEASED_LAB, Server
-from play_page import button, log_in, played_bits, received, relay, type_command, visit
+from play_page import button, log_in, played_bits, received, relay, type_bits, type_command, visit
 from playwright.sync_api import Page, WebSocketRoute, expect
 
 BITS = "".join(random.Random(1).choices("01", k=100))
@@ -20,7 +20,9 @@ def test_the_mind_reader_to_its_review_by_keyboard_alone(page: Page, server: Ser
     visit(page, server)
     assert page.evaluate("crypto.subtle") is None
     assert_fits(page, may_scroll=True)
-    page.keyboard.type(BITS + "0101")
+    page.keyboard.type(BITS[:5])
+    type_bits(page, BITS[5:-5])
+    page.keyboard.type(BITS[-5:] + "0101")
     expect(page.locator("#fair-play")).to_contain_text("Fair play checked")
     assert played_bits(page) == BITS
     expect(page.locator("#forecast .count")).to_have_text("100 of 100")
@@ -50,7 +52,8 @@ def test_no_key_is_lost_or_sent_before_the_commitment(page: Page, server: Server
     # Otherwise the page would give up on the held socket after ten seconds.
     stop_clock(page)
     page.goto(f"{server.url}play")
-    page.keyboard.type(BITS[:30])
+    type_bits(page, BITS[:25])
+    page.keyboard.type(BITS[25:30])
     held[0].connect_to_server()
     page.keyboard.type(BITS[30:60])
     expect(received(page, "^(WON|LOST)")).to_have_count(60)
@@ -90,7 +93,7 @@ def test_a_false_seed_is_reported(page: Page, server: Server) -> None:
     server.start()
     page.route_web_socket("**/ws", swap_seed)
     visit(page, server)
-    page.keyboard.type(BITS)
+    type_bits(page, BITS)
     expect(page.locator("#fair-play summary")).to_contain_text("Check failed")
 
 
@@ -168,7 +171,7 @@ def test_a_browser_duels_nc(page: Page, server: Server) -> None:
             assert nc.stdin
             print(f"{command}\n" + "0\n" * 25 + "QUIT", file=nc.stdin, flush=True)
             expect(button(page, "1")).to_be_visible()
-            page.keyboard.type("1" * 15 + "0" * 10)
+            type_bits(page, "1" * 15 + "0" * 10)
             lines, _ = nc.communicate(timeout=PATIENCE_SECONDS)
         finally:
             nc.kill()
@@ -225,7 +228,7 @@ def test_a_duel_of_100_moves(page: Page, server: Server, choice: str) -> None:
     expect(page.locator("#name")).to_have_text("ada")
     button(page, "Duel").click()
     page.get_by_role("button", name=choice).click()
-    page.keyboard.type("0" * 103)
+    type_bits(page, "0" * 103)
     if choice == "Practise":
         expect(page.locator("#verdict")).to_contain_text("You lost")
         expect(page.locator("#duel-title")).to_have_text("Duel with house:mindreader")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from live_server import HOST_NAME, REPOSITORY, Server
+from play_page import type_bits
 from playwright.sync_api import Page, expect
 
 TEMPORARY_PATHS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -63,7 +64,7 @@ def test_both_pages_work_behind_nginx(page: Page, server: Server, tmp_path: Path
 
             page.goto(f"{url}/play/")
             expect(page).to_have_url(f"{url}/play")
-            page.keyboard.type("01" * 50)
+            type_bits(page, "01" * 50)
             expect(page.locator("#fair-play")).to_contain_text("Fair play checked")
             page.get_by_role("button", name="Duel").click()
             page.get_by_role("button", name="Invite a friend").click()
