@@ -9,7 +9,7 @@ use super::wire::Wire;
 use crate::course::Course;
 use crate::course::activity::Attempts;
 use crate::course::lab::Lab;
-use crate::course::observer::{Blame, Coursework};
+use crate::course::observer::Coursework;
 use crate::games::solo::{End, Round};
 use crate::protocol::argument::split_word;
 use crate::protocol::name::Name;
@@ -57,10 +57,12 @@ impl OneStudent {
 
 impl Extension for OneStudent {
     fn connect(self: Arc<Self>, link: Link) -> Attachment {
-        let mut coursework = Coursework::new(Arc::clone(&self.course), link);
-        coursework.log_in(STUDENT);
+        let coursework = Coursework::checked(Arc::clone(&self.course), link, STUDENT);
         Attachment {
-            observer: Box::new(AnyLogin(coursework, self)),
+            observer: Box::new(AnyLogin {
+                coursework,
+                student: self,
+            }),
             reads_lines: true,
             account: Some(STUDENT),
         }
@@ -71,7 +73,10 @@ impl Extension for OneStudent {
     }
 }
 
-struct AnyLogin(Coursework, Arc<OneStudent>);
+struct AnyLogin {
+    coursework: Coursework,
+    student: Arc<OneStudent>,
+}
 
 impl Observer for AnyLogin {
     fn answer(&mut self, verb: Verb, words: &str) -> Option<Answer> {
@@ -86,40 +91,39 @@ impl Observer for AnyLogin {
             Verb::Password if !words.is_empty() => Some(Answer::Replies(vec![
                 Reply::new("OK").key("name", STUDENT_NAME),
             ])),
-            _ => self.0.answer(verb, words),
+            _ => self.coursework.answer(verb, words),
         }
     }
 
-    /// Everything that the program sends is meant for the one task, so any `ERR` is worth reporting.
     fn event(&mut self, event: Event<'_>) {
         if let Event::Lines(lines) = event {
-            return self.1.add_to_wire(lines);
+            return self.student.add_to_wire(lines);
         }
         let has_ended = matches!(event, Event::Ended { .. });
-        self.0.handle(event, Blame::EveryWantedTask);
+        self.coursework.event(event);
         if has_ended {
             // A failure that the end brought must not be put down to the next connection's lines.
-            self.1.add_to_wire(std::iter::empty());
+            self.student.add_to_wire(std::iter::empty());
         }
     }
 
     fn plan(&mut self, words: &str) -> Option<Result<Planned, Refusal>> {
-        self.0.plan(words)
+        self.coursework.plan(words)
     }
 
     fn start_round(&mut self, start: &RoundStart<'_>) -> Option<Supervision> {
-        self.0.start_round(start)
+        self.coursework.start_round(start)
     }
 
     fn moved(&mut self, round: &dyn Round, end: Option<End>, now: Instant) -> News {
-        self.0.moved(round, end, now)
+        self.coursework.moved(round, end, now)
     }
 
     fn annotate(&mut self, reply: Reply, is_saved: bool) -> Reply {
-        self.0.annotate(reply, is_saved)
+        self.coursework.annotate(reply, is_saved)
     }
 
     fn logged_in(&mut self, account: AccountId, reply: Reply) -> (Reply, News) {
-        self.0.logged_in(account, reply)
+        self.coursework.logged_in(account, reply)
     }
 }

@@ -8,7 +8,6 @@ use super::output::GAP;
 use super::verdict::Verdict;
 use crate::course::points;
 
-const WIRE_LINES_SHOWN: usize = 12;
 /// Enough for a traceback, and what other threads printed after it.
 const LAST_OUTPUT_LINES: usize = 24;
 /// Java and Node name an exception before its frames.
@@ -51,7 +50,7 @@ pub fn json(verdicts: &[Verdict]) -> Value {
             "why": verdict.failure.as_ref().map(|failure| failure.why.to_string()),
             "message": message(verdict),
             "extra_credit": verdict.task.extra_credit,
-            "wire": last(&verdict.wire, WIRE_LINES_SHOWN),
+            "wire": wire(verdict),
             "output": excerpt(&verdict.output),
         })
     };
@@ -114,7 +113,7 @@ fn details(verdict: &Verdict) -> String {
         None => "The last lines on the wire (> from your program, < to it):",
     };
     let sections = [
-        (wire_heading, last(&verdict.wire, WIRE_LINES_SHOWN)),
+        (wire_heading, wire(verdict)),
         ("Your program's output:", excerpt(&verdict.output)),
     ];
     for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
@@ -156,21 +155,8 @@ fn shortened(line: &str) -> String {
     format!("{}{GAP}{}", &line[..start], &line[end..])
 }
 
-/// The last lines that are not blank, with control characters spelled out.
-fn last(
-    lines: impl IntoIterator<Item: AsRef<str>, IntoIter: DoubleEndedIterator>,
-    count: usize,
-) -> Vec<String> {
-    let filled = lines
-        .into_iter()
-        .rev()
-        .filter(|line| !line.as_ref().trim().is_empty());
-    let mut last: Vec<_> = filled
-        .take(count)
-        .map(|line| inert(line.as_ref()))
-        .collect();
-    last.reverse();
-    last
+fn wire(verdict: &Verdict) -> Vec<String> {
+    verdict.wire.iter().map(|line| inert(line)).collect()
 }
 
 /// Spells out every character that could drive a terminal, or reorder the text around it.

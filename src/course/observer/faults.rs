@@ -1,7 +1,7 @@
 //! Files what goes wrong apart from moves: refused lines, missing line ends and failed logins.
 //!
 //! A fault goes to the tasks of the latest round. Before any round it goes to the student, as a failed start or a
-//! failed login. During a game that is for no task it goes nowhere.
+//! failed login. During a game that is for no task it goes nowhere, except under `guessd check`.
 
 use super::Coursework;
 use crate::course::activity::VisitKind;
@@ -12,15 +12,6 @@ use crate::protocol::argument::{self, NO_COST};
 use crate::protocol::command::Command;
 use crate::protocol::player::AccountId;
 use crate::protocol::refusal::Refusal;
-
-/// Where a fault goes when it concerns no task's round.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Blame {
-    /// It is the student's failed start, unless they are playing something else.
-    Student,
-    /// It goes to each task that is still wanted.
-    EveryWantedTask,
-}
 
 /// What the connection is doing, as far as its faults are concerned.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +29,6 @@ impl Coursework {
         refusal: &mut Refusal,
         is_private: bool,
         round: Option<&dyn Round>,
-        blame: Blame,
     ) {
         if let Some(id) = self.claimed.take() {
             let message = format!(
@@ -73,10 +63,10 @@ impl Coursework {
         if rules.is_some_and(|rules| rules.strict) {
             refusal.why = format!("{why} That spoils this round.");
         }
-        self.note_fault(Why::Refused.because(message), false, blame);
+        self.note_fault(Why::Refused.because(message), false);
     }
 
-    pub(super) fn line_stalled(&mut self, line: &str, is_last: bool, blame: Blame) {
+    pub(super) fn line_stalled(&mut self, line: &str, is_last: bool) {
         // A student who is stuck on their LOGIN line is known only by the name in it.
         if let (Ok(Command::Login(name, _)), None, false) =
             (parse_command(line), self.account(), is_last)
@@ -92,12 +82,12 @@ impl Coursework {
             Some(advice) if line.ends_with('n') => advice,
             _ => "Your last line had no line end, so the server went on waiting. End each line with \\n, and flush.",
         });
-        self.note_fault(failure, is_last, blame);
+        self.note_fault(failure, is_last);
     }
 
-    pub(super) fn note_fault(&mut self, failure: Failure, is_last_input: bool, blame: Blame) {
+    pub(super) fn note_fault(&mut self, failure: Failure, is_last_input: bool) {
         let (course, account) = (self.course.clone(), self.account());
-        let blamed = account.filter(|_| blame == Blame::EveryWantedTask);
+        let blamed = account.filter(|_| self.is_checked);
         let mut is_filed = true;
         self.tell_judge(|judge| {
             judge.note_fault(&failure, is_last_input, || course.wanted_tasks(blamed));

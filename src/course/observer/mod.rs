@@ -12,7 +12,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use self::annotation::Annotation;
-pub use self::faults::Blame;
 use self::faults::Phase;
 use super::Course;
 use super::lab::Lab;
@@ -35,6 +34,8 @@ pub struct Coursework {
     /// The account that a guest names in the `LOGIN` being answered.
     claimed: Option<AccountId>,
     has_failed_login: bool,
+    /// Under `guessd check` all that a program sends is meant for the one task, so every fault goes to that task.
+    is_checked: bool,
     phase: Phase,
     /// These two are made when they are first needed, so a server with no lab never has them.
     judging: Option<Box<Judging>>,
@@ -137,45 +138,19 @@ impl Observer for Coursework {
     }
 
     fn event(&mut self, event: Event<'_>) {
-        self.handle(event, Blame::Student);
-    }
-}
-
-impl Coursework {
-    pub fn new(course: Arc<Course>, link: Link) -> Self {
-        Self {
-            course,
-            link,
-            login: None,
-            claimed: None,
-            has_failed_login: false,
-            phase: Phase::Starting,
-            judging: None,
-            lines: None,
-        }
-    }
-
-    pub fn log_in(&mut self, account: AccountId) {
-        self.login = Some((account, self.course.log_in(account)));
-        self.claimed = None;
-        self.phase = Phase::Starting;
-        self.file_lines_under(account);
-    }
-
-    pub fn handle(&mut self, event: Event<'_>, blame: Blame) {
         match event {
             Event::Lines(lines) => self.lines.get_or_insert_default().collect(lines),
             Event::Refused {
                 refusal,
                 is_private,
                 round,
-            } => self.refused(refusal, is_private, round, blame),
+            } => self.refused(refusal, is_private, round),
             Event::WrongProtocol(foreign) => {
                 let message = format!(
                     "A line drew BYE reason=wrong_protocol. {}",
                     foreign.advice()
                 );
-                self.note_fault(Why::Refused.because(message), false, blame);
+                self.note_fault(Why::Refused.because(message), false);
             }
             Event::LoginFailed {
                 account,
@@ -189,7 +164,7 @@ impl Coursework {
                     refusal.why = "Wrong password. Retry, or have your teacher reset it.".into();
                 }
             }
-            Event::LineStalled { line, is_last } => self.line_stalled(line, is_last, blame),
+            Event::LineStalled { line, is_last } => self.line_stalled(line, is_last),
             Event::WentOnMidReply => {
                 if let Some(judging) = &mut self.judging {
                     judging.judge.note_going_on_mid_reply();
@@ -215,6 +190,37 @@ impl Coursework {
                 }
             }
         }
+    }
+}
+
+impl Coursework {
+    pub fn new(course: Arc<Course>, link: Link) -> Self {
+        Self {
+            course,
+            link,
+            login: None,
+            claimed: None,
+            has_failed_login: false,
+            is_checked: false,
+            phase: Phase::Starting,
+            judging: None,
+            lines: None,
+        }
+    }
+
+    /// For a connection to `guessd check`, which is the student's from its start.
+    pub fn checked(course: Arc<Course>, link: Link, student: AccountId) -> Self {
+        let mut coursework = Self::new(course, link);
+        coursework.is_checked = true;
+        coursework.log_in(student);
+        coursework
+    }
+
+    fn log_in(&mut self, account: AccountId) {
+        self.login = Some((account, self.course.log_in(account)));
+        self.claimed = None;
+        self.phase = Phase::Starting;
+        self.file_lines_under(account);
     }
 
     fn account(&self) -> Option<AccountId> {
