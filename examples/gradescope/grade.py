@@ -1,13 +1,14 @@
 """Finds the program in a Gradescope submission, builds it, and has `guessd check` grade it.
 
-A client is started as PROGRAM HOST PORT TASK, and a server as PROGRAM PORT. For a TLS task, the variable
-GUESSD_CERT names the certificate to trust.
+A client is started as PROGRAM HOST PORT TASK, with NAME PASSWORD after that if the lab has a login task.
+A server is started as PROGRAM PORT. For a TLS task, the variable GUESSD_CERT names the certificate to trust.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -189,6 +190,8 @@ def grade(work: Path, side: str) -> dict[str, Any]:
 
 
 def run() -> None:
+    if re.search(rb"(?m)^[^#\n]*\blogin\s*=\s*true", (ROOT / "source/lab.toml").read_bytes()):
+        ARGUMENTS["client"] += ["student", "password"]
     # The submission is built and run as another user, so it cannot read the lab or touch the results.
     for name in ("source", "results"):
         (ROOT / name).chmod(0o700)

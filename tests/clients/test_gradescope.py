@@ -113,6 +113,11 @@ def test_a_right_program_passes_however_it_is_packed_and_is_named(grade: Grade, 
     assert set(received) == {name for name in files if "MACOSX" not in name}
 
 
+def test_a_starter_is_given_a_login_for_a_login_task(grade: Grade) -> None:
+    lab = f'{LAB}[[task]]\nname = "hello"\nlogin = true'
+    assert scores(grade({"starter.py": PYTHON}, lab)) == [1, 1]
+
+
 def test_a_zip_is_unpacked(grade: Grade) -> None:
     assert scores(grade({"lab.zip": zipped("lab/client.py", PYTHON)})) == [1]
 

@@ -10,11 +10,13 @@ use crate::course::Course;
 use crate::course::activity::Attempts;
 use crate::course::lab::Lab;
 use crate::course::observer::Coursework;
+use crate::course::task::Kind;
+use crate::games::parse_command;
 use crate::games::solo::{End, Round};
-use crate::protocol::argument::split_word;
+use crate::protocol::argument::{names_task, split_word};
 use crate::protocol::name::Name;
 use crate::protocol::player::AccountId;
-use crate::protocol::refusal::Refusal;
+use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
 use crate::server::extension::{
@@ -25,6 +27,8 @@ use crate::store::{Persistent, Store};
 /// The id of the first account in an empty store.
 pub const STUDENT: AccountId = 1;
 const STUDENT_NAME: &str = "student";
+pub const SEND_LOGIN: &str =
+    "This task is to send LOGIN NAME PASSWORD. During a check, any name and password will do.";
 
 /// A store in memory that has the one student's account, with no usable password.
 pub fn store() -> anyhow::Result<Store> {
@@ -61,6 +65,7 @@ impl Extension for OneStudent {
         Attachment {
             observer: Box::new(AnyLogin {
                 coursework,
+                needs_login: self.lab.tasks[0].kind == Kind::Login,
                 student: self,
             }),
             reads_lines: true,
@@ -75,13 +80,22 @@ impl Extension for OneStudent {
 
 struct AnyLogin {
     coursework: Coursework,
+    /// The task is to log in, and no well-formed `LOGIN` has come on this connection.
+    needs_login: bool,
     student: Arc<OneStudent>,
 }
 
 impl Observer for AnyLogin {
     fn answer(&mut self, verb: Verb, words: &str) -> Option<Answer> {
         match verb {
+            // The session refuses it, as the class's server would.
+            Verb::Login
+                if self.needs_login && parse_command(&format!("LOGIN {words}")).is_err() =>
+            {
+                None
+            }
             Verb::Login => {
+                self.needs_login = false;
                 let name = split_word(words).0.parse::<Name>();
                 Some(Answer::LogIn(
                     STUDENT,
@@ -108,6 +122,9 @@ impl Observer for AnyLogin {
     }
 
     fn plan(&mut self, words: &str) -> Option<Result<Planned, Refusal>> {
+        if self.needs_login && names_task(words) {
+            return Some(Err(Code::BadArgument.because(SEND_LOGIN)));
+        }
         self.coursework.plan(words)
     }
 

@@ -4,8 +4,9 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::extension::SEND_LOGIN;
 use super::wire::FailedRound;
-use crate::course::task::{Failure, Task, Why};
+use crate::course::task::{Failure, Kind, Task, Why};
 
 #[derive(Clone, Copy)]
 pub enum Ending {
@@ -111,6 +112,7 @@ fn explain(task: &Task, record: &Record, ending: Ending, output: &str) -> Failur
             timeout.as_secs_f64()
         )),
         (.., Some(failure)) => return failure.clone(),
+        _ if task.kind == Kind::Login => Why::Guest.because(format!("Your program never logged in. {SEND_LOGIN}")),
         _ => Why::Left.because(format!("Your program ended without playing. Send NEW task={}.", task.name)),
     };
     if failure.why == Why::TimedOut {

@@ -264,14 +264,25 @@ fn what_cannot_be_judged_exits_2_and_says_why() {
 }
 
 #[test]
-fn a_slip_on_a_login_task_is_its_cause_until_the_login_comes() {
+fn a_login_task_needs_a_login_that_the_class_server_would_read() {
     let folder = with_lab("name = 'x'\n[[task]]\nname = 'one'\nlogin = true");
-    assert_eq!(
-        verdict(&folder, "", &format!("{CONNECT} ask LOGN"))["why"],
-        "refused"
-    );
-    assert_eq!(
-        verdict(&folder, "", &format!("{CONNECT} ask LOGN; ask LOGIN a b"))["passed"],
-        true
-    );
+    let cases = [
+        ("true", json!("guest"), "LOGIN NAME PASSWORD"),
+        ("ask NEW task=one", json!("refused"), "LOGIN NAME PASSWORD"),
+        ("ask LOGIN ada", json!("refused"), "ERR code="),
+        ("ask LOGN", json!("refused"), "ERR code="),
+        (
+            "ask LOGN; ask LOGIN a b; ask NEW task=one",
+            json!(null),
+            "Passed",
+        ),
+    ];
+    for (script, why, says) in cases {
+        let report = verdict(&folder, "", &format!("{CONNECT} {script}"));
+        assert_eq!(report["why"], why, "{report}");
+        assert!(
+            report["message"].as_str().unwrap().contains(says),
+            "{report}"
+        );
+    }
 }
