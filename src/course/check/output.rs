@@ -44,13 +44,24 @@ impl Output {
     /// What was kept, once the pipe has closed. It may hold control characters.
     pub fn text(self) -> String {
         wait_until(DRAIN_TIME, || Arc::strong_count(&self.0) == 1);
-        let kept = self.0.lock();
-        let mut bytes = kept.start.clone();
-        if kept.has_gap {
-            bytes.extend(format!("\n{GAP}\n").bytes());
+        let Kept {
+            start,
+            end,
+            has_gap,
+            ..
+        } = &mut *self.0.lock();
+        let end = &*end.make_contiguous();
+        if !*has_gap {
+            return String::from_utf8_lossy(&[&start[..], end].concat()).into_owned();
         }
-        bytes.extend(&kept.end);
-        String::from_utf8_lossy(&bytes).into_owned()
+        // The two lines that the gap cuts are left out, unless there is no other.
+        let (start, end) = (String::from_utf8_lossy(start), String::from_utf8_lossy(end));
+        let start = start.rsplit_once('\n').map_or(&*start, |(whole, _)| whole);
+        let end = end
+            .trim_end()
+            .split_once('\n')
+            .map_or(&*end, |(_, whole)| whole);
+        format!("{start}\n{GAP}\n{end}")
     }
 }
 

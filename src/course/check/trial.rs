@@ -72,7 +72,11 @@ pub fn start(
     let variable =
         |blank: &str| format!("GUESSD_{}", blank.trim_matches(['{', '}']).to_uppercase());
     let names: Vec<_> = values.iter().map(|(blank, _)| variable(blank)).collect();
-    let mut environment = vec![("PYTHONUNBUFFERED", "1".into())];
+    // On Windows, Python would write to a pipe in a code page, and crash on a character outside it.
+    let mut environment = vec![
+        ("PYTHONUNBUFFERED", "1".into()),
+        ("PYTHONIOENCODING", "utf-8".into()),
+    ];
     environment.extend(
         names
             .iter()

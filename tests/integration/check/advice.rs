@@ -83,6 +83,25 @@ fn the_name_of_an_exception_is_shown_above_its_many_frames() {
 }
 
 #[test]
+fn a_flood_is_shown_in_whole_lines() {
+    let report = verdict(&with_lab(LAB), "", "yes Type a number. | head -20000");
+    assert_eq!(
+        lines(&report["output"]),
+        [
+            "Type a number. [136 times]",
+            "[...]",
+            "Type a number. [8738 times]"
+        ]
+    );
+}
+
+#[test]
+fn python_can_print_any_character_whatever_the_locale() {
+    let script = r#"LC_ALL=C PYTHONUTF8=0 python3 -c 'print("\u2713")'"#;
+    assert_eq!(lines(&verdict(&with_lab(LAB), "", script)["output"]), ["✓"]);
+}
+
+#[test]
 fn a_script_that_cannot_start_is_told_why() {
     let cases = [
         ("#!/bin/sh\r\ntrue\r\n", 0o755, "ends in a CR"),
