@@ -58,6 +58,7 @@ impl<'a> Stored<'a> {
     /// Warns only of the groups that have a member in the file.
     pub fn warnings(&self) -> Vec<String> {
         let (mut merged, mut large, mut spread) = (Vec::new(), Vec::new(), Vec::new());
+        let mut lone = Vec::new();
         for (key, group) in &self.0 {
             let (label, size) = (group.label(), group.members.len());
             if size == group.from_before.len() {
@@ -67,7 +68,9 @@ impl<'a> Stored<'a> {
                 let others = listed(group.from_before.iter().map(ToString::to_string));
                 merged.push(format!("{label} ({size} in all, with {others})"));
             }
-            if size > LARGEST_TEAM {
+            if size == 1 {
+                lone.push(label.clone());
+            } else if size > LARGEST_TEAM {
                 large.push(format!("{} ({size})", quoted(key)));
             }
             if group.spans_sections() {
@@ -79,6 +82,11 @@ impl<'a> Stored<'a> {
                 "these groups also hold students from an earlier import, and all will share their passes",
                 listed(merged.into_iter()),
                 " If they are different groups, give them different names and import again.",
+            ),
+            (
+                "these groups have only one student",
+                listed(lone.into_iter()),
+                " Check how their names are spelled.",
             ),
             (
                 "one pass will count for everybody in these large groups",

@@ -138,6 +138,17 @@ fn groups_are_counted_as_they_will_be_stored() {
 }
 
 #[test]
+fn a_mistyped_group_is_warned_of_as_two_groups_of_one() {
+    let report = import(
+        &mut class(),
+        "login,group\neve,red.\ngus,red\nhal,\nida,1",
+        false,
+    );
+    let warning = "only one student: \"red\", \"red.\". Check";
+    assert!(report.concat().contains(warning), "{report:?}");
+}
+
+#[test]
 fn partners_need_one_section_in_common() {
     let warns = |file| {
         import(&mut class(), file, false)
