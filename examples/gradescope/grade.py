@@ -42,7 +42,8 @@ find "$BUILD" -name "$(basename "$MAIN" .java).class" -printf %P -quit | cut -d.
 LANGUAGES = {
     ".py": ("", 'python3 "$MAIN"'),
     ".c": ("compiler=cc" + NATIVE, '"$BUILD/program"'),
-    ".cpp": ("compiler=c++" + NATIVE, '"$BUILD/program"'),
+    ".cpp": ("compiler='c++ -std=gnu++20'" + NATIVE, '"$BUILD/program"'),
+    ".cc": ("compiler='c++ -std=gnu++20'" + NATIVE, '"$BUILD/program"'),
     ".java": (JAVAC, f'java -cp "$BUILD" "$({JAVA_CLASS})"'),
     # ".js": ("", 'node "$MAIN"'),
 }
@@ -105,7 +106,10 @@ def unpack(work: Path) -> list[Path]:
     for archive in list(work.rglob("*.zip")):
         command = [*AS_STUDENT, "python3", "-I", "-m", "zipfile", "-e", str(archive), str(archive.parent)]
         subprocess.run(command, capture_output=True, check=False)
+    # A Python virtual environment holds hundreds of programs, some called main.py or server.py.
+    environments = {path.parent for path in work.rglob("pyvenv.cfg")} - {work}
     files = [path for path in work.rglob("*") if path.is_file() and not path.name.startswith(".")]
+    files = [path for path in files if environments.isdisjoint(path.parents)]
     for path in files:
         if path.suffix == ".java":
             # javac refuses a byte-order mark, and any byte that is not UTF-8, even in a comment.
@@ -113,12 +117,12 @@ def unpack(work: Path) -> list[Path]:
     return sorted(files, key=lambda path: (len(path.parts), path))
 
 
-def main_files(files: list[Path], side: str) -> list[Path]:
-    """The files with a usual name or, if there are none, all that are not named for the other side."""
+def main_files(files: list[Path], side: str) -> tuple[list[Path], list[Path]]:
+    """The files with a usual name, and the other sources that are not named for the other side."""
     sources = [path for path in files if path.suffix in LANGUAGES]
     usual = [path for name in NAMES[side] for path in sources if path.stem.lower() == name]
     taken = NAMES["client"] + NAMES["server"]
-    return usual or [path for path in sources if path.stem.lower() not in taken]
+    return usual, [path for path in sources if path.stem.lower() not in taken]
 
 
 def attempt(main: Path, files: list[Path], work: Path, side: str) -> Attempt:
@@ -164,7 +168,8 @@ def listed(files: list[Path], work: Path) -> str:
 def grade(work: Path, side: str) -> dict[str, Any]:
     """Tries each program until one passes everything, and gives the results of the best."""
     files = unpack(work)
-    mains = main_files(files, side)
+    usual, others = main_files(files, side)
+    mains = usual + others
     paragraphs = [f"Received: {listed(files, work)}"]
     attempts: list[Attempt] = []
     for main in mains[:MOST_PROGRAMS]:
@@ -173,8 +178,11 @@ def grade(work: Path, side: str) -> dict[str, Any]:
             break
     if not attempts:
         paragraphs.append(f"Submit {', '.join(side + suffix for suffix in LANGUAGES)} or a starter.")
-    best = max(attempts, key=lambda tried: (tried.score(), bool(tried.tests)), default=Attempt("", ""))
-    for tried in attempts:
+    # A file with another name that scores nothing is probably only a part, and its failure would mislead.
+    parts = [tried for tried in attempts[len(usual) :] if usual and not tried.score()]
+    rivals = [tried for tried in attempts if tried not in parts]
+    best = max(rivals, key=lambda tried: (tried.score(), bool(tried.tests)), default=Attempt("", ""))
+    for tried in rivals:
         paragraphs.append(tried.account)
         if tried is best and tried.tests:
             paragraphs[-1] += f"\nGraded: {tried.name}"
@@ -183,6 +191,9 @@ def grade(work: Path, side: str) -> dict[str, Any]:
             if tried.score() == best.score():
                 # This may be the one that the student worked on.
                 paragraphs += [f"{test['name']}: {test['output']}" for test in tried.failures()[:1]]
+    if parts:
+        names = ", ".join(tried.name for tried in parts)
+        paragraphs.append(f"These scored nothing alone: {names}. If one is your main file, name it {side}.")
     if len(attempts) == MOST_PROGRAMS < len(mains):
         paragraphs.append(f"Not tried: {listed(mains[MOST_PROGRAMS:], work)}")
     outcome: dict[str, Any] = {"tests": best.tests} if best.tests else {"score": 0}

@@ -44,8 +44,12 @@ chmod +x guessd # A zip may lose the permission.
     fail "This guessd is not for Linux on $(uname -m). Put its source package in the zip in its place."
 
 # A mistake in the tasks should stop the build, not every submission. Status 2 means that nothing could be judged.
+sides=0
 for side in client server; do
     said=$(./guessd check lab.toml --side $side -- true "{port}" 2>&1) || (($? == 1)) || continue
-    exit 0
+    ((++sides))
 done
-fail "$said"
+((sides)) || fail "$said"
+if ((sides == 2)) && grep -q '^SIDE = ""' grade.py; then
+    fail "The lab has tasks for a client and for a server, so set SIDE in grade.py."
+fi

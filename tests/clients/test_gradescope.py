@@ -21,6 +21,10 @@ Grade = Callable[..., Any]
 SEARCH = '[[task]]\nname = "search"\ngame = "guess 1 1000"\nstrict = true\nrounds = 5\nwithin_par = true\n'
 LAB = f'name = "Lab" # A private note.\n{SEARCH}'
 SERVER_LAB = 'name = "Lab"\n[[task]]\nname = "greeting"\nserver = "greeting"\n'
+STAND_IN = """fn main() {
+    print!("built here");
+    std::process::exit(if std::env::args().any(|word| word == "server") { 2 } else { 0 })
+}"""
 STARTERS = ["starter.py", "starter.c", "Starter.java"]
 PYTHON, C, JAVA = (source_of({"base": name})[1] for name in STARTERS)
 
@@ -99,6 +103,15 @@ PACKAGINGS: dict[str, Files] = {
     "beside an untouched starter": {"starter.py": PYTHON, "starter.c": example("starter.c")},
     "after an untouched starter": {"work/starter.c": C, "starter.py": example("starter.py")},
     "java that is not named after its class": {"Client.java": JAVA},
+    "under another name, beside an untouched starter": {
+        "lab1.py": PYTHON,
+        "starter.py": example("starter.py"),
+    },
+    "c++ in two files": {
+        "client.cpp": f"{C}\nbool is_win(const char *); bool use() {{ return is_win(line); }}",
+        "reply.cpp": "#include <string_view>\n"
+        'bool is_win(const char *line) { return std::string_view(line).starts_with("CORRECT"); }',
+    },
     "under another name": {"lab 1 (2).py": PYTHON, "helper.py": ""},
 }
 
@@ -116,6 +129,26 @@ def test_a_right_program_passes_however_it_is_packed_and_is_named(grade: Grade, 
 def test_a_starter_is_given_a_login_for_a_login_task(grade: Grade) -> None:
     lab = f'{LAB}[[task]]\nname = "hello"\nlogin = true'
     assert scores(grade({"starter.py": PYTHON}, lab)) == [1, 1]
+
+
+def test_a_virtual_environment_is_left_out(grade: Grade) -> None:
+    packages = {f"venv/lib/{number}/main.py": "" for number in range(6)}
+    assert scores(grade({"starter.py": PYTHON, "venv/pyvenv.cfg": "", **packages})) == [1]
+
+
+def test_a_part_of_a_failing_program_is_not_shown_as_a_program(grade: Grade) -> None:
+    results = grade({"client.c": "int main(void) { return }", "notes.py": ""})
+    assert "client.c:1" in results["output"]
+    assert "scored nothing alone: notes.py" in results["output"]
+    assert "tests" not in results
+
+
+def test_set_up_needs_the_side_of_a_lab_that_has_both(root: Path) -> None:
+    both = SERVER_LAB + SEARCH
+    assert "set SIDE" in set_up(root, both).stderr
+    script = root / "source/grade.py"
+    script.write_text(script.read_text().replace('SIDE = ""', 'SIDE = "client"'))
+    assert set_up(root, both).returncode == 0
 
 
 def test_a_zip_is_unpacked(grade: Grade) -> None:
@@ -187,7 +220,7 @@ def test_set_up_builds_a_source_package_when_there_is_no_executable(root: Path, 
     (tmp_path / "Cargo.toml").write_text(f'[package]\n{package}edition = "2024"')
     (tmp_path / "Cargo.lock").write_text(f"version = 4\n[[package]]\n{package}")
     (tmp_path / "src").mkdir()
-    (tmp_path / "src/main.rs").write_text('fn main() { print!("built here") }')
+    (tmp_path / "src/main.rs").write_text(STAND_IN)
     with tarfile.open(root / "source/guessd-1.0.0.crate", "w:gz") as archive:
         archive.add(tmp_path, "guessd-1.0.0")
     result = set_up(root)
