@@ -1,10 +1,9 @@
 //! Starting, stopping and failing.
 
 use std::net::TcpListener;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
-use crate::client::Client;
-use crate::server::{Folder, eventually, serve};
+use crate::server::{Folder, serve};
 
 #[cfg(unix)]
 #[test]
@@ -68,10 +67,10 @@ fn a_server_whose_output_is_blocked_still_serves_and_stops() {
             .stdout(OwnedFd::from(output.try_clone().unwrap()))
             .stderr(OwnedFd::from(output));
         let mut server = KillOnDrop(command.spawn().unwrap());
-        eventually("it listens", || {
+        crate::server::eventually("it listens", || {
             std::net::TcpStream::connect(address).is_ok()
         });
-        let mut ada = Client::connect(address.port());
+        let mut ada = crate::client::Client::connect(address.port());
         ada.read().is("HELLO");
         ada.ask("LOGIN ada secret").is("OK");
         if !saves_at_the_end {
@@ -80,13 +79,15 @@ fn a_server_whose_output_is_blocked_still_serves_and_stops() {
         let pid = rustix::process::Pid::from_child(&server.0);
         rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
         ada.read().is("BYE reason=shutdown");
-        eventually("it exits", || server.0.try_wait().unwrap().is_some());
+        crate::server::eventually("it exits", || server.0.try_wait().unwrap().is_some());
         assert_eq!(server.0.wait().unwrap().success(), saves_at_the_end);
     }
 }
 
-struct KillOnDrop(Child);
+#[cfg(target_os = "linux")]
+struct KillOnDrop(std::process::Child);
 
+#[cfg(target_os = "linux")]
 impl Drop for KillOnDrop {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());

@@ -162,6 +162,7 @@ impl Guessd {
             .unwrap()
     }
 
+    #[cfg(unix)]
     pub fn pid(&self) -> u32 {
         self.child.id()
     }

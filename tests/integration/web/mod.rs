@@ -135,6 +135,7 @@ fn events_follow_the_game() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn the_chart_keeps_the_totals_of_ranked_games() {
     let totals = |server: &Guessd| {

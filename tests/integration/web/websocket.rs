@@ -8,7 +8,6 @@ use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
 use crate::client::{PATIENCE, Reply};
 use crate::server::{Guessd, eventually, serve};
-use crate::tls;
 
 struct Socket<S>(WebSocket<S>);
 
@@ -235,9 +234,10 @@ fn a_client_that_never_reads_is_dropped() {
     eventually("it is dropped", || server.limit_hits("not_reading") == 1);
 }
 
+#[cfg(unix)]
 #[test]
 fn https_carries_it_too_and_a_shutdown_says_goodbye() {
-    let (folder, config) = tls::folder_with_certificate();
+    let (folder, config) = crate::tls::folder_with_certificate();
     let server = folder.serve("--https-listen 127.0.0.1:0 --tls-cert cert.pem --tls-key key.pem");
     let stream = super::connect_https(&server, config);
     let mut socket = upgrade(stream, Some("https://guessd.test:7879")).unwrap();
