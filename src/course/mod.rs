@@ -54,6 +54,10 @@ impl Extension for Course {
         pages::routes().with_state(self)
     }
 
+    fn scoreboard_parameters(&self) -> &'static [&'static str] {
+        &["lab", "section"]
+    }
+
     fn scoreboard(&self, query: &BTreeMap<String, String>) -> Value {
         pages::projector(self, query)
     }

@@ -39,7 +39,12 @@ pub trait Extension: Send + Sync {
         Router::new()
     }
 
-    /// A JSON object whose members join the scoreboard's state. `query` is from the viewer's URL.
+    /// The parameters of a viewer's URL that [`Extension::scoreboard`] reads.
+    fn scoreboard_parameters(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// A JSON object whose members join the scoreboard's state. `query` has those parameters.
     fn scoreboard(&self, _query: &BTreeMap<String, String>) -> Value {
         json!({})
     }

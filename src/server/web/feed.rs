@@ -31,9 +31,13 @@ pub fn event(json: impl Display) -> Bytes {
     format!("data: {json}\n\n").into()
 }
 
-/// Sends the event that `latest` returns at once, and then each one that differs from the last.
-pub fn respond(heartbeat: Heartbeat, latest: impl Fn() -> Bytes + Send + 'static) -> Response {
-    let first = latest();
+/// Sends the event that `latest` returns at once, and then each one that differs from the last. If
+/// it returns `None`, the viewer waits for the next tick.
+pub fn respond(
+    heartbeat: Heartbeat,
+    latest: impl Fn() -> Option<Bytes> + Send + 'static,
+) -> Response {
+    let first = latest().unwrap_or_default();
     let later = stream::unfold((latest, first.clone()), move |(latest, sent)| async move {
         let (ticks, beat) = match heartbeat {
             Heartbeat::Repeat(ticks) => (ticks, sent.clone()),
@@ -41,8 +45,7 @@ pub fn respond(heartbeat: Heartbeat, latest: impl Fn() -> Bytes + Send + 'static
         };
         for _ in 0..ticks {
             tokio::time::sleep(TICK).await;
-            let event = latest();
-            if event != sent {
+            if let Some(event) = latest().filter(|event| *event != sent) {
                 return Some((event.clone(), (latest, event)));
             }
         }
@@ -53,7 +56,8 @@ pub fn respond(heartbeat: Heartbeat, latest: impl Fn() -> Bytes + Send + 'static
     ([(header::CONTENT_TYPE, "text/event-stream")], body).into_response()
 }
 
-/// Keeps each value for a short time after it was built.
+/// Keeps each value for a short time after it was built. Each look-up visits every key, so the
+/// caller must keep them few.
 pub struct Cache<K, V> {
     lifetime: Duration,
     values: Mutex<HashMap<K, (Instant, V)>>,

@@ -23,8 +23,10 @@ use crate::server::shared::Shared;
 const LONGEST_REUSE: Duration = Duration::from_millis(500);
 /// A projector can show about this many rows of one board.
 const ROWS: usize = 30;
+/// One snapshot is built for this many filters at most, since viewers can invent any number.
+const MOST_FILTERS: usize = 256;
 
-/// A viewer's query string, by which the extension chooses what to add.
+/// The parameters of a viewer's URL by which the extension chooses what to add.
 type Filter = BTreeMap<String, String>;
 
 pub struct Scoreboard {
@@ -43,8 +45,10 @@ struct Snapshot {
 
 pub async fn events(
     State(scoreboard): State<Arc<Scoreboard>>,
-    Query(filter): Query<Filter>,
+    Query(mut filter): Query<Filter>,
 ) -> Response {
+    let known = scoreboard.extension.scoreboard_parameters();
+    filter.retain(|key, _| known.contains(&key.as_str()));
     feed::respond(Heartbeat::Repeat(4), move || scoreboard.event(&filter))
 }
 
@@ -67,18 +71,12 @@ impl Scoreboard {
         }
     }
 
-    fn event(&self, filter: &Filter) -> Bytes {
+    fn event(&self, filter: &Filter) -> Option<Bytes> {
         let snapshot = self.latest.get_or_build((), || {
             let (common, events) = (self.common(), Mutex::default());
             Arc::new(Snapshot { common, events })
         });
-        let common = &snapshot.common;
-        let build = || match members(&self.extension.scoreboard(filter)).as_str() {
-            "" => feed::event(format_args!("{{{common}}}")),
-            added => feed::event(format_args!("{{{common},{added}}}")),
-        };
-        let mut events = snapshot.events.lock();
-        events.entry(filter.clone()).or_insert_with(build).clone()
+        snapshot.event(filter, &*self.extension)
     }
 
     fn common(&self) -> String {
@@ -94,6 +92,21 @@ impl Scoreboard {
             "aliases": self.shared.config.aliases,
         });
         format!("{},{}", members(&self.site.to_json()), members(&state))
+    }
+}
+
+impl Snapshot {
+    /// Returns `None` for a new filter beyond [`MOST_FILTERS`]. The empty filter is always served.
+    fn event(&self, filter: &Filter, extension: &dyn Extension) -> Option<Bytes> {
+        let (common, mut events) = (&self.common, self.events.lock());
+        if !events.contains_key(filter) && (events.len() < MOST_FILTERS || filter.is_empty()) {
+            let event = match members(&extension.scoreboard(filter)).as_str() {
+                "" => feed::event(format_args!("{{{common}}}")),
+                added => feed::event(format_args!("{{{common},{added}}}")),
+            };
+            events.insert(filter.clone(), event);
+        }
+        events.get(filter).cloned()
     }
 }
 
@@ -116,4 +129,25 @@ fn described_board(shared: &Shared, each: Board) -> Value {
     json["command"] = format!("NEW {}", each.command).into();
     json["short_names"] = each.short_names().into();
     json
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn invented_filters_neither_grow_a_snapshot_nor_shut_out_other_viewers() {
+        let (common, events) = (r#""online":1"#.to_owned(), Mutex::default());
+        let snapshot = Snapshot { common, events };
+        let is_served = |number: &usize| {
+            let filter = Filter::from([("key".to_owned(), number.to_string())]);
+            snapshot.event(&filter, &()).is_some()
+        };
+        assert_eq!((0..1000).filter(is_served).count(), MOST_FILTERS);
+        assert!(is_served(&0));
+        assert_eq!(
+            snapshot.event(&Filter::new(), &()).unwrap(),
+            "data: {\"online\":1}\n\n"
+        );
+    }
 }

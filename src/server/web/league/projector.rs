@@ -28,11 +28,16 @@ pub async fn events(
 ) -> Response {
     let name = name.to_ascii_lowercase();
     feed::respond(Heartbeat::Null, move || {
-        latest.get_or_build(name.clone(), || {
-            let mut state = state(&shared, &name);
+        // Every unknown league shares the empty name, so that viewers cannot fill the cache.
+        let name = shared
+            .leagues
+            .read(&name, |_| name.as_str())
+            .unwrap_or_default();
+        Some(latest.get_or_build(name.to_owned(), || {
+            let mut state = state(&shared, name);
             state["leagues"] = summaries(&shared).into();
             feed::event(state)
-        })
+        }))
     })
 }
 
