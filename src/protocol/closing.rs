@@ -21,14 +21,14 @@ pub enum Closing {
 }
 
 impl Closing {
-    pub const ALL: [Self; 12] = [
+    /// One value for each [name](Self::name).
+    pub const ALL: [Self; 11] = [
         Self::Quit,
         Self::Idle,
         Self::Shutdown,
         Self::WrongProtocol(Foreign::Http),
         Self::Removed,
         Self::Full,
-        Self::AddressFull,
         Self::EndOfInput,
         Self::Lost,
         Self::NotReading,
@@ -73,5 +73,18 @@ impl Closing {
             Self::EndOfInput | Self::Lost | Self::Handshake | Self::Panic => return None,
         };
         Some(reply.comment(comment))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn a_sum_over_all_counts_no_name_twice() {
+        let names = HashSet::from(Closing::ALL.map(Closing::name));
+        assert_eq!(names.len(), Closing::ALL.len());
     }
 }
