@@ -187,7 +187,11 @@ impl Round for GuessRound {
 
     fn add_hint(&self, reply: Reply, status: &RoundStatus) -> Reply {
         let is_first = status.is_ranked && self.search.attempts() == 1;
-        let warning = if is_first { "; leaving costs rank" } else { "" };
+        let warning = if is_first {
+            "; leaving costs points"
+        } else {
+            ""
+        };
         replies::add_numbers_left(reply, self.search.candidates(), warning)
     }
 

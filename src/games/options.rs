@@ -134,8 +134,22 @@ impl Game {
     }
 }
 
+/// How to write `word`, if it is a key of this game or of a variant, and came without its `=`.
+fn usage_of_bare_key(game: &Game, word: &str) -> Option<&'static str> {
+    let with_sign = (!word.contains('=')).then(|| format!("{word}="))?;
+    if argument::names_task(&with_sign) {
+        return Some("NEW task=NAME");
+    }
+    let owner = Game::named(game.name).find(|each| each.accepting(&with_sign).is_some());
+    owner.map(|owner| owner.usage)
+}
+
 fn unknown(game: &Game, word: &str) -> Refusal {
     let (echo, Game { name, usage, .. }) = (Echo(word), game);
+    if let Some(usage) = usage_of_bare_key(game, word) {
+        let why = format!("{echo} needs = and a value, with no spaces. Type {usage}.");
+        return Code::BadArgument.because(why);
+    }
     let choice = game.options.iter().find_map(|accepts| match accepts {
         Accepts::OneOf(key, names) => Some((key, names().join(", "))),
         _ => None,
@@ -180,6 +194,19 @@ mod tests {
                 panic!("{words}")
             };
             assert_eq!(solo.to_string(), meaning);
+        }
+    }
+
+    #[test]
+    fn a_key_without_its_sign_is_shown_with_it() {
+        for (words, usage) in [
+            ("task search", "NEW task=NAME"),
+            ("lies", "lies=K"),
+            ("forecast seed = abc", "NEW forecast [OPPONENT] [seed=WORD]"),
+            ("duel League final", "NEW duel league=WORD"),
+        ] {
+            let why = parse(words).err().unwrap().why;
+            assert!(why.contains("needs =") && why.contains(usage), "{why}");
         }
     }
 
