@@ -8,7 +8,7 @@ use crate::protocol::bit::{Bit, Turn};
 const TEXTBOOK: TreeSettings = TreeSettings {
     prior_count: 0.5,
     memory: 1.0,
-    doubt: 0.0,
+    weight_decay: 0.0,
 };
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::array;
 
 use crate::games::forecaster::mindreader::cues::History;
-use crate::games::forecaster::mindreader::filter::{Belief, Filter, Temperament};
+use crate::games::forecaster::mindreader::filter::{Belief, Filter, FilterSettings};
 use crate::games::forecaster::mindreader::model::{Population, TYPICAL};
 use crate::protocol::bit::Turn;
 use crate::recording::Person;
@@ -22,9 +22,9 @@ const STARTING_VARIANCE: f32 = 0.04;
 const CORRELATION_KEPT: f32 = 0.8;
 
 /// Within a spell a person's weights are taken to be fixed.
-const UNCHANGING: Temperament = Temperament {
-    conformity: 1.0,
-    spread: 1.0,
+const UNCHANGING: FilterSettings = FilterSettings {
+    mean_scale: 1.0,
+    covariance_scale: 1.0,
     memory: 1.0,
 };
 
@@ -49,7 +49,7 @@ pub fn population<'a>(people: impl Iterator<Item = &'a Person> + Clone) -> Popul
     let reaction_spells = |person| {
         let mut typical = Filter::new(&habits, TYPICAL);
         spells(choices(person, |history, kept| {
-            let offset = typical.expect(&history.habit_cues(), 0.0);
+            let offset = typical.predict(&history.habit_cues(), 0.0);
             typical.learn(kept);
             (history.reaction_cues(), offset)
         }))
@@ -124,7 +124,7 @@ fn improve<const N: usize>(prior: &Belief<N>, spells: &[Spell<N>]) -> Belief<N> 
     let infer = |spell: &Spell<N>| {
         let mut filter = Filter::new(prior, UNCHANGING);
         for choice in &spell.choices {
-            filter.expect(&choice.cues, choice.offset);
+            filter.predict(&choice.cues, choice.offset);
             filter.learn(choice.kept);
         }
         filter.belief

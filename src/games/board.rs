@@ -44,6 +44,7 @@ impl Board {
         Self::all().find(|board| board.name.eq_ignore_ascii_case(name))
     }
 
+    /// Lists every board's name, separated by commas.
     pub fn names() -> String {
         Self::all()
             .map(|board| board.to_string())
@@ -56,21 +57,21 @@ impl Board {
         Self::all().find(|board| board.setup == setup)
     }
 
-    /// The board of rated duels.
-    /// The other words by which `TOP` knows a board: the end of its name, and the game whose usual
-    /// board it is.
+    /// The other words by which `TOP` knows this board: the end of its name, as in `mindreader`, and
+    /// the name of a game that is ranked here when it has no options, as in `guess`.
     pub fn short_names(self) -> Vec<String> {
-        let is_usual = |game: &&str| match super::parse(game) {
+        let is_ranked_here = |game: &&str| match super::parse(game) {
             Ok((Setup::Solo(solo), _)) => Self::of(&solo.to_string()) == Some(self),
             _ => false,
         };
         let end = self.name.rsplit_once('-').map(|(_, end)| end);
         // `TOP` takes a number for a count of rows.
         let end = end.filter(|end| end.parse::<u64>().is_err());
-        let game = GAMES.iter().map(|game| game.name).find(is_usual);
+        let game = GAMES.iter().map(|game| game.name).find(is_ranked_here);
         end.into_iter().chain(game).map(str::to_owned).collect()
     }
 
+    /// The board of rated duels.
     pub fn rated() -> Self {
         Self::all()
             .find(|board| board.ranking == Ranking::Rating)

@@ -10,7 +10,7 @@ pub struct DealtSecret {
     secret: i64,
     lies_left: u8,
     /// The first guess whose answer was not allowed, and that answer.
-    untruth: Option<(i64, Answer)>,
+    wrong_answer: Option<(i64, Answer)>,
 }
 
 impl DealtSecret {
@@ -19,7 +19,7 @@ impl DealtSecret {
         Self {
             secret: secret.unwrap_or_else(|| seed.dice().pick(range.min(), range.max())),
             lies_left: lies,
-            untruth: None,
+            wrong_answer: None,
         }
     }
 
@@ -36,17 +36,17 @@ impl DealtSecret {
         if answer != truth && may_be_a_lie {
             self.lies_left -= 1;
         } else if answer != truth {
-            self.untruth.get_or_insert((guess, answer));
+            self.wrong_answer.get_or_insert((guess, answer));
         }
     }
 
     /// Whether the player has given a false answer that the rules do not allow.
-    pub fn is_denied(&self) -> bool {
-        self.untruth.is_some()
+    pub fn has_wrong_answer(&self) -> bool {
+        self.wrong_answer.is_some()
     }
 
     pub fn advice(&self) -> Option<String> {
-        let (guess, answer) = self.untruth?;
+        let (guess, answer) = self.wrong_answer?;
         let secret = self.secret;
         let truth = Answer::about(secret, guess);
         let as_text = secret.to_string().cmp(&guess.to_string());

@@ -167,8 +167,7 @@ impl Round for ForecastRound {
     }
 
     fn review(&self) -> Option<String> {
-        let has_moved = self.contest.turns().count() > 0;
-        Some(self.contest.review().filter(|_| has_moved)?.to_string())
+        Some(self.contest.review()?.to_string())
     }
 
     fn give_up(&self) -> Reply {
@@ -182,7 +181,7 @@ impl Round for ForecastRound {
         Tally {
             turns: self.contest.turns().count(),
             score: self.contest.turns().hider_score(),
-            is_untrue: false,
+            has_wrong_answer: false,
         }
     }
 

@@ -51,7 +51,9 @@ pub struct Game {
     /// A command whose help page shows this game's too.
     pub explains: Option<Verb>,
     options: &'static [Accepts],
+    /// Turns the checked options into a game, or refuses their combination.
     setup: fn(&Options<'_>) -> Result<Setup, Refusal>,
+    /// The boards on which its rounds are ranked.
     boards: fn() -> Vec<BoardEntry>,
 }
 

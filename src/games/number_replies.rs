@@ -39,7 +39,7 @@ pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
     }
 }
 
-/// `more` goes inside the same brackets.
+/// Appends the numbers that are still possible to the comment, in brackets that also hold `more`.
 pub fn add_numbers_left(reply: Reply, left: Range, more: &str) -> Reply {
     match left.width() {
         0 => reply.add_comment(format_args!("({} is left{more})", left.min())),

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::protocol::answer::Answer;
 use crate::protocol::range::Range;
 
-/// Only this many turns are kept, to bound the memory of an endless round. `HISTORY` promises 100.
+/// `HISTORY` lists this many turns. Older ones are dropped, to bound the memory of an endless round.
 const TURNS_KEPT: usize = 128;
 
 #[derive(Clone, Debug)]

@@ -115,7 +115,8 @@ pub struct RoundStatus {
 }
 
 impl RoundStatus {
-    /// The `low=` and `high=` of `STATE`, when only `left` of the `whole` range is still possible.
+    /// Chooses the `low=` and `high=` of `STATE`: the numbers `left`, or the `whole` range if the
+    /// player may not be told those.
     pub fn shown_bounds(&self, whole: Range, left: Range) -> Range {
         if self.is_unaided && !self.is_over {
             whole
@@ -164,16 +165,7 @@ pub struct Tally {
     pub turns: u64,
     pub score: i64,
     /// Whether the player gave a false answer about the secret that they were dealt.
-    pub is_untrue: bool,
-}
-
-/// What a lab task can ask of a round.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
-    /// The round must be solved in few attempts. Even the luckiest player needs `fewest`.
-    Attempts { range: Range, par: u64, fewest: u64 },
-    /// The round must have some score at a given move, which by default is `at_move`.
-    Score { at_move: u64 },
+    pub has_wrong_answer: bool,
 }
 
 impl Tally {
@@ -183,6 +175,15 @@ impl Tally {
             ..Self::default()
         }
     }
+}
+
+/// What a lab task can ask of a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// The round must be solved in few attempts. Even the luckiest player needs `fewest`.
+    Attempts { range: Range, par: u64, fewest: u64 },
+    /// The round must have some score at a given move, which by default is `at_move`.
+    Score { at_move: u64 },
 }
 
 impl Step {

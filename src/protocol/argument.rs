@@ -3,12 +3,13 @@
 use std::num::IntErrorKind;
 use std::ops::RangeInclusive;
 
+use super::answer::Answer;
+use super::bit::Bit;
+use super::range::Range;
 use super::refusal::{Code, Echo, Refusal};
 use super::verb::Verb;
-use crate::protocol::answer::Answer;
-use crate::protocol::bit::Bit;
-use crate::protocol::range::Range;
 
+/// Ends the refusal of a guess.
 pub const NO_COST: &str = " That cost you no attempt.";
 const MAX_WORD: usize = 64;
 /// `MOVES` takes at most this many bits, since both sides' bits must fit in one reply.
@@ -44,6 +45,7 @@ pub fn misuse(verb: Verb, cause: impl std::fmt::Display) -> Refusal {
     Code::BadArgument.because(format!("{cause} Type {}.", verb.entry().usage))
 }
 
+/// Refuses any word after the verb.
 pub fn nothing(verb: Verb, rest: &str) -> Result<(), Refusal> {
     match split_word(rest).0 {
         "" => Ok(()),
@@ -54,12 +56,14 @@ pub fn nothing(verb: Verb, rest: &str) -> Result<(), Refusal> {
     }
 }
 
+/// Returns the one word after the verb, if there is one, and refuses a second.
 pub fn optional(verb: Verb, rest: &str) -> Result<Option<&str>, Refusal> {
     let (word, rest) = split_word(rest);
     nothing(verb, rest)?;
     Ok(Some(word).filter(|word| !word.is_empty()))
 }
 
+/// Returns the one word after the verb, and refuses none or two.
 pub fn required(verb: Verb, rest: &str) -> Result<&str, Refusal> {
     let missing = || {
         misuse(
@@ -128,6 +132,7 @@ pub fn programming_slip(word: &str) -> Option<&'static str> {
     }
 }
 
+/// Reads a whole number within `bounds`. `what` names it in the error.
 pub fn count(what: &str, word: &str, bounds: RangeInclusive<u64>) -> Result<u64, Refusal> {
     let count = integer(word)?
         .and_then(|count| u64::try_from(count).ok())

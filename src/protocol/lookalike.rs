@@ -43,7 +43,7 @@ pub fn fold_command(line: &str) -> Cow<'_, str> {
 
 /// Returns the ASCII character that this one looks like, or else itself. Returns `None` if it is
 /// invisible.
-pub fn fold_character(character: char) -> Option<char> {
+fn fold_character(character: char) -> Option<char> {
     Some(match character {
         // Soft hyphens, zero-width spaces and joiners, and marks of direction.
         '\u{ad}'

@@ -185,7 +185,7 @@ impl Judge {
     /// Whether [`Judge::observe`] can be skipped for a move that did not end its round.
     #[inline]
     pub fn is_quiet(&self, tally: Tally) -> bool {
-        tally.turns < self.next_check && !tally.is_untrue
+        tally.turns < self.next_check && !tally.has_wrong_answer
     }
 
     /// Takes a move, or the round's end. Returns what its reply should say.

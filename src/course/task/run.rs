@@ -205,7 +205,7 @@ impl Run {
         };
         if seen.was_helped && self.rules.unaided && self.rules.game.is_search() {
             return Some(Why::Helped.because("Your login played feedback on another connection during this round. Work out each guess yourself, with no other round open."));
-        } else if tally.is_untrue {
+        } else if tally.has_wrong_answer {
             return advised(Why::WrongAnswer, "");
         } else if end == Some(End::Contradicted) {
             return advised(

@@ -37,7 +37,7 @@ impl Forecaster for Aaronson {
 
 #[cfg(test)]
 mod tests {
-    use super::super::sparring::forecast_after;
+    use super::super::test_play::forecast_after;
     use super::*;
 
     fn next_forecast(moves: &str) -> Option<Bit> {

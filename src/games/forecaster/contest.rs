@@ -50,12 +50,10 @@ impl Contest {
         &self.turns
     }
 
-    /// Describes in one sentence how well the opponent read the player. Returns `None` for an
-    /// opponent that does not learn.
+    /// Describes in one sentence how well the opponent read the player. Returns `None` before the
+    /// first move, and for an opponent that does not learn.
     pub fn review(&self) -> Option<impl Display + use<>> {
-        self.habits
-            .as_ref()
-            .map(|habits| habits.review(&self.turns))
+        self.habits.as_ref()?.review(&self.turns)
     }
 }
 
@@ -92,7 +90,12 @@ mod tests {
 
     #[test]
     fn only_learning_opponents_review_the_player() {
-        let reviews = |opponent: &Opponent| Contest::new(*opponent, &seed("a")).review().is_some();
+        let reviews = |opponent: &Opponent| {
+            let mut round = Contest::new(*opponent, &seed("a"));
+            assert!(round.review().is_none());
+            round.play(Bit::One);
+            round.review().is_some()
+        };
         let reviewers: Vec<_> = Opponent::all()
             .filter(reviews)
             .map(Opponent::name)

@@ -137,12 +137,13 @@ impl Habits {
         };
     }
 
-    pub fn review(&self, turns: &Turns) -> Review {
-        Review {
+    /// Returns `None` before the first move.
+    pub fn review(&self, turns: &Turns) -> Option<Review> {
+        (turns.count() > 0).then(|| Review {
             moves: turns.count(),
             read: turns.matches(),
             habit: self.strongest(),
-        }
+        })
     }
 
     fn strongest(&self) -> Option<(Habit, Counts)> {
@@ -171,11 +172,9 @@ pub struct Review {
 impl fmt::Display for Review {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { moves, read, habit } = *self;
-        match moves {
-            0 => return f.write_str("You made no move, so I had nothing to read."),
-            1 if read == 1 => return f.write_str("I read your only move."),
-            1 => return f.write_str("I missed your only move."),
-            _ => {}
+        if moves == 1 {
+            let verb = if read == 1 { "read" } else { "missed" };
+            return write!(f, "I {verb} your only move.");
         }
         let percent = (100.0 * read as f64 / moves as f64).round();
         write!(f, "I read {read} of your {moves} moves ({percent}%), and ")?;
@@ -213,7 +212,7 @@ mod tests {
             turns.push(turn);
             past.push(turn);
         }
-        habits.review(&turns)
+        habits.review(&turns).unwrap()
     }
 
     fn assert_says(review: Review, words: &str) {
@@ -271,7 +270,6 @@ mod tests {
             }
             .to_string()
         };
-        assert_eq!(say(0, 0), "You made no move, so I had nothing to read.");
         assert_eq!(say(1, 0), "I missed your only move.");
         assert_eq!(
             say(3, 2),

@@ -7,7 +7,7 @@ pub mod mindreader;
 mod shannon;
 mod simple;
 #[cfg(test)]
-mod sparring;
+mod test_play;
 #[cfg(test)]
 mod tests;
 

@@ -55,7 +55,7 @@ impl Forecaster for Shannon {
 
 #[cfg(test)]
 mod tests {
-    use super::super::sparring::forecast_after;
+    use super::super::test_play::forecast_after;
     use super::*;
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::super::seed::Seed;
 use super::Contest;
-use super::sparring::{bits, dice};
+use super::test_play::{bits, dice};
 use super::{Bit, Opponent};
 
 const MOVES: &str =

@@ -146,7 +146,10 @@ impl Round for FeedbackRound {
 
     fn tally(&self) -> Tally {
         Tally {
-            is_untrue: self.secret.as_ref().is_some_and(DealtSecret::is_denied),
+            has_wrong_answer: self
+                .secret
+                .as_ref()
+                .is_some_and(DealtSecret::has_wrong_answer),
             ..Tally::of_turns(self.search.evidence.attempts())
         }
     }

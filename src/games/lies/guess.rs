@@ -36,7 +36,7 @@ lies=1       I may lie once, and own up at the end. Halving will not do.
 struct Guess {
     range: Range,
     lies: u8,
-    /// It changes no answer, but the `OK` confirms it as the plain game's does.
+    /// Whether the player asked for `adaptive`. A game with lies always is, so only the `OK` differs.
     says_adaptive: bool,
 }
 

@@ -74,7 +74,7 @@ pub fn best_guess(evidence: &Evidence) -> Option<i64> {
 /// tie.
 pub fn hardest_answer(evidence: &Evidence, guess: i64, coin: impl FnOnce() -> bool) -> Answer {
     let [higher, lower] =
-        [Answer::Higher, Answer::Lower].map(|answer| work(&evidence.with(guess, answer)));
+        [Answer::Higher, Answer::Lower].map(|answer| work_left(&evidence.with(guess, answer)));
     match higher.cmp(&lower) {
         Ordering::Equal if higher.is_none() => Answer::Correct,
         Ordering::Equal if coin() => Answer::Higher,
@@ -85,7 +85,7 @@ pub fn hardest_answer(evidence: &Evidence, guess: i64, coin: impl FnOnce() -> bo
 
 /// The attempts still needed, and the weight at that many. It does not depend on the attempts made,
 /// so it also serves a search that is past par. `None` if no number is possible.
-fn work(evidence: &Evidence) -> Option<(u32, u128)> {
+fn work_left(evidence: &Evidence) -> Option<(u32, u128)> {
     let counts = LieCounts::of(evidence.spans());
     let attempts = counts.attempts_needed();
     Some((attempts, counts.weight(attempts))).filter(|&(_, weight)| weight > 0)

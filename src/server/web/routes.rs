@@ -1,7 +1,6 @@
 //! Maps each URL to what it serves.
 
 use std::collections::HashMap;
-
 use std::sync::Arc;
 
 use axum::extract::{Path, Query, State};
@@ -9,7 +8,6 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router, middleware};
-
 use serde_json::json;
 
 use super::scoreboard::{self, Scoreboard};

@@ -123,11 +123,11 @@ pub fn board(shared: &Shared, board: Board, rows: usize) -> Value {
 }
 
 /// Adds the board's title and command, so that the page needs no knowledge of the games.
-fn described_board(shared: &Shared, each: Board) -> Value {
-    let mut json = board(shared, each, ROWS);
-    json["title"] = each.title.as_str().into();
-    json["command"] = format!("NEW {}", each.command).into();
-    json["short_names"] = each.short_names().into();
+fn described_board(shared: &Shared, board: Board) -> Value {
+    let mut json = self::board(shared, board, ROWS);
+    json["title"] = board.title.as_str().into();
+    json["command"] = format!("NEW {}", board.command).into();
+    json["short_names"] = board.short_names().into();
     json
 }
 

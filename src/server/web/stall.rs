@@ -16,12 +16,12 @@ pub struct Watched<S> {
     is_blocked: watch::Sender<bool>,
 }
 
-/// Wraps `stream`. The future completes once no byte could be written to it for `patience`.
-pub fn watch<S>(stream: S, patience: Duration) -> (Watched<S>, impl Future<Output = ()>) {
+/// Wraps `stream`. The future completes once no byte could be written to it for `longest_wait`.
+pub fn watch<S>(stream: S, longest_wait: Duration) -> (Watched<S>, impl Future<Output = ()>) {
     let (is_blocked, mut changes) = watch::channel(false);
     let stalled = async move {
         while changes.wait_for(|&is_blocked| is_blocked).await.is_ok() {
-            if timeout(patience, changes.changed()).await.is_err() {
+            if timeout(longest_wait, changes.changed()).await.is_err() {
                 return;
             }
         }

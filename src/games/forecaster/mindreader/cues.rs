@@ -13,7 +13,7 @@ pub const REACTION_CUES: usize = 8;
 const TREE: TreeSettings = TreeSettings {
     prior_count: 1.0,
     memory: 0.9,
-    doubt: 0.02,
+    weight_decay: 0.02,
 };
 
 /// People even out their 0s and 1s over about 5 moves and over about 20. For each span, this gives
@@ -62,7 +62,7 @@ impl History {
 
     /// Returns +1 if the bit of `moves_ago` (1 to 64) equals the last bit, -1 if it differs, and 0
     /// if the game is too short.
-    pub fn echo(&self, moves_ago: u32) -> f32 {
+    pub fn same_as_last(&self, moves_ago: u32) -> f32 {
         self.sign(self.ones, 1) * self.sign(self.ones, moves_ago)
     }
 
@@ -79,11 +79,11 @@ impl History {
             1.0,
             last,
             last * kept(1),
-            self.echo(2),
-            self.echo(3),
-            self.echo(4),
-            self.echo(5),
-            self.echo(6),
+            self.same_as_last(2),
+            self.same_as_last(3),
+            self.same_as_last(4),
+            self.same_as_last(5),
+            self.same_as_last(6),
             kept(2),
             kept(3),
             kept(4),
@@ -104,7 +104,7 @@ impl History {
     pub fn reaction_cues(&self) -> [f32; REACTION_CUES] {
         let [won, won_second, won_third] =
             [1, 2, 3].map(|moves_ago| self.sign(self.wins, moves_ago));
-        let kept = self.echo(2);
+        let kept = self.same_as_last(2);
         [
             won,
             won * kept,
@@ -113,7 +113,7 @@ impl History {
             won * won_second,
             won * won_second * kept,
             won_third,
-            won_third * self.echo(3),
+            won_third * self.same_as_last(3),
         ]
     }
 

@@ -15,18 +15,18 @@ pub struct Belief<const N: usize> {
 
 /// How a filter departs from the population's belief.
 #[derive(Clone, Copy)]
-pub struct Temperament {
+pub struct FilterSettings {
     /// Scales the population's mean.
-    pub conformity: f32,
+    pub mean_scale: f32,
     /// Scales the population's covariance. More is quicker to learn and easier to mislead.
-    pub spread: f32,
+    pub covariance_scale: f32,
     /// The part of what has been learnt that survives each move.
     pub memory: f32,
 }
 
 pub struct Filter<'a, const N: usize> {
     prior: &'a Belief<N>,
-    temperament: Temperament,
+    settings: FilterSettings,
     pub belief: Belief<N>,
     /// The covariance times the latest cues: the direction in which the next move will shift the
     /// weights.
@@ -37,16 +37,16 @@ pub struct Filter<'a, const N: usize> {
 }
 
 impl<'a, const N: usize> Filter<'a, N> {
-    pub fn new(prior: &'a Belief<N>, temperament: Temperament) -> Self {
+    pub fn new(prior: &'a Belief<N>, settings: FilterSettings) -> Self {
         let belief = Belief {
-            mean: prior.mean.map(|weight| weight * temperament.conformity),
+            mean: prior.mean.map(|weight| weight * settings.mean_scale),
             covariance: prior
                 .covariance
-                .map(|row| row.map(|cell| cell * temperament.spread)),
+                .map(|row| row.map(|cell| cell * settings.covariance_scale)),
         };
         Self {
             prior,
-            temperament,
+            settings,
             belief,
             gain: [0.0; N],
             confidence: 1.0,
@@ -55,7 +55,7 @@ impl<'a, const N: usize> Filter<'a, N> {
     }
 
     /// The log-odds that the player keeps their bit: `offset`, plus what the cues say.
-    pub fn expect(&mut self, cues: &[f32; N], offset: f32) -> f32 {
+    pub fn predict(&mut self, cues: &[f32; N], offset: f32) -> f32 {
         self.gain = product(&self.belief.covariance, cues);
         // The probit approximation to a logistic curve averaged over a normal distribution.
         self.confidence = 1.0 / (1.0 + FRAC_PI_8 * dot(&self.gain, cues).max(0.0)).sqrt();
@@ -64,19 +64,19 @@ impl<'a, const N: usize> Filter<'a, N> {
         log_odds
     }
 
-    /// The latest [`Filter::expect`] as a probability.
+    /// The latest [`Filter::predict`] as a probability.
     pub fn chance(&self) -> f32 {
         self.chance
     }
 
-    /// Takes in the move that followed the latest [`Filter::expect`], then drifts back towards the
+    /// Takes in the move that followed the latest [`Filter::predict`], then drifts back towards the
     /// prior.
     pub fn learn(&mut self, kept: bool) {
-        let Temperament {
-            conformity,
-            spread,
+        let FilterSettings {
+            mean_scale,
+            covariance_scale,
             memory,
-        } = self.temperament;
+        } = self.settings;
         let step = (f32::from(kept) - self.chance) * self.confidence;
         for ((weight, prior), gain) in self
             .belief
@@ -85,7 +85,7 @@ impl<'a, const N: usize> Filter<'a, N> {
             .zip(&self.prior.mean)
             .zip(&self.gain)
         {
-            *weight = memory * (*weight + step * gain) + (1.0 - memory) * conformity * prior;
+            *weight = memory * (*weight + step * gain) + (1.0 - memory) * mean_scale * prior;
         }
 
         // Both factors of the outer product are the same vector, so rounding keeps the matrix
@@ -93,7 +93,7 @@ impl<'a, const N: usize> Filter<'a, N> {
         let scale = (self.chance * (1.0 - self.chance)).sqrt() * self.confidence * memory;
         let learnt: [f32; N] = array::from_fn(|cue| self.gain[cue] * scale);
         let retained = memory * memory;
-        let blend = (retained, (1.0 - retained) * spread);
+        let blend = (retained, (1.0 - retained) * covariance_scale);
         let rows = self
             .belief
             .covariance
@@ -147,7 +147,7 @@ fn logistic(log_odds: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::super::sparring::dice;
+    use super::super::super::test_play::dice;
     use super::*;
 
     const PRIOR: Belief<2> = Belief {
@@ -167,16 +167,16 @@ mod tests {
     fn it_finds_the_weights_behind_the_moves() {
         let mut filter = Filter::new(
             &PRIOR,
-            Temperament {
-                conformity: 1.0,
-                spread: 1.0,
+            FilterSettings {
+                mean_scale: 1.0,
+                covariance_scale: 1.0,
                 memory: 1.0,
             },
         );
         let mut dice = dice("weights");
         for _ in 0..5000 {
             let cues = [1.0, dice.up_to(2) as f32 - 1.0];
-            filter.expect(&cues, 0.0);
+            filter.predict(&cues, 0.0);
             filter.learn((dice.up_to(999) as f32) < 1000.0 * logistic(dot(&[-0.5, 1.5], &cues)));
         }
         let [first, second] = filter.belief.mean;
@@ -191,17 +191,17 @@ mod tests {
     fn without_evidence_it_returns_to_its_prior() {
         let mut filter = Filter::new(
             &PRIOR,
-            Temperament {
-                conformity: 1.0,
-                spread: 2.0,
+            FilterSettings {
+                mean_scale: 1.0,
+                covariance_scale: 2.0,
                 memory: 0.9,
             },
         );
-        filter.expect(&[1.0, 0.0], 0.0);
+        filter.predict(&[1.0, 0.0], 0.0);
         filter.learn(true);
         assert!(filter.belief.mean[0] > 0.5 && filter.belief.covariance[0][0] < 1.7);
         for _ in 0..100 {
-            filter.expect(&[0.0; 2], 0.0);
+            filter.predict(&[0.0; 2], 0.0);
             filter.learn(true);
         }
         assert!(

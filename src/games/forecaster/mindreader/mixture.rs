@@ -21,7 +21,7 @@ impl<const N: usize> Mixture<N> {
     }
 
     /// Blends the experts' chances that the player keeps their bit. None of them may be 0 or 1.
-    pub fn expect(&mut self, chances: [f32; N]) -> f32 {
+    pub fn predict(&mut self, chances: [f32; N]) -> f32 {
         self.chances = chances;
         let lean: f32 = self
             .weights
@@ -50,10 +50,10 @@ mod tests {
     #[test]
     fn it_follows_the_better_expert_and_lets_the_other_come_back() {
         let mut mixture = Mixture::new([1.0, 3.0], 0.01);
-        assert!((mixture.expect([0.9, 0.1]) - 0.3).abs() < 1e-6);
+        assert!((mixture.predict([0.9, 0.1]) - 0.3).abs() < 1e-6);
         (0..1000).for_each(|_| mixture.learn(true));
-        assert!(mixture.expect([0.9, 0.1]) > 0.88);
+        assert!(mixture.predict([0.9, 0.1]) > 0.88);
         (0..4).for_each(|_| mixture.learn(false));
-        assert!(mixture.expect([0.9, 0.1]) < 0.15);
+        assert!(mixture.predict([0.9, 0.1]) < 0.15);
     }
 }

@@ -4,32 +4,32 @@
 use std::array;
 
 use super::cues::{HABIT_CUES, History, REACTION_CUES};
-use super::filter::{Belief, Filter, Temperament};
+use super::filter::{Belief, Filter, FilterSettings};
 use super::mixture::Mixture;
 use super::{Bit, Forecaster, Turn};
 
 /// Somebody like the recorded people, whose habits last for hundreds of moves.
-pub const TYPICAL: Temperament = Temperament {
-    conformity: 1.0,
-    spread: 0.7,
+pub const TYPICAL: FilterSettings = FilterSettings {
+    mean_scale: 1.0,
+    covariance_scale: 0.7,
     memory: 0.998,
 };
 /// Somebody who does not share the recorded people's leanings.
-const UNUSUAL: Temperament = Temperament {
-    conformity: 0.0,
-    spread: 1.0,
+const UNUSUAL: FilterSettings = FilterSettings {
+    mean_scale: 0.0,
+    covariance_scale: 1.0,
     memory: 0.998,
 };
 /// Somebody with strong habits that last for dozens of moves.
-const RESTLESS: Temperament = Temperament {
-    conformity: 1.0,
-    spread: 4.0,
+const RESTLESS: FilterSettings = FilterSettings {
+    mean_scale: 1.0,
+    covariance_scale: 4.0,
     memory: 0.98,
 };
 /// How a typical player answers wins and losses.
-const REACTIVE: Temperament = Temperament {
-    conformity: 1.0,
-    spread: 1.0,
+const REACTIVE: FilterSettings = FilterSettings {
+    mean_scale: 1.0,
+    covariance_scale: 1.0,
     memory: 0.998,
 };
 
@@ -94,16 +94,16 @@ impl<'a> Model<'a> {
         let [typical_log_odds, ..] = self
             .habits
             .each_mut()
-            .map(|filter| filter.expect(&cues, 0.0));
+            .map(|filter| filter.predict(&cues, 0.0));
         self.reactions
-            .expect(&self.history.reaction_cues(), typical_log_odds);
+            .predict(&self.history.reaction_cues(), typical_log_odds);
         let [typical, unusual, restless] = self.habits.each_ref().map(Filter::chance);
         let player = self
             .players
-            .expect([typical, unusual, restless, self.reactions.chance()]);
-        self.cycles.expect(array::from_fn(|length| match length {
+            .predict([typical, unusual, restless, self.reactions.chance()]);
+        self.cycles.predict(array::from_fn(|length| match length {
             0 => player,
-            _ => 0.5 + (CYCLE_FIDELITY - 0.5) * self.history.echo(length as u32),
+            _ => 0.5 + (CYCLE_FIDELITY - 0.5) * self.history.same_as_last(length as u32),
         }))
     }
 }

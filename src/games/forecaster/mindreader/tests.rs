@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::super::sparring::{bits, dice, hits, next_forecast, play};
+use super::super::test_play::{bits, dice, hits, next_forecast, play};
 use super::model::Model;
 use super::{Bit, Forecaster, Mindreader, Turn, fitted};
 

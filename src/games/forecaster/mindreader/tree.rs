@@ -12,15 +12,15 @@ pub struct TreeSettings {
     pub prior_count: f32,
     /// The part of a context's counts that survives each visit.
     pub memory: f32,
-    /// How far each visit moves a context's trust back to one half.
-    pub doubt: f32,
+    /// How far each visit moves a context's weight back to one half.
+    pub weight_decay: f32,
 }
 
 #[derive(Clone, Copy)]
 struct Node {
     counts: [f32; 2],
     /// The weight of these counts against those of the longer contexts.
-    trust: f32,
+    weight: f32,
 }
 
 pub struct Tree {
@@ -37,7 +37,7 @@ impl Tree {
     pub fn new(settings: TreeSettings) -> Self {
         let nodes = [Node {
             counts: [0.0; 2],
-            trust: 0.5,
+            weight: 0.5,
         }; 2 << DEPTH];
         Self {
             settings,
@@ -56,16 +56,17 @@ impl Tree {
         let TreeSettings {
             prior_count,
             memory,
-            doubt,
+            weight_decay,
         } = self.settings;
         for (depth, (own, mixed)) in self.path.into_iter().enumerate() {
             let node = &mut self.nodes[index(self.context, depth)];
-            let merit = if bit {
+            let likelihood_ratio = if bit {
                 own / mixed
             } else {
                 (1.0 - own) / (1.0 - mixed)
             };
-            node.trust = (node.trust * merit).min(1.0) * (1.0 - doubt) + 0.5 * doubt;
+            node.weight = (node.weight * likelihood_ratio).min(1.0) * (1.0 - weight_decay)
+                + 0.5 * weight_decay;
             node.counts = node.counts.map(|count| {
                 if count < NEGLIGIBLE {
                     0.0
@@ -81,10 +82,10 @@ impl Tree {
         for depth in (0..=DEPTH).rev() {
             let Node {
                 counts: [no, yes],
-                trust,
+                weight,
             } = self.nodes[index(self.context, depth)];
             let own = (yes + prior_count) / (no + yes + 2.0 * prior_count);
-            let mixed = below.map_or(own, |below| below + trust * (own - below));
+            let mixed = below.map_or(own, |below| below + weight * (own - below));
             self.path[depth] = (own, mixed);
             below = Some(mixed);
         }
@@ -124,7 +125,7 @@ mod tests {
         let mut tree = Tree::new(TreeSettings {
             prior_count: 0.5,
             memory: 1.0,
-            doubt: 0.0,
+            weight_decay: 0.0,
         });
         let mut probability = 1.0;
         for &bit in &bits {
