@@ -49,9 +49,13 @@ fn connect_https(
 }
 
 pub fn events(server: &Guessd, query: &str) -> impl Iterator<Item = Value> + use<> {
+    events_at(server, &format!("/events{query}"))
+}
+
+fn events_at(server: &Guessd, path: &str) -> impl Iterator<Item = Value> + use<> {
     let lines = request(
         server,
-        &format!("GET /events{query} HTTP/1.1\r\nHost: test\r\n\r\n"),
+        &format!("GET {path} HTTP/1.1\r\nHost: test\r\n\r\n"),
     )
     .lines();
     lines.filter_map(|line| {
@@ -111,6 +115,18 @@ fn the_api_is_read_only_and_every_page_has_a_policy() {
         .unwrap()
         .unwrap();
     assert!(status.contains("405"), "{status}");
+}
+
+#[test]
+fn only_the_viewer_of_a_new_league_sees_it_appear() {
+    let server = serve("");
+    let watch = |league| events_at(&server, &format!("/api/leagues/{league}/events"));
+    let mut events = watch("Final");
+    assert_eq!(events.next().unwrap()["exists"], false);
+    let mut ada = server.player("ada");
+    ada.send("NEW duel league=final");
+    assert!(events.take(60).any(|state| state["exists"] == true));
+    assert_eq!(watch("other").next().unwrap()["exists"], false);
 }
 
 #[test]
