@@ -1,8 +1,9 @@
-//! Seats players at tables, passes their moves to the referee, and enforces the time limits.
+//! Keeps track of who sits at which table. `play` runs their games, and `queue` pairs strangers.
 //!
 //! The lobby has no lock, channel or clock. Its caller passes in the time, and collects the replies
 //! with [`Lobby::take_deliveries`].
 
+mod play;
 mod queue;
 mod table;
 #[cfg(test)]
@@ -12,12 +13,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use self::play::Delivery;
 use self::queue::Queue;
 pub use self::table::Occupant;
 use self::table::Table;
 use crate::games::seed::Seed;
-use crate::games::table::{EarlyEnd, GameResult, Referee, Ruling, SeatRequest, TableKind};
-use crate::protocol::player::Player;
+use crate::games::table::{Referee, SeatRequest, TableKind};
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
 
@@ -27,25 +28,11 @@ pub type SeatId = u64;
 /// Tables are numbered in order of arrival, and no number is used twice.
 type TableId = u64;
 
-/// A socket that was closed before the game answers the first replies with a reset. A player who
-/// leaves after more moves than this was therefore still there, and chose to leave.
-const MOVES_TO_FIND_A_CLOSE: u64 = 5;
-
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub tables: usize,
     pub move_timeout: Duration,
     pub seat_timeout: Duration,
-}
-
-/// A ruling, with the players to whom its replies go.
-pub struct Delivery {
-    pub players: [Option<(SeatId, Player)>; 2],
-    pub ruling: Ruling,
-    /// The league's name and the number of moves played, if this ends a game or a wait in a league.
-    pub league: Option<(String, u64)>,
-    /// The sides that ended the game early.
-    pub at_fault: [bool; 2],
 }
 
 pub struct Lobby {
@@ -190,40 +177,6 @@ impl Lobby {
         }
     }
 
-    /// Plays a move. If the game has already ended, this does nothing: the reply that ended it
-    /// serves as the answer.
-    pub fn play(&mut self, seat: SeatId, words: &str, now: Duration) -> Result<(), Refusal> {
-        let Some(&(id, side)) = self.seats.get(&seat) else {
-            return Ok(());
-        };
-        let Some(table) = self.tables.get_mut(&id).filter(|table| !table.is_over) else {
-            return Ok(());
-        };
-        let is_first = table.referee.moves() == 0;
-        let ruling = table.referee.play(side, words)?;
-        table.stop_clock(side, now);
-        table.first_moves[side].get_or_insert_with(|| words.into());
-        // The first bit of a duel's move buys the other side no more time.
-        if !table.is_paired || ruling.replies != [None, None] {
-            table.since = now;
-        }
-        let queue = match table.request.table_kind() {
-            TableKind::Queue(length) if is_first => Some(length),
-            _ => None,
-        };
-        self.post(id, ruling);
-        if let Some(length) = queue {
-            self.note_first_move(length, id, side, now);
-        }
-        Ok(())
-    }
-
-    pub fn leave(&mut self, seat: SeatId, now: Duration) {
-        if let Some((id, side)) = self.position_in_play(seat) {
-            self.abandon(id, EarlyEnd::Left, [side == 0, side == 1], now);
-        }
-    }
-
     /// Leaves the seat, and forgets it.
     pub fn release(&mut self, seat: SeatId, now: Duration) {
         self.leave(seat, now);
@@ -237,56 +190,12 @@ impl Lobby {
         }
     }
 
-    /// Answers the seat's waiting command now, if there is no partner to wait for.
-    pub fn cancel_wait(&mut self, seat: SeatId, now: Duration) {
-        if let Some((id, _)) = self.position_in_play(seat)
-            && self.tables[&id].awaits_partner()
-        {
-            self.abandon(id, EarlyEnd::NoPartner, [false; 2], now);
-        }
-    }
-
-    /// Notes that the input of a player without a partner has ended. They may have half-closed and
-    /// still be reading, or have gone. If an early reset shows that they had gone, it costs no
-    /// rating.
-    pub fn note_end_of_input(&mut self, seat: SeatId) {
-        if let Some((id, side)) = self.position_in_play(seat)
-            && !self.tables[&id].is_paired
-            && let Some(occupant) = &mut self.table_mut(id).occupants[side]
-        {
-            occupant.may_be_gone = true;
-        }
-    }
-
-    /// Ends the games whose time is up. Call it several times a second while any table is in use.
-    pub fn expire(&mut self, now: Duration) {
-        let mut endings = Vec::new();
-        for (&id, table) in self.tables.iter().filter(|(_, table)| !table.is_over) {
-            if table.is_clock_running() {
-                let overdue = table.overdue(&self.limits, now);
-                if overdue.contains(&true) {
-                    endings.push((id, EarlyEnd::Timeout, overdue));
-                }
-            } else if now - table.since >= self.limits.seat_timeout {
-                endings.push((id, EarlyEnd::NoPartner, [false; 2]));
-            }
-        }
-        for (id, reason, at_fault) in endings {
-            self.abandon(id, reason, at_fault, now);
-        }
-        self.replace_idlers(now);
-    }
-
     /// Forgets every game, without results or replies, and refuses new ones.
     pub fn close(&mut self) {
         *self = Self::new(Limits {
             tables: 0,
             ..self.limits
         });
-    }
-
-    pub fn take_deliveries(&mut self) -> impl Iterator<Item = Delivery> {
-        self.deliveries.drain(..)
     }
 
     /// The seat's referee and side, unless the lobby has closed.
@@ -402,54 +311,5 @@ impl Lobby {
         let limits = self.limits;
         let ruling = self.table_mut(id).introduce(side, &limits);
         self.post(id, ruling);
-    }
-
-    /// Ends a game or a wait early.
-    fn abandon(&mut self, id: TableId, reason: EarlyEnd, at_fault: [bool; 2], now: Duration) {
-        self.note_no_shows(id, reason, at_fault, now);
-        let table = self.table_mut(id);
-        let mut ruling = table.referee.abandon(reason, at_fault);
-        let was_gone = |side: usize| {
-            table.occupants[side]
-                .as_ref()
-                .is_some_and(|occupant| occupant.may_be_gone)
-        };
-        let is_early = table.referee.moves() <= MOVES_TO_FIND_A_CLOSE;
-        if reason == EarlyEnd::Left
-            && is_early
-            && (0..2).any(|side| at_fault[side] && was_gone(side))
-        {
-            ruling
-                .result
-                .take_if(|result| matches!(result, GameResult::Rating(_)));
-        }
-        self.post(id, ruling);
-        if let Some(delivery) = self.deliveries.last_mut() {
-            delivery.at_fault = at_fault;
-        }
-    }
-
-    /// Queues the ruling, and frees the table if it ends the game.
-    fn post(&mut self, id: TableId, ruling: Ruling) {
-        if ruling.replies == [None, None] {
-            return;
-        }
-        let table = &self.tables[&id];
-        let players = table
-            .occupants
-            .each_ref()
-            .map(|occupant| occupant.as_ref().map(|it| (it.seat, it.player)));
-        let mut league = None;
-        if ruling.ends_game {
-            let name = table.request.table_kind().league();
-            league = name.map(|name| (name, table.referee.moves()));
-            self.take_out_of_use(id);
-        }
-        self.deliveries.push(Delivery {
-            players,
-            ruling,
-            league,
-            at_fault: [false; 2],
-        });
     }
 }

@@ -3,9 +3,9 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 
 use super::*;
-
+use crate::games::table::GameResult;
 use crate::games::{self, Setup};
-
+use crate::protocol::player::Player;
 use crate::protocol::verb::Verb;
 
 const LIMITS: Limits = Limits {
