@@ -9,12 +9,14 @@
 //! skips a game, by leaving it without a move, must move before it is paired. Skipping gains
 //! nothing, since the opponent and the role stay.
 
+mod entrant;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+use self::entrant::{Activity, Entrant, game_time};
 use super::Participant;
 use crate::games::duel::{HouseBot, LEAGUE_MOVES};
 use crate::games::seed::Dice;
@@ -24,38 +26,12 @@ use crate::protocol::player::AccountId;
 const LONGEST_WAIT: Duration = Duration::from_millis(4500);
 /// An opponent whose games take no longer than this is always worth waiting for.
 const BRIEF_GAME: Duration = Duration::from_secs(10);
-/// A client may be slow to start, so this much of a game's time is ignored in judging its pace.
-const STARTING_TIME: Duration = Duration::from_secs(1);
-/// An entrant that has been away for longer than this is no longer expected back.
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 /// An entrant that joins late catches up on at most this many meetings with each opponent, since
 /// more would hold up the others' games.
 const MOST_MADE_UP: u64 = 10;
 /// Once an entrant has met every opponent this often, it also accepts those that it has met once
 /// more than the least. That makes its next opponent hard to foresee.
 const SLACK_FROM: u64 = 4;
-
-#[derive(Clone, Copy)]
-enum Activity {
-    /// It has been given a role, and gets an opponent once it has moved.
-    Seated,
-    Waiting,
-    Playing(Participant),
-    Away,
-}
-
-/// What the matchmaker knows of one entrant. `S` identifies a seat.
-struct Entrant<S> {
-    seat: S,
-    activity: Activity,
-    /// When `activity` began.
-    since: Duration,
-    meetings: HashMap<Participant, u64>,
-    /// How long a whole game takes at the pace of its last one, or `None` if it skipped that game.
-    game_time: Option<Duration>,
-    /// The opponent and the entrant's own side in a game that it skipped. Playing a game clears it.
-    skipped: Option<(Participant, usize)>,
-}
 
 /// An entrant who could be somebody's next opponent.
 struct Prospect {
@@ -261,7 +237,7 @@ impl<S: Copy> Matchmaker<S> {
                 {
                     return None;
                 }
-                Activity::Away if elapsed > LONGEST_PAUSE => return None,
+                Activity::Away if entrant.has_gone(now) => return None,
                 Activity::Away => (entrant.game_time?, Duration::ZERO),
                 Activity::Playing(_) => {
                     let moves = moves_at(entrant.seat);
@@ -365,24 +341,6 @@ impl<S: Copy> Matchmaker<S> {
         (entrant.activity, entrant.since) = (Activity::Playing(opponent), now);
         entrant.seat
     }
-}
-
-impl<S> Entrant<S> {
-    /// Whether it has been away for too long to be expected back.
-    fn has_gone(&self, now: Duration) -> bool {
-        matches!(self.activity, Activity::Away) && now - self.since > LONGEST_PAUSE
-    }
-
-    fn met(&self, opponent: Participant) -> u64 {
-        self.meetings.get(&opponent).copied().unwrap_or(0)
-    }
-}
-
-/// Estimates how long a whole game takes, if `moves` moves took `elapsed`.
-fn game_time(elapsed: Duration, moves: u64) -> Duration {
-    elapsed
-        .saturating_sub(STARTING_TIME)
-        .mul_f64(LEAGUE_MOVES as f64 / moves.max(1) as f64)
 }
 
 /// Picks at random one of the choices that pass `test`, calling it as seldom as possible.
