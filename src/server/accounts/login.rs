@@ -50,25 +50,22 @@ pub enum LoginError {
 
 impl LoginError {
     pub fn refusal(self) -> Refusal {
-        match self {
-        Self::WrongPassword => Code::BadLogin
-            .because("That name has another password. Retry, or pick another."),
-        Self::LookalikePassword => Code::BadLogin.because(
-            "That differs from the password only by a look-alike dash, quote, space or letter. Type it, don't paste it.",
-        ),
-        Self::Swapped => Code::BadLogin.because("The name comes first: LOGIN NAME PASSWORD."),
-        Self::RegistrationOff => Code::NotAllowed.because(
-            "That name is not on the roster, and registration is off. Use the login you were given.",
-        ),
-        Self::TooManyAccounts => {
-            Code::Busy.because("The server has no room for another account. Play as a guest.")
-        }
-        Self::QueueFull => Code::Busy.because("Too many logins are waiting. Try again in a moment."),
-        Self::CannotSave => Code::ServerError
-            .because("The server cannot save now, so nothing was changed. Try later."),
-        Self::CannotHash => Code::ServerError
-            .because("The server could not check the password. Ask its operator to reset it."),
-    }
+        let code = match self {
+            Self::WrongPassword | Self::LookalikePassword | Self::Swapped => Code::BadLogin,
+            Self::RegistrationOff => Code::NotAllowed,
+            Self::TooManyAccounts | Self::QueueFull => Code::Busy,
+            Self::CannotSave | Self::CannotHash => Code::ServerError,
+        };
+        code.because(match self {
+            Self::WrongPassword => "That name has another password. Retry, or pick another.",
+            Self::LookalikePassword => "That differs from the password only by a look-alike dash, quote, space or letter. Type it, don't paste it.",
+            Self::Swapped => "The name comes first: LOGIN NAME PASSWORD.",
+            Self::RegistrationOff => "That name is not on the roster, and registration is off. Use the login you were given.",
+            Self::TooManyAccounts => "The server has no room for another account. Play as a guest.",
+            Self::QueueFull => "Too many logins are waiting. Try again in a moment.",
+            Self::CannotSave => "The server cannot save now, so nothing was changed. Try later.",
+            Self::CannotHash => "The server could not check the password. Ask its operator to reset it.",
+        })
     }
 }
 
