@@ -238,6 +238,55 @@ async fn whoever_keeps_leaving_without_a_move_must_move_to_be_paired() {
     expect(&mut no_show, "LOST", 0).await;
 }
 
+/// Makes the queue wary, as a player does who leaves a partner without a move.
+fn no_show(tables: &Arc<Tables>) {
+    drop([duellist(tables, 98), duellist(tables, 99)]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_no_show_with_ever_new_names_never_meets_those_who_move() {
+    let tables = tables();
+    drop(duel_under_way(&tables).await);
+    no_show(&tables);
+    // It lasts 15 s, and the stranger comes first, second and last in turn.
+    for round in 0..300 {
+        let mut ids = vec![1, 2];
+        ids.insert(round % 3, 100 + round as i64);
+        let mut seats: Vec<_> = ids.iter().map(|&id| duellist(&tables, id)).collect();
+        let stranger = seats.remove(round % 3);
+        seats.iter().for_each(|seat| seat.play("1").unwrap());
+        for seat in &mut seats {
+            let reply = seat.events.try_recv().unwrap().reply.to_string();
+            assert!(reply.contains("moves=1 "), "{reply}");
+        }
+        tokio::time::sleep(TICK).await;
+        drop(stranger);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_newcomer_keeps_their_place_and_their_move_when_a_second_no_show_leaves() {
+    let tables = tables();
+    no_show(&tables);
+    let [stranger, mut newcomer] = queue_of(&tables);
+    newcomer.play("0").unwrap();
+    drop(stranger);
+    duellist(&tables, 3).play("1").unwrap();
+    expect(&mut newcomer, "LOST yours=0 theirs=1", 0).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_newcomer_is_paired_without_a_move_once_the_no_shows_have_stopped() {
+    let tables = tables();
+    drop(duel_under_way(&tables).await);
+    no_show(&tables);
+    let _seats = [duellist(&tables, 1), duellist(&tables, 3)];
+    for (seconds, playing) in [(9, 0), (2, 1)] {
+        pass(seconds).await;
+        assert_eq!(tables.overview(0).playing, playing);
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn an_entrant_that_skipped_a_game_is_paired_once_it_has_moved_and_keeps_its_role() {
     let tables = tables();

@@ -87,8 +87,9 @@ impl Lobby {
             _ => None,
         };
         let joined = named.copied().filter(|&id| Some(id) != ending);
-        let needs_table =
-            joined.is_none() && ending.is_none() && !self.queue_makes_room(kind, occupant.player);
+        let needs_table = joined.is_none()
+            && ending.is_none()
+            && !self.queue_makes_room(kind, occupant.player, now);
         if needs_table && self.in_use >= self.limits.tables {
             return Err(
                 Code::Busy.because("Every table is in use. Try again soon, or play the server.")

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Lobby, SeatId, TableId};
+use super::{Limits, Lobby, SeatId, Table, TableId};
 use crate::games::table::{EarlyEnd, GameResult, Ruling, TableKind};
 use crate::protocol::player::Player;
 use crate::protocol::refusal::Refusal;
@@ -79,21 +79,29 @@ impl Lobby {
 
     /// Ends the games whose time is up. Call it several times a second while any table is in use.
     pub fn expire(&mut self, now: Duration) {
-        let mut endings = Vec::new();
-        for (&id, table) in self.tables.iter().filter(|(_, table)| !table.is_over) {
-            if table.is_clock_running() {
-                let overdue = table.overdue(&self.limits, now);
-                if overdue.contains(&true) {
-                    endings.push((id, EarlyEnd::Timeout, overdue));
-                }
-            } else if now - table.since >= self.limits.seat_timeout {
-                endings.push((id, EarlyEnd::NoPartner, [false; 2]));
+        let ending = |table: &Table, limits: &Limits| {
+            if table.is_over {
+                None
+            } else if table.is_clock_running() {
+                let overdue = table.overdue(limits, now);
+                overdue
+                    .contains(&true)
+                    .then_some((EarlyEnd::Timeout, overdue))
+            } else {
+                (now - table.since >= limits.seat_timeout)
+                    .then_some((EarlyEnd::NoPartner, [false; 2]))
+            }
+        };
+        let is_due = |(&id, table)| ending(table, &self.limits).map(|_| id);
+        for id in self.tables.iter().filter_map(is_due).collect::<Vec<_>>() {
+            // Ending one game can move the players of another.
+            if let Some(table) = self.tables.get(&id)
+                && let Some((reason, at_fault)) = ending(table, &self.limits)
+            {
+                self.abandon(id, reason, at_fault, now);
             }
         }
-        for (id, reason, at_fault) in endings {
-            self.abandon(id, reason, at_fault, now);
-        }
-        self.replace_idlers(now);
+        self.pair_overdue(now);
     }
 
     pub fn take_deliveries(&mut self) -> impl Iterator<Item = Delivery> {
@@ -108,7 +116,7 @@ impl Lobby {
         at_fault: [bool; 2],
         now: Duration,
     ) {
-        self.note_no_shows(id, reason, at_fault, now);
+        let id = self.note_no_shows(id, reason, at_fault, now);
         let table = self.table_mut(id);
         let mut ruling = table.referee.abandon(reason, at_fault);
         let was_gone = |side: usize| {

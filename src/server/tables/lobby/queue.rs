@@ -3,8 +3,13 @@
 //! Players are paired in order of arrival, but a pairing is final only once both have moved.
 //! Whoever is kept waiting for a partner's first move can be given another partner. They cannot
 //! tell, since names are revealed only after the first move.
+//!
+//! A no-show is a player who ends a game without a move. Strikes cannot stop a guest that keeps
+//! doing so, since it reconnects as a new player. So for a while after any no-show the queue is
+//! wary: it keeps the players who are known to move apart from the rest, and finds another partner
+//! for anybody who is left without one.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,13 +20,12 @@ use crate::protocol::player::Player;
 
 /// How long a first move waits for the partner's before another partner may take over.
 const PATIENCE: Duration = Duration::from_secs(1);
-/// This replaces [`PATIENCE`] for [`LATELY`] after anybody has left without a move. Strikes alone
-/// would not stop a guest, who can reconnect as a new player.
-const SHORT_PATIENCE: Duration = Duration::from_millis(50);
-const LATELY: Duration = Duration::from_secs(10);
+const PATIENCE_WHEN_WARY: Duration = Duration::from_millis(50);
+const WARY_FOR: Duration = Duration::from_secs(10);
 /// A player who leaves this many partners in a row without a move must move before being paired.
 const STRIKES: u8 = 3;
-const MOST_NO_SHOWS: usize = 1024;
+/// Beyond this many players the queue forgets them all, which costs each one pairing at most.
+const MOST_REMEMBERED: usize = 16_384;
 /// A duel between two players uses no randomness.
 const UNUSED_SEED: Seed = Seed::Drawn([0; 16]);
 
@@ -33,9 +37,9 @@ pub struct Queue {
     lone: BTreeSet<(u64, TableId)>,
     /// The tables at which only one of the two players has moved, with the time of that move.
     unanswered: BTreeMap<(u64, TableId), Duration>,
-    /// Players who have not moved since they last kept a partner waiting, with their strikes.
-    no_shows: VecDeque<(Player, u8)>,
-    last_no_show: Option<Duration>,
+    /// The strikes that each player has had since they last moved. A newcomer has no entry.
+    strikes: HashMap<Player, u8>,
+    wary_until: Option<Duration>,
 }
 
 /// A player who could be given a partner.
@@ -47,6 +51,8 @@ struct Candidate {
     player: Player,
     has_moved: bool,
     is_alone: bool,
+    /// Only candidates who are alike in this are paired.
+    is_trusted: bool,
 }
 
 impl Queue {
@@ -56,21 +62,24 @@ impl Queue {
     }
 
     fn must_move_first(&self, player: Player) -> bool {
-        self.no_shows.contains(&(player, STRIKES))
+        self.strikes.get(&player) == Some(&STRIKES)
     }
 
-    /// Clears the player's strikes, and returns how many there were.
-    fn clear_strikes(&mut self, player: Player) -> u8 {
-        let index = self.no_shows.iter().position(|no_show| no_show.0 == player);
-        index
-            .and_then(|index| self.no_shows.remove(index))
-            .map_or(0, |no_show| no_show.1)
+    /// A wary queue trusts only the players who have moved, and have had no strike since.
+    fn trusts(&self, player: Player) -> bool {
+        self.wary_until.is_none() || self.strikes.get(&player) == Some(&0)
     }
 
-    fn add_strikes(&mut self, player: Player, strikes: u8) {
-        let strikes = STRIKES.min(self.clear_strikes(player) + strikes);
-        self.no_shows.truncate(MOST_NO_SHOWS - 1);
-        self.no_shows.push_front((player, strikes));
+    fn strikes_mut(&mut self, player: Player) -> &mut u8 {
+        if self.strikes.len() >= MOST_REMEMBERED {
+            self.strikes.clear();
+        }
+        self.strikes.entry(player).or_default()
+    }
+
+    fn add_strikes(&mut self, player: Player, more: u8) {
+        let strikes = self.strikes_mut(player);
+        *strikes = STRIKES.min(*strikes + more);
     }
 }
 
@@ -82,15 +91,26 @@ impl Lobby {
     }
 
     /// Whether the player needs no new table, because they would join one or replace their own.
-    pub(super) fn queue_makes_room(&self, kind: TableKind<'_>, player: Player) -> bool {
+    pub(super) fn queue_makes_room(
+        &self,
+        kind: TableKind<'_>,
+        player: Player,
+        now: Duration,
+    ) -> bool {
         let TableKind::Queue(length) = kind else {
             return false;
         };
         let can_join = || {
-            self.lone_players(length)
-                .any(|candidate| self.is_open(&candidate))
+            let (side, is_trusted) = (
+                self.side_for(length, player, now),
+                self.queue.trusts(player),
+            );
+            let mut others = self.candidates(length, now).into_iter();
+            others
+                .find(|it| it.player != player && it.side != side && it.is_trusted == is_trusted)
+                .is_some_and(|partner| partner.is_alone)
         };
-        self.queued_table_of(player).is_some() || can_join() && !self.queue.must_move_first(player)
+        self.queued_table_of(player).is_some() || !self.queue.must_move_first(player) && can_join()
     }
 
     /// Adds the player's new, empty table to the queue, and ends any older wait of theirs. Returns
@@ -105,23 +125,42 @@ impl Lobby {
         if let Some(older) = self.queued_table_of(player) {
             self.end_wait(older, "Your name took a newer place.", now);
         }
-        let others = self
-            .candidates(length, now)
-            .into_iter()
-            .chain(self.lone_players(length));
-        let side = others
-            .filter(|other| other.player != player)
-            .map(|other| 1 - other.side)
-            .next();
         self.queue.lone.insert((length, id));
-        side.unwrap_or(0)
+        self.side_for(length, player, now)
+    }
+
+    /// Picks the side that the queue is short of. A trusted player looks first at the trusted
+    /// candidates, and anybody else at all of them, so that no-shows do not upset the balance.
+    fn side_for(&self, length: u64, player: Player, now: Duration) -> usize {
+        let is_other = |other: &Candidate| other.player != player;
+        let lean = |other: &Candidate| if other.side == 0 { 1 } else { -1 };
+        let others = self.candidates(length, now).into_iter().filter(is_other);
+        let (mut of_all, mut of_trusted) = (0_i64, 0);
+        for other in others {
+            of_all += lean(&other);
+            of_trusted += lean(&other) * i64::from(other.is_trusted);
+        }
+        let surpluses = if self.queue.trusts(player) {
+            [of_trusted, of_all]
+        } else {
+            [of_all, of_trusted]
+        };
+        let of_lone = self
+            .lone_players(length)
+            .filter(is_other)
+            .map(|other| lean(&other));
+        let surplus = surpluses
+            .into_iter()
+            .chain(of_lone)
+            .find(|&surplus| surplus != 0);
+        usize::from(surplus > Some(0))
     }
 
     pub(super) fn note_first_move(&mut self, length: u64, id: TableId, side: usize, now: Duration) {
         let table = &self.tables[&id];
         let (is_answered, is_paired) = (table.referee.moves() > 0, table.is_paired);
         if let Some(occupant) = &table.occupants[side] {
-            self.queue.clear_strikes(occupant.player);
+            *self.queue.strikes_mut(occupant.player) = 0;
         }
         match (is_answered, is_paired) {
             (true, _) => self.queue.remove(length, id),
@@ -130,55 +169,94 @@ impl Lobby {
         }
     }
 
-    /// Gives strikes to those who end a queued game without having moved. Call it before the game
-    /// is abandoned.
+    /// Deals with those who end a queued game without having moved. Call it before the game is
+    /// abandoned. Returns the table to abandon, which is a new one if a partner was spared.
     pub(super) fn note_no_shows(
         &mut self,
         id: TableId,
         reason: EarlyEnd,
         at_fault: [bool; 2],
         now: Duration,
-    ) {
-        let table = &self.tables[&id];
-        if !table.is_paired || !matches!(table.request.table_kind(), TableKind::Queue(_)) {
-            return;
+    ) -> TableId {
+        let (table, is_wary) = (&self.tables[&id], self.queue.wary_until.is_some());
+        let TableKind::Queue(length) = table.request.table_kind() else {
+            return id;
+        };
+        let no_shows = [0, 1].map(|side| {
+            let is_no_show = at_fault[side] && table.first_moves[side].is_none();
+            Some(
+                table.occupants[side]
+                    .as_ref()
+                    .filter(|_| is_no_show)?
+                    .player,
+            )
+        });
+        // A no-show that finds no partner is still about, so it keeps the queue wary.
+        if no_shows == [None; 2] || !(table.is_paired || is_wary) {
+            return id;
+        }
+        self.queue.wary_until = Some(now + WARY_FOR);
+        if !table.is_paired {
+            return id;
         }
         let strikes = if reason == EarlyEnd::Left { 1 } else { STRIKES };
-        for side in (0..2).filter(|&side| at_fault[side] && table.first_moves[side].is_none()) {
-            if let Some(occupant) = &table.occupants[side] {
-                self.queue.add_strikes(occupant.player, strikes);
-                self.queue.last_no_show = Some(now);
-            }
+        for player in no_shows.into_iter().flatten() {
+            self.queue.add_strikes(player, strikes);
         }
+        // The limit is exceeded for a moment when somebody leaves for a new table.
+        if !is_wary || at_fault == [true; 2] || self.in_use > self.limits.tables {
+            return id;
+        }
+        let (mut old, spared) = (self.remove_table(id), usize::from(at_fault[0]));
+        let own = self.seat_alone(&mut old, 1 - spared, now);
+        self.return_to_queue(&mut old, spared, length, now);
+        self.pair_in_queue(length, now);
+        own
     }
 
-    /// Finds new partners for the players who have waited too long for a first move.
-    pub(super) fn replace_idlers(&mut self, now: Duration) {
-        let lengths: BTreeSet<_> = self.queue.unanswered.keys().map(|key| key.0).collect();
+    /// Makes the pairings that the passing of time allows.
+    pub(super) fn pair_overdue(&mut self, now: Duration) {
+        let mut lengths: BTreeSet<_> = self.queue.unanswered.keys().map(|key| key.0).collect();
+        if self
+            .queue
+            .wary_until
+            .take_if(|until| now >= *until)
+            .is_some()
+        {
+            lengths.extend(self.queue.lone.iter().map(|key| key.0));
+        }
         for length in lengths {
             self.pair_in_queue(length, now);
         }
     }
 
     pub(super) fn pair_in_queue(&mut self, length: u64, now: Duration) {
-        let mut candidates = self.candidates(length, now);
-        while !candidates.is_empty() {
-            let first = candidates.remove(0);
+        let (mut hiders, mut forecasters): (Vec<_>, Vec<_>) = self
+            .candidates(length, now)
+            .into_iter()
+            .partition(|candidate| candidate.side == 0);
+        hiders.retain(|hider| {
             // Each partner who is replaced needs a table.
             let has_room = self.in_use < self.limits.tables;
-            let fits = |other: &Candidate| {
-                other.player != first.player && (first.is_alone || other.is_alone || has_room)
-            };
-            let is_partner = |other: &Candidate| fits(other) && other.side != first.side;
-            let is_stuck = |other: &Candidate| fits(other) && other.is_alone && other.has_moved;
-            if let Some(index) = candidates.iter().position(is_partner) {
-                self.pair([first, candidates.remove(index)], now);
-            } else if first.has_moved
-                && let Some(other) = candidates.iter().find(|other| is_stuck(other))
+            let partner = forecasters.iter().position(|other| {
+                other.player != hider.player
+                    && other.is_trusted == hider.is_trusted
+                    && (hider.is_alone || other.is_alone || has_room)
+            });
+            if let Some(index) = partner {
+                let seats = [hider.seat, forecasters.remove(index).seat];
+                let referee = self.tables[&hider.table].request.open(&UNUSED_SEED);
+                self.start_game(seats.map(Some), referee, now);
+            }
+            partner.is_none()
+        });
+        // If two have moved in the same role, only another NEW can bring them together.
+        for unpaired in [hiders, forecasters] {
+            let mut movers = unpaired.iter().filter(|candidate| candidate.has_moved);
+            if let Some(first) = movers.next()
+                && let Some(later) = movers.find(|it| it.is_alone && it.player != first.player)
             {
-                // Both have been told the same role, so only another NEW can bring them together.
-                self.end_wait(other.table, "Somebody is waiting. Type NEW.", now);
-                return;
+                self.end_wait(later.table, "Somebody is waiting. Type NEW.", now);
             }
         }
     }
@@ -186,13 +264,16 @@ impl Lobby {
     /// Lists who can be paired: first those who have waited too long for a partner's first move,
     /// and then those who have no partner.
     fn candidates(&self, length: u64, now: Duration) -> Vec<Candidate> {
-        let is_wary = self.queue.last_no_show.is_some_and(|at| now - at < LATELY);
-        let patience = if is_wary { SHORT_PATIENCE } else { PATIENCE };
+        let patience = self
+            .queue
+            .wary_until
+            .map_or(PATIENCE, |_| PATIENCE_WHEN_WARY);
         let unanswered = self.queue.unanswered.range((length, 0)..(length + 1, 0));
         let stalled = unanswered
             .filter(|(_, since)| now - **since >= patience)
             .filter_map(|((_, id), _)| self.candidate(*id));
-        let lone = self.lone_players(length).filter(|it| self.is_open(it));
+        let is_open = |it: &Candidate| it.has_moved || !self.queue.must_move_first(it.player);
+        let lone = self.lone_players(length).filter(is_open);
         stalled.chain(lone).collect()
     }
 
@@ -201,10 +282,6 @@ impl Lobby {
             .lone
             .range((length, 0)..(length + 1, 0))
             .filter_map(|&(_, id)| self.candidate(id))
-    }
-
-    fn is_open(&self, candidate: &Candidate) -> bool {
-        candidate.has_moved || !self.queue.must_move_first(candidate.player)
     }
 
     /// Returns the table's lone player or, at a full table, the one who has moved.
@@ -224,6 +301,7 @@ impl Lobby {
             player,
             has_moved,
             is_alone: !table.is_paired,
+            is_trusted: has_moved || self.queue.trusts(player),
         })
     }
 
@@ -245,13 +323,6 @@ impl Lobby {
         }
     }
 
-    fn pair(&mut self, candidates: [Candidate; 2], now: Duration) {
-        let mut seats = candidates.map(|candidate| Some(candidate.seat));
-        seats.swap(0, candidates[0].side);
-        let referee = self.tables[&candidates[0].table].request.open(&UNUSED_SEED);
-        self.start_game(seats, referee, now);
-    }
-
     /// Puts the occupant of `side`, if there is one, back in the queue at a new table, because
     /// their partner has been seated elsewhere.
     pub(super) fn set_aside(&mut self, old: &mut Table, side: usize, now: Duration) {
@@ -261,9 +332,25 @@ impl Lobby {
             return;
         };
         self.queue.add_strikes(idler.player, STRIKES);
+        self.return_to_queue(old, side, length, now);
+    }
+
+    fn return_to_queue(&mut self, old: &mut Table, side: usize, length: u64, now: Duration) {
+        let id = self.seat_alone(old, side, now);
+        self.queue.lone.insert((length, id));
+    }
+
+    /// Moves the occupant of `side` to a new table, with their first move if they have made it.
+    fn seat_alone(&mut self, old: &mut Table, side: usize, now: Duration) -> TableId {
         let referee = old.request.open(&UNUSED_SEED);
         let id = self.add_table(Table::new(Arc::clone(&old.request), referee, now));
         self.reseat(old, side, (id, side), now);
-        self.queue.lone.insert((length, id));
+        if let Some(words) = old.first_moves[side].take() {
+            let table = self.table_mut(id);
+            // The old table's referee accepted this move, and nobody is here to answer it.
+            let _ = table.referee.play(side, &words);
+            table.first_moves[side] = Some(words);
+        }
+        id
     }
 }

@@ -189,7 +189,8 @@ proptest! {
     #[test]
     fn in_any_order_each_command_gets_one_reply_and_nothing_leaks(steps in prop::collection::vec(steps(), 0..200)) {
         let mut world = World { lobby: Lobby::new(LIMITS), clients: Vec::new(), connections: [None; 6], now: Duration::ZERO };
-        steps.into_iter().chain([Step::Wait(300)]).for_each(|step| world.step(step));
+        // A no-show's partner returns to the queue, so each player may need a wait of their own.
+        steps.into_iter().chain(vec![Step::Wait(300); 6]).for_each(|step| world.step(step));
 
         let World { mut lobby, clients, now, .. } = world;
         prop_assert!(clients.iter().all(|client| client.ended && !client.waiting));
