@@ -116,17 +116,19 @@ impl Leagues {
         }
     }
 
-    /// Drops a league that everybody has left, unless it is worth keeping. Returns whether it is
-    /// gone.
-    pub fn forget_if_unplayed(&self, name: &str) -> bool {
+    /// Call it when an entrant's wait or game ends. Only a game keeps its place, and a league
+    /// without entrants is dropped unless it is worth keeping.
+    pub fn leave(&self, name: &str, id: AccountId) {
         let leagues = &mut self.state.lock().leagues;
-        let is_kept = leagues
-            .get(name)
-            .is_some_and(|league| league.is_worth_keeping(name));
-        if !is_kept {
+        let Some(league) = leagues.get_mut(name) else {
+            return;
+        };
+        if league.results.pairs_of(id).next().is_none() {
+            league.results.remove(id);
+        }
+        if league.results.entrant_count() == 0 && !league.is_worth_keeping(name) {
             leagues.remove(name);
         }
-        !is_kept
     }
 
     /// Returns how many games the entrant has played against each opponent.

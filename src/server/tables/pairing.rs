@@ -97,7 +97,7 @@ impl LeaguePairing {
             };
             matchmaker.notice_first_moves(has_moved, now);
             self.chance.start_games(name, matchmaker, None, lobby, now);
-            !matchmaker.is_idle(now)
+            matchmaker.tidy(now)
         });
     }
 
@@ -119,18 +119,24 @@ impl LeaguePairing {
         let opponents = [0, 1].map(|side| {
             matchmaker.finish(entrants[side]?, *moves, at_fault[side].then_some(side), now)
         });
-        let Some(GameResult::League(game)) = result else {
-            if matchmaker.is_empty() && self.leagues.forget_if_unplayed(name) {
-                self.matchmakers.remove(name);
-            }
-            return None;
-        };
         let seated = |side: usize| {
             entrants[side]
                 .map(Participant::Entrant)
                 .or(opponents[1 - side])
         };
-        self.leagues.add_game(name, [seated(0)?, seated(1)?], *game)
+        let rows = match (result, seated(0), seated(1)) {
+            (Some(GameResult::League(game)), Some(hider), Some(forecaster)) => {
+                self.leagues.add_game(name, [hider, forecaster], *game)
+            }
+            _ => None,
+        };
+        for id in entrants.into_iter().flatten() {
+            self.leagues.leave(name, id);
+        }
+        if self.leagues.read(name, |_| ()).is_none() && matchmaker.is_empty() {
+            self.matchmakers.remove(name);
+        }
+        rows
     }
 }
 

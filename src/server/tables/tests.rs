@@ -307,3 +307,19 @@ async fn an_entrant_that_skipped_a_game_is_paired_once_it_has_moved_and_keeps_it
     pass(10).await;
     assert_eq!(tables.overview(0).playing, 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn only_a_game_keeps_a_place_in_a_league() {
+    let shared = crate::server::shared::Shared::new(Config {
+        max_league_entrants: 2,
+        ..Config::default()
+    });
+    for id in 1..=10 {
+        let seat = sit(&shared.tables, id, "duel league=x");
+        if id == 1 || id == 10 {
+            seat.play("1").unwrap();
+        }
+    }
+    assert!(shared.leagues.check_entry("x", 10).is_ok());
+    assert!(shared.leagues.check_entry("x", 9).is_err());
+}

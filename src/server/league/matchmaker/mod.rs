@@ -164,9 +164,12 @@ impl<S: Copy> Matchmaker<S> {
             .all(|entrant| matches!(entrant.activity, Activity::Away))
     }
 
-    /// Whether nobody is here or expected back, so that the matchmaker may be dropped.
-    pub fn is_idle(&self, now: Duration) -> bool {
-        self.entrants.values().all(|entrant| entrant.has_gone(now))
+    /// Forgets those who have gone without playing. Returns whether anybody is here or expected
+    /// back, since otherwise the matchmaker may be dropped.
+    pub fn tidy(&mut self, now: Duration) -> bool {
+        self.entrants
+            .retain(|_, entrant| !(entrant.has_gone(now) && entrant.meetings.is_empty()));
+        self.entrants.values().any(|entrant| !entrant.has_gone(now))
     }
 
     /// Finds games for all who wait, or for `only` one of them. Call it for each arrival, and for
