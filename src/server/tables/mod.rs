@@ -231,9 +231,9 @@ impl Tables {
     ) -> [Option<(&'static str, i64, u64)>; 2] {
         let accounts = delivery.players.map(|player| player?.1.account());
         let result = delivery.ruling.result.take();
-        if let Some(league) = &delivery.league {
+        if let Some(ending) = delivery.league.take() {
             let had_result = result.is_some();
-            if let Some(rows) = pairing.finish(league, accounts, delivery.at_fault, result, now) {
+            if let Some(rows) = pairing.finish(ending, accounts, result, now) {
                 return rows.map(|row| row.map(|row| ("league_score", row.score, row.rank)));
             }
             if had_result {

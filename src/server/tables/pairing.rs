@@ -6,13 +6,13 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::lobby::{Lobby, SeatId};
+use super::lobby::{LeagueEnding, Lobby, SeatId};
 use crate::games::duel::Duel;
 use crate::games::seed::{Dice, Seed};
 use crate::games::table::GameResult;
 use crate::protocol::player::{AccountId, Player};
 use crate::protocol::refusal::{Code, Refusal};
-use crate::server::league::matchmaker::{Matchmaker, Pairing};
+use crate::server::league::matchmaker::{Fault, Matchmaker, Pairing};
 use crate::server::league::{HOUSE, LeagueRow, Leagues, Participant};
 
 /// Every method takes a league's name in lower case.
@@ -109,15 +109,19 @@ impl LeaguePairing {
     /// counts.
     pub fn finish(
         &mut self,
-        (name, moves): &(String, u64),
+        ending: LeagueEnding,
         entrants: [Option<AccountId>; 2],
-        at_fault: [bool; 2],
         result: Option<GameResult>,
         now: Duration,
     ) -> Option<[Option<LeagueRow>; 2]> {
+        let name = &ending.name;
         let matchmaker = self.matchmakers.get_mut(name)?;
         let opponents = [0, 1].map(|side| {
-            matchmaker.finish(entrants[side]?, *moves, at_fault[side].then_some(side), now)
+            let fault = ending.at_fault[side].then_some(Fault {
+                side,
+                is_stall: ending.has_stalled[side],
+            });
+            matchmaker.finish(entrants[side]?, ending.moves, fault, now)
         });
         let seated = |side: usize| {
             entrants[side]

@@ -323,3 +323,32 @@ async fn only_a_game_keeps_a_place_in_a_league() {
     assert!(shared.leagues.check_entry("x", 10).is_ok());
     assert!(shared.leagues.check_entry("x", 9).is_err());
 }
+
+async fn next_reply(seat: &mut SeatHandle) -> String {
+    let event = std::future::poll_fn(|context| seat.poll_event(context)).await;
+    event.reply.to_string()
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_entrant_that_stalled_plays_a_house_bot_before_its_next_rival() {
+    for (seconds, meets_in) in [(0, 13), (2, 14), (61, 14)] {
+        let tables = tables();
+        for game in 1..=meets_in {
+            let mut seats = [1, 2].map(|id| request(&tables, id, "duel league=x"));
+            for seat in &mut seats {
+                next_reply(seat).await;
+                seat.play("1").unwrap();
+            }
+            for seat in &mut seats {
+                next_reply(seat).await;
+            }
+            let [honest, mut staller] = seats;
+            drop(honest);
+            // After twelve games, each has only the other left to meet.
+            pass(if game == 12 { seconds } else { 0 }).await;
+            staller.leave();
+            let last = next_reply(&mut staller).await;
+            assert_eq!(last.contains("opponent=p1"), game == meets_in, "{last}");
+        }
+    }
+}

@@ -9,6 +9,8 @@ use super::{LEAGUE_MOVES, Participant};
 const STARTING_TIME: Duration = Duration::from_secs(1);
 /// An entrant that has been away for longer than this is no longer expected back.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// No stall costs more games against house bots than this.
+const MOST_GAMES_OWED: u8 = 12;
 
 #[derive(Clone, Copy)]
 pub enum Activity {
@@ -30,12 +32,30 @@ pub struct Entrant<S> {
     pub game_time: Option<Duration>,
     /// The opponent and the entrant's own side in a game that it skipped. Playing a game clears it.
     pub skipped: Option<(Participant, usize)>,
+    pub stalls: u8,
+    /// How many games it must play without a stall before it meets another entrant.
+    pub house_games_owed: u8,
 }
 
 impl<S> Entrant<S> {
     /// Whether it has been away for too long to be expected back.
     pub fn has_gone(&self, now: Duration) -> bool {
         matches!(self.activity, Activity::Away) && now - self.since > LONGEST_PAUSE
+    }
+
+    pub fn meets_entrants(&self) -> bool {
+        !self.meetings.is_empty() && self.house_games_owed == 0
+    }
+
+    /// Each stall costs one more game than the last. An entrant that stalled once is soon back,
+    /// and one that often does is kept away.
+    pub fn note_game(&mut self, has_stalled: bool) {
+        if has_stalled {
+            self.stalls = MOST_GAMES_OWED.min(self.stalls + 1);
+            self.house_games_owed = self.stalls;
+        } else {
+            self.house_games_owed = self.house_games_owed.saturating_sub(1);
+        }
     }
 
     pub fn met(&self, opponent: Participant) -> u64 {

@@ -7,7 +7,8 @@
 //!
 //! An entrant that never moves holds up nobody: a first game is against a house bot, and whoever
 //! skips a game, by leaving it without a move, must move before it is paired. Skipping gains
-//! nothing, since the opponent and the role stay.
+//! nothing, since the opponent and the role stay. An entrant that stalls later in a game meets only
+//! house bots, until it has played some games without stalling.
 
 mod entrant;
 #[cfg(test)]
@@ -38,6 +39,14 @@ struct Prospect {
     id: AccountId,
     game_time: Duration,
     free_in: Duration,
+}
+
+/// How an entrant ended a game early.
+#[derive(Clone, Copy)]
+pub struct Fault {
+    pub side: usize,
+    /// Whether it kept its opponent waiting first.
+    pub is_stall: bool,
 }
 
 /// A game to start, between the entrants in these seats.
@@ -92,6 +101,8 @@ impl<S: Copy> Matchmaker<S> {
                 meetings,
                 game_time: Some(Duration::ZERO),
                 skipped: None,
+                stalls: 0,
+                house_games_owed: 0,
             }
         });
         let is_ready = entrant.game_time.is_some() || entrant.meetings.is_empty();
@@ -122,13 +133,13 @@ impl<S: Copy> Matchmaker<S> {
             .map_or_else(|| draw(entrant.meetings.values().sum()), |(_, side)| side)
     }
 
-    /// Ends the entrant's wait, or its game after `moves` moves. If the entrant ended the game
-    /// early, `left_side` is the side that it played. Returns the opponent, if it had one.
+    /// Ends the entrant's wait, or its game after `moves` moves. Returns the opponent, if it had
+    /// one.
     pub fn finish(
         &mut self,
         id: AccountId,
         moves: u64,
-        left_side: Option<usize>,
+        fault: Option<Fault>,
         now: Duration,
     ) -> Option<Participant> {
         let entrant = self.entrants.get_mut(&id)?;
@@ -142,10 +153,11 @@ impl<S: Copy> Matchmaker<S> {
             if moves > 0 {
                 entrant.game_time = Some(game_time(now - entrant.since, moves));
                 entrant.skipped = None;
+                entrant.note_game(fault.is_some_and(|fault| fault.is_stall));
                 let meetings = (entrant.met(opponent) + 1).max(made_up);
                 entrant.meetings.insert(opponent, meetings);
                 self.most_meetings = self.most_meetings.max(meetings);
-            } else if let Some(side) = left_side {
+            } else if let Some(Fault { side, .. }) = fault {
                 entrant.game_time = None;
                 entrant.skipped = Some((opponent, side));
             }
@@ -216,9 +228,11 @@ impl<S: Copy> Matchmaker<S> {
             .is_some_and(|entrant| matches!(entrant.activity, Activity::Waiting))
     }
 
-    /// The opponent that the entrant skipped, unless that one has gone or has skipped a game too.
+    /// The opponent that the entrant skipped, unless that one has gone, has stalled or has skipped too.
     fn due(&self, entrant: &Entrant<S>, now: Duration) -> Option<Participant> {
-        let is_around = |other: &Entrant<S>| other.skipped.is_none() && !other.has_gone(now);
+        let is_around = |other: &Entrant<S>| {
+            other.skipped.is_none() && other.house_games_owed == 0 && !other.has_gone(now)
+        };
         let (opponent, _) = entrant.skipped?;
         opponent
             .entrant()
@@ -230,6 +244,7 @@ impl<S: Copy> Matchmaker<S> {
         let prospect = |(&id, entrant): (&AccountId, &Entrant<S>)| {
             let elapsed = now - entrant.since;
             let (game_time, free_in) = match entrant.activity {
+                _ if entrant.house_games_owed > 0 => return None,
                 Activity::Waiting if self.due(entrant, now).is_some() => return None,
                 Activity::Waiting if !entrant.meetings.is_empty() => {
                     (Duration::ZERO, Duration::ZERO)
@@ -282,10 +297,10 @@ impl<S: Copy> Matchmaker<S> {
             return Some(Participant::Entrant(other));
         }
         let bots = HouseBot::all().map(Participant::House);
-        let prospects = if entrant.meetings.is_empty() {
-            &[]
-        } else {
+        let prospects = if entrant.meets_entrants() {
             prospects
+        } else {
+            &[]
         };
         // Two who had to move first may have been given the same role.
         let can_play =

@@ -7,6 +7,13 @@ use crate::server::league::Results;
 
 const TICK: Duration = Duration::from_millis(50);
 
+fn left_as(side: usize) -> Option<Fault> {
+    Some(Fault {
+        side,
+        is_stall: false,
+    })
+}
+
 #[derive(Clone, Copy, Default)]
 struct Bot {
     /// The lead that it takes from a house bot, or from an entrant of strength 0, in a whole game.
@@ -136,7 +143,7 @@ impl World {
         for id in sides.iter().filter_map(|side| side.entrant()) {
             let has_left = self.bots[id as usize].leaves_after.is_some();
             self.matchmaker
-                .finish(id, moves, has_left.then_some(0), self.now);
+                .finish(id, moves, left_as(0).filter(|_| has_left), self.now);
             self.arrivals[id as usize] = (self.now, true);
         }
         let bots = sides.map(|side| self.bot(side));
@@ -299,7 +306,7 @@ fn leaving_before_the_first_move_skips_no_house_bot() {
         assert_eq!(matchmaker.pair(Some(1), |()| 0, &mut dice, now).len(), 1);
         played.extend(
             matchmaker
-                .finish(1, moves, Some(0), now)
+                .finish(1, moves, left_as(0), now)
                 .filter(|_| moves > 0),
         );
     }
@@ -334,7 +341,7 @@ fn of_two_who_both_skipped_a_game_neither_waits_for_the_other() {
     ));
     [1, 2]
         .iter()
-        .for_each(|&id| _ = matchmaker.finish(id, 0, Some(0), now));
+        .for_each(|&id| _ = matchmaker.finish(id, 0, left_as(0), now));
 
     assert!(matchmaker.arrive(3, (), house_games, now));
     assert!(!matchmaker.arrive(1, (), house_games, now));
@@ -364,7 +371,7 @@ fn a_skipped_rival_plays_on_and_stays_due_however_slow_it_is() {
         pair(&mut matchmaker, start)[..],
         [(_, Pairing::Entrants(..))]
     ));
-    matchmaker.finish(1, 0, Some(1), start);
+    matchmaker.finish(1, 0, left_as(1), start);
     matchmaker.finish(2, 0, None, start);
 
     assert!(
@@ -383,4 +390,39 @@ fn a_skipped_rival_plays_on_and_stays_due_however_slow_it_is() {
         pair(&mut matchmaker, later)[..],
         [(_, Pairing::Entrants(..))]
     ));
+}
+
+#[test]
+fn each_stall_costs_one_more_game_against_house_bots() {
+    let (mut matchmaker, mut dice, now) = (
+        Matchmaker::new(true),
+        Seed::Drawn([0; 16]).dice(),
+        Duration::ZERO,
+    );
+    let house_games = || {
+        HouseBot::all()
+            .map(|bot| (Participant::House(bot), 9))
+            .collect()
+    };
+    let mut opponents = String::new();
+    for conduct in "s..s.s....".chars() {
+        assert!(
+            [1, 2]
+                .iter()
+                .all(|&id| matchmaker.arrive(id, (), house_games, now))
+        );
+        matchmaker.pair(None, |()| 0, &mut dice, now);
+        let stall = (conduct == 's').then_some(Fault {
+            side: 0,
+            is_stall: true,
+        });
+        let opponent = matchmaker.finish(1, 400, stall, now).unwrap();
+        opponents.push(if opponent.entrant().is_some() {
+            'e'
+        } else {
+            'h'
+        });
+        assert!(matchmaker.finish(2, 400, None, now).is_some());
+    }
+    assert_eq!(opponents, "eheehhhhhe");
 }

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use self::play::Delivery;
+pub use self::play::{Delivery, LeagueEnding};
 use self::queue::Queue;
 pub use self::table::Occupant;
 use self::table::Table;

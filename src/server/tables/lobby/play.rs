@@ -11,14 +11,25 @@ use crate::protocol::refusal::Refusal;
 /// leaves after more moves than this was therefore still there, and chose to leave.
 const MOVES_TO_FIND_A_CLOSE: u64 = 5;
 
+/// A player who leaves after keeping their partner waiting for this long has stalled.
+const STALL: Duration = Duration::from_secs(1);
+
 /// A ruling, with the players to whom its replies go.
 pub struct Delivery {
     pub players: [Option<(SeatId, Player)>; 2],
     pub ruling: Ruling,
-    /// The league's name and the number of moves played, if this ends a game or a wait in a league.
-    pub league: Option<(String, u64)>,
-    /// The sides that ended the game early.
+    pub league: Option<LeagueEnding>,
+}
+
+/// How a game or a wait in a league ended.
+pub struct LeagueEnding {
+    /// The league's name, in lower case.
+    pub name: String,
+    pub moves: u64,
+    /// The sides that ended it early.
     pub at_fault: [bool; 2],
+    /// The sides that ran out of time, or that held up the game and then left.
+    pub has_stalled: [bool; 2],
 }
 
 impl Lobby {
@@ -118,6 +129,9 @@ impl Lobby {
     ) {
         let id = self.note_no_shows(id, reason, at_fault, now);
         let table = self.table_mut(id);
+        let is_late = reason == EarlyEnd::Timeout || now - table.since >= STALL;
+        let has_stalled =
+            [0, 1].map(|side| at_fault[side] && is_late && !table.referee.is_waiting(side));
         let mut ruling = table.referee.abandon(reason, at_fault);
         let was_gone = |side: usize| {
             table.occupants[side]
@@ -134,8 +148,8 @@ impl Lobby {
                 .take_if(|result| matches!(result, GameResult::Rating(_)));
         }
         self.post(id, ruling);
-        if let Some(delivery) = self.deliveries.last_mut() {
-            delivery.at_fault = at_fault;
+        if let Some(ending) = self.deliveries.last_mut().and_then(|it| it.league.as_mut()) {
+            (ending.at_fault, ending.has_stalled) = (at_fault, has_stalled);
         }
     }
 
@@ -152,14 +166,18 @@ impl Lobby {
         let mut league = None;
         if ruling.ends_game {
             let name = table.request.table_kind().league();
-            league = name.map(|name| (name, table.referee.moves()));
+            league = name.map(|name| LeagueEnding {
+                name,
+                moves: table.referee.moves(),
+                at_fault: [false; 2],
+                has_stalled: [false; 2],
+            });
             self.take_out_of_use(id);
         }
         self.deliveries.push(Delivery {
             players,
             ruling,
             league,
-            at_fault: [false; 2],
         });
     }
 }
