@@ -5,6 +5,7 @@
 
 mod json;
 pub mod matchmaker;
+mod pace;
 mod pair;
 mod results;
 mod storage;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use self::json::{pair_json, row_json};
+pub use self::pace::Pace;
 pub use self::pair::{Pair, Participant};
 pub use self::results::LeagueRow;
 use self::results::Results;

@@ -89,6 +89,7 @@ impl TableRound {
             mut reply,
             ends_game,
             is_recorded,
+            ..
         } = ready!(self.handle.poll_event(context));
         if self.replies_sent == 0 && !ends_game {
             reply = self.with_name(reply);

@@ -11,8 +11,9 @@ mod pairing;
 mod tests;
 
 use std::collections::HashMap;
+use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -39,7 +40,12 @@ pub struct SeatEvent {
     pub ends_game: bool,
     /// Whether the reply announces a result, and so must wait until that has been saved.
     pub is_recorded: bool,
+    /// How long the reply is held back, for a house bot that takes its time.
+    delay: Duration,
 }
+
+/// A timer fires about this late. Shorter delays are put off until they add up to more.
+const TIMER_ERROR: Duration = Duration::from_millis(1);
 
 /// The boards and the leagues are locked inside this lock, and never the other way round. So a
 /// result is recorded before anybody can learn that its game is over.
@@ -67,6 +73,7 @@ pub struct SeatHandle {
     tables: Arc<Tables>,
     seat: SeatId,
     events: UnboundedReceiver<SeatEvent>,
+    delayed: Option<Pin<Box<dyn Future<Output = SeatEvent> + Send + Sync>>>,
 }
 
 pub struct Overview {
@@ -152,6 +159,7 @@ impl Tables {
             tables: Arc::clone(self),
             seat,
             events,
+            delayed: None,
         })
     }
 
@@ -201,7 +209,10 @@ impl Tables {
         for mut delivery in state.lobby.take_deliveries() {
             let standings = self.record(&mut delivery, &mut state.pairing, now);
             let Delivery {
-                players, ruling, ..
+                players,
+                ruling,
+                due,
+                ..
             } = delivery;
             for (side, reply) in ruling.replies.into_iter().enumerate() {
                 let sender = players[side].and_then(|(seat, _)| state.senders.get(&seat));
@@ -216,6 +227,7 @@ impl Tables {
                     reply,
                     ends_game: ruling.ends_game,
                     is_recorded: standings[side].is_some(),
+                    delay: due.saturating_sub(now + TIMER_ERROR),
                 });
             }
         }
@@ -294,7 +306,23 @@ impl SeatHandle {
     /// Polls for the next reply. Once the tables have closed it stays pending, since the connection
     /// is about to be closed too.
     pub fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<SeatEvent> {
-        std::task::ready!(self.events.poll_recv(context)).map_or(Poll::Pending, Poll::Ready)
+        loop {
+            if let Some(delayed) = &mut self.delayed {
+                let event = ready!(delayed.as_mut().poll(context));
+                self.delayed = None;
+                return Poll::Ready(event);
+            }
+            let Some(event) = ready!(self.events.poll_recv(context)) else {
+                return Poll::Pending;
+            };
+            if event.delay.is_zero() {
+                return Poll::Ready(event);
+            }
+            self.delayed = Some(Box::pin(async move {
+                tokio::time::sleep(event.delay).await;
+                event
+            }));
+        }
     }
 
     /// Between commands, an event can only be the end of the game.

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::lobby::{LeagueEnding, Lobby, SeatId};
+use super::lobby::{LeagueEnding, Lobby, SeatId, Timing};
 use crate::games::duel::Duel;
 use crate::games::seed::{Dice, Seed};
 use crate::games::table::GameResult;
@@ -123,6 +123,11 @@ impl LeaguePairing {
             });
             matchmaker.finish(entrants[side]?, ending.moves, fault, now)
         });
+        for (id, pace) in entrants.into_iter().zip(ending.paces.into_iter().flatten()) {
+            if let Some(id) = id {
+                matchmaker.note_pace(id, pace);
+            }
+        }
         let seated = |side: usize| {
             entrants[side]
                 .map(Participant::Entrant)
@@ -178,7 +183,13 @@ impl Chance {
                     Duel::of_league().with_bot(bot, 1 - side, &Seed::Drawn(rand::random()))
                 }
             };
-            lobby.start_game(seats, Box::new(duel), now);
+            let borrowed = match pairing {
+                Pairing::Entrants(..) => None,
+                Pairing::House(..) => matchmaker.borrow_pace(id, &mut self.dice, now),
+            };
+            let timing =
+                borrowed.map_or_else(|| Timing::Recorded(Default::default()), Timing::Borrowed);
+            lobby.start_game(seats, Box::new(duel), timing, now);
         }
     }
 }

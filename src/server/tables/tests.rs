@@ -352,3 +352,39 @@ async fn an_entrant_that_stalled_plays_a_house_bot_before_its_next_rival() {
         }
     }
 }
+
+/// Plays ten moves, each after `think`. Returns how long their replies took in all.
+async fn time_replies(mut seat: SeatHandle, think: Duration) -> Duration {
+    let mut total = Duration::ZERO;
+    for _ in 0..10 {
+        tokio::time::sleep(think).await;
+        let start = tokio::time::Instant::now();
+        seat.play("1").unwrap();
+        next_reply(&mut seat).await;
+        total += start.elapsed();
+    }
+    total
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_house_bot_takes_as_long_as_a_rival_would_unless_it_was_asked_for() {
+    // The rival's time for a move, the player's own, and the wait for ten replies, in milliseconds.
+    // The first reply comes early by `TIMER_ERROR`.
+    for (words, rival, own, wait) in [
+        ("duel league=x", 8, 0, 79),
+        ("duel league=x", 8, 5, 29),
+        ("duel league=x", 8, 9, 0),
+        ("duel league=x", 11, 0, 0),
+        ("duel league=house", 8, 0, 0),
+        ("duel opponent=coin", 8, 0, 0),
+    ] {
+        let [rival, own, wait] = [rival, own, wait].map(Duration::from_millis);
+        let tables = tables();
+        time_replies(sit(&tables, 1, words), rival).await;
+        assert_eq!(
+            time_replies(sit(&tables, 2, words), own).await,
+            wait,
+            "{words}"
+        );
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::{LEAGUE_MOVES, Participant};
+use super::{LEAGUE_MOVES, Pace, Participant};
 
 /// A client may be slow to start, so this much of a game's time is ignored in judging its pace.
 const STARTING_TIME: Duration = Duration::from_secs(1);
@@ -33,6 +33,8 @@ pub struct Entrant<S> {
     /// The opponent and the entrant's own side in a game that it skipped. Playing a game clears it.
     pub skipped: Option<(Participant, usize)>,
     pub stalls: u8,
+    /// Its pace in the last game that recorded one, if a house bot may borrow it.
+    pub pace: Option<Pace>,
     /// How many games it must play without a stall before it meets another entrant.
     pub house_games_owed: u8,
 }

@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use self::entrant::{Activity, Entrant, game_time};
-use super::Participant;
+use super::{Pace, Participant};
 use crate::games::duel::{HouseBot, LEAGUE_MOVES};
 use crate::games::seed::Dice;
 use crate::protocol::player::AccountId;
@@ -103,6 +103,7 @@ impl<S: Copy> Matchmaker<S> {
                 skipped: None,
                 stalls: 0,
                 house_games_owed: 0,
+                pace: None,
             }
         });
         let is_ready = entrant.game_time.is_some() || entrant.meetings.is_empty();
@@ -167,6 +168,22 @@ impl<S: Copy> Matchmaker<S> {
             self.entrants.remove(&id);
         }
         opponent
+    }
+
+    pub fn note_pace(&mut self, id: AccountId, pace: Pace) {
+        if let Some(entrant) = self.entrants.get_mut(&id) {
+            entrant.pace = Some(pace).filter(Pace::can_be_lent);
+        }
+    }
+
+    /// Draws the pace of one of the rivals whom the entrant might have met instead of a house bot.
+    pub fn borrow_pace(&self, id: AccountId, dice: &mut Dice, now: Duration) -> Option<Pace> {
+        let is_rival = |&(&other, it): &(&AccountId, &Entrant<S>)| {
+            other != id && it.meets_entrants() && !it.has_gone(now)
+        };
+        let rivals = self.entrants.iter().filter(is_rival);
+        let paces = rivals.filter_map(|(_, rival)| rival.pace.as_ref());
+        draw(paces.collect(), dice, |_| true).cloned()
     }
 
     /// Whether nobody is waiting or playing.
@@ -362,11 +379,7 @@ impl<S: Copy> Matchmaker<S> {
 }
 
 /// Picks at random one of the choices that pass `test`, calling it as seldom as possible.
-fn draw(
-    mut choices: Vec<Participant>,
-    dice: &mut Dice,
-    test: impl Fn(Participant) -> bool,
-) -> Option<Participant> {
+fn draw<T: Copy>(mut choices: Vec<T>, dice: &mut Dice, test: impl Fn(T) -> bool) -> Option<T> {
     loop {
         let choice = choices.swap_remove(dice.up_to(choices.len().checked_sub(1)? as u64) as usize);
         if test(choice) {

@@ -15,8 +15,8 @@ use std::time::Duration;
 
 pub use self::play::{Delivery, LeagueEnding};
 use self::queue::Queue;
-pub use self::table::Occupant;
 use self::table::Table;
+pub use self::table::{Occupant, Timing};
 use crate::games::seed::Seed;
 use crate::games::table::{Referee, SeatRequest, TableKind};
 use crate::protocol::refusal::{Code, Refusal};
@@ -154,6 +154,7 @@ impl Lobby {
         &mut self,
         seats: [Option<SeatId>; 2],
         referee: Box<dyn Referee>,
+        timing: Timing,
         now: Duration,
     ) {
         let positions = seats.map(|seat| self.seats.get(&seat?).copied());
@@ -161,7 +162,7 @@ impl Lobby {
             return;
         };
         let mut table = Table::new(Arc::clone(&self.tables[&old_id].request), referee, now);
-        table.is_paired = true;
+        (table.is_paired, table.timing) = (true, timing);
         let id = self.add_table(table);
         let first_moves = [0, 1].map(|side| {
             let (old_id, old_side) = positions[side]?;

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Limits, Lobby, SeatId, Table, TableId};
+use super::{Limits, Lobby, SeatId, Table, TableId, Timing};
 use crate::games::table::{EarlyEnd, GameResult, Ruling, TableKind};
 use crate::protocol::player::Player;
 use crate::protocol::refusal::Refusal;
+use crate::server::league::Pace;
 
 /// A socket that was closed before the game answers the first replies with a reset. A player who
 /// leaves after more moves than this was therefore still there, and chose to leave.
@@ -18,6 +19,8 @@ const STALL: Duration = Duration::from_secs(1);
 pub struct Delivery {
     pub players: [Option<(SeatId, Player)>; 2],
     pub ruling: Ruling,
+    /// The replies are held back until this time, if it is still to come.
+    pub due: Duration,
     pub league: Option<LeagueEnding>,
 }
 
@@ -30,6 +33,7 @@ pub struct LeagueEnding {
     pub at_fault: [bool; 2],
     /// The sides that ran out of time, or that held up the game and then left.
     pub has_stalled: [bool; 2],
+    pub paces: Option<[Pace; 2]>,
 }
 
 impl Lobby {
@@ -42,16 +46,16 @@ impl Lobby {
         let Some(table) = self.tables.get_mut(&id).filter(|table| !table.is_over) else {
             return Ok(());
         };
-        let is_first = table.referee.moves() == 0;
+        let moves = table.referee.moves();
         let ruling = table.referee.play(side, words)?;
-        table.stop_clock(side, now);
+        let due = table.stop_clock(side, moves, now);
         table.first_moves[side].get_or_insert_with(|| words.into());
         // The first bit of a duel's move buys the other side no more time.
         if !table.is_paired || ruling.replies != [None, None] {
-            table.since = now;
+            table.since = due;
         }
         let queue = match table.request.table_kind() {
-            TableKind::Queue(length) if is_first => Some(length),
+            TableKind::Queue(length) if moves == 0 => Some(length),
             _ => None,
         };
         self.post(id, ruling);
@@ -99,7 +103,7 @@ impl Lobby {
                     .contains(&true)
                     .then_some((EarlyEnd::Timeout, overdue))
             } else {
-                (now - table.since >= limits.seat_timeout)
+                (table.elapsed(now) >= limits.seat_timeout)
                     .then_some((EarlyEnd::NoPartner, [false; 2]))
             }
         };
@@ -129,7 +133,7 @@ impl Lobby {
     ) {
         let id = self.note_no_shows(id, reason, at_fault, now);
         let table = self.table_mut(id);
-        let is_late = reason == EarlyEnd::Timeout || now - table.since >= STALL;
+        let is_late = reason == EarlyEnd::Timeout || table.elapsed(now) >= STALL;
         let has_stalled =
             [0, 1].map(|side| at_fault[side] && is_late && !table.referee.is_waiting(side));
         let mut ruling = table.referee.abandon(reason, at_fault);
@@ -158,7 +162,8 @@ impl Lobby {
         if ruling.replies == [None, None] {
             return;
         }
-        let table = &self.tables[&id];
+        let table = self.table_mut(id);
+        let due = table.since;
         let players = table
             .occupants
             .each_ref()
@@ -171,12 +176,17 @@ impl Lobby {
                 moves: table.referee.moves(),
                 at_fault: [false; 2],
                 has_stalled: [false; 2],
+                paces: match std::mem::replace(&mut table.timing, Timing::Ignored) {
+                    Timing::Recorded(paces) => Some(paces),
+                    _ => None,
+                },
             });
             self.take_out_of_use(id);
         }
         self.deliveries.push(Delivery {
             players,
             ruling,
+            due,
             league,
         });
     }

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Lobby, Occupant, SeatId, Table, TableId};
+use super::{Lobby, Occupant, SeatId, Table, TableId, Timing};
 use crate::games::seed::Seed;
 use crate::games::table::{EarlyEnd, SeatRequest, TableKind};
 use crate::protocol::player::Player;
@@ -246,7 +246,7 @@ impl Lobby {
             if let Some(index) = partner {
                 let seats = [hider.seat, forecasters.remove(index).seat];
                 let referee = self.tables[&hider.table].request.open(&UNUSED_SEED);
-                self.start_game(seats.map(Some), referee, now);
+                self.start_game(seats.map(Some), referee, Timing::Ignored, now);
             }
             partner.is_none()
         });

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Limits, SeatId};
 use crate::games::table::{Arrival, Referee, Ruling, SeatRequest, TableKind};
 use crate::protocol::player::Player;
+use crate::server::league::Pace;
 
 /// A player in a seat.
 pub struct Occupant {
@@ -15,6 +16,16 @@ pub struct Occupant {
     pub is_interactive: bool,
     /// Their input ended before they had a partner, so they may have gone long ago.
     pub may_be_gone: bool,
+}
+
+/// What a table does about the time that moves take.
+pub enum Timing {
+    Ignored,
+    /// Each side's pace is recorded, for house bots to borrow.
+    Recorded([Pace; 2]),
+    /// The house bot takes this long. Its opponent's pace is not recorded, since the timer's error
+    /// would be part of it.
+    Borrowed(Pace),
 }
 
 pub struct Table {
@@ -29,8 +40,9 @@ pub struct Table {
     pub owes_role: bool,
     /// The words of each side's first move, which is made again if the player is seated elsewhere.
     pub first_moves: [Option<Box<str>>; 2],
-    /// When the move clock last started.
+    /// When the move clock last started, or will start once a house bot has taken its time.
     pub since: Duration,
+    pub timing: Timing,
     /// What each side has left of its time for the whole game, not counting the move under way.
     time_left: [Duration; 2],
 }
@@ -47,6 +59,7 @@ impl Table {
             owes_role: false,
             first_moves: [None, None],
             since: now,
+            timing: Timing::Ignored,
             time_left,
         }
     }
@@ -89,12 +102,24 @@ impl Table {
     /// What `side` has left for the move under way.
     pub fn time_to_move(&self, side: usize, limits: &Limits, now: Duration) -> Duration {
         let allowed = limits.move_timeout.min(self.time_left[side]);
-        allowed.saturating_sub(now - self.since)
+        allowed.saturating_sub(self.elapsed(now))
     }
 
-    /// Charges `side` for the move that it has made.
-    pub fn stop_clock(&mut self, side: usize, now: Duration) {
-        self.time_left[side] = self.time_left[side].saturating_sub(now - self.since);
+    pub fn elapsed(&self, now: Duration) -> Duration {
+        now.saturating_sub(self.since)
+    }
+
+    /// Charges `side` for the move that it has made after `moves` moves. Returns when the other
+    /// side's move comes, if that is a house bot which takes its time, and otherwise `now`.
+    pub fn stop_clock(&mut self, side: usize, moves: u64, now: Duration) -> Duration {
+        let elapsed = self.elapsed(now);
+        self.time_left[side] = self.time_left[side].saturating_sub(elapsed);
+        match &mut self.timing {
+            Timing::Ignored => {}
+            Timing::Recorded(paces) => paces[side].push(elapsed),
+            Timing::Borrowed(pace) => return now.max(self.since + pace.time_after(moves)),
+        }
+        now
     }
 
     /// Which sides have let their time run out.
