@@ -10,6 +10,7 @@ use super::league::Leagues;
 use super::metrics::{ForecastTotals, Metrics};
 use super::presence::Presence;
 use super::tables::Tables;
+use super::wire_log::Allowances;
 use crate::leaderboard::Leaderboard;
 use crate::protocol::player::{AccountId, Player};
 use crate::store::{Persistent, SaveQueue};
@@ -23,6 +24,7 @@ pub struct Shared {
     pub presence: Arc<Presence>,
     pub saves: Arc<SaveQueue>,
     pub metrics: Arc<Metrics>,
+    pub log_allowances: Allowances,
 }
 
 impl Shared {
@@ -63,6 +65,7 @@ impl Shared {
             presence,
             saves,
             metrics,
+            log_allowances: Allowances::default(),
         })
     }
 

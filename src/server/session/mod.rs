@@ -88,7 +88,7 @@ impl Session {
         let printer = shared
             .config
             .log_wire
-            .then(|| Printer::new(permit.number, Arc::clone(&shared.metrics)));
+            .then(|| Printer::new(permit.number, permit.address, Arc::clone(&shared)));
         let mut output = Output::new(WireLog::new(printer, attachment.reads_lines));
         Self {
             input: Input::default(),

@@ -2,11 +2,13 @@
 //!
 //! It goes to the server's log under `--log-wire`, and to an observer that asks for it.
 
+mod allowance;
 mod printer;
 mod redactor;
 
 use std::sync::Arc;
 
+pub use self::allowance::Allowances;
 pub use self::printer::Printer;
 use self::redactor::{PasswordRedactor, escape_into};
 use crate::protocol::buffer_pool::BufferPool;
@@ -69,7 +71,7 @@ impl WireLog {
     pub fn logged_in(&mut self, name: Arc<str>) {
         self.show_finished_line();
         if let Some(printer) = &mut self.printer {
-            printer.name = name;
+            printer.log_in(name);
         }
     }
 
