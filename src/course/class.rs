@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::activity::{Attempts, Visits};
 use super::credit::Completions;
-use super::lab::{Lab, Terms, answers_to};
-use super::roster::Details;
+use super::lab::{Lab, Section, Terms, answers_to};
+use super::roster::{Details, Sections, section_key};
 use super::task::Task;
 use crate::protocol::player::AccountId;
 use crate::server::accounts::{Directory, Named};
@@ -26,6 +26,7 @@ pub struct Student {
     name: Arc<str>,
     key: String,
     details: Option<Details>,
+    sections: Sections,
     pub visits: Visits,
     /// The student's work in each lab, keyed by the lab's name.
     work: HashMap<Arc<str>, Vec<Work>>,
@@ -81,6 +82,19 @@ impl Class {
             .collect()
     }
 
+    pub fn has_section(&self, name: &str) -> bool {
+        let key = section_key(name);
+        self.students().any(|student| student.sections.has(&key))
+    }
+
+    /// The terms for a login in lower case, which need not have an account.
+    pub fn terms_of<'a>(&self, login: &str, lab: &'a Lab) -> Terms<'a> {
+        match self.named(login) {
+            Some(student) => student.terms(lab),
+            None => lab.policy.terms(Some(login), []),
+        }
+    }
+
     /// The roster's logins that `login` may be a mistyping of: three at most, and the closest only.
     pub fn logins_like(&self, login: &str) -> Vec<&str> {
         let typed = essence(&login.to_ascii_lowercase());
@@ -120,6 +134,10 @@ impl Class {
     pub fn set(&mut self, id: AccountId, name: Arc<str>, details: Option<Details>) -> &mut Student {
         let mut student = self.remove(id).unwrap_or_default();
         let old = std::mem::replace(&mut student.name, Arc::clone(&name));
+        let cell = details
+            .as_ref()
+            .and_then(|details| details.section.as_deref());
+        student.sections = Sections::new(cell.unwrap_or(""));
         (student.id, student.key, student.details) = (id, name.to_ascii_lowercase(), details);
 
         self.enrolled += usize::from(student.is_enrolled());
@@ -204,12 +222,19 @@ impl Student {
     }
 
     pub fn is_in(&self, section: &str) -> bool {
-        self.details().is_some_and(|details| details.is_in(section))
+        self.sections.has(&section_key(section))
+    }
+
+    /// The lab's tables for the student's sections.
+    pub fn sections_in<'a>(&self, lab: &'a Lab) -> impl Iterator<Item = &'a Section> {
+        lab.policy
+            .sections
+            .iter()
+            .filter(|section| self.sections.has(&section.key))
     }
 
     pub fn terms<'a>(&self, lab: &'a Lab) -> Terms<'a> {
-        lab.policy
-            .terms(Some(&self.key), |section| self.is_in(section))
+        lab.policy.terms(Some(&self.key), self.sections_in(lab))
     }
 
     fn group(&self) -> Option<String> {

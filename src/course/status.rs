@@ -276,7 +276,7 @@ impl Class {
 
     /// The error lists the sections that there are.
     pub fn check_section(&self, section: &str) -> Result<(), String> {
-        if self.students().any(|student| student.is_in(section)) {
+        if self.has_section(section) {
             return Ok(());
         }
         Err(

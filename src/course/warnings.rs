@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::class::{Class, Student};
 use super::credit::Assessment;
-use super::lab::{Lab, Partners, Times, answers_to};
+use super::lab::{Lab, Partners, Section, Terms, Times, answers_to};
 use super::roster::{LARGEST_TEAM, listed};
 
 /// The slips that show in the file alone.
@@ -25,23 +25,18 @@ pub fn in_file(lab: &Lab) -> Vec<String> {
             ));
         }
     }
-    for (section, _) in policy
+    for Section { name, .. } in policy
         .sections
         .iter()
-        .filter(|(_, times)| **times == Times::default())
+        .filter(|section| section.times == Times::default())
     {
         warnings.push(format!(
-            "the section {section:?} has no times, so it gets the lab's"
+            "the section {name:?} has no times, so it gets the lab's"
         ));
     }
-    let students = policy.students.values().map(|student| &student.times);
-    let tables: Vec<_> = [&policy.times]
-        .into_iter()
-        .chain(policy.sections.values())
-        .chain(students)
-        .collect();
-    if tables.iter().any(|times| times.late.is_some())
-        && tables.iter().all(|times| times.closes.is_none())
+
+    if policy.all_times().any(|times| times.late.is_some())
+        && policy.all_times().all(|times| times.closes.is_none())
     {
         warnings.push("`late` does nothing without `closes`".into());
     }
@@ -119,7 +114,7 @@ pub fn of_shared_names(labs: &[Arc<Lab>], class: &Class, now: Timestamp) -> Vec<
                     .any(|task| task.name.eq_ignore_ascii_case(name))
             }));
             if !names.is_empty()
-                && let Some(whom) = has_both_open([first, second], class, now)
+                && let Some(whom) = who_has_both_open([first, second], class, now)
             {
                 let (first, second) = (&first.id, &second.id);
                 warnings.push(format!(
@@ -133,34 +128,30 @@ pub fn of_shared_names(labs: &[Arc<Lab>], class: &Class, now: Timestamp) -> Vec<
     warnings
 }
 
-/// Words for the first that are found to have both labs open at once: the class, a section or a student.
-fn has_both_open(labs: [&Lab; 2], class: &Class, now: Timestamp) -> Option<String> {
+/// Names whoever is first found to have both labs open at once: the class, a section or a student.
+fn who_has_both_open(labs: [&Lab; 2], class: &Class, now: Timestamp) -> Option<String> {
     let policies = labs.map(|lab| &lab.policy);
-    let overlap = |login: Option<&str>, is_in: &dyn Fn(&str) -> bool| {
-        let [first, second] = policies.map(|policy| policy.terms(login, is_in));
-        first.overlaps(&second, now)
-    };
+    let overlap = |[first, second]: [Terms<'_>; 2]| first.overlaps(&second, now);
     // The lab's own times matter only if somebody has them.
     let has_no_table = |student: &Student| {
-        let mut sections = policies.iter().flat_map(|policy| policy.sections.keys());
-        student.is_enrolled() && !sections.any(|section| student.is_in(section))
+        student.is_enrolled()
+            && labs
+                .iter()
+                .all(|lab| student.sections_in(lab).next().is_none())
     };
-    if overlap(None, &|_| false) && (!class.has_roster() || class.students().any(has_no_table)) {
+    if overlap(policies.map(|policy| policy.section_terms(None)))
+        && (!class.has_roster() || class.students().any(has_no_table))
+    {
         return Some("the class".into());
     }
-    let mut sections = policies.iter().flat_map(|policy| policy.sections.keys());
-    if let Some(section) = sections
-        .find(|section| overlap(None, &|name| name.to_lowercase() == section.to_lowercase()))
-    {
-        return Some(format!("the section {section:?}"));
+    let mut sections = policies.iter().flat_map(|policy| &policy.sections);
+    if let Some(section) = sections.find(|section| {
+        overlap(policies.map(|policy| policy.terms(None, policy.section(&section.key))))
+    }) {
+        return Some(format!("the section {:?}", section.name));
     }
     let mut logins = policies.iter().flat_map(|policy| policy.students.keys());
-    let is_in = |login: &str, section: &str| {
-        class
-            .named(login)
-            .is_some_and(|student| student.is_in(section))
-    };
-    let login = logins.find(|login| overlap(Some(login), &|section| is_in(login, section)))?;
+    let login = logins.find(|login| overlap(labs.map(|lab| class.terms_of(login, lab))))?;
     Some(format!("the student {login}"))
 }
 
@@ -215,14 +206,13 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
         warn(&text, sheet.logins().filter(is_unknown).collect());
     }
 
-    let sections = || policy.sections.keys().map(String::as_str);
-    let is_empty = |section: &&str| !class.students().any(|student| student.is_in(section));
+    let sections = policy.sections.iter().map(|section| &*section.name);
     warn(
         "these sections have a table, but nobody on the roster is in them",
-        sections().filter(is_empty).collect(),
+        sections.filter(|name| !class.has_section(name)).collect(),
     );
     if !policy.sections.is_empty() {
-        let has_no_table = |student: &&Student| !sections().any(|section| student.is_in(section));
+        let has_no_table = |student: &&Student| student.sections_in(lab).next().is_none();
         let without: Vec<_> = class
             .students()
             .filter(|student| student.is_enrolled())

@@ -46,12 +46,22 @@ pub struct Policy {
     /// The zone in which times are shown.
     pub zone: TimeZone,
     pub times: Times,
-    pub sections: BTreeMap<String, Times>,
+    /// The sections' tables, in the order of their names.
+    pub sections: Vec<Section>,
     /// The students' own tables, keyed by login in lower case.
     pub students: BTreeMap<String, Exceptions>,
     pub partners: Partners,
     /// Warnings about things that the file may not have meant, each with its line.
     pub doubts: Vec<String>,
+}
+
+/// One section's table.
+#[derive(Debug, PartialEq)]
+pub struct Section {
+    pub name: String,
+    /// The name in the form in which it is compared.
+    pub key: String,
+    pub times: Times,
 }
 
 /// The keys that the lab, a section and a student can each set.
@@ -131,10 +141,10 @@ impl Lab {
         } else {
             "other sections"
         };
-        let sections = policy.sections.keys().map(|name| {
+        let sections = policy.sections.iter().map(|section| {
             (
-                format!("section {name:?}"),
-                policy.section_terms(Some(name)),
+                format!("section {:?}", section.name),
+                policy.terms(None, [section]),
             )
         });
         sections.chain([(rest.to_owned(), policy.section_terms(None))])
@@ -154,14 +164,9 @@ impl Lab {
                 .is_some_and(|own| own.times != Times::default())
         };
         for login in policy.students.keys().filter(|login| has_own_times(login)) {
-            let is_in = |section: &str| {
-                class
-                    .named(login)
-                    .is_some_and(|student| student.is_in(section))
-            };
             lines.push(format!(
                 "student {login}: {:#}",
-                policy.terms(Some(login), is_in)
+                class.terms_of(login, self)
             ));
         }
         let mut in_several = BTreeMap::<_, Vec<_>>::new();
@@ -169,13 +174,7 @@ impl Lab {
             .students()
             .filter(|student| !has_own_times(student.key()))
         {
-            if policy
-                .sections
-                .keys()
-                .filter(|section| student.is_in(section))
-                .count()
-                > 1
-            {
+            if student.sections_in(self).count() > 1 {
                 in_several
                     .entry(format!("{:#}", student.terms(self)))
                     .or_default()
@@ -221,14 +220,17 @@ pub fn answers_to(task: &Task, name: &str) -> bool {
 }
 
 impl Policy {
+    /// The times of the lab, of each section and of each student.
+    pub fn all_times(&self) -> impl Iterator<Item = &Times> {
+        let sections = self.sections.iter().map(|section| &section.times);
+        let students = self.students.values().map(|student| &student.times);
+        [&self.times].into_iter().chain(sections).chain(students)
+    }
+
     /// Every moment at which the lab opens for somebody.
     pub fn openings(&self) -> impl Iterator<Item = Timestamp> {
-        let students = self.students.values().map(|student| &student.times);
-        let tables = [&self.times]
-            .into_iter()
-            .chain(self.sections.values())
-            .chain(students);
-        tables.filter_map(|times| Some(times.opens.as_ref()?.timestamp()))
+        self.all_times()
+            .filter_map(|times| Some(times.opens.as_ref()?.timestamp()))
     }
 
     /// Reads a time as the lab's file would have it.
@@ -251,7 +253,7 @@ impl Default for Policy {
         Self {
             zone: TimeZone::UTC,
             times: Times::default(),
-            sections: BTreeMap::new(),
+            sections: Vec::new(),
             students: BTreeMap::new(),
             partners: Partners::Roster,
             doubts: Vec::new(),

@@ -9,10 +9,10 @@ use toml::{Spanned, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::file::{LabEntry, line_at};
-use super::{Exceptions, Late, PairSheet, Partners, Policy, Times, shown, time, typing};
+use super::{Exceptions, Late, PairSheet, Partners, Policy, Section, Times, shown, time, typing};
 use crate::course::mistake::{Mistake, at};
 use crate::course::points::Percent;
-use crate::course::roster::listed;
+use crate::course::roster::{listed, section_key};
 use crate::protocol::name::Name;
 
 const MAX_LATE_DAYS: u32 = 1000;
@@ -79,7 +79,7 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
     reader.doubts.extend(time::doubt_of_zone(&reader.zone));
     let times = reader.times(&lab.opens, &lab.closes, &lab.late)?;
 
-    let mut sections = BTreeMap::<String, Times>::new();
+    let mut sections = Vec::<Section>::new();
     for (heading, entry) in &lab.section {
         // Accents are composed and spaces single, as on the roster.
         let name: String = heading
@@ -89,10 +89,8 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
             .join(" ")
             .nfc()
             .collect();
-        if sections
-            .keys()
-            .any(|other| other.to_lowercase() == name.to_lowercase())
-        {
+        let key = section_key(&name);
+        if sections.iter().any(|other| other.key == key) {
             return Err(at(
                 heading,
                 format!("the section {name:?} has two tables; join them"),
@@ -109,8 +107,13 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
                 "with the lab's own times, this section would close before it opens",
             ));
         }
-        sections.insert(name, own);
+        sections.push(Section {
+            name,
+            key,
+            times: own,
+        });
     }
+    sections.sort_by(|a, b| a.name.cmp(&b.name));
     let mut students = BTreeMap::new();
     for (heading, entry) in &lab.student {
         let text = heading.get_ref();

@@ -4,8 +4,9 @@ use std::fmt;
 
 use jiff::{Span, Timestamp, ZonedDateTime};
 
-use super::{Late, Policy, Times, shown};
+use super::{Late, Policy, Section, Times, shown};
 use crate::course::points::Percent;
+use crate::course::roster::section_key;
 
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 
@@ -40,18 +41,17 @@ impl Timing {
 }
 
 impl Policy {
-    /// Each key comes from the table of `login` (in lower case), else from the most generous of the sections that
+    /// Each key comes from the table of `login` (in lower case), else from the most generous of the `sections` that
     /// set it, else from the lab.
-    pub fn terms(&self, login: Option<&str>, is_in_section: impl Fn(&str) -> bool) -> Terms<'_> {
+    pub fn terms<'a>(
+        &'a self,
+        login: Option<&str>,
+        sections: impl IntoIterator<Item = &'a Section>,
+    ) -> Terms<'a> {
         let student = login
             .and_then(|login| self.students.get(login))
             .map(|student| &student.times);
-        let sections: Vec<_> = self
-            .sections
-            .iter()
-            .filter(|(name, _)| is_in_section(name))
-            .map(|(_, times)| times)
-            .collect();
+        let sections: Vec<_> = sections.into_iter().map(|section| &section.times).collect();
         let levels: [&[&Times]; 3] = [student.as_slice(), &sections, &[&self.times]];
         let late = |level: &[&Times]| {
             level
@@ -74,10 +74,16 @@ impl Policy {
         }
     }
 
+    /// The terms of a section's students, or of those in no section.
     pub fn section_terms(&self, section: Option<&str>) -> Terms<'_> {
-        self.terms(None, |name| {
-            section.is_some_and(|section| section.to_lowercase() == name.to_lowercase())
-        })
+        self.terms(
+            None,
+            section.and_then(|name| self.section(&section_key(name))),
+        )
+    }
+
+    pub fn section(&self, key: &str) -> Option<&Section> {
+        self.sections.iter().find(|section| section.key == key)
     }
 }
 

@@ -316,7 +316,8 @@ fn a_sections_name_is_spelled_as_the_roster_would() {
             .unwrap()
             .policy
             .sections
-            .contains_key("Mön 9")
+            .iter()
+            .any(|section| section.name == "Mön 9")
     );
 }
 
@@ -342,9 +343,13 @@ fn each_key_comes_from_the_student_then_the_most_generous_section_then_the_lab()
     )
     .unwrap();
     let by_day = |login, sections: &str| {
-        let terms = lab
-            .policy
-            .terms(Some(login), |section| sections.contains(section));
+        let terms = lab.policy.terms(
+            Some(login),
+            lab.policy
+                .sections
+                .iter()
+                .filter(|section| sections.contains(&section.name)),
+        );
         let noon = |day| time(&format!("2030-01-0{day}T12:00Z"));
         (1..=8)
             .map(|day| terms.timing(noon(day)).percent().to_string())

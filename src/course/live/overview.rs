@@ -66,9 +66,12 @@ impl Course {
         let overview = |lab: Arc<Lab>| {
             let (students, passed) = self.counts(&lab, section);
             let timed_sections = self.read(|class, _| {
-                let has_students = |name: &&String| class.students().any(|one| one.is_in(name));
-                let names = lab.policy.sections.keys();
-                names.filter(has_students).cloned().collect()
+                let names = lab
+                    .policy
+                    .sections
+                    .iter()
+                    .map(|section| section.name.clone());
+                names.filter(|name| class.has_section(name)).collect()
             });
             LabOverview {
                 lab,
@@ -105,15 +108,11 @@ impl Course {
     pub fn current_labs(&self, section: Option<&str>, now: Timestamp) -> Vec<Arc<Lab>> {
         let labs = self.labs();
         let timetable = labs.iter().flat_map(|lab| {
-            let others = lab
-                .policy
-                .sections
-                .keys()
-                .filter(|_| section.is_none())
-                .map(|name| Some(name.as_str()));
+            let others = lab.policy.sections.iter().filter(|_| section.is_none());
+            let others = others.map(|other| lab.policy.terms(None, [other]));
             others
-                .chain([section])
-                .map(move |section| (lab, lab.policy.section_terms(section)))
+                .chain([lab.policy.section_terms(section)])
+                .map(move |terms| (lab, terms))
         });
         let timetable: Vec<(&Arc<Lab>, Terms<'_>)> = timetable.collect();
         let with = |timing| {

@@ -165,8 +165,8 @@ fn closed_at(lab: &Lab, class: &Class, now: Timestamp) -> Option<Timestamp> {
     let policy = &lab.policy;
     let sections = policy
         .sections
-        .keys()
-        .map(|section| policy.section_terms(Some(section)));
+        .iter()
+        .map(|section| policy.terms(None, [section]));
     let students = policy
         .students
         .keys()

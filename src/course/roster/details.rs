@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::{Sections, section_key};
+
 /// Separates the sections of a student who is in several.
 pub const SECTION_SEPARATOR: &str = "; ";
 
@@ -51,28 +53,9 @@ impl Details {
         all.split(';').map(str::trim).filter(|one| !one.is_empty())
     }
 
-    /// Whether the student is in `section`, in any letter case. Canvas writes several sections as
-    /// "A, B, and C". That cannot be split, since a name may itself hold a comma or an "and", so
-    /// `section` is searched for in it.
+    /// Whether the student is in `section`, in any letter case.
     pub fn is_in(&self, section: &str) -> bool {
-        // This is called millions of times a term, and the name is nearly always absent, so that
-        // case allocates nothing.
-        let (all, wanted) = (self.section.as_deref().unwrap_or(""), section.trim());
-        let mut parts = all.as_bytes().windows(wanted.len().max(1));
-        if all.is_ascii()
-            && wanted.is_ascii()
-            && !parts.any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()))
-        {
-            return false;
-        }
-        let (all, wanted) = (all.to_lowercase(), wanted.to_lowercase());
-        let stands_alone = |(start, _)| {
-            let (before, after) = (&all[..start], &all[start + wanted.len()..]);
-            let (last, next) = (before.trim_end(), after.trim_start());
-            (before.is_empty() || last.ends_with([';', ',']) || before.ends_with(" and "))
-                && (next.is_empty() || next.starts_with([';', ',']) || after.starts_with(" and "))
-        };
-        !wanted.is_empty() && all.match_indices(&wanted).any(stands_alone)
+        Sections::new(self.section.as_deref().unwrap_or("")).has(&section_key(section))
     }
 
     /// The imported address, or else the login if that is one. Empty if there is neither.

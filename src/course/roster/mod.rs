@@ -19,6 +19,7 @@ mod login_column;
 mod non_student;
 mod partners;
 pub mod plan;
+mod sections;
 pub mod source;
 mod students;
 mod summary;
@@ -37,6 +38,7 @@ pub use group_lists::Groups;
 use layout::Layout;
 pub use partners::{Pairing, Skipped, read_pairing};
 pub use plan::LARGEST_TEAM;
+pub use sections::{Sections, section_key};
 use table::Table;
 
 use crate::protocol::name::Name;

@@ -94,7 +94,7 @@ pub fn class(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value, 
                 "tasks": lab.tasks.len(),
                 "possible": points::text(lab.possible()),
                 "times": lab.policy.section_terms(section).to_string(),
-                "sections": lab.policy.sections.keys().collect::<Vec<_>>(),
+                "sections": Vec::from_iter(lab.policy.sections.iter().map(|section| &section.name)),
                 "warnings": ([warnings::in_file(&lab), doubts].concat()),
             });
             state["students"] = json!(rows);
