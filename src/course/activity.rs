@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use strum::{EnumString, IntoStaticStr};
 
+use super::moment::Moment;
 use super::task::{Failure, Note};
 
 /// A student's tries at one task.
@@ -16,8 +17,8 @@ pub struct Attempts {
     pub give_ups: u64,
     /// The latest cause of failure since the last completion.
     pub failure: Option<Box<Failure>>,
-    pub first_seen: Option<Timestamp>,
-    pub last_seen: Option<Timestamp>,
+    pub first_seen: Option<Moment>,
+    pub last_seen: Option<Moment>,
 }
 
 /// The latest visit of each kind.
@@ -81,8 +82,8 @@ impl Attempts {
     }
 
     pub fn see(&mut self, now: Timestamp) {
-        self.first_seen.get_or_insert(now);
-        self.last_seen = Some(now);
+        self.first_seen.get_or_insert(now.into());
+        self.last_seen = Some(now.into());
     }
 
     /// Adds the attempts under another name of the same task.

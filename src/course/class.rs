@@ -256,6 +256,12 @@ impl Student {
             .find(|work| work.task.eq_ignore_ascii_case(task))
     }
 
+    /// Replaces the student's work in a lab. No two of `work` may be for one task.
+    pub fn set_work(&mut self, lab: Arc<str>, mut work: Vec<Work>) {
+        work.shrink_to_fit();
+        self.work.insert(lab, work);
+    }
+
     /// The student's work on a task, which starts empty if there is none yet.
     pub fn work_mut(&mut self, lab: &str, task: &str) -> &mut Work {
         if !self.work.contains_key(lab) {

@@ -63,7 +63,7 @@ impl<'a> Gradebook<'a> {
                 let (time, earner) = match credit.completion {
                     _ if credit.reason == Reason::Granted => ("granted".into(), String::new()),
                     Some(Completion { at, by, .. }) if credit.is_pass() => {
-                        (lab.policy.stamp(*at), by.to_string())
+                        (lab.policy.stamp(at.timestamp()), by.to_string())
                     }
                     _ => Default::default(),
                 };

@@ -13,6 +13,7 @@ mod gradebook;
 pub mod lab;
 mod live;
 mod mistake;
+mod moment;
 mod observer;
 mod pages;
 mod points;

@@ -10,6 +10,7 @@ use super::activity::{Attempts, Visit, VisitKind};
 use super::class::{Class, Student};
 use super::credit::{Assessment, Credit};
 use super::lab::Lab;
+use super::moment::Moment;
 use super::roster::listed;
 use super::task::{Failure, Task, Why};
 
@@ -72,10 +73,7 @@ impl<'a> Assessment<'a> {
             .iter()
             .map(|task| self.status(task))
             .collect();
-        let last_attempt = tasks
-            .iter()
-            .filter_map(|status| status.attempts.last_seen)
-            .max();
+        let last_attempt = tasks.iter().filter_map(Status::last_seen).max();
         let passes = tasks.iter().filter(|status| status.credit.is_pass());
         let last_pass = passes
             .filter_map(|status| status.credit.completed_at())
@@ -201,11 +199,16 @@ impl<'a> Assessment<'a> {
 }
 
 impl<'a> Status<'a> {
+    pub fn last_seen(&self) -> Option<Timestamp> {
+        self.attempts.last_seen.map(Moment::timestamp)
+    }
+
     fn is_in_good_run(&self, now: Timestamp) -> bool {
-        let Attempts { run, last_seen, .. } = self.attempts;
         self.state != State::Passed
-            && run > 0
-            && last_seen.is_some_and(|seen| now.duration_since(seen) < LONGEST_PAUSE)
+            && self.attempts.run > 0
+            && self
+                .last_seen()
+                .is_some_and(|seen| now.duration_since(seen) < LONGEST_PAUSE)
     }
 
     /// A cause that came from no real try at this task says nothing once the student has passed another.
@@ -216,7 +219,7 @@ impl<'a> Status<'a> {
         };
         self.state == State::Passed
             || self.attempts.failure.as_deref().is_some_and(is_incidental)
-                && self.attempts.last_seen <= last_pass
+                && self.last_seen() <= last_pass
     }
 
     /// Whether its cause is trouble that staff should hear of.
@@ -241,7 +244,11 @@ impl<'a> Status<'a> {
         Some(Obstacle {
             task: Some(self.task),
             failure: self.attempts.failure.as_deref()?.clone(),
-            since: self.attempts.first_seen.max(last_pass)?,
+            since: self
+                .attempts
+                .first_seen
+                .map(Moment::timestamp)
+                .max(last_pass)?,
         })
     }
 }

@@ -309,18 +309,14 @@ fn each_slip_draws_a_warning_and_a_sound_file_none() {
         );
     }
     for (lab, task) in [("Lab", "serch"), ("Lab", "find"), ("Old", "search")] {
-        class
-            .get_mut(CY)
-            .unwrap()
-            .work_mut(lab, task)
-            .completions
-            .insert(Completion {
-                at: hour(1),
-                by: "cy".into(),
-                source: Source::Own,
-                kept: Default::default(),
-                goal: None,
-            });
+        class.get_mut(CY).unwrap().work_mut(lab, task).completions = vec![Completion {
+            at: hour(1).into(),
+            by: "cy".into(),
+            source: Source::Own,
+            kept: Default::default(),
+            goal: None,
+        }]
+        .into();
     }
     assert!(warned("", &class).starts_with("passes of {\"find\"} earn nothing"));
     assert!(

@@ -113,8 +113,8 @@ impl Transaction<'_> {
     }
 }
 
-pub fn from_json<T: serde::de::DeserializeOwned>(
-    row: &rusqlite::Row<'_>,
+pub fn from_json<'a, T: serde::Deserialize<'a>>(
+    row: &'a rusqlite::Row<'_>,
     column: usize,
 ) -> Result<T> {
     serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|error| {

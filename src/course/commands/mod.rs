@@ -18,7 +18,7 @@ use clap::Subcommand;
 use crate::cli::output::Output;
 use crate::course::class::Class;
 use crate::course::lab::{self, Lab, LabFiles};
-use crate::course::storage::load_class;
+use crate::course::storage::{Scope, load_class};
 use crate::store::Transaction;
 
 #[derive(Subcommand)]
@@ -111,9 +111,11 @@ impl LabFlag {
     }
 }
 
+/// The class with its completions, but no attempts.
 fn class_of(labs: &[Arc<Lab>], transaction: &Transaction<'_>) -> anyhow::Result<Class> {
     Ok(load_class(
         transaction,
         labs.iter().flat_map(|lab| lab.logins()),
+        Scope::Completions,
     )?)
 }

@@ -15,7 +15,7 @@ use crate::cli::tell;
 use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
 use crate::course::lab::{Lab, answers_to};
-use crate::course::storage;
+use crate::course::storage::{self, Scope};
 use crate::course::task::Task;
 use crate::protocol::player::AccountId;
 use crate::store::{Opening, Store, Transaction};
@@ -89,7 +89,8 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     } else {
         store.write()?
     };
-    let mut class = storage::load_lab(&transaction, lab, logins.iter().map(String::as_str))?;
+    let named = logins.iter().map(String::as_str).chain(lab.logins());
+    let mut class = storage::load_class(&transaction, named, Scope::Lab(&lab.name))?;
     let (mut passes, mut mistakes) = (Vec::new(), Vec::new());
     for ((file, report), login) in reports.into_iter().zip(&logins) {
         match report.and_then(|report| passes_in(&report, login, lab, &class)) {

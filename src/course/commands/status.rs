@@ -6,14 +6,14 @@ use std::path::Path;
 use anyhow::{anyhow, bail};
 use jiff::Timestamp;
 
-use super::{LabFlag, class_of};
+use super::LabFlag;
 use crate::cli::output::Output;
 use crate::cli::spreadsheet::Sheet;
 use crate::course::class::Student;
 use crate::course::credit::Assessment;
 use crate::course::lab::Policy;
 use crate::course::status::{Progress, Stage, Status};
-use crate::course::storage::load_class;
+use crate::course::storage::{Scope, load_class};
 
 use crate::store::{Opening, Store};
 
@@ -54,15 +54,12 @@ pub struct Args {
 pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
     let (labs, mut store) = (args.labs.open()?.labs(), Store::open(data, Opening::Read)?);
     let (section, transaction) = (args.section.as_deref(), store.read()?);
-    let class = match &args.name {
-        Some(name) => load_class(
-            &transaction,
-            labs.iter()
-                .flat_map(|lab| lab.logins())
-                .chain([name.as_str()]),
-        )?,
-        None => class_of(&labs, &transaction)?,
-    };
+    let logins = labs.iter().flat_map(|lab| lab.logins());
+    let class = load_class(
+        &transaction,
+        logins.chain(args.name.as_deref()),
+        Scope::Everything,
+    )?;
     section
         .map(|section| class.check_section(section))
         .transpose()
@@ -121,6 +118,7 @@ fn row(
     typo: Option<&str>,
     write_time: fn(&Policy, Timestamp) -> String,
 ) -> Row {
+    let last_seen = status.last_seen().or(assessment.last_visit());
     let Status {
         task,
         state,
@@ -159,7 +157,7 @@ fn row(
         attempts.rounds.to_string(),
         attempts.best_run.to_string(),
         why,
-        time(attempts.last_seen.or(assessment.last_visit())),
+        time(last_seen),
         message,
         credit.percent.to_string(),
         time(credit.completed_at()),

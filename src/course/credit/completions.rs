@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use crate::course::lab::Policy;
+use crate::course::moment::Moment;
 use crate::course::points::Percent;
 use crate::course::task::Kind;
 
@@ -17,7 +16,7 @@ pub struct Completions(Vec<Completion>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Completion {
-    pub at: Timestamp,
+    pub at: Moment,
     /// The login of whoever played. It is a name, so that it outlives a partner's account.
     pub by: Arc<str>,
     pub source: Source,
@@ -36,6 +35,13 @@ pub enum Source {
     Group,
     /// A reply's `passed=` told the student of it. It is worth what it keeps, and no more.
     Announced,
+}
+
+impl From<Vec<Completion>> for Completions {
+    fn from(mut all: Vec<Completion>) -> Self {
+        all.sort_by_key(|completion| completion.at);
+        Self(all)
+    }
 }
 
 impl Completions {
@@ -79,7 +85,7 @@ impl Completions {
     }
 
     /// Adds it without forgetting any other, and returns its index.
-    pub fn insert(&mut self, new: Completion) -> usize {
+    fn insert(&mut self, new: Completion) -> usize {
         let place = self.0.partition_point(|other| other.at <= new.at);
         // A term has hundreds of thousands of these lists, so none has spare room.
         self.0.reserve_exact(1);
@@ -112,10 +118,11 @@ impl Completions {
 }
 
 /// Credit only falls with time, so under any terms the first completion since opening is the one that counts.
-fn is_first_since_opening(times: &[Timestamp], index: usize, policy: &Policy) -> bool {
+fn is_first_since_opening(times: &[Moment], index: usize, policy: &Policy) -> bool {
     index == 0
         || policy
             .openings()
+            .map(Moment::from)
             .any(|opens| times[index - 1] < opens && opens <= times[index])
 }
 
@@ -124,7 +131,7 @@ fn is_first_since_opening(times: &[Timestamp], index: usize, policy: &Policy) ->
 /// It takes the one whose neighbours are closest together, so that a burst of repeats thins out before separate
 /// sittings do. If the lab's times are edited later, a window that held the forgotten time still holds a neighbour,
 /// unless it is narrower than the gap between them.
-fn redundant(times: &[Timestamp], spared: Option<usize>, policy: &Policy) -> Option<usize> {
+fn redundant(times: &[Moment], spared: Option<usize>, policy: &Policy) -> Option<usize> {
     if times.len() <= KEPT_TIMES {
         return None;
     }

@@ -50,7 +50,7 @@ impl Credit<'_> {
     }
 
     pub fn completed_at(&self) -> Option<Timestamp> {
-        self.completion.map(|completion| completion.at)
+        self.completion.map(|completion| completion.at.timestamp())
     }
 
     /// Says how the pass falls short of what the task asks today, if it does.
@@ -66,9 +66,7 @@ impl Credit<'_> {
     /// Of equal credits, the one that counts is one that meets today's goal, then the first. Of completions
     /// that earn nothing, it is the first after closing, or else the last before opening.
     fn rank(&self, task: &Task) -> impl Ord + use<> {
-        let second = self
-            .completion
-            .map_or(0, |completion| completion.at.as_second());
+        let second = self.completed_at().map_or(0, Timestamp::as_second);
         let is_early = self.reason == Reason::Timed(Timing::Early);
         let first = if is_early { second } else { -second };
         (
@@ -171,7 +169,7 @@ impl<'a> Assessment<'a> {
 
     /// What the student's times make a completion worth, or what it has kept if that is more.
     fn worth(&self, completion: &'a Completion) -> Credit<'a> {
-        let timing = self.terms.timing(completion.at);
+        let timing = self.terms.timing(completion.at.timestamp());
         let is_kept = match completion.source {
             Source::Announced => completion.kept != timing.percent(),
             _ => completion.kept > timing.percent(),

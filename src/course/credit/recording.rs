@@ -35,7 +35,7 @@ impl Class {
     ) -> Option<Vec<AccountId>> {
         let student = self.get_mut(id)?;
         let own = Completion {
-            at,
+            at: at.into(),
             by: student.name().clone(),
             source: Source::Own,
             kept: Percent::ZERO,

@@ -189,7 +189,7 @@ impl Course {
                         .from(Source::Own)
                 });
                 if terms.timing(now) == Timing::Early
-                    || own.any(|own| terms.timing(own.at) != Timing::Early)
+                    || own.any(|own| terms.timing(own.at.timestamp()) != Timing::Early)
                 {
                     continue;
                 }

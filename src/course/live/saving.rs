@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{Course, State};
 use crate::course::class::Work;
 use crate::course::credit::Completions;
-use crate::course::storage::{self, StaffLink};
+use crate::course::storage::{self, Scope, StaffLink};
 use crate::protocol::player::AccountId;
 use crate::store::{ChangeLog, Changes, Persistent, Result, Transaction};
 
@@ -54,8 +54,11 @@ impl Course {
 
 impl Persistent for Course {
     fn reload(&self, transaction: &Transaction<'_>) -> Result<()> {
-        let class =
-            storage::load_class(transaction, self.labs().iter().flat_map(|lab| lab.logins()))?;
+        let class = storage::load_class(
+            transaction,
+            self.labs().iter().flat_map(|lab| lab.logins()),
+            Scope::Everything,
+        )?;
         *self.staff_link.lock() = StaffLink::load(transaction)?;
         let mut state = self.state.lock();
         state.class = class;
