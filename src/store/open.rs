@@ -15,7 +15,7 @@ use super::error::{Cause, OpenError};
 use super::file::identity::FileIdentity;
 use super::file::lock::{self, ServerLock};
 use super::file::{self, SHM, WAL, read_only, stamp};
-use super::{Store, format};
+use super::{Store, Transaction, format};
 
 /// How long to wait for another process's lock. It outlasts the import of a large roster.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -48,11 +48,35 @@ impl Store {
             await_deleted_log(path);
         }
         let opened = if opening == Opening::Read {
-            snapshot(path)
+            file::find(path).and_then(|path| read_only::read(&path, copy_in_memory))
         } else {
             open(path, opening)
         };
         opened.map_err(|cause| cause.of(path))
+    }
+
+    /// Gives `read` one moment's data, in the current format, and changes no file. `read` is called
+    /// again if the file changes under it.
+    pub fn inspect<T>(
+        path: &Path,
+        mut read: impl FnMut(&Transaction<'_>) -> super::Result<T>,
+    ) -> Result<T, OpenError> {
+        await_deleted_log(path);
+        let result = file::find(path).and_then(|path| {
+            // A running server has verified the file.
+            let is_verified = lock::other_user(&path).is_some();
+            read_only::read(&path, |source| {
+                let transaction = Transaction(source.unchecked_transaction()?);
+                if format::of(source)? < format::CURRENT {
+                    return Ok(read(&copy_in_memory(source)?.read()?)?);
+                }
+                if !is_verified {
+                    format::verify(source)?;
+                }
+                Ok(read(&transaction)?)
+            })
+        });
+        result.map_err(|cause| cause.of(path))
     }
 
     /// An empty store that has no file.
@@ -91,17 +115,15 @@ fn without_file(mut connection: Connection) -> Result<Store, Cause> {
     })
 }
 
-fn snapshot(path: &Path) -> Result<Store, Cause> {
-    let copy = read_only::read(&file::find(path)?, |source| {
-        format::of(source)?;
-        format::verify(source)?;
-        let mut copy = Connection::open_in_memory()?;
-        // All pages in one step, so that it is one moment's data.
-        if Backup::new(source, &mut copy)?.step(-1)? != StepResult::Done {
-            return Err(Cause::Busy);
-        }
-        Ok(copy)
-    })?;
+/// A private copy in the current format, which takes no writes.
+fn copy_in_memory(source: &Connection) -> Result<Store, Cause> {
+    format::of(source)?;
+    format::verify(source)?;
+    let mut copy = Connection::open_in_memory()?;
+    // All pages in one step, so that it is one moment's data.
+    if Backup::new(source, &mut copy)?.step(-1)? != StepResult::Done {
+        return Err(Cause::Busy);
+    }
     let store = without_file(copy)?;
     store.connection.execute_batch("PRAGMA query_only = ON")?;
     Ok(store)

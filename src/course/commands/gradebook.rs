@@ -10,7 +10,7 @@ use crate::cli::tell;
 use crate::course::gradebook::Gradebook;
 use crate::course::upload::System;
 use crate::course::warnings;
-use crate::store::{Opening, Store};
+use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,9 +58,10 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         Format::Brightspace => Some(System::Brightspace),
     };
     let files = args.labs.open()?;
-    let (labs, mut store) = (files.labs(), Store::open(data, Opening::Read)?);
-    let transaction = store.read()?;
-    let class = class_of(&labs, &transaction)?;
+    let labs = files.labs();
+    let (class, imported_headings) = Store::inspect(data, |file| {
+        Ok((class_of(&labs, file)?, file.grade_headings()?))
+    })?;
 
     let mut remarks = Vec::from_iter(warnings::of_other_labs(&labs, files.is_folder(), &class));
     for lab in &labs {
@@ -78,7 +79,7 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
         (Some(system), _) => gradebook.write_upload(
             system,
             args.column.as_deref(),
-            &transaction.grade_headings()?,
+            &imported_headings,
             args.cap,
             out,
         )?,

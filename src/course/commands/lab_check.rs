@@ -8,10 +8,9 @@ use jiff::Timestamp;
 
 use super::class_of;
 use crate::course::class::Class;
-use crate::course::lab::LabFiles;
-use crate::course::lab::{Lab, Partners};
+use crate::course::lab::{Lab, LabFiles, Partners};
 use crate::course::{points, warnings};
-use crate::store::{Opening, Store};
+use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +35,7 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     let files = LabFiles::read(path);
     let labs = files.labs();
     let class = if data.exists() {
-        Some(class_of(&labs, &Store::open(data, Opening::Read)?.read()?)?)
+        Some(Store::inspect(data, |file| class_of(&labs, file))?)
     } else {
         None
     };

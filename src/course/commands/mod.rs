@@ -19,7 +19,7 @@ use crate::cli::output::Output;
 use crate::course::class::Class;
 use crate::course::lab::{self, Lab, LabFiles};
 use crate::course::storage::{Scope, load_class};
-use crate::store::Transaction;
+use crate::store::{self, Transaction};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -112,10 +112,7 @@ impl LabFlag {
 }
 
 /// The class with its completions, but no attempts.
-fn class_of(labs: &[Arc<Lab>], transaction: &Transaction<'_>) -> anyhow::Result<Class> {
-    Ok(load_class(
-        transaction,
-        labs.iter().flat_map(|lab| lab.logins()),
-        Scope::Completions,
-    )?)
+fn class_of(labs: &[Arc<Lab>], transaction: &Transaction<'_>) -> store::Result<Class> {
+    let logins = labs.iter().flat_map(|lab| lab.logins());
+    load_class(transaction, logins, Scope::Completions)
 }

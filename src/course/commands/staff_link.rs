@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let stored = StaffLink::load(&Store::open(data, Opening::Read)?.read()?)?;
+    let stored = Store::inspect(data, StaffLink::load)?;
     let link = match stored {
         Some(link) if !args.renew => link,
         _ => renewed(data)?,

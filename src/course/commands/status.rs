@@ -14,8 +14,7 @@ use crate::course::credit::Assessment;
 use crate::course::lab::Policy;
 use crate::course::status::{Progress, Stage, Status};
 use crate::course::storage::{Scope, load_class};
-
-use crate::store::{Opening, Store};
+use crate::store::Store;
 
 /// A terminal gets the columns up to `last_seen`, and the rest in words below the table.
 const COLUMNS: [&str; 16] = [
@@ -52,14 +51,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
-    let (labs, mut store) = (args.labs.open()?.labs(), Store::open(data, Opening::Read)?);
-    let (section, transaction) = (args.section.as_deref(), store.read()?);
-    let logins = labs.iter().flat_map(|lab| lab.logins());
-    let class = load_class(
-        &transaction,
-        logins.chain(args.name.as_deref()),
-        Scope::Everything,
-    )?;
+    let (labs, section) = (args.labs.open()?.labs(), args.section.as_deref());
+    let class = Store::inspect(data, |file| {
+        let logins = labs.iter().flat_map(|lab| lab.logins());
+        load_class(file, logins.chain(args.name.as_deref()), Scope::Everything)
+    })?;
     section
         .map(|section| class.check_section(section))
         .transpose()
