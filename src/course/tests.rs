@@ -191,7 +191,7 @@ fn a_flood_of_repeats_hides_no_separate_sitting() {
             .work("Lab", "search")
             .unwrap()
             .completions
-            .from(Source::Own)
+            .with_source(Source::Own)
             .count(),
         16
     );
@@ -423,7 +423,7 @@ proptest! {
             let times = all.iter().filter(|&&(_, by)| counts(by)).map(|&(at, _)| at);
             prop_assert_eq!(percents(&class, &lab)[id as usize], hours.best(id, times));
             let mut stored = class.get(id).unwrap().work_in("Lab").iter().map(|work| &work.completions);
-            prop_assert!(stored.all(|stored| [Source::Own, Source::Group].iter().all(|&source| stored.from(source).count() <= 16)));
+            prop_assert!(stored.all(|stored| [Source::Own, Source::Group].iter().all(|&source| stored.with_source(source).count() <= 16)));
         }
     }
 

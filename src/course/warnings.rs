@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::class::{Class, Student};
+use super::class::{Class, Student, Work};
 use super::credit::Assessment;
 use super::lab::{Lab, Partners, Section, Terms, Times, answers_to};
 use super::roster::{LARGEST_TEAM, listed};
@@ -269,7 +269,11 @@ fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
     let mut doubts = BTreeMap::<String, BTreeSet<&str>>::new();
     for student in class.students() {
         let assessment = Assessment::new(lab, class, student);
-        for task in &lab.tasks {
+        for task in lab
+            .tasks
+            .iter()
+            .filter(|task| assessment.has_odd_completion(task))
+        {
             let credit = assessment.credit(task);
             let early = assessment.is_from_before_opening(&credit).then(|| "these students have credit from before the lab opens. For a new term, give the lab a new `name`".to_owned());
             let easier = credit.shortfall(task).map(|shortfall| {
@@ -294,29 +298,31 @@ fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
 
 /// Warns of passes under a lab's name that none of `labs` has. A single file is expected to leave
 /// out the term's other labs, so it draws the warning only if it has no passes of its own.
-pub fn of_other_labs(labs: &[impl AsRef<Lab>], is_folder: bool, class: &Class) -> Option<String> {
-    let mut is_claimed = BTreeMap::new();
+pub fn of_other_labs(labs: &[Arc<Lab>], is_folder: bool, class: &Class) -> Option<String> {
+    let is_given = |name: &str| labs.iter().any(|lab| lab.name == name);
+    let has_passes = |work: &[Work]| work.iter().any(|work| !work.completions.is_empty());
+    let mut others = BTreeSet::new();
     for (name, work) in class.students().flat_map(Student::all_work) {
-        if work.iter().any(|work| !work.completions.is_empty()) {
-            is_claimed
-                .entry(name)
-                .or_insert_with(|| labs.iter().any(|lab| lab.as_ref().name == name));
+        if !is_given(name) && has_passes(work) {
+            others.insert(name);
         }
     }
-    let others: Vec<_> = is_claimed
-        .iter()
-        .filter(|(_, claimed)| !**claimed)
-        .map(|(name, _)| name)
-        .collect();
+    let others = Vec::from_iter(others);
     match labs {
         _ if others.is_empty() => None,
         _ if is_folder => Some(format!(
             "passes in {others:?} earn nothing, since no lab file has that `name`"
         )),
-        [lab] if others.len() == is_claimed.len() => Some(format!(
-            "nobody has passed anything in {:?}. There are passes in {others:?}.",
-            lab.as_ref().name
-        )),
+        [lab]
+            if !class
+                .students()
+                .any(|student| has_passes(student.work_in(&lab.name))) =>
+        {
+            Some(format!(
+                "nobody has passed anything in {:?}. There are passes in {others:?}.",
+                lab.name
+            ))
+        }
         _ => None,
     }
 }

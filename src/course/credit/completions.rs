@@ -65,7 +65,9 @@ impl Completions {
 
     /// Keeps only the most that has been announced. Returns whether `new` is that.
     pub fn announce(&mut self, new: Completion) -> bool {
-        let is_more = self.from(Source::Announced).all(|old| old.kept < new.kept);
+        let is_more = self
+            .with_source(Source::Announced)
+            .all(|old| old.kept < new.kept);
         if is_more {
             self.0.retain(|old| old.source != Source::Announced);
             self.insert(new);
@@ -97,7 +99,7 @@ impl Completions {
         self.0.iter()
     }
 
-    pub fn from(&self, source: Source) -> impl Iterator<Item = &Completion> {
+    pub fn with_source(&self, source: Source) -> impl Iterator<Item = &Completion> {
         self.iter()
             .filter(move |completion| completion.source == source)
     }

@@ -104,38 +104,57 @@ impl<'a> Assessment<'a> {
         self.with_exceptions(task, self.earned(task, None))
     }
 
-    /// The credit before `grant` and `revoke`. It counts the student's `unsaved` completions too, if they are given.
-    fn earned(&self, task: &Task, unsaved: Option<&'a Completions>) -> Credit<'a> {
-        let of_task = |work: &'a [Work]| {
+    /// The completions that can give the student credit for a task, with `unsaved` ones of their own if given.
+    fn completions(
+        &self,
+        task: &Task,
+        unsaved: Option<&'a Completions>,
+    ) -> impl Iterator<Item = &'a Completion> {
+        let of_task = move |work: &'a [Work]| {
             work.iter()
-                .filter(|work| answers_to(task, &work.task))
+                .filter(move |work| answers_to(task, &work.task))
                 .map(|work| &work.completions)
         };
-        let has_groups = self.lab.policy.partners == Partners::Roster;
+        let has_groups = matches!(self.lab.policy.partners, Partners::Roster);
         let own = of_task(self.work)
             .chain(unsaved)
             .flat_map(Completions::iter)
-            .filter(|completion| has_groups || completion.source != Source::Group);
+            .filter(move |completion| has_groups || completion.source != Source::Group);
         let partners = self
             .partners
             .iter()
-            .flat_map(|work| of_task(work))
-            .flat_map(|completions| completions.from(Source::Own));
+            .flat_map(move |work| of_task(work))
+            .flat_map(|completions| completions.with_source(Source::Own));
+        own.chain(partners)
+    }
+
+    /// The credit before `grant` and `revoke`.
+    fn earned(&self, task: &Task, unsaved: Option<&'a Completions>) -> Credit<'a> {
         let nothing = Credit {
             percent: Percent::ZERO,
             reason: Reason::NotCompleted,
             completion: None,
         };
-        own.chain(partners)
+        let rank = |credit: &Credit<'_>| (!self.is_from_before_opening(credit), credit.rank(task));
+        self.completions(task, unsaved)
             .map(|completion| self.worth(completion))
-            .max_by_key(|credit| {
-                (
-                    credit.percent,
-                    !self.is_from_before_opening(credit),
-                    credit.rank(task),
-                )
+            .max_by(|a, b| {
+                a.percent
+                    .cmp(&b.percent)
+                    .then_with(|| rank(a).cmp(&rank(b)))
             })
             .unwrap_or(nothing)
+    }
+
+    /// Whether any completion of the task was early or met another goal. This is quicker than the credit.
+    pub fn has_odd_completion(&self, task: &Task) -> bool {
+        self.completions(task, None).any(|completion| {
+            self.terms.is_early(completion.at.timestamp())
+                || completion
+                    .goal
+                    .as_deref()
+                    .is_some_and(|goal| *goal != task.kind)
+        })
     }
 
     fn with_exceptions(&self, task: &Task, earned: Credit<'a>) -> Credit<'a> {
@@ -191,7 +210,7 @@ impl<'a> Assessment<'a> {
         credit.reason == Reason::Kept
             && credit
                 .completed_at()
-                .is_some_and(|at| self.terms.timing(at) == Timing::Early)
+                .is_some_and(|at| self.terms.is_early(at))
     }
 
     /// Why the credit is what it is, in words that a student may see. Empty for their own pass in time.

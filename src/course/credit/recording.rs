@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{Assessment, Completion, Completions, Reason, Source};
 use crate::course::class::{Class, Work};
-use crate::course::lab::{Lab, Partners, Timing};
+use crate::course::lab::{Lab, Partners};
 use crate::course::points::Percent;
 use crate::course::task::Task;
 use crate::protocol::player::AccountId;
@@ -83,7 +83,7 @@ impl Class {
         );
         let credit = assessment.with_exceptions(task, earned);
         let (percent, is_revoked) = (credit.percent, credit.reason == Reason::Revoked);
-        let is_early = assessment.terms.timing(at) == Timing::Early;
+        let is_early = assessment.terms.is_early(at);
         // Only what was earned is kept, since a grant must go when the teacher takes it away.
         let announced = earned
             .completion

@@ -88,8 +88,12 @@ impl Policy {
 }
 
 impl Terms<'_> {
+    pub fn is_early(&self, at: Timestamp) -> bool {
+        self.opens.is_some_and(|opens| at < opens.timestamp())
+    }
+
     pub fn timing(&self, at: Timestamp) -> Timing {
-        if self.opens.is_some_and(|opens| at < opens.timestamp()) {
+        if self.is_early(at) {
             return Timing::Early;
         }
         let Some(closes) = self.closes.filter(|closes| at >= closes.timestamp()) else {

@@ -186,7 +186,7 @@ impl Course {
                     work.unsaved
                         .as_deref()
                         .unwrap_or(&work.completions)
-                        .from(Source::Own)
+                        .with_source(Source::Own)
                 });
                 if terms.timing(now) == Timing::Early
                     || own.any(|own| terms.timing(own.at.timestamp()) != Timing::Early)
