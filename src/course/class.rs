@@ -1,5 +1,6 @@
 //! The students and what they have done. It holds facts only: `credit` says what they are worth.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -18,6 +19,8 @@ pub struct Class {
     /// The enrolled members of each roster group, by its label in lower case.
     groups: HashMap<String, BTreeSet<AccountId>>,
     enrolled: usize,
+    /// A cache of [`Self::suspected_typo`] by login, which lasts until the roster changes.
+    typos: RefCell<HashMap<String, Option<String>>>,
 }
 
 #[derive(Default)]
@@ -120,6 +123,19 @@ impl Class {
             .collect()
     }
 
+    /// A remark for staff on an account that is off the roster, but has a login like one that is on it.
+    pub fn suspected_typo(&self, student: &Student) -> Option<String> {
+        if student.details().is_some() {
+            return None;
+        }
+        let mut typos = self.typos.borrow_mut();
+        let typo = typos.entry(student.key.clone()).or_insert_with(|| {
+            let logins = self.logins_like(student.key());
+            (!logins.is_empty()).then(|| format!("perhaps {}", logins.join(" or ")))
+        });
+        typo.clone()
+    }
+
     /// The others in the student's roster group.
     pub fn group_of(&self, student: &Student) -> impl Iterator<Item = AccountId> {
         let members = student.group().and_then(|group| self.groups.get(&group));
@@ -140,7 +156,10 @@ impl Class {
         student.sections = Sections::new(cell.unwrap_or(""));
         (student.id, student.key, student.details) = (id, name.to_ascii_lowercase(), details);
 
-        self.enrolled += usize::from(student.is_enrolled());
+        if student.is_enrolled() {
+            self.enrolled += 1;
+            self.typos.get_mut().clear();
+        }
         if let Some(group) = student.group() {
             self.groups.entry(group).or_default().insert(id);
         }
@@ -163,7 +182,10 @@ impl Class {
     pub fn remove(&mut self, id: AccountId) -> Option<Student> {
         let student = self.students.remove(id)?;
 
-        self.enrolled -= usize::from(student.is_enrolled());
+        if student.is_enrolled() {
+            self.enrolled -= 1;
+            self.typos.get_mut().clear();
+        }
         if let Some(members) = student
             .group()
             .and_then(|group| self.groups.get_mut(&group))

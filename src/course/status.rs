@@ -272,15 +272,6 @@ impl Student {
 }
 
 impl Class {
-    /// A remark for staff on an account that is off the roster, but has a login like one that is on it.
-    pub fn suspected_typo(&self, student: &Student) -> Option<String> {
-        if student.details().is_some() {
-            return None;
-        }
-        let logins = self.logins_like(student.key());
-        (!logins.is_empty()).then(|| format!("perhaps {}", logins.join(" or ")))
-    }
-
     /// The error lists the sections that there are.
     pub fn check_section(&self, section: &str) -> Result<(), String> {
         if self.has_section(section) {

@@ -10,8 +10,8 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
 use axum::{Json, Router};
 use jiff::Timestamp;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::course::live::Course;
 use crate::server::web::assets;
@@ -32,7 +32,7 @@ struct Filter {
 }
 
 /// Fails with a sentence that says what was not found.
-type View = fn(&Course, &Filter, Timestamp) -> Result<Value, String>;
+type View<T> = fn(&Course, &Filter, Timestamp) -> Result<T, String>;
 
 pub fn routes() -> Router<Arc<Course>> {
     assets::routes(FILES)
@@ -42,7 +42,7 @@ pub fn routes() -> Router<Arc<Course>> {
         .route("/staff/api/student", guarded(state::student))
 }
 
-fn guarded(view: View) -> MethodRouter<Arc<Course>> {
+fn guarded<T: Serialize + 'static>(view: View<T>) -> MethodRouter<Arc<Course>> {
     get(
         async move |State(course): State<Arc<Course>>,
                     headers: HeaderMap,

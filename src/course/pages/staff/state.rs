@@ -41,67 +41,67 @@ struct Stuck {
     since: i64,
 }
 
+/// The choices and the mistakes are of use even when the lab that was asked for has gone.
+#[derive(Serialize)]
+pub struct ClassView {
+    now: i64,
+    labs: Vec<Value>,
+    sections: Vec<String>,
+    mistakes: Vec<String>,
+    #[serde(flatten)]
+    chosen: Chosen,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Chosen {
+    Found { lab: Value, students: Vec<Row> },
+    Missing { error: String },
+}
+
 /// Everybody in one lab, or in one section of it.
-pub fn class(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value, String> {
-    let (lab, section) = (chosen_lab(course, filter, now), filter.section.as_deref());
-    let labs: Vec<_> = course
-        .labs()
-        .iter()
-        .map(|lab| json!({"id": lab.id, "name": lab.name}))
-        .collect();
-    let (sections, found) = course.read(|class, is_online| {
-        let found = lab.and_then(|lab| {
-            section
-                .map(|section| class.check_section(section))
-                .transpose()?;
-            // Somebody who has mistyped their login is online under a name that is on no list.
-            let students = class.students().filter(|student| {
-                student.belongs_in(&lab, section) || section.is_none() && is_online(student.id)
-            });
-            let rows = students.map(|student| {
-                row(
-                    class,
-                    student,
-                    &Assessment::new(&lab, class, student).progress(now),
-                    is_online(student.id),
-                )
-            });
-            Ok((
-                rows.collect::<Vec<_>>(),
-                [
-                    warnings::against_class(&lab, class),
-                    Vec::from_iter(course.warning_of_other_labs(class)),
-                ]
-                .concat(),
-                lab,
-            ))
-        });
-        (
-            class
-                .sections()
-                .into_iter()
-                .map(str::to_owned)
-                .collect::<Vec<_>>(),
-            found,
-        )
-    });
-    // The choices and the mistakes are of use even when the lab that was asked for has gone.
-    let mut state = json!({"now": now.as_second(), "labs": labs, "sections": sections, "mistakes": course.mistakes()});
-    match found {
-        Ok((rows, doubts, lab)) => {
-            state["lab"] = json!({
-                "id": lab.id,
-                "tasks": lab.tasks.len(),
-                "possible": points::text(lab.possible()),
-                "times": lab.policy.section_terms(section).to_string(),
-                "sections": Vec::from_iter(lab.policy.sections.iter().map(|section| &section.name)),
-                "warnings": ([warnings::in_file(&lab), doubts].concat()),
-            });
-            state["students"] = json!(rows);
-        }
-        Err(cause) => state["error"] = cause.into(),
+pub fn class(course: &Course, filter: &Filter, now: Timestamp) -> Result<ClassView, String> {
+    let labs = course.labs();
+    Ok(ClassView {
+        now: now.as_second(),
+        labs: labs
+            .iter()
+            .map(|lab| json!({"id": lab.id, "name": lab.name}))
+            .collect(),
+        sections: course.sections(),
+        mistakes: course.mistakes(),
+        chosen: chosen(course, filter, now).unwrap_or_else(|error| Chosen::Missing { error }),
+    })
+}
+
+fn chosen(course: &Course, filter: &Filter, now: Timestamp) -> Result<Chosen, String> {
+    let (lab, section) = (chosen_lab(course, filter, now)?, filter.section.as_deref());
+    if let Some(section) = section {
+        course.read(|class, _| class.check_section(section))?;
     }
-    Ok(state)
+    let students = course.read(|class, is_online| {
+        // Somebody who has mistyped their login is online under a name that is on no list.
+        let students = class.students().filter(|student| {
+            student.belongs_in(&lab, section) || section.is_none() && is_online(student.id)
+        });
+        let rows = students.map(|student| {
+            let progress = Assessment::new(&lab, class, student).progress(now);
+            row(class, student, &progress, is_online(student.id))
+        });
+        rows.collect()
+    });
+    let mut warnings = warnings::in_file(&lab);
+    warnings.extend(course.read(|class, _| warnings::against_class(&lab, class)));
+    warnings.extend(course.read(|class, _| course.warning_of_other_labs(class)));
+    let lab = json!({
+        "id": lab.id,
+        "tasks": lab.tasks.len(),
+        "possible": points::text(lab.possible()),
+        "times": lab.policy.section_terms(section).to_string(),
+        "sections": Vec::from_iter(lab.policy.sections.iter().map(|section| &section.name)),
+        "warnings": warnings,
+    });
+    Ok(Chosen::Found { lab, students })
 }
 
 /// One student's tasks in one lab, and their last lines.
