@@ -168,12 +168,6 @@ impl<'a> Assessment<'a> {
         }
     }
 
-    fn is_own(&self, credit: &Credit<'_>) -> bool {
-        credit
-            .completion
-            .is_some_and(|completion| completion.by == *self.student.name())
-    }
-
     /// The student's last login, if they could have worked on this lab then.
     pub fn last_visit(&self) -> Option<Timestamp> {
         let at = self.student.visits.get(VisitKind::Login)?.at;

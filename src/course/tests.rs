@@ -59,6 +59,11 @@ fn lab(policy: &str) -> Lab {
 /// And saves it.
 fn complete(class: &mut Class, id: AccountId, lab: &Lab, at: i64) -> Verdict {
     let (verdict, changed) = class.complete(id, lab, &lab.tasks[0], hour(at)).unwrap();
+    save(class, lab, changed);
+    verdict
+}
+
+fn save(class: &mut Class, lab: &Lab, changed: Vec<AccountId>) {
     for id in changed {
         let work = class
             .get_mut(id)
@@ -68,7 +73,6 @@ fn complete(class: &mut Class, id: AccountId, lab: &Lab, at: i64) -> Verdict {
             work.set_saved(*unsaved);
         }
     }
-    verdict
 }
 
 /// Of ada, bob and cy.
@@ -176,6 +180,25 @@ fn a_pair_sheets_share_follows_the_file_and_the_times_of_whoever_gets_it() {
     assert_eq!(percents(&class, &later), [100.0, 0.0, 0.0]);
     complete(&mut class, ADA, &later, 7);
     assert_eq!(percents(&class, &later), [100.0, 0.0, 100.0]);
+}
+
+#[test]
+fn partners_who_complete_at_one_moment_each_count_as_having_done_so() {
+    for (policy, partner) in [("", BOB), ("partners = 'pairs'", CY)] {
+        let (mut class, lab) = (class(), lab(policy));
+        for id in [ADA, partner] {
+            let changed = class
+                .add_completion(id, &lab, &lab.tasks[0], hour(1))
+                .unwrap();
+            save(&mut class, &lab, changed);
+        }
+        for id in [ADA, partner] {
+            let assessment = Assessment::new(&lab, &class, class.get(id).unwrap());
+            let credit = assessment.credit(&lab.tasks[0]);
+            assert!(credit.is_pass());
+            assert_eq!(assessment.explain(&credit), "", "{policy}");
+        }
+    }
 }
 
 #[test]

@@ -135,7 +135,13 @@ impl<'a> Assessment<'a> {
             reason: Reason::NotCompleted,
             completion: None,
         };
-        let rank = |credit: &Credit<'_>| (!self.is_from_before_opening(credit), credit.rank(task));
+        let rank = |credit: &Credit<'_>| {
+            (
+                !self.is_from_before_opening(credit),
+                credit.rank(task),
+                self.is_own(credit),
+            )
+        };
         self.completions(task, unsaved)
             .map(|completion| self.worth(completion))
             .max_by(|a, b| {
@@ -205,6 +211,13 @@ impl<'a> Assessment<'a> {
         }
     }
 
+    /// Whether the student played the credit's completion themselves.
+    pub fn is_own(&self, credit: &Credit<'_>) -> bool {
+        credit
+            .completion
+            .is_some_and(|completion| completion.by.eq_ignore_ascii_case(self.student.key()))
+    }
+
     /// Whether it is a pass that was kept from before the student's `opens`, as one from an earlier term is.
     pub fn is_from_before_opening(&self, credit: &Credit<'_>) -> bool {
         credit.reason == Reason::Kept
@@ -250,7 +263,7 @@ impl<'a> Assessment<'a> {
         let partner = credit
             .completion
             .map(|completion| &completion.by)
-            .filter(|by| !by.eq_ignore_ascii_case(self.student.key()));
+            .filter(|_| !self.is_own(credit));
         let parts: Vec<_> = partner
             .map(|by| format!("by partner {by}"))
             .into_iter()
