@@ -202,6 +202,23 @@ fn partners_who_complete_at_one_moment_each_count_as_having_done_so() {
 }
 
 #[test]
+fn an_announced_completion_is_one_entry_even_after_a_merge_with_its_earlier_self() {
+    let (mut class, lab) = (class(), lab(""));
+    let stored = |class: &Class| class.get(CY).unwrap().work_in("Lab")[0].completions.clone();
+    let changed = class
+        .add_completion(CY, &lab, &lab.tasks[0], hour(1))
+        .unwrap();
+    save(&mut class, &lab, changed);
+    let mut merged = stored(&class);
+    complete(&mut class, CY, &lab, 2);
+    let announced = stored(&class);
+    let kept = announced.iter().map(|each| f64::from(each.kept));
+    assert_eq!(kept.collect::<Vec<_>>(), [100.0, 0.0]);
+    merged.merge(&announced);
+    assert_eq!(merged, announced);
+}
+
+#[test]
 fn a_flood_of_repeats_hides_no_separate_sitting() {
     let (mut class, unopened) = (class(), lab("opens = @5000"));
     for at in (0..100).chain([500]).chain(1000..1100) {

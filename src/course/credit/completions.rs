@@ -29,11 +29,12 @@ pub struct Completion {
 /// How a completion came to be in a student's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// The student played it. It is worth what their times make it, and keeps nothing.
+    /// The student played it. It keeps the credit that a reply's `passed=` told them of, if any.
     Own,
     /// Somebody played it who was in the student's roster group at that moment.
     Group,
-    /// A reply's `passed=` told the student of it. It is worth what it keeps, and no more.
+    /// A reply's `passed=` told the student of it, and it is not among their own: it is a partner's, or under
+    /// an earlier name of the task, or from an earlier data format. It is worth what it keeps, and no more.
     Announced,
 }
 
@@ -63,27 +64,43 @@ impl Completions {
         best == Some(place) || is_first_since_opening(&times, place, policy)
     }
 
-    /// Keeps only the most that has been announced. Returns whether `new` is that.
-    pub fn announce(&mut self, new: Completion) -> bool {
+    /// Makes `told` keep its credit, if that is more than was ever announced. Returns whether it is.
+    pub fn announce(&mut self, told: Completion) -> bool {
         let is_more = self
-            .with_source(Source::Announced)
-            .all(|old| old.kept < new.kept);
+            .iter()
+            .all(|old| old.source == Source::Group || old.kept < told.kept);
         if is_more {
             self.0.retain(|old| old.source != Source::Announced);
-            self.insert(new);
+            match self.find(Source::Own, &told) {
+                Some(own) => own.kept = told.kept,
+                None => {
+                    _ = self.insert(Completion {
+                        source: Source::Announced,
+                        ..told
+                    })
+                }
+            }
         }
         is_more
     }
 
-    /// Adds those of `other` that it lacks.
+    /// Adds what it lacks of `other`.
     pub fn merge(&mut self, other: &Self) {
         for new in other.iter() {
-            if new.source == Source::Announced {
-                self.announce(new.clone());
-            } else if !self.0.contains(new) {
-                self.insert(new.clone());
+            match self.find(new.source, new) {
+                Some(old) => old.kept = old.kept.max(new.kept),
+                None if new.source == Source::Announced => _ = self.announce(new.clone()),
+                None => _ = self.insert(new.clone()),
             }
         }
+    }
+
+    /// Finds the entry from `source` that is the same completion as `other`.
+    fn find(&mut self, source: Source, other: &Completion) -> Option<&mut Completion> {
+        self.0.iter_mut().find(|each| {
+            each.source == source
+                && (each.at, &each.by, &each.goal) == (other.at, &other.by, &other.goal)
+        })
     }
 
     /// Adds it without forgetting any other, and returns its index.

@@ -105,11 +105,12 @@ impl<'a> Assessment<'a> {
     }
 
     /// The completions that can give the student credit for a task, with `unsaved` ones of their own if given.
+    /// Each comes with the credit that it keeps for this student.
     fn completions(
         &self,
         task: &Task,
         unsaved: Option<&'a Completions>,
-    ) -> impl Iterator<Item = &'a Completion> {
+    ) -> impl Iterator<Item = (&'a Completion, Percent)> {
         let of_task = move |work: &'a [Work]| {
             work.iter()
                 .filter(move |work| answers_to(task, &work.task))
@@ -119,12 +120,14 @@ impl<'a> Assessment<'a> {
         let own = of_task(self.work)
             .chain(unsaved)
             .flat_map(Completions::iter)
-            .filter(move |completion| has_groups || completion.source != Source::Group);
+            .filter(move |completion| has_groups || completion.source != Source::Group)
+            .map(|completion| (completion, completion.kept));
         let partners = self
             .partners
             .iter()
             .flat_map(move |work| of_task(work))
-            .flat_map(|completions| completions.with_source(Source::Own));
+            .flat_map(|completions| completions.with_source(Source::Own))
+            .map(|completion| (completion, Percent::ZERO));
         own.chain(partners)
     }
 
@@ -143,7 +146,7 @@ impl<'a> Assessment<'a> {
             )
         };
         self.completions(task, unsaved)
-            .map(|completion| self.worth(completion))
+            .map(|(completion, kept)| self.worth(completion, kept))
             .max_by(|a, b| {
                 a.percent
                     .cmp(&b.percent)
@@ -154,7 +157,7 @@ impl<'a> Assessment<'a> {
 
     /// Whether any completion of the task was early or met another goal. This is quicker than the credit.
     pub fn has_odd_completion(&self, task: &Task) -> bool {
-        self.completions(task, None).any(|completion| {
+        self.completions(task, None).any(|(completion, _)| {
             self.terms.is_early(completion.at.timestamp())
                 || completion
                     .goal
@@ -193,14 +196,14 @@ impl<'a> Assessment<'a> {
     }
 
     /// What the student's times make a completion worth, or what it has kept if that is more.
-    fn worth(&self, completion: &'a Completion) -> Credit<'a> {
+    fn worth(&self, completion: &'a Completion, kept: Percent) -> Credit<'a> {
         let timing = self.terms.timing(completion.at.timestamp());
         let is_kept = match completion.source {
-            Source::Announced => completion.kept != timing.percent(),
-            _ => completion.kept > timing.percent(),
+            Source::Announced => kept != timing.percent(),
+            _ => kept > timing.percent(),
         };
         let (percent, reason) = if is_kept {
-            (completion.kept, Reason::Kept)
+            (kept, Reason::Kept)
         } else {
             (timing.percent(), Reason::Timed(timing))
         };

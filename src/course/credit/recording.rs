@@ -89,7 +89,6 @@ impl Class {
             .completion
             .filter(|_| earned.is_pass() && !is_revoked);
         let announced = announced.map(|counted| Completion {
-            source: Source::Announced,
             kept: earned.percent,
             ..counted.clone()
         });

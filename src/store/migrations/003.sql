@@ -2,7 +2,7 @@
 CREATE TABLE goals (id INTEGER PRIMARY KEY, goal TEXT NOT NULL UNIQUE) STRICT;
 
 -- All of a student's completions of a task are one JSON array. Each is [time, source, login, kept, goal]:
---   source  0 for their own, 1 for their roster group's, 2 for one that a reply has announced
+--   source  0 for their own, 1 for their roster group's, 2 for a copy of one that a reply has announced
 --   login   whoever played, or null for the student
 --   kept    the percentage that no change of the lab's times lowers
 --   goal    an id in `goals`, or null if it is not known

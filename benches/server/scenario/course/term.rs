@@ -154,11 +154,7 @@ pub fn add_work(transaction: &Transaction<'_>, labs: &[Lab]) -> Result<f64> {
     let labs: Vec<_> = labs.iter().map(|lab| (lab, tasks_of(lab))).collect();
     let mut credits = 0.0;
     for student in 0..STUDENTS {
-        let (id, login, partner) = (
-            student as i64 + 1,
-            filler::name(student),
-            filler::name(student ^ 1),
-        );
+        let (id, partner) = (student as i64 + 1, filler::name(student ^ 1));
         for (lab, tasks) in &labs {
             let fresh = if lab.weeks_ago == 0 { FRESH_TASKS } else { 0 };
             for (index, task) in tasks.iter().enumerate().skip(fresh) {
@@ -172,10 +168,9 @@ pub fn add_work(transaction: &Transaction<'_>, labs: &[Lab]) -> Result<f64> {
                 };
 
                 let (at, none) = (at.as_microsecond(), None::<&str>);
-                // The student's own completion, their partner's, and the announced pass.
-                let completions = format!(
-                    "[[{at},0,null,0,null],[{at},1,\"{partner}\",{credit},null],[{at},2,\"{login}\",{credit},null]]"
-                );
+                // The student's own completion, which was announced, and their partner's.
+                let completions =
+                    format!("[[{at},0,null,{credit},null],[{at},1,\"{partner}\",{credit},null]]");
                 add_work.execute(params![id, lab.name, task, completions, none, none, at])?;
                 credits += credit;
             }
