@@ -21,16 +21,16 @@ const GIVE_UPS_OF_A_PROGRAM: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum State {
+pub enum TaskState {
     Passed,
     Trying,
     Absent,
 }
 
 /// How far a student has got with one task.
-pub struct Status<'a> {
+pub struct TaskStatus<'a> {
     pub task: &'a Task,
-    pub state: State,
+    pub state: TaskState,
     pub credit: Credit<'a>,
     /// Its `failure` is the cause that still holds, if any.
     pub attempts: Attempts,
@@ -38,15 +38,15 @@ pub struct Status<'a> {
 
 /// How far a student has got with a whole lab.
 pub struct Progress<'a> {
-    pub stage: Stage,
-    pub tasks: Vec<Status<'a>>,
+    pub stage: LabStage,
+    pub tasks: Vec<TaskStatus<'a>>,
     pub last_seen: Option<Timestamp>,
     pub obstacle: Option<Obstacle<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Stage {
+pub enum LabStage {
     /// They have done nothing for this lab.
     Absent,
     Working,
@@ -73,7 +73,7 @@ impl<'a> Assessment<'a> {
             .iter()
             .map(|task| self.status(task))
             .collect();
-        let last_attempt = tasks.iter().filter_map(Status::last_seen).max();
+        let last_attempt = tasks.iter().filter_map(TaskStatus::last_seen).max();
         let passes = tasks.iter().filter(|status| status.credit.is_pass());
         let last_pass = passes
             .filter_map(|status| status.credit.completed_at())
@@ -110,30 +110,30 @@ impl<'a> Assessment<'a> {
                 .filter(|_| !is_running),
         };
 
-        let has_completed = |status: &Status<'_>| self.is_own(&status.credit);
+        let has_completed = |status: &TaskStatus<'_>| self.is_own(&status.credit);
         let needed = || tasks.iter().filter(|status| !status.task.extra_credit);
         let is_done =
-            |is_met: fn(&Status<'_>) -> bool| needed().all(is_met) && tasks.iter().any(is_met);
+            |is_met: fn(&TaskStatus<'_>) -> bool| needed().all(is_met) && tasks.iter().any(is_met);
         let stage = if is_done(|status| status.credit.is_pass()) {
-            Stage::Done
+            LabStage::Done
         } else if obstacle.is_some() {
-            Stage::Stuck
+            LabStage::Stuck
         } else if is_done(|status| status.credit.is_pass() || status.is_complete_for_nothing())
             && !is_running
         {
-            Stage::NoCredit
+            LabStage::NoCredit
         } else if last_attempt.is_some()
             || tasks.iter().any(has_completed)
             || self.has_logged_in_for_it()
         {
-            Stage::Working
+            LabStage::Working
         } else {
-            Stage::Absent
+            LabStage::Absent
         };
 
         if let Some(visit) = fault {
             for status in tasks.iter_mut().filter(|status| !status.credit.is_pass()) {
-                status.state = State::Trying;
+                status.state = TaskState::Trying;
                 status.attempts.failure = visit.failure.clone().map(Box::new);
                 status.attempts.see(visit.at);
             }
@@ -145,22 +145,22 @@ impl<'a> Assessment<'a> {
             stage,
             tasks,
             last_seen,
-            obstacle: obstacle.filter(|_| stage == Stage::Stuck),
+            obstacle: obstacle.filter(|_| stage == LabStage::Stuck),
         }
     }
 
-    fn status(&self, task: &'a Task) -> Status<'a> {
+    fn status(&self, task: &'a Task) -> TaskStatus<'a> {
         let credit = self.credit(task);
         let attempts = self.student.attempts(self.lab, task);
 
         let state = if credit.is_pass() {
-            State::Passed
+            TaskState::Passed
         } else if self.is_own(&credit) || attempts.last_seen.is_some() {
-            State::Trying
+            TaskState::Trying
         } else {
-            State::Absent
+            TaskState::Absent
         };
-        Status {
+        TaskStatus {
             task,
             state,
             credit,
@@ -192,13 +192,13 @@ impl<'a> Assessment<'a> {
     }
 }
 
-impl<'a> Status<'a> {
+impl<'a> TaskStatus<'a> {
     pub fn last_seen(&self) -> Option<Timestamp> {
         self.attempts.last_seen.map(Moment::timestamp)
     }
 
     fn is_in_good_run(&self, now: Timestamp) -> bool {
-        self.state != State::Passed
+        self.state != TaskState::Passed
             && self.attempts.run > 0
             && self
                 .last_seen()
@@ -211,7 +211,7 @@ impl<'a> Status<'a> {
             self.attempts.rounds == 0
                 || matches!(failure.why, Why::OtherGame | Why::NoDrill | Why::NoTls)
         };
-        self.state == State::Passed
+        self.state == TaskState::Passed
             || self.attempts.failure.as_deref().is_some_and(is_incidental)
                 && self.last_seen() <= last_pass
     }

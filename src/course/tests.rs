@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
 
 use super::class::Class;
-use super::credit::Verdict;
+use super::credit::Award;
 use super::credit::{Assessment, Completion, Source};
 use super::gradebook::Gradebook;
 use super::lab::{Lab, Partners};
@@ -57,10 +57,10 @@ fn lab(policy: &str) -> Lab {
 }
 
 /// And saves it.
-fn complete(class: &mut Class, id: AccountId, lab: &Lab, at: i64) -> Verdict {
-    let (verdict, changed) = class.complete(id, lab, &lab.tasks[0], hour(at)).unwrap();
+fn complete(class: &mut Class, id: AccountId, lab: &Lab, at: i64) -> Award {
+    let (award, changed) = class.complete(id, lab, &lab.tasks[0], hour(at)).unwrap();
     save(class, lab, changed);
-    verdict
+    award
 }
 
 fn save(class: &mut Class, lab: &Lab, changed: Vec<AccountId>) {
@@ -85,8 +85,8 @@ fn percents(class: &Class, lab: &Lab) -> [f64; 3] {
     })
 }
 
-fn told(verdict: Verdict) -> f64 {
-    if let Verdict::Passed { credit, .. } = verdict {
+fn told(award: Award) -> f64 {
+    if let Award::Passed { credit, .. } = award {
         credit.into()
     } else {
         0.0
@@ -96,7 +96,7 @@ fn told(verdict: Verdict) -> f64 {
 #[test]
 fn an_extension_or_a_late_policy_added_afterwards_takes_effect() {
     let (mut class, closed) = (class(), lab("closes = @10"));
-    assert_eq!(complete(&mut class, CY, &closed, 40), Verdict::Late);
+    assert_eq!(complete(&mut class, CY, &closed, 40), Award::Late);
     assert_eq!(percents(&class, &closed), [0.0; 3]);
     assert_eq!(
         percents(&class, &lab("closes = @10 ; late = {percent=10,days=3}"))[2],
@@ -121,14 +121,14 @@ fn announced_credit_falls_only_to_revoke() {
     }
     assert_eq!(told(complete(&mut class, CY, &open, 1000)), 90.0);
     let revoked = lab("[student.cy] ; revoke = ['serch']");
-    assert_eq!(complete(&mut class, CY, &revoked, 1001), Verdict::Revoked);
+    assert_eq!(complete(&mut class, CY, &revoked, 1001), Award::Revoked);
     assert_eq!(percents(&class, &revoked)[2], 0.0);
 }
 
 #[test]
 fn credit_counts_once_it_is_saved_and_a_repeat_need_not_wait() {
     let (mut class, lab) = (class(), lab(""));
-    let is_saved = |verdict| matches!(verdict, Verdict::Passed { is_saved: true, .. });
+    let is_saved = |award| matches!(award, Award::Passed { is_saved: true, .. });
     for at in [1, 2] {
         assert!(!is_saved(
             class
@@ -222,7 +222,7 @@ fn an_announced_completion_is_one_entry_even_after_a_merge_with_its_earlier_self
 fn a_flood_of_repeats_hides_no_separate_sitting() {
     let (mut class, unopened) = (class(), lab("opens = @5000"));
     for at in (0..100).chain([500]).chain(1000..1100) {
-        assert_eq!(complete(&mut class, CY, &unopened, at), Verdict::Early);
+        assert_eq!(complete(&mut class, CY, &unopened, at), Award::Early);
     }
     assert_eq!(
         class

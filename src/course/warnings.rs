@@ -12,7 +12,7 @@ use super::roster::{LARGEST_TEAM, listed};
 
 /// The slips that show in the file alone.
 pub fn in_file(lab: &Lab) -> Vec<String> {
-    let (policy, mut warnings) = (&lab.policy, lab.policy.doubts.clone());
+    let (policy, mut warnings) = (&lab.policy, lab.policy.warnings.clone());
     for (login, student) in &policy.students {
         for task in student
             .grant
@@ -266,7 +266,7 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
 
 /// Passes that stand, though the lab as it is now would not give them.
 fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
-    let mut doubts = BTreeMap::<String, BTreeSet<&str>>::new();
+    let mut students = BTreeMap::<String, BTreeSet<&str>>::new();
     for student in class.students() {
         let assessment = Assessment::new(lab, class, student);
         for task in lab
@@ -282,18 +282,18 @@ fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
                     task.name
                 )
             });
-            for doubt in early.into_iter().chain(easier) {
-                doubts.entry(doubt).or_default().insert(student.name());
+            for text in early.into_iter().chain(easier) {
+                students.entry(text).or_default().insert(student.name());
             }
         }
     }
-    let warning = |(doubt, names): (String, BTreeSet<&str>)| {
+    let warning = |(text, names): (String, BTreeSet<&str>)| {
         format!(
-            "{doubt}: {}",
+            "{text}: {}",
             listed(names.into_iter().map(|name| format!("{name:?}")))
         )
     };
-    doubts.into_iter().map(warning).collect()
+    students.into_iter().map(warning).collect()
 }
 
 /// Warns of passes under a lab's name that none of `labs` has. A single file is expected to leave

@@ -12,7 +12,7 @@ use crate::cli::spreadsheet::Sheet;
 use crate::course::class::Student;
 use crate::course::credit::Assessment;
 use crate::course::lab::Policy;
-use crate::course::status::{Progress, Stage, Status};
+use crate::course::status::{LabStage, Progress, TaskStatus};
 use crate::course::storage::{Scope, load_class};
 use crate::store::Store;
 
@@ -109,13 +109,13 @@ pub fn run(args: &Args, data: &Path, out: &mut Output) -> anyhow::Result<()> {
 
 fn row(
     assessment: &Assessment<'_>,
-    status: Status<'_>,
-    stage: Stage,
+    status: TaskStatus<'_>,
+    stage: LabStage,
     typo: Option<&str>,
     write_time: fn(&Policy, Timestamp) -> String,
 ) -> Row {
     let last_seen = status.last_seen().or(assessment.last_visit());
-    let Status {
+    let TaskStatus {
         task,
         state,
         credit,

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 
 pub use self::completions::{Completion, Completions, Source};
-pub use self::recording::Verdict;
+pub use self::recording::Award;
 use super::class::{Class, Student, Work};
 use super::lab::{Exceptions, Lab, Partners, Terms, Timing, answers_to, shown};
 use super::points::Percent;

@@ -11,8 +11,9 @@ use crate::course::points::Percent;
 use crate::course::task::Task;
 use crate::protocol::player::AccountId;
 
+/// What a student is told when they complete a task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Award {
     /// The student has this credit, by this completion or another. `is_saved` marks a repeat that changes
     /// nobody's credit, so that the reply need not wait for the disk.
     Passed {
@@ -43,7 +44,7 @@ impl Class {
         };
         student
             .work_mut(&lab.name, &task.name)
-            .change(|completions| completions.add(own.clone(), &lab.policy));
+            .update_completions(|completions| completions.add(own.clone(), &lab.policy));
 
         // Each member of today's group gets a copy, so that next week's groups cannot change this week's grades.
         let mut changed: Vec<_> = self.group_of(self.get(id)?).collect();
@@ -60,7 +61,7 @@ impl Class {
             };
             member
                 .work_mut(&lab.name, &task.name)
-                .change(|completions| completions.add(share, &lab.policy));
+                .update_completions(|completions| completions.add(share, &lab.policy));
         }
         changed.push(id);
         Some(changed)
@@ -73,7 +74,7 @@ impl Class {
         lab: &Lab,
         task: &Task,
         at: Timestamp,
-    ) -> Option<(Verdict, Vec<AccountId>)> {
+    ) -> Option<(Award, Vec<AccountId>)> {
         let changed = self.add_completion(id, lab, task, at)?;
         let student = self.get(id)?;
         let assessment = Assessment::new(lab, self, student);
@@ -98,7 +99,7 @@ impl Class {
         work.attempts.failure = None;
         work.attempts.run = 0;
         if let Some(announced) = announced {
-            work.change(|completions| completions.announce(announced));
+            work.update_completions(|completions| completions.announce(announced));
         }
         let is_saved = |&id: &AccountId| {
             let work = self
@@ -106,22 +107,22 @@ impl Class {
                 .and_then(|student| student.work(&lab.name, &task.name));
             work.is_none_or(|work| work.unsaved.is_none())
         };
-        let verdict = match percent {
-            Percent::ZERO if is_revoked => Verdict::Revoked,
-            Percent::ZERO if is_early => Verdict::Early,
-            Percent::ZERO => Verdict::Late,
-            credit => Verdict::Passed {
+        let award = match percent {
+            Percent::ZERO if is_revoked => Award::Revoked,
+            Percent::ZERO if is_early => Award::Early,
+            Percent::ZERO => Award::Late,
+            credit => Award::Passed {
                 credit,
                 is_saved: changed.iter().all(is_saved),
             },
         };
-        Some((verdict, changed))
+        Some((award, changed))
     }
 }
 
 impl Work {
-    /// If `change` returns true, it may have changed somebody's credit, and so takes effect only once it is saved.
-    fn change(&mut self, change: impl FnOnce(&mut Completions) -> bool) {
+    /// `change` returns whether it may affect somebody's credit. If so, it takes effect only once it is saved.
+    fn update_completions(&mut self, change: impl FnOnce(&mut Completions) -> bool) {
         if let Some(unsaved) = &mut self.unsaved {
             change(unsaved);
             return;

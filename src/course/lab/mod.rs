@@ -52,7 +52,7 @@ pub struct Policy {
     pub students: BTreeMap<String, Exceptions>,
     pub partners: Partners,
     /// Warnings about things that the file may not have meant, each with its line.
-    pub doubts: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// One section's table.
@@ -257,7 +257,7 @@ impl Default for Policy {
             sections: Vec::new(),
             students: BTreeMap::new(),
             partners: Partners::Roster,
-            doubts: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 }

@@ -60,7 +60,7 @@ pub struct StudentEntry {
 struct Reader<'a> {
     text: &'a str,
     zone: TimeZone,
-    doubts: Vec<String>,
+    warnings: Vec<String>,
     /// The lines on which `closes` is a time such as 23:59:00.
     minute_short: Vec<usize>,
 }
@@ -73,10 +73,10 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
     let mut reader = Reader {
         text,
         zone,
-        doubts: Vec::new(),
+        warnings: Vec::new(),
         minute_short: Vec::new(),
     };
-    reader.doubts.extend(time::doubt_of_zone(&reader.zone));
+    reader.warnings.extend(time::zone_warning(&reader.zone));
     let times = reader.times(&lab.opens, &lab.closes, &lab.late)?;
 
     let mut sections = Vec::<Section>::new();
@@ -162,19 +162,19 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
 
     let Reader {
         mut zone,
-        mut doubts,
+        mut warnings,
         minute_short,
         ..
     } = reader;
     if !minute_short.is_empty() {
         let lines = listed(minute_short.iter().map(|line| format!("line {line}")));
-        doubts.push(format!(
+        warnings.push(format!(
             "{lines}: it closes as the hour's last minute begins, so work in that minute is late; to allow it, \
              write the seconds too, as in 23:59:59"
         ));
     }
     if zone.is_unknown() {
-        doubts.push("the TZ variable names no known time zone, so times are shown in UTC".into());
+        warnings.push("the TZ variable names no known time zone, so times are shown in UTC".into());
         zone = TimeZone::UTC;
     }
     Ok(Policy {
@@ -183,7 +183,7 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
         sections,
         students,
         partners,
-        doubts,
+        warnings,
     })
 }
 
@@ -221,12 +221,12 @@ impl Reader<'_> {
             other => other.as_str().unwrap_or_default().trim().to_owned(),
         };
         let read = time::read(&text, &self.zone).map_err(|cause| at(value, cause))?;
-        let doubt = time::doubt_of_zone(read.time.time_zone());
-        self.doubts
-            .extend(doubt.filter(|doubt| !self.doubts.contains(doubt)));
+        let warning = time::zone_warning(read.time.time_zone());
+        self.warnings
+            .extend(warning.filter(|warning| !self.warnings.contains(warning)));
         if read.is_ambiguous {
             let (line, taken) = (line_at(self.text, value.span().start), shown(&read.time));
-            self.doubts.push(format!(
+            self.warnings.push(format!(
                 "line {line}: the clocks change at {text}, which is taken as {taken}"
             ));
         }

@@ -113,14 +113,14 @@ fn an_unknown_local_zone_refuses_only_the_times_that_need_it() {
         parse("closes = 2030-01-15T16:00:00Z")
             .unwrap()
             .policy
-            .doubts[0]
+            .warnings[0]
             .contains("TZ")
     );
     assert!(
         parse("zone = 'UTC'\ncloses = 2030-01-15T16:00:00")
             .unwrap()
             .policy
-            .doubts
+            .warnings
             .is_empty()
     );
 }
@@ -136,11 +136,11 @@ fn a_zone_without_daylight_time_is_doubted_once() {
         ("zone = 'Etc/GMT-1'", "Europe/Berlin"),
         ("closes = '2030-07-20T12:00[MST]'", "America/Denver"),
     ] {
-        let doubts = with(policy).unwrap().policy.doubts;
+        let warnings = with(policy).unwrap().policy.warnings;
         let is_right = |doubt: &str| doubt.contains("no daylight time") && doubt.contains(place);
         assert!(
-            matches!(&doubts[..], [doubt] if is_right(doubt)),
-            "{doubts:?}"
+            matches!(&warnings[..], [doubt] if is_right(doubt)),
+            "{warnings:?}"
         );
     }
     for zone in ["UTC", "EST5EDT", "America/Phoenix"] {
@@ -148,7 +148,7 @@ fn a_zone_without_daylight_time_is_doubted_once() {
             with(&format!("zone = '{zone}'"))
                 .unwrap()
                 .policy
-                .doubts
+                .warnings
                 .is_empty()
         );
     }
@@ -160,13 +160,13 @@ fn a_time_at_a_change_of_the_clocks_is_doubted() {
         ("2030-03-10T02:30:00", "03:30 EDT"),
         ("2030-11-03T01:30:00", "01:30 EDT"),
     ] {
-        let doubts = with(&format!("zone = 'America/New_York'\ncloses = {written}"))
+        let warnings = with(&format!("zone = 'America/New_York'\ncloses = {written}"))
             .unwrap()
             .policy
-            .doubts;
+            .warnings;
         assert!(
-            doubts[0].starts_with("line 3") && doubts[0].ends_with(taken),
-            "{doubts:?}"
+            warnings[0].starts_with("line 3") && warnings[0].ends_with(taken),
+            "{warnings:?}"
         );
     }
 }

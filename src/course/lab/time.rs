@@ -32,7 +32,7 @@ pub fn zone(name: &str) -> Result<TimeZone, String> {
 }
 
 /// Warns of a zone that is usually named in the belief that it follows a place's clocks all year.
-pub fn doubt_of_zone(zone: &TimeZone) -> Option<String> {
+pub fn zone_warning(zone: &TimeZone) -> Option<String> {
     let name = zone.iana_name()?;
     let (trap, place) = match name {
         "EST" => ("", "America/New_York"),

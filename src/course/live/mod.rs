@@ -19,8 +19,8 @@ use self::saving::Queue;
 use crate::course::activity::{Visit, VisitKind, Visits};
 use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
+pub use crate::course::credit::Award;
 use crate::course::credit::Source;
-pub use crate::course::credit::Verdict;
 use crate::course::lab::Lab;
 use crate::course::lab::Timing;
 use crate::course::pages::Addresses;
@@ -47,7 +47,7 @@ pub struct Course {
     /// effect.
     mistakes: Mutex<Vec<String>>,
     /// The warnings about each lab and the class that were last logged, keyed by the lab's id.
-    logged_doubts: Mutex<HashMap<String, Vec<String>>>,
+    logged_warnings: Mutex<HashMap<String, Vec<String>>>,
     state: Mutex<State>,
     lines: Mutex<LineBuffers>,
     staff_link: Mutex<Option<StaffLink>>,
@@ -81,7 +81,7 @@ impl Course {
             is_folder: false.into(),
             has_class_changed: false.into(),
             mistakes: Mutex::default(),
-            logged_doubts: Mutex::default(),
+            logged_warnings: Mutex::default(),
             state: Mutex::default(),
             lines: Mutex::default(),
             staff_link: Mutex::default(),
@@ -156,12 +156,12 @@ impl Course {
         warnings::of_other_labs(&self.labs(), self.is_folder.load(Ordering::Relaxed), class)
     }
 
-    /// Stores the completion whether or not it earns anything. Unless the verdict says that it is saved, it goes into
+    /// Stores the completion whether or not it earns anything. Unless the award says that it is saved, it goes into
     /// the next commit, and the reply must wait for that. Returns `None` if the account has been removed.
-    pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task) -> Option<Verdict> {
+    pub fn add_completion(&self, id: AccountId, lab: &Lab, task: &Task) -> Option<Award> {
         let State { class, queue, .. } = &mut *self.state.lock();
         self.student(class, id)?;
-        let (verdict, changed) = class.complete(id, lab, task, Timestamp::now())?;
+        let (award, changed) = class.complete(id, lab, task, Timestamp::now())?;
         for id in changed {
             queue.add_work(
                 id,
@@ -169,7 +169,7 @@ impl Course {
                 class.get_mut(id)?.work_mut(&lab.name, &task.name),
             );
         }
-        Some(verdict)
+        Some(award)
     }
 
     /// Completes, with no announcement, each login task that the student has not completed themselves. The login may

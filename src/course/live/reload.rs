@@ -15,7 +15,7 @@ use crate::course::warnings;
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// An editor may empty or remove a file before it writes it. So a change is read only once it has
 /// lasted for one poll, or after this many polls of changes.
-const MOST_POLLS_TO_SETTLE: u32 = 3;
+const MAX_POLLS_TO_SETTLE: u32 = 3;
 
 impl Course {
     /// Logs the deadlines and the warnings. Call it once the class is loaded.
@@ -27,10 +27,17 @@ impl Course {
         self.is_folder.store(files.is_folder(), Ordering::Relaxed);
         self.log(&labs, files);
         let now = Timestamp::now();
-        let closings =
-            self.read(|class, _| labs.iter().map(|lab| closed_at(lab, class, now)).collect());
-        let closings: Vec<_> = Option::unwrap_or_default(closings);
-        if let Some((lab, closes)) = labs.iter().zip(closings).max_by_key(|&(_, closes)| closes) {
+        // It is `None` if any lab can still earn something.
+        let closings: Option<Vec<_>> = self.read(|class, _| {
+            labs.iter()
+                .map(|lab| Some((lab, closed_at(lab, class, now)?)))
+                .collect()
+        });
+        if let Some((lab, closes)) = closings
+            .into_iter()
+            .flatten()
+            .max_by_key(|&(_, closes)| closes)
+        {
             warn!(
                 "the lab {:?} closed at {closes}, so no pass will count; change `closes` in its file",
                 lab.name
@@ -46,15 +53,15 @@ impl Course {
             let course = Arc::clone(&self);
             let poll = tokio::task::spawn_blocking(move || match files.changes() {
                 None => {
-                    course.log_new_doubts();
+                    course.log_new_warnings();
                     (files, None, 0)
                 }
-                changes if changes != seen && polls < MOST_POLLS_TO_SETTLE => {
+                changes if changes != seen && polls < MAX_POLLS_TO_SETTLE => {
                     (files, changes, polls + 1)
                 }
                 _ => {
                     files.read_again();
-                    course.take_over(&files);
+                    course.put_in_effect(&files);
                     (files, None, 0)
                 }
             });
@@ -64,23 +71,23 @@ impl Course {
     }
 
     /// After an import, the labs may disagree with the class in new ways.
-    fn log_new_doubts(&self) {
+    fn log_new_warnings(&self) {
         if self.has_class_changed.swap(false, Ordering::Acquire) {
             for lab in self.labs().iter() {
-                let doubts = self.read(|class, _| warnings::against_class(lab, class));
+                let found = self.read(|class, _| warnings::against_class(lab, class));
                 let known = self
-                    .logged_doubts
+                    .logged_warnings
                     .lock()
-                    .insert(lab.id.clone(), doubts.clone())
+                    .insert(lab.id.clone(), found.clone())
                     .unwrap_or_default();
-                for doubt in doubts.iter().filter(|doubt| !known.contains(doubt)) {
-                    warn!("lab {}: {doubt}", lab.id);
+                for warning in found.iter().filter(|warning| !known.contains(warning)) {
+                    warn!("lab {}: {warning}", lab.id);
                 }
             }
         }
     }
 
-    fn take_over(&self, files: &LabFiles) {
+    fn put_in_effect(&self, files: &LabFiles) {
         let (earlier, labs) = (self.labs(), files.labs());
         let is_new = |lab: &&Arc<Lab>| !earlier.iter().any(|earlier| Arc::ptr_eq(earlier, lab));
         let changed: Vec<_> = labs.iter().filter(is_new).cloned().collect();
@@ -117,7 +124,7 @@ impl Course {
                 .logins()
                 .filter_map(|login| self.accounts.named(&login.parse().ok()?))
                 .collect();
-            let (schedule, doubts) = {
+            let (schedule, found) = {
                 let class = &mut self.state.lock().class;
                 named
                     .iter()
@@ -127,10 +134,10 @@ impl Course {
             schedule
                 .iter()
                 .for_each(|line| info!("lab {}, {line}", lab.id));
-            self.logged_doubts
+            self.logged_warnings
                 .lock()
-                .insert(lab.id.clone(), doubts.clone());
-            for warning in [warnings::in_file(lab), doubts, warnings::of_tasks(lab)].concat() {
+                .insert(lab.id.clone(), found.clone());
+            for warning in [warnings::in_file(lab), found, warnings::of_tasks(lab)].concat() {
                 warn!("lab {}: {warning}", lab.id);
             }
             let has_no_tls = self.addresses.tls_port.is_none();

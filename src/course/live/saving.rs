@@ -15,7 +15,7 @@ use crate::store::{ChangeLog, Changes, Persistent, Result, Transaction};
 
 const LAZY_INTERVAL: Duration = Duration::from_millis(750);
 /// Bounds how long the rows that nobody waits for can hold up a commit that somebody does.
-const MOST_LAZY_ROWS: usize = 2000;
+const MAX_LAZY_ROWS: usize = 2000;
 
 /// An account, a lab's name and a task's.
 type WorkKey = (AccountId, Box<str>, Arc<str>);
@@ -111,7 +111,7 @@ impl Persistent for Course {
             let rows = if queue.is_stopping {
                 queue.lazy.len()
             } else {
-                queue.lazy.len().min(MOST_LAZY_ROWS)
+                queue.lazy.len().min(MAX_LAZY_ROWS)
             };
             for (id, lab, task) in queue.lazy.drain(..rows) {
                 let Some(student) = class.get_mut(id) else {

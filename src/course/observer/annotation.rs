@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::course::live::Verdict;
+use crate::course::live::Award;
 use crate::course::points::Percent;
 use crate::course::task::{Report, Task, Why};
 use crate::protocol::reply::{MAX_REPLY, Reply};
@@ -35,7 +35,7 @@ const KEYS: [(&str, &str); 5] = [
 /// It gathers over all the moves of one line.
 #[derive(Default)]
 pub struct Annotation {
-    completed: Vec<(Arc<Task>, Verdict)>,
+    completed: Vec<(Arc<Task>, Award)>,
     report: Option<Report>,
     /// There is a roster, and the player is not on it.
     is_off_roster: bool,
@@ -46,20 +46,15 @@ impl Annotation {
         self.report = report.or(self.report.take());
     }
 
-    pub fn add_completion(
-        &mut self,
-        task: Arc<Task>,
-        verdict: Verdict,
-        is_on_roster: Option<bool>,
-    ) {
-        self.completed.push((task, verdict));
+    pub fn add_completion(&mut self, task: Arc<Task>, award: Award, is_on_roster: Option<bool>) {
+        self.completed.push((task, award));
         self.is_off_roster = is_on_roster == Some(false);
     }
 
     /// A completion is announced only once it is on disk, unless it is a repeat that changes nobody's credit.
     pub fn news(&self) -> News {
         let is_saved =
-            |(_, verdict): &(_, Verdict)| matches!(verdict, Verdict::Passed { is_saved: true, .. });
+            |(_, award): &(_, Award)| matches!(award, Award::Passed { is_saved: true, .. });
         if !self.completed.iter().all(is_saved) {
             News::AfterCommit
         } else if self.report.is_some() || !self.completed.is_empty() {
@@ -118,13 +113,13 @@ impl Annotation {
             MAX_REPLY.saturating_sub(reply.length_of_keys() + ROOM_FOR_KEYS),
             0_u64,
         );
-        for (task, verdict) in &self.completed {
-            let (kind, credit) = match *verdict {
-                Verdict::Passed { credit, is_saved } if saved || is_saved => (0, Some(credit)),
-                Verdict::Passed { .. } => (1, None),
-                Verdict::Early => (2, None),
-                Verdict::Late => (3, None),
-                Verdict::Revoked => (4, None),
+        for (task, award) in &self.completed {
+            let (kind, credit) = match *award {
+                Award::Passed { credit, is_saved } if saved || is_saved => (0, Some(credit)),
+                Award::Passed { .. } => (1, None),
+                Award::Early => (2, None),
+                Award::Late => (3, None),
+                Award::Revoked => (4, None),
             };
             match room.checked_sub(task.name.len() + 1) {
                 _ if names[kind].contains(&task.name.as_str()) => {}

@@ -9,7 +9,7 @@ use crate::course::credit::Assessment;
 use crate::course::lab::{Description, Lab, Terms, Timing, shown};
 use crate::course::points::{self, Percent};
 use crate::course::roster::listed;
-use crate::course::status::Status;
+use crate::course::status::TaskStatus;
 
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
@@ -69,8 +69,8 @@ impl Coursework {
         Ok(replies)
     }
 
-    fn task_row(&self, assessment: &Assessment<'_>, status: Status<'_>) -> Reply {
-        let Status {
+    fn task_row(&self, assessment: &Assessment<'_>, status: TaskStatus<'_>) -> Reply {
+        let TaskStatus {
             task,
             credit,
             attempts,

@@ -15,7 +15,7 @@ use self::annotation::Annotation;
 use self::faults::Phase;
 use super::Course;
 use super::lab::Lab;
-use super::live::{LineCollector, Online, Verdict};
+use super::live::{Award, LineCollector, Online};
 use super::task::{Failure, Judge, Kind, LabTask, Note, Rules, Task, Why};
 use crate::games::solo::{End, Round};
 use crate::protocol::argument;
@@ -292,15 +292,15 @@ impl Coursework {
     /// Records a completion, for the next reply to announce.
     fn complete(&mut self, id: AccountId, lab: &Lab, task: Arc<Task>) {
         self.update_judge();
-        let (Some(verdict), Some(judging)) = (
+        let (Some(award), Some(judging)) = (
             self.course.add_completion(id, lab, &task),
             &mut self.judging,
         ) else {
             return;
         };
         if matches!(
-            verdict,
-            Verdict::Passed {
+            award,
+            Award::Passed {
                 is_saved: false,
                 ..
             }
@@ -309,7 +309,7 @@ impl Coursework {
         }
         judging
             .annotation
-            .add_completion(task, verdict, self.course.is_on_roster(id));
+            .add_completion(task, award, self.course.is_on_roster(id));
     }
 
     fn file_lines_under(&mut self, id: AccountId) {

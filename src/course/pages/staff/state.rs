@@ -11,7 +11,7 @@ use crate::course::class::{Class, Student};
 use crate::course::credit::Assessment;
 use crate::course::lab::Lab;
 use crate::course::live::Course;
-use crate::course::status::{Progress, Status};
+use crate::course::status::{Progress, TaskStatus};
 use crate::course::{points, warnings};
 
 #[derive(Serialize)]
@@ -112,7 +112,7 @@ pub fn student(course: &Course, filter: &Filter, now: Timestamp) -> Result<Value
         let assessment = Assessment::new(&lab, class, student);
         let progress = assessment.progress(now);
         let tasks = progress.tasks.iter().map(
-            |Status {
+            |TaskStatus {
                  task,
                  state,
                  credit,
