@@ -147,15 +147,8 @@ impl<'a> Gradebook<'a> {
         sheet.row(&header)?;
         let unknown = Details::default();
         for student in &self.students {
-            let Details {
-                full_name,
-                student_id,
-                section,
-                group,
-                ..
-            } = student.details().unwrap_or(&unknown);
-            let [full_name, student_id, section, group] = [full_name, student_id, section, group]
-                .map(|detail| detail.as_deref().unwrap_or(""));
+            let [full_name, student_id, section, group] =
+                student.details().unwrap_or(&unknown).cells();
             let (before, earned, after) = cells(student);
             let earned = points::text(earned);
             let on_roster = match student.details() {

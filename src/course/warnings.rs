@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::class::{Class, Student, Work};
 use super::credit::Assessment;
 use super::lab::{Lab, Partners, Section, Terms, Times, answers_to};
-use super::roster::{LARGEST_TEAM, listed};
+use super::roster::{Details, LARGEST_TEAM, listed};
 
 /// The slips that show in the file alone.
 pub fn in_file(lab: &Lab) -> Vec<String> {
@@ -84,7 +84,7 @@ fn of_lone_partners(lab: &Lab) -> Option<String> {
              in one row; if there are none, write partners = \"none\""
         ));
     }
-    let names = listed(alone.into_iter().map(|name| format!("{name:?}")));
+    let names = in_quotes(alone);
     (!names.is_empty()).then(|| {
         format!("{file} has these students in groups of one, so check how their groups are spelled: {names}")
     })
@@ -182,10 +182,7 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
     let (policy, mut warnings) = (&lab.policy, Vec::from_iter(of_skipped_rows(lab, class)));
     let mut warn = |text: &str, names: BTreeSet<&str>| {
         if !names.is_empty() {
-            warnings.push(format!(
-                "{text}: {}",
-                listed(names.into_iter().map(|name| format!("{name:?}")))
-            ));
+            warnings.push(format!("{text}: {}", in_quotes(names)));
         }
     };
     let is_unknown = |login: &&str| {
@@ -212,32 +209,27 @@ pub fn against_class(lab: &Lab, class: &Class) -> Vec<String> {
         sections.filter(|name| !class.has_section(name)).collect(),
     );
     if !policy.sections.is_empty() {
-        let has_no_table = |student: &&Student| student.sections_in(lab).next().is_none();
-        let without: Vec<_> = class
-            .students()
-            .filter(|student| student.is_enrolled())
-            .filter(has_no_table)
-            .collect();
-        let sections_of = |student: &&'_ Student| {
-            student
+        let (mut untimed, mut in_no_section) = (BTreeSet::new(), BTreeSet::new());
+        let has_no_table =
+            |student: &&Student| student.is_enrolled() && student.sections_in(lab).next().is_none();
+        for student in class.students().filter(has_no_table) {
+            let mut sections = student
                 .details()
-                .map_or(0, |details| details.sections().count())
-        };
-        let names = without
-            .iter()
-            .filter_map(|student| student.details())
-            .flat_map(|details| details.sections());
+                .into_iter()
+                .flat_map(Details::sections)
+                .peekable();
+            match sections.peek() {
+                Some(_) => untimed.extend(sections),
+                None => _ = in_no_section.insert(&**student.name()),
+            }
+        }
         warn(
             "these sections have no times, so they get the lab's",
-            names.collect(),
+            untimed,
         );
-        let loners = without
-            .iter()
-            .filter(|student| sections_of(student) == 0)
-            .map(|student| &**student.name());
         warn(
             "these students are in no section, so they get the lab's times",
-            loners.collect(),
+            in_no_section,
         );
     }
     let shut_out = class
@@ -287,12 +279,7 @@ fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
             }
         }
     }
-    let warning = |(text, names): (String, BTreeSet<&str>)| {
-        format!(
-            "{text}: {}",
-            listed(names.into_iter().map(|name| format!("{name:?}")))
-        )
-    };
+    let warning = |(text, names): (String, BTreeSet<&str>)| format!("{text}: {}", in_quotes(names));
     students.into_iter().map(warning).collect()
 }
 
@@ -325,4 +312,8 @@ pub fn of_other_labs(labs: &[Arc<Lab>], is_folder: bool, class: &Class) -> Optio
         }
         _ => None,
     }
+}
+
+fn in_quotes(names: BTreeSet<&str>) -> String {
+    listed(names.into_iter().map(|name| format!("{name:?}")))
 }

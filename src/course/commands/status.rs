@@ -12,6 +12,7 @@ use crate::cli::spreadsheet::Sheet;
 use crate::course::class::Student;
 use crate::course::credit::Assessment;
 use crate::course::lab::Policy;
+use crate::course::roster::Details;
 use crate::course::status::{LabStage, Progress, TaskStatus};
 use crate::course::storage::{Scope, load_class};
 use crate::store::Store;
@@ -122,6 +123,7 @@ fn row(
         attempts,
     } = status;
     let student = assessment.student;
+    let [full_name, _, section, _] = student.details().map(Details::cells).unwrap_or_default();
     let mut note = assessment.note(task, &credit);
     if let Some(typo) = typo {
         note += &format!(
@@ -139,14 +141,8 @@ fn row(
         .unwrap_or_default();
     [
         student.name().to_string(),
-        student
-            .details()
-            .and_then(|details| details.full_name.clone())
-            .unwrap_or_default(),
-        student
-            .details()
-            .and_then(|details| details.section.clone())
-            .unwrap_or_default(),
+        full_name.into(),
+        section.into(),
         assessment.lab.id.clone(),
         task.name.clone(),
         <&str>::from(state).into(),
