@@ -26,6 +26,10 @@ impl Persistent for Leagues {
         if changed.has("leagues") {
             let closings = transaction.league_closings()?;
             let mut state = self.state.lock();
+            // A stored league that has lost all its games may not be in memory.
+            for (name, _) in closings.iter().filter(|(_, is_closed)| **is_closed) {
+                state.leagues.entry(name.clone()).or_default().is_stored = true;
+            }
             state.leagues.retain(|name, league| {
                 league.is_closed = closings.get(name) == Some(&true) && name != HOUSE;
                 closings.contains_key(name) || !league.is_stored

@@ -45,6 +45,19 @@ fn closing_and_removing_reach_a_running_server() {
 }
 
 #[test]
+fn a_league_that_has_lost_its_games_can_still_be_closed() {
+    let server = serve("");
+    game(&mut server.player("ada"), "x", 1);
+    let folder = server.kill();
+    folder.remarks("player remove ada");
+    let server = folder.serve("");
+    folder.remarks("league close x");
+    eventually("the league closes", || {
+        api(&server, "")["leagues"][1]["closed"] == true
+    });
+}
+
+#[test]
 fn renames_removals_and_aliases_are_honoured_everywhere() {
     let server = serve("");
     meet(
