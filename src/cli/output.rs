@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 
 use super::tell;
-use crate::store::{beside, create_private};
+use crate::store::{Draft, beside, folder};
 
 /// What SQLite and the server add to the data file's name for the files beside it.
 const DATA_SUFFIXES: [&str; 5] = ["", "-wal", "-shm", "-journal", ".lock"];
@@ -22,13 +22,23 @@ const KEPT: [(&str, &str); 3] = [
     ("name,password,", PASSWORDS),
     (PASSWORD_FILE_START, PASSWORDS),
 ];
+/// Output is held in memory up to this size, so that a slow command that is interrupted leaves no
+/// draft.
+const MOST_HELD_BYTES: usize = 1 << 20;
 
 pub struct Output {
     stdout: BufWriter<Stdout>,
-    /// The file, and what [`Self::finish`] will put in it.
-    file: Option<(PathBuf, Vec<u8>)>,
+    file: Option<OutputFile>,
     /// Only its owner may read the file.
     pub is_secret: bool,
+}
+
+struct OutputFile {
+    path: PathBuf,
+    is_device: bool,
+    /// What has been printed is in the draft, followed by `held`.
+    draft: Option<Draft>,
+    held: Vec<u8>,
 }
 
 impl Output {
@@ -40,7 +50,12 @@ impl Output {
         let file = file.filter(|&file| file != "-").map(checked).transpose()?;
         Ok(Self {
             stdout: BufWriter::new(io::stdout()),
-            file: file.map(|file| (file, Vec::new())),
+            file: file.map(|path| OutputFile {
+                is_device: is_device(&path),
+                path,
+                draft: None,
+                held: Vec::new(),
+            }),
             is_secret: false,
         })
     }
@@ -53,32 +68,62 @@ impl Output {
     /// Hands the file's name to a caller that will write it itself. Later output goes to standard
     /// output.
     pub fn take_file(&mut self) -> Option<PathBuf> {
-        self.file.take().map(|(file, _)| file)
+        self.file.take().map(|file| file.path)
     }
 
     /// Writes the file. Dropped without this, an `Output` leaves it as it was.
     pub fn finish(mut self) -> anyhow::Result<()> {
         match self.file {
             None => self.stdout.flush()?,
-            Some((file, bytes)) if bytes.is_empty() => {
+            Some(file) if file.draft.is_none() && file.held.is_empty() => {
                 tell(format_args!(
                     "Nothing was printed, so {} was not written.",
-                    file.display()
+                    file.path.display()
                 ));
             }
-            Some((file, bytes)) => replace(&file, &bytes, self.is_secret)
-                .map_err(|error| cannot_write(&file, error))?,
+            Some(mut file) => file
+                .save(self.is_secret)
+                .map_err(|error| cannot_write(&file.path, error))?,
         }
         Ok(())
     }
 }
 
+impl OutputFile {
+    fn save(&mut self, is_secret: bool) -> io::Result<()> {
+        if self.is_device {
+            return fs::write(&self.path, &self.held);
+        }
+        self.take_draft(is_secret)?.save_over(&self.path)
+    }
+
+    /// Returns a draft with all that has been printed. Unless it is secret, it has the old file's
+    /// permissions, as after `>`.
+    fn take_draft(&mut self, is_secret: bool) -> io::Result<Draft> {
+        let draft = match self.draft.take() {
+            Some(draft) => draft,
+            None => Draft::beside(&self.path, is_secret)?,
+        };
+        if !is_secret && let Ok(old) = fs::metadata(&self.path) {
+            draft.file().set_permissions(old.permissions())?;
+        }
+        draft.file().write_all(&self.held)?;
+        self.held.clear();
+        Ok(draft)
+    }
+}
+
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match &mut self.file {
-            Some((_, contents)) => contents.write(bytes),
-            None => self.stdout.write(bytes),
+        let Some(file) = &mut self.file else {
+            return self.stdout.write(bytes);
+        };
+        if file.held.len() >= MOST_HELD_BYTES && !file.is_device {
+            let draft = file.take_draft(self.is_secret);
+            let named = |error| io::Error::other(cannot_write(&file.path, error));
+            file.draft = Some(draft.map_err(named)?);
         }
+        file.held.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -159,32 +204,4 @@ fn is_device(file: &Path) -> bool {
 fn resolved(file: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(file)
         .or_else(|error| Ok(fs::canonicalize(folder(file))?.join(file.file_name().ok_or(error)?)))
-}
-
-pub fn folder(file: &Path) -> &Path {
-    file.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
-}
-
-/// Replaces the file atomically. Unless it is secret, it keeps the old file's permissions, as `>`
-/// does.
-fn replace(file: &Path, bytes: &[u8], is_secret: bool) -> io::Result<()> {
-    if is_device(file) {
-        return fs::write(file, bytes);
-    }
-    let mut builder = tempfile::Builder::new();
-    let builder = builder.prefix(".guessd");
-    let mut staged = if is_secret {
-        builder.make_in(folder(file), create_private)
-    } else {
-        builder.make_in(folder(file), |path| File::create_new(path))
-    }?;
-    if let (Ok(old), false) = (fs::metadata(file), is_secret) {
-        staged.as_file().set_permissions(old.permissions())?;
-    }
-    staged.write_all(bytes)?;
-    staged.as_file().sync_all()?;
-    staged.persist(file)?;
-    Ok(())
 }

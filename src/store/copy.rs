@@ -3,16 +3,16 @@
 
 use std::error::Error;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
-use tempfile::NamedTempFile;
 
 use super::error::{Cause, OpenError};
+use super::file::draft::Draft;
 use super::file::identity::Fault;
 use super::file::lock::{self, ServerLock};
-use super::file::{self, SHM, WAL, read_only};
+use super::file::{self, JOURNAL, SHM, WAL, read_only};
 use super::{Store, Transaction, format};
 
 /// This many pages fit in SQLite's default cache of 2 MB.
@@ -23,7 +23,7 @@ const CACHED_PAGES: u32 = 450;
 pub fn back_up(data: &Path, target: &Path) -> Result<(), OpenError> {
     file::find(data)
         .and_then(|data| copy_file(&data, target))
-        .map(drop)
+        .and_then(|(_, copy)| save(copy, target))
         .map_err(|cause| cause.of(data))
 }
 
@@ -37,99 +37,100 @@ pub fn restore(backup: &Path, data: &Path) -> Result<Option<PathBuf>, OpenError>
     if let Some(process) = lock::other_user(&path) {
         return Err(Cause::OpenElsewhere(process).of(data));
     }
-    let incoming = file::dated(&path, "incoming");
-    let restored = match copy_file(&source, &incoming) {
-        Ok(0) => Err(Cause::NotGuessd.of(backup)),
-        Ok(_) => replace(&path, &incoming).map_err(|cause| cause.of(data)),
+    let restored = match copy_file(&source, &path) {
+        Ok((0, _)) => Err(Cause::NotGuessd.of(backup)),
+        Ok((_, copy)) => replace(&path, copy).map_err(|cause| cause.of(data)),
         Err(cause) => Err(cause.of(backup)),
     };
-    let _ = fs::remove_file(&incoming);
     restored.inspect(|_| lock.keep_file())
 }
 
-/// Renames `incoming` to `path`, and returns where the earlier file was kept. A crash at any point
+/// Renames `copy` to `path`, and returns where the earlier file was kept. A crash at any point
 /// leaves one of the two files whole under that name.
-fn replace(path: &Path, incoming: &Path) -> Result<Option<PathBuf>, Cause> {
+fn replace(path: &Path, copy: Draft) -> Result<Option<PathBuf>, Cause> {
     let kept = path.exists().then(|| keep_earlier(path)).transpose()?;
     // The server's user must be able to open what root restores.
     #[cfg(unix)]
-    if let Ok(earlier) = fs::metadata(path).or_else(|_| fs::metadata(path.with_file_name("."))) {
-        use std::os::unix::fs::{MetadataExt, chown};
-        let _ = chown(incoming, Some(earlier.uid()), Some(earlier.gid()));
+    if let Ok(earlier) = fs::metadata(path).or_else(|_| fs::metadata(file::folder(path))) {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(copy.file(), Some(earlier.uid()), Some(earlier.gid()));
     }
-    fs::rename(incoming, path)?;
-    file::sync_folder(path);
+    // A journal that a crash left would be rolled back into the copy. The log goes last, since the
+    // earlier file needs it and the copy is known not to.
+    file::remove_if_present(&file::beside(path, JOURNAL))?;
+    copy.save_over(path)?;
     for suffix in [WAL, SHM] {
         file::remove_if_present(&file::beside(path, suffix))?;
     }
+    file::sync_folder(path);
     Ok(kept)
 }
 
 /// Copies the file that a restore is about to replace. If SQLite cannot read it, it is copied byte
 /// for byte, with its log.
 fn keep_earlier(path: &Path) -> Result<PathBuf, Cause> {
-    let kept = file::dated(path, "before-restore");
-    if copy_file(path, &kept).is_err() {
-        for suffix in ["", WAL] {
-            let (source, target) = (file::beside(path, suffix), file::beside(&kept, suffix));
-            if source.exists() {
-                let mut source = File::open(source)?;
-                let mut target = file::create_private(&target)?;
-                std::io::copy(&mut source, &mut target)?;
-                target.sync_all()?;
-            }
+    const LABEL: &str = "before-restore";
+    let kept = file::dated(path, LABEL);
+    if let Ok((_, copy)) = copy_file(path, &kept) {
+        return save_dated(copy, path, LABEL).map(|(kept, _)| kept);
+    }
+    for suffix in ["", WAL] {
+        let source = file::beside(path, suffix);
+        if source.exists() {
+            let copy = Draft::beside(path, true)?;
+            io::copy(&mut File::open(source)?, &mut copy.file())?;
+            save(copy, &file::beside(&kept, suffix))?;
         }
     }
     Ok(kept)
 }
 
-/// Verifies and copies a data file, and returns its format.
-fn copy_file(source: &Path, target: &Path) -> Result<usize, Cause> {
-    let (found, draft) = read_only::read(source, |connection| {
+/// Verifies a data file, and returns its format and a copy of it beside `target`.
+fn copy_file(source: &Path, target: &Path) -> Result<(usize, Draft), Cause> {
+    read_only::read(source, |connection| {
         let found = format::of(connection)?;
         format::verify(connection)?;
-        Ok((found, Draft::write(connection, target)?))
-    })?;
-    draft.finish().map(|()| found)
+        Ok((found, copy_of(connection, target)?))
+    })
 }
 
-/// A whole copy, private and synced, under a temporary name, so that half a copy never passes for
-/// one.
-pub(super) struct Draft<'a> {
-    file: NamedTempFile,
-    target: &'a Path,
+/// Copies what `connection` sees to a private draft beside `target`.
+pub(super) fn copy_of(connection: &Connection, target: &Path) -> Result<Draft, Cause> {
+    let write = || -> Result<_, Box<dyn Error>> {
+        let copy = Draft::beside(&std::path::absolute(target)?, true)?;
+        connection.execute("VACUUM INTO ?1", [read_only::uri(copy.path())])?;
+        Ok(copy)
+    };
+    write().map_err(|error| Cause::Copy(target.into(), error.to_string()))
 }
 
-impl<'a> Draft<'a> {
-    /// Copies what `connection` sees.
-    pub fn write(connection: &Connection, target: &'a Path) -> Result<Self, Cause> {
-        let write = || -> Result<_, Box<dyn Error>> {
-            let folder = std::path::absolute(target)?.with_file_name("");
-            let file = tempfile::Builder::new()
-                .prefix("guessd.db.partial-")
-                .make_in(folder, file::create_private)?;
-            connection.execute("VACUUM INTO ?1", [read_only::uri(file.path())])?;
-            // SQLite does not sync the copy.
-            file.as_file().sync_all()?;
-            Ok(Self { file, target })
+/// Fails if `target` exists.
+fn save(copy: Draft, target: &Path) -> Result<(), Cause> {
+    copy.save_new(target).map_err(|error| {
+        let cause = match error.kind() {
+            ErrorKind::AlreadyExists => {
+                "it exists already; pick a new name, or delete it first".to_owned()
+            }
+            _ => error.to_string(),
         };
-        write().map_err(|error| Cause::Copy(target.into(), error.to_string()))
-    }
+        Cause::Copy(target.into(), cause)
+    })
+}
 
-    /// Gives the copy its final name. Fails if a file of that name exists.
-    pub fn finish(self) -> Result<(), Cause> {
-        if let Err(failure) = self.file.persist_noclobber(self.target) {
-            let cause = match failure.error.kind() {
-                ErrorKind::AlreadyExists => {
-                    "it exists already; pick a new name, or delete it first".to_owned()
-                }
-                _ => failure.error.to_string(),
-            };
-            return Err(Cause::Copy(self.target.into(), cause));
+/// Saves `copy` as `PATH.LABEL-TIME`, unless such a file has the same bytes, as one from an
+/// interrupted run does. Returns the file's name, and whether it is new.
+pub(super) fn save_dated(copy: Draft, path: &Path, label: &str) -> Result<(PathBuf, bool), Cause> {
+    let length = copy.file().metadata()?.len();
+    for other in file::named_like(&file::beside(path, &format!(".{label}-"))) {
+        if other.metadata().is_ok_and(|other| other.len() == length)
+            && fs::read(&other).ok() == Some(fs::read(copy.path())?)
+        {
+            file::sync_folder(&other);
+            return Ok((other, false));
         }
-        file::sync_folder(self.target);
-        Ok(())
     }
+    let target = file::dated(path, label);
+    save(copy, &target).map(|()| (target, true))
 }
 
 impl Transaction<'_> {
@@ -158,10 +159,10 @@ impl Store {
         }
         let rescue_beside = |path: &Path| {
             let target = file::dated(path, "rescue");
-            let draft = Draft::write(&self.connection, &target)?;
+            let copy = copy_of(&self.connection, &target)?;
             // The pages of an overwritten file may be a mixture.
-            read_only::read(draft.file.path(), format::verify)?;
-            draft.finish().map(|()| target)
+            read_only::read(copy.path(), format::verify)?;
+            save(copy, &target).map(|()| target)
         };
         let elsewhere = std::env::temp_dir().join("guessd.db");
         rescue_beside(identity.path()).or_else(|cause| rescue_beside(&elsewhere).or(Err(cause)))

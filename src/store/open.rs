@@ -10,11 +10,11 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, OpenFlags};
 use tracing::{info, warn};
 
-use super::copy::Draft;
+use super::copy::{copy_of, save_dated};
 use super::error::{Cause, OpenError};
 use super::file::identity::FileIdentity;
 use super::file::lock::{self, ServerLock};
-use super::file::{self, SHM, WAL, read_only, stamp};
+use super::file::{self, SHM, WAL, draft, read_only, stamp};
 use super::{Store, Transaction, format};
 
 /// How long to wait for another process's lock. It outlasts the import of a large roster.
@@ -159,6 +159,7 @@ fn open(path: &Path, opening: Opening) -> Result<Store, Cause> {
         format::migrate(&mut connection)?;
     }
     connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    draft::remove_abandoned(&path);
     lock.iter_mut().for_each(ServerLock::keep_file);
     let identity = FileIdentity::of(path, lock.filter(|_| opening == Opening::Server))?;
     Ok(Store {
@@ -212,10 +213,15 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
 }
 
 fn upgrade(connection: &mut Connection, path: &Path, found: usize) -> Result<(), Cause> {
-    let earlier = file::dated(path, &format!("format-{found}"));
-    Draft::write(connection, &earlier)?.finish()?;
-    // A server that is restarted again and again must not fill the disk with copies.
-    format::migrate(connection).inspect_err(|_| drop(fs::remove_file(&earlier)))?;
+    let label = format!("format-{found}");
+    let copy = copy_of(connection, &file::dated(path, &label))?;
+    let (earlier, is_new) = save_dated(copy, path, &label)?;
+    // A migration that fails leaves the folder as it was.
+    format::migrate(connection).inspect_err(|_| {
+        if is_new {
+            let _ = fs::remove_file(&earlier);
+        }
+    })?;
     info!(
         "the data file now has format {}; a copy from before is {}",
         format::CURRENT,

@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use tempfile::NamedTempFile;
 
-use crate::cli::output::{Output, PASSWORD_FILE_START, cannot_write, folder};
+use crate::cli::output::{Output, PASSWORD_FILE_START, cannot_write};
 use crate::cli::spreadsheet::Sheet;
 use crate::cli::tell;
 use crate::course::roster::Details;
 use crate::protocol::name::Name;
 use crate::server::accounts::password::Hasher;
-use crate::store::{Store, Transaction, beside, create_private, sync_folder};
+use crate::store::{Store, Transaction, beside, create_private, folder, sync_folder};
 
 const HEADER: [&str; 5] = ["name", "password", "full_name", "email", "section"];
 const PENDING: &str = ".pending";
@@ -73,6 +73,7 @@ impl<'a> PasswordFile<'a> {
         ensure_missing(file)
             .and_then(|()| fs::rename(&pending, file))
             .map_err(|error| cannot_write(file, error))?;
+        sync_folder(file);
         Err(cannot_write(
             file,
             "it now holds the passwords of an earlier run, which was interrupted; they work. Give --output another name",

@@ -53,7 +53,12 @@ pub struct FileIdentity {
 impl FileIdentity {
     pub fn of(path: PathBuf, server_lock: Option<ServerLock>) -> io::Result<Self> {
         Ok(Self {
-            file: File::open(&path)?,
+            // Windows syncs only a file that is open for writing.
+            file: File::options()
+                .read(true)
+                .write(true)
+                .open(&path)
+                .or_else(|_| File::open(&path))?,
             inodes: inodes(&path),
             revision: None,
             serial: 0,
@@ -101,7 +106,11 @@ impl FileIdentity {
         }
         match stamp::serial_in_file(&self.path) {
             Ok(serial) if stamp::follows(self.serial, serial) => {
-                (self.serial, self.revision) = (serial, revision);
+                // A checkpoint may have left this serial unsynced. If it became a commit's base and
+                // a power cut then undid it, the log would be taken for another file's.
+                if self.server_lock.is_none() || self.file.sync_data().is_ok() {
+                    (self.serial, self.revision) = (serial, revision);
+                }
                 false
             }
             // The process may be out of descriptors. The next check looks again.

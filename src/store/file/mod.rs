@@ -3,6 +3,7 @@
 //! Closing any handle of the data file drops all of SQLite's POSIX locks in this process. So
 //! whoever opens one closes it before connecting, or keeps it for longer than the connection.
 
+pub mod draft;
 pub mod identity;
 pub mod lock;
 mod private;
@@ -22,6 +23,8 @@ use super::error::Cause;
 pub const WAL: &str = "-wal";
 /// SQLite's index of that log.
 pub const SHM: &str = "-shm";
+/// SQLite's rollback journal, which it uses while a file is not in WAL mode.
+pub const JOURNAL: &str = "-journal";
 
 /// SQLite would take some shorter files for empty databases, and write over them.
 const SMALLEST_DATABASE: u64 = 512;
@@ -43,6 +46,23 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+pub fn folder(file: &Path) -> &Path {
+    file.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// Lists the regular files in the folder of `start` whose names begin with its name.
+pub fn named_like(start: &Path) -> impl Iterator<Item = PathBuf> {
+    let name = start.file_name().unwrap_or_default().as_encoded_bytes();
+    let entries = fs::read_dir(folder(start)).into_iter().flatten();
+    entries
+        .map_while(Result::ok)
+        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(name))
+        .map(|entry| entry.path())
+        .filter(|path| path.is_file())
 }
 
 /// An unused name such as `guessd.db.rescue-20300114T090000Z`.
@@ -69,7 +89,7 @@ pub fn remove_if_present(path: &Path) -> io::Result<()> {
 
 /// Makes the file's name survive a power cut, where the folder can be synced.
 pub fn sync_folder(file: &Path) {
-    let _ = File::open(file.with_file_name(".")).and_then(|folder| folder.sync_all());
+    let _ = File::open(folder(file)).and_then(|folder| folder.sync_all());
 }
 
 /// Returns the file's modification time and length, which change when it is written.
