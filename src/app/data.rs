@@ -1,16 +1,19 @@
 //! `guessd export`, `guessd backup` and `guessd restore`.
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::ensure;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::cli::spreadsheet::Sheet;
 use crate::cli::tell;
 use crate::leaderboard::{Board, board_json};
-use crate::server::league::{BOARD_PREFIX, league_of_board, pair_json, row_json};
+use crate::protocol::player::AccountId;
+use crate::server::league::{BOARD_PREFIX, League, league_of_board, pair_json, row_json};
 use crate::store::{self, Opening, Store, Transaction};
 
 /// The keys of a row, which follow `board` in the CSV.
@@ -67,14 +70,54 @@ fn board(name: &str) -> Result<String, String> {
         .ok_or_else(|| format!("the boards are {}, {BOARD_PREFIX}WORD", Board::names()))
 }
 
+type Names = HashMap<AccountId, Arc<str>>;
+
+#[derive(Serialize)]
+struct Export<'a> {
+    boards: Vec<ExportedBoard<'a>>,
+}
+
+#[derive(Serialize)]
+struct ExportedBoard<'a> {
+    #[serde(flatten)]
+    standings: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pairs: Option<Pairs<'a>>,
+}
+
+/// A league's pairs. They become JSON one at a time, since all together would take hundreds of MB.
+struct Pairs<'a>(League, &'a Names);
+
+impl Serialize for Pairs<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(league, names) = self;
+        let pairs = league.results.pairs();
+        serializer.collect_seq(pairs.map(|pair| pair_json(pair, |id| name(names, id))))
+    }
+}
+
+fn name(names: &Names, id: AccountId) -> &str {
+    names.get(&id).map_or("", AsRef::as_ref)
+}
+
 fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let boards = boards(args, &Store::open(data, Opening::Read)?.read()?)?;
+    let mut store = Store::open(data, Opening::Read)?;
+    let transaction = store.read()?;
+    let accounts = transaction.accounts()?.into_iter();
+    let names = accounts
+        .map(|account| (account.id, account.shown(args.aliases)))
+        .collect();
+    let boards = boards(args, &transaction, &names)?;
     ensure!(
         !boards.is_empty(),
         "there is no such league; `guessd league list` shows them all"
     );
     match args.format {
-        Format::Json => writeln!(out, "{:#}", json!({"boards": boards}))?,
+        Format::Json => {
+            // As an `io::Error`, a closed pipe is recognised.
+            serde_json::to_writer_pretty(&mut *out, &Export { boards }).map_err(io::Error::from)?;
+            writeln!(out)?;
+        }
         Format::Csv => {
             let text = |value: &Value| match value {
                 Value::Null => String::new(),
@@ -83,7 +126,7 @@ fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Resul
             };
             let mut sheet = Sheet::new(out)?;
             sheet.row(["board"].into_iter().chain(COLUMNS.split(',')))?;
-            for board in &boards {
+            for board in boards.iter().map(|board| &board.standings) {
                 for row in board["rows"].as_array().into_iter().flatten() {
                     let cells = COLUMNS.split(',').map(|key| &row[key]);
                     sheet.row([&board["board"]].into_iter().chain(cells).map(text))?;
@@ -96,12 +139,12 @@ fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Resul
 }
 
 /// The board that was asked for, or else every board and every league that has a game.
-fn boards(args: &ExportArgs, transaction: &Transaction<'_>) -> store::Result<Vec<Value>> {
-    let (accounts, leaderboard) = (transaction.accounts()?, transaction.leaderboard()?);
-    let names: HashMap<_, _> = accounts
-        .iter()
-        .map(|account| (account.id, account.shown(args.aliases)))
-        .collect();
+fn boards<'a>(
+    args: &ExportArgs,
+    transaction: &Transaction<'_>,
+    names: &'a Names,
+) -> store::Result<Vec<ExportedBoard<'a>>> {
+    let leaderboard = transaction.leaderboard()?;
     let is_wanted =
         |board: &str, by_default| args.board.as_ref().map_or(by_default, |only| only == board);
     let mut boards = Vec::new();
@@ -110,20 +153,21 @@ fn boards(args: &ExportArgs, transaction: &Transaction<'_>) -> store::Result<Vec
         let rows: Vec<_> = rows
             .filter_map(|row| Some((names.get(&row.player.account()?)?.clone(), row)))
             .collect();
-        boards.push(board_json(board, rows.len() as u64, &rows));
+        boards.push(ExportedBoard {
+            standings: board_json(board, rows.len() as u64, &rows),
+            pairs: None,
+        });
     }
-    let name = |id| names.get(&id).cloned().unwrap_or_default();
     for (word, league) in transaction.leagues()? {
-        let (board, results) = (format!("{BOARD_PREFIX}{word}"), league.results);
-        if !is_wanted(&board, results.row_count() > 0) {
-            continue;
+        let board = format!("{BOARD_PREFIX}{word}");
+        if is_wanted(&board, league.results.row_count() > 0) {
+            let rows = league.results.rows();
+            let rows = Vec::from_iter(rows.map(|row| row_json(&row, name(names, row.id))));
+            boards.push(ExportedBoard {
+                standings: json!({"board": board, "players": rows.len(), "rows": rows}),
+                pairs: Some(Pairs(league, names)),
+            });
         }
-        let rows = Vec::from_iter(results.rows().map(|row| row_json(&row, &name(row.id))));
-        let pairs = match args.format {
-            Format::Json => results.pairs().map(|pair| pair_json(pair, name)).collect(),
-            Format::Csv => Vec::new(),
-        };
-        boards.push(json!({"board": board, "players": rows.len(), "rows": rows, "pairs": pairs}));
     }
     Ok(boards)
 }
