@@ -4,6 +4,7 @@ mod check;
 mod classroom;
 mod client;
 mod command_line;
+#[cfg(target_os = "linux")]
 mod crashes;
 mod data_file;
 mod duels;

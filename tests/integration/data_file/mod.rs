@@ -24,7 +24,7 @@ impl Folder {
     }
 
     /// Every file's name and bytes.
-    fn contents(&self) -> BTreeMap<String, Vec<u8>> {
+    pub fn contents(&self) -> BTreeMap<String, Vec<u8>> {
         let files = fs::read_dir(self.path("")).unwrap().map(Result::unwrap);
         files
             .map(|file| {
