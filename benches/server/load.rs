@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use hdrhistogram::Histogram;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
+use rand::seq::SliceRandom;
 
 use crate::client::{Client, PATIENCE};
 use crate::report;
@@ -57,6 +58,15 @@ impl Run {
             elapsed: Duration::ZERO,
             server_cpu: Duration::ZERO,
         }
+    }
+
+    fn add(&mut self, other: Self) -> Result<()> {
+        self.done += other.done;
+        self.wrong += other.wrong;
+        self.first_wrong = self.first_wrong.take().or(other.first_wrong);
+        self.elapsed += other.elapsed;
+        self.server_cpu += other.server_cpu;
+        Ok(self.latency.add(other.latency)?)
     }
 
     pub fn count(&mut self, heard: Heard, line: &[u8]) {
@@ -235,13 +245,21 @@ impl<P: Player> Connection<P> {
 pub type Turn<'a> = &'a mut dyn FnMut(Duration) -> Result<Run>;
 
 /// Warms the loads up, then runs them in turn. Returns each load's runs.
-pub fn interleave<P: Player>(rig: &Rig, loads: &mut [Load<P>]) -> Result<Vec<Vec<Run>>> {
+///
+/// A shared machine changes its speed within a second. So each run is the sum of `slices` short turns, between which
+/// the other loads take theirs.
+pub fn interleave<P: Player>(
+    rig: &Rig,
+    slices: u32,
+    loads: &mut [Load<P>],
+) -> Result<Vec<Vec<Run>>> {
     let mut turns: Vec<_> = loads
         .iter_mut()
         .map(|load| |length| load.run(length))
         .collect();
     take_turns(
         rig,
+        slices,
         &mut turns
             .iter_mut()
             .map(|turn| turn as Turn<'_>)
@@ -250,16 +268,18 @@ pub fn interleave<P: Player>(rig: &Rig, loads: &mut [Load<P>]) -> Result<Vec<Vec
 }
 
 /// The same for loads of different kinds.
-pub fn take_turns(rig: &Rig, turns: &mut [Turn<'_>]) -> Result<Vec<Vec<Run>>> {
+pub fn take_turns(rig: &Rig, slices: u32, turns: &mut [Turn<'_>]) -> Result<Vec<Vec<Run>>> {
     let mut runs = Vec::new();
     for turn in turns.iter_mut() {
         turn(rig.run_length / 4)?;
-        runs.push(Vec::new());
+        runs.push(Vec::from_iter((0..rig.repetitions).map(|_| Run::new())));
     }
-    for repetition in 0..rig.repetitions {
-        // Each takes its turn at going first.
-        for index in (0..turns.len()).cycle().skip(repetition).take(turns.len()) {
-            runs[index].push(turns[index](rig.run_length)?);
+    let mut order = Vec::from_iter(0..turns.len());
+    for slice in 0..rig.repetitions * slices as usize {
+        // A load's cost depends a little on what ran before it.
+        order.shuffle(&mut rand::rng());
+        for &index in &order {
+            runs[index][slice / slices as usize].add(turns[index](rig.run_length / slices)?)?;
         }
     }
     Ok(runs)

@@ -74,7 +74,7 @@ fn compare<P: Player>(
             ))
         })
     };
-    let runs = load::interleave(rig, &mut [load(&servers[0])?, load(&servers[1])?])?;
+    let runs = load::interleave(rig, 5, &mut [load(&servers[0])?, load(&servers[1])?])?;
     report::table(
         unit,
         &[("100,000 players", &runs[0]), ("10,000 players", &runs[1])],

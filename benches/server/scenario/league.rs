@@ -28,6 +28,7 @@ pub fn run(rig: &Rig) -> Result<()> {
 
     let runs = load::take_turns(
         rig,
+        10,
         &mut [&mut |length| entrants.resume(length), &mut |length| {
             movers.run(length)
         }],

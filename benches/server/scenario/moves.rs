@@ -12,13 +12,15 @@ use crate::server::Server;
 
 const REDIS: &str = "Redis INCR";
 const BASELINE: &str = "baseline";
+/// Nothing here waits for the disk, so a turn can be very short.
+const SLICES: u32 = 40;
 
 pub fn one_at_a_time(rig: &Rig) -> Result<()> {
-    compare(rig, 1, &[AtMost(1.15), AtMost(1.0)], &[])
+    compare(rig, 1, &[AtMost(1.1), AtMost(1.0)], &[])
 }
 
 pub fn pipelined(rig: &Rig) -> Result<()> {
-    compare(rig, PIPELINE_DEPTH, &[], &[AtLeast(2.5), AtLeast(4.0)])
+    compare(rig, PIPELINE_DEPTH, &[], &[AtLeast(4.2), AtLeast(5.0)])
 }
 
 fn compare(
@@ -54,7 +56,7 @@ fn compare(
         loads.push(players(baseline)?);
     }
 
-    let runs = load::interleave(rig, &mut loads)?;
+    let runs = load::interleave(rig, SLICES, &mut loads)?;
     let rows: Vec<(&str, &[Run])> = names
         .into_iter()
         .zip(runs.iter().map(Vec::as_slice))

@@ -19,13 +19,13 @@ pub fn run(rig: &Rig) -> Result<()> {
             Ok((Client::guest(for_guests.address)?, guest()))
         })?,
     ];
-    let runs = load::interleave(rig, &mut loads)?;
+    let runs = load::interleave(rig, 5, &mut loads)?;
     report::table("rounds", &[("logged in", &runs[0]), ("guests", &runs[1])])?;
     let ratios = report::ratios(&runs[0], &runs[1], report::per_second);
     report::figure(
         "rounds a second, times the guests'",
         &ratios,
-        &[AtLeast(0.6), AtLeast(0.9)],
+        &[AtLeast(0.9), AtLeast(0.98)],
     );
     Ok(())
 }

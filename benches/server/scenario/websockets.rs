@@ -40,7 +40,7 @@ pub fn run(rig: &Rig) -> Result<()> {
         players,
         server_pid: server.pid(),
     };
-    let runs = load::take_turns(rig, &mut [&mut |length| hall.play(length)])?.remove(0);
+    let runs = load::take_turns(rig, 1, &mut [&mut |length| hall.play(length)])?.remove(0);
     report::table("moves", &[("guessd", &runs)])?;
     let at = |quantile| {
         runs.iter()

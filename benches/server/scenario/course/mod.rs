@@ -4,7 +4,6 @@ mod term;
 
 use std::fs;
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -22,7 +21,7 @@ use crate::server::Server;
 use crate::staff::Staff;
 use crate::usage;
 
-/// The staff page waits this long between fetches.
+/// The staff page is fetched once in this much play.
 const STAFF_PAUSE: Duration = Duration::from_secs(1);
 /// Short and unranked, so that neither long searches nor the disk dilute the judge's cost.
 const SEARCH: &str = "guess 1 100 adaptive";
@@ -44,7 +43,11 @@ pub fn run(rig: &Rig) -> Result<()> {
     let times: Vec<f64> = (0..rig.slow_repetitions)
         .map(|_| time_gradebook(rig, &data, &folder, points))
         .collect::<Result<_>>()?;
-    report::figure("seconds for the term's gradebook", &times, &[AtMost(2.0)]);
+    report::figure(
+        "seconds for the term's gradebook",
+        &times,
+        &[AtMost(0.48), AtMost(0.24)],
+    );
 
     let ((plain, _), staff) = (
         rig.guessd_with_web(&plain_data, None)?,
@@ -126,14 +129,23 @@ fn compare<P: Player>(
     [course, plain]: &mut [Load<P>; 2],
 ) -> Result<()> {
     let mut fetches = Vec::new();
-    let mut watched = |length| with_staff_page(staff, &mut fetches, || course.run(length));
-    let runs = load::take_turns(rig, &mut [&mut watched, &mut |length| plain.run(length)])?;
+    let mut until_fetch = Duration::ZERO;
+    let mut watched = |length| {
+        let is_due = until_fetch.is_zero();
+        until_fetch = if is_due { STAFF_PAUSE } else { until_fetch }.saturating_sub(length);
+        if is_due {
+            with_staff_page(staff, &mut fetches, || course.run(length))
+        } else {
+            course.run(length)
+        }
+    };
+    let runs = load::take_turns(rig, 5, &mut [&mut watched, &mut |length| plain.run(length)])?;
     report::table(unit, &[("with labs", &runs[0]), ("without", &runs[1])])?;
     let ratios = |figure| report::ratios(&runs[0], &runs[1], figure);
     report::figure(
         "rate, times that without labs",
         &ratios(per_second),
-        &[AtLeast(0.9)],
+        &[AtLeast(0.9), AtLeast(0.97)],
     );
     report::figure(
         "CPU each, times that without labs",
@@ -144,41 +156,28 @@ fn compare<P: Player>(
     Ok(())
 }
 
-/// Polls as one open staff page does while the class plays, and adds each fetch's milliseconds to `fetches`.
+/// Fetches the staff page once while the class plays, and adds the milliseconds that it took to `fetches`.
 fn with_staff_page(
     staff: &Staff,
     fetches: &mut Vec<f64>,
     play: impl FnOnce() -> Result<Run>,
 ) -> Result<Run> {
-    let (playing, ended) = mpsc::channel::<()>();
-    let keep_polling = move || -> Result<_> {
-        let mut pages = Vec::new();
-        loop {
-            let start = Instant::now();
-            pages.push((staff.fetch(CURRENT_LAB)?, start.elapsed()));
-            if ended.recv_timeout(STAFF_PAUSE) == Err(RecvTimeoutError::Disconnected) {
-                return Ok(pages);
-            }
-        }
-    };
-    let (run, pages) = thread::scope(|scope| {
-        let poller = scope.spawn(keep_polling);
-        let run = play();
-        drop(playing);
-        (run, poller.join().expect("the poller panicked"))
+    let start = Instant::now();
+    let (run, (page, time)) = thread::scope(|scope| {
+        let fetch = scope.spawn(|| (staff.fetch(CURRENT_LAB), start.elapsed()));
+        (play(), fetch.join().expect("the fetch panicked"))
     });
-    for (page, time) in pages? {
-        let students = page.students()?;
-        let (all, online) = (
-            students.len(),
-            students.iter().filter(|student| student.online).count(),
-        );
-        ensure!(
-            all == STUDENTS && online >= CLASS,
-            "the staff page has {all} students, {online} online"
-        );
-        fetches.push(time.as_secs_f64() * 1e3);
-    }
+    let page = page?;
+    let students = page.students()?;
+    let (all, online) = (
+        students.len(),
+        students.iter().filter(|student| student.online).count(),
+    );
+    ensure!(
+        all == STUDENTS && online >= CLASS,
+        "the staff page has {all} students, {online} online"
+    );
+    fetches.push(time.as_secs_f64() * 1e3);
     run
 }
 
