@@ -9,8 +9,9 @@ use super::solo::{End, Measure, Outcome, Round, RoundStatus, Solo, Step, Tally};
 use super::{AGAIN, BoardEntry, Game, Ranking, Setup};
 use crate::protocol::argument;
 use crate::protocol::bit::{Bit, Turn, Turns};
+use crate::protocol::move_batch::MoveBatch;
 use crate::protocol::refusal::Refusal;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{Reply, Value};
 use crate::protocol::verb::Verb;
 
 pub const GAME: Game = Game {
@@ -125,17 +126,38 @@ impl Round for ForecastRound {
             return Ok(Step::last(self.give_up(), End::Left, points));
         };
         let (turn, turns) = (self.contest.play(bit), self.contest.turns());
-        let reply = if turn.matched() {
-            Reply::new("LOST")
-        } else {
-            Reply::new("WON")
-        };
+        let reply = Reply::new(if turn.matched() { "LOST" } else { "WON" });
         let reply = self.with_score(reply.key("yours", turn.yours).key("forecast", turn.theirs));
         let points = (turns.count() == SCORED_MOVES).then(|| turns.misses() as i64);
         Ok(Step {
             reply,
             outcome: Outcome { points, end: None },
         })
+    }
+
+    fn play_batch(&mut self, moves: &mut MoveBatch<'_>, most: u64, replies: &mut Vec<u8>) -> u64 {
+        /// How a reply opens, by the move and the forecast. A table spares a branch that nobody can predict.
+        const OPENINGS: [[&[u8]; 2]; 2] = [
+            [
+                b"LOST yours=0 forecast=0 score=",
+                b"WON yours=0 forecast=1 score=",
+            ],
+            [
+                b"WON yours=1 forecast=0 score=",
+                b"LOST yours=1 forecast=1 score=",
+            ],
+        ];
+        let before = self.contest.turns().count();
+        let ordinary = (SCORED_MOVES - 1).checked_sub(before).unwrap_or(u64::MAX);
+        for bit in moves.take(most.min(ordinary) as usize) {
+            let (turn, turns) = (self.contest.play(bit), self.contest.turns());
+            replies.extend_from_slice(OPENINGS[turn.yours as usize][turn.theirs as usize]);
+            turns.hider_score().write(replies);
+            replies.extend_from_slice(b" moves=");
+            turns.count().write(replies);
+            replies.extend_from_slice(b"\r\n");
+        }
+        self.contest.turns().count() - before
     }
 
     fn points_for_leaving(&self) -> Option<i64> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::forecaster::Opponent;
 use super::seed::Seed;
 use crate::protocol::bit::Turns;
+use crate::protocol::move_batch::MoveBatch;
 use crate::protocol::range::Range;
 use crate::protocol::refusal::Refusal;
 use crate::protocol::reply::Reply;
@@ -41,6 +42,17 @@ pub trait Round: Send + Sync {
     /// Plays a move, given the words after the verb. A refusal changes nothing, and an ordinary
     /// move allocates nothing.
     fn play(&mut self, words: &str) -> Result<Step, Refusal>;
+
+    /// Plays up to `most` moves as [`Round::play`] would, and appends their replies. It stops before a move that would
+    /// not be ordinary. Returns how many it played.
+    fn play_batch(
+        &mut self,
+        _moves: &mut MoveBatch<'_>,
+        _most: u64,
+        _replies: &mut Vec<u8>,
+    ) -> u64 {
+        0
+    }
 
     /// Sums up the last `count` moves in one reply, in a game that takes several moves at once.
     fn summarize(&self, _count: usize) -> Option<Reply> {

@@ -16,6 +16,7 @@ impl BufferPool {
         self.0.take()
     }
 
+    #[inline]
     pub fn lend_to(&self, buffer: &mut Vec<u8>) {
         if buffer.capacity() == 0 {
             *buffer = self.take();

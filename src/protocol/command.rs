@@ -36,17 +36,11 @@ pub enum Command<'a> {
 impl<'a> Command<'a> {
     /// Parses a line. `starts_game` says whether a word, such as a game's name, starts a game
     /// without `NEW`.
-    #[inline]
     pub fn parse(line: &'a str, starts_game: impl Fn(&str) -> bool) -> Result<Self, Refusal> {
-        // This is a fast path, since bots send these millions of times.
+        // This is a fast path for the moves of a duel, which are not played in batches.
         if let Some(bit @ ("0" | "1")) = line.strip_prefix("MOVE ") {
             return Ok(Self::Play(Verb::Move, bit));
         }
-        Self::parse_words(line, starts_game)
-    }
-
-    #[inline(never)]
-    fn parse_words(line: &'a str, starts_game: impl Fn(&str) -> bool) -> Result<Self, Refusal> {
         let (word, rest) = split_word(line);
         match Verb::named(word) {
             // A bare `guess` or `feedback` may be a person naming the game. In capitals, it is a

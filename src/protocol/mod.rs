@@ -8,6 +8,7 @@ pub mod closing;
 pub mod codec;
 pub mod command;
 pub mod lookalike;
+pub mod move_batch;
 pub mod name;
 pub mod opener;
 pub mod player;

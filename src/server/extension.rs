@@ -103,6 +103,11 @@ pub trait Observer: Send {
         News::None
     }
 
+    /// The ordinary moves before this turn may be played as a batch, with no call of [`Observer::moved`].
+    fn next_turn_to_see(&self, _is_supervised: bool) -> u64 {
+        0
+    }
+
     /// Adds the [`News`] of the last line to its reply. `is_saved` says that a commit has succeeded since.
     fn annotate(&mut self, reply: Reply, _is_saved: bool) -> Reply {
         reply
@@ -116,7 +121,11 @@ pub trait Observer: Send {
     fn event(&mut self, _event: Event<'_>) {}
 }
 
-impl Observer for () {}
+impl Observer for () {
+    fn next_turn_to_see(&self, _is_supervised: bool) -> u64 {
+        u64::MAX
+    }
+}
 
 /// An observer's answer to a command.
 pub enum Answer {
@@ -183,6 +192,12 @@ pub enum News {
 pub enum Event<'a> {
     /// The lines that came and went, escaped and with passwords hidden.
     Lines(Lines<'a>),
+    /// A batch of `count` moves and their replies, as they were on the wire. It stands in for their [`Event::Lines`].
+    Batch {
+        moves: &'a [u8],
+        replies: &'a [u8],
+        count: usize,
+    },
     /// An `ERR` is about to be sent, and the observer may reword it.
     Refused {
         refusal: &'a mut Refusal,

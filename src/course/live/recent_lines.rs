@@ -1,6 +1,6 @@
 //! Each student's last lines in and out, for staff. They are never written to disk.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -14,7 +14,8 @@ use crate::server::extension::Lines;
 
 const LINES_EACH_WAY: usize = 50;
 const BACKLOG_LINES: usize = 8;
-/// Fifty lines of this length fit 16 KiB.
+const MAX_RING_BYTES: usize = 16 * 1024;
+/// Fifty lines of this length fit a ring.
 const MAX_LINE_BYTES: usize = 320;
 const CUT_MARK: &[u8] = b"[...]";
 /// With the limits above, this many students take 180 MB at the very worst.
@@ -36,11 +37,24 @@ impl LineCollector {
             }
             Self::Backlog(backlog) => {
                 let older = lines.clone().count().saturating_sub(BACKLOG_LINES);
-                for line in lines.skip(older) {
-                    let oldest = (backlog.len() == BACKLOG_LINES).then(|| backlog.pop_front());
-                    let mut text = oldest.flatten().unwrap_or_default();
-                    line.clone_into(&mut text);
-                    backlog.push_back(text);
+                lines.skip(older).for_each(|line| keep(backlog, b"", line));
+            }
+        }
+    }
+
+    /// Takes `count` moves and their replies, each with its line end.
+    pub fn collect_batch(&mut self, moves: &[u8], replies: &[u8], count: usize) {
+        match self {
+            Self::Student(recent) => {
+                recent
+                    .lock()
+                    .push_batch(moves, replies, count, SystemTime::now())
+            }
+            Self::Backlog(backlog) => {
+                let (moves, replies) = (last_lines(moves), last_lines(replies));
+                for (line, reply) in split_lines(moves).zip(split_lines(replies)) {
+                    keep(backlog, b"> ", line);
+                    keep(backlog, b"< ", reply);
                 }
             }
         }
@@ -61,6 +75,25 @@ impl LineCollector {
     }
 }
 
+/// Once the backlog is full, the new line reuses the memory of the oldest.
+fn keep(backlog: &mut VecDeque<Vec<u8>>, arrow: &[u8], line: &[u8]) {
+    let oldest = (backlog.len() == BACKLOG_LINES).then(|| backlog.pop_front());
+    let mut text = oldest.flatten().unwrap_or_default();
+    arrow.clone_into(&mut text);
+    text.extend_from_slice(line);
+    backlog.push_back(text);
+}
+
+fn split_lines(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
+
+/// The lines at the end of `text` that fill one direction's half of a backlog.
+fn last_lines(text: &[u8]) -> &[u8] {
+    let kept = split_lines(text).rev().take(BACKLOG_LINES / 2);
+    &text[text.len() - kept.map(<[u8]>::len).sum::<usize>()..]
+}
+
 impl Default for LineCollector {
     fn default() -> Self {
         Self::Backlog(VecDeque::new())
@@ -79,12 +112,57 @@ struct Ring {
     /// The lines end to end.
     text: VecDeque<u8>,
     entries: VecDeque<Entry>,
+    lines: usize,
 }
 
+/// One line, or one side of a batch, whose lines take turns with the other side's.
 struct Entry {
     number: u64,
     at: SystemTime,
-    length: usize,
+    length: u32,
+    lines: u32,
+}
+
+impl Ring {
+    /// Drops the entries that are no longer needed. Once the ring has filled, this does not allocate.
+    fn push(&mut self, text: &[u8], lines: usize, number: u64, at: SystemTime) {
+        self.lines += lines;
+        while let Some(oldest) = self.entries.pop_front_if(|oldest| {
+            self.lines - oldest.lines as usize >= LINES_EACH_WAY
+                || self.text.len() + text.len() > MAX_RING_BYTES
+        }) {
+            self.lines -= oldest.lines as usize;
+            self.text.drain(..oldest.length as usize);
+        }
+        let length = self.text.len() + text.len();
+        if length > self.text.capacity() {
+            self.text
+                .reserve_exact(length.next_power_of_two() - self.text.len());
+        }
+        self.text.extend(text);
+        self.entries.push_back(Entry {
+            number,
+            at,
+            length: text.len() as u32,
+            lines: lines as u32,
+        });
+    }
+
+    /// The last lines, each with its number and time.
+    fn lines(&self) -> Vec<(u64, SystemTime, String)> {
+        let (mut bytes, mut lines) = (self.text.iter().copied(), Vec::new());
+        for entry in &self.entries {
+            let text = Vec::from_iter(bytes.by_ref().take(entry.length as usize));
+            for (line, number) in split_lines(&text).zip((entry.number..).step_by(2)) {
+                // A batch's line ends are the only bytes that come unescaped.
+                let line = String::from_utf8_lossy(line)
+                    .replace('\r', r"\r")
+                    .replace('\n', r"\n");
+                lines.push((number, entry.at, line));
+            }
+        }
+        lines.split_off(lines.len().saturating_sub(LINES_EACH_WAY))
+    }
 }
 
 pub struct RecentLine {
@@ -94,50 +172,42 @@ pub struct RecentLine {
 }
 
 impl RecentLines {
-    /// Once the rings have filled, this does not allocate.
     fn push(&mut self, line: &[u8], at: SystemTime) {
-        let Ring { text, entries } = &mut self.rings[usize::from(line.starts_with(b">"))];
-        let line = &line["> ".len()..];
-        if entries.len() == LINES_EACH_WAY {
-            text.drain(..entries.pop_front().map_or(0, |oldest| oldest.length));
-        }
-        let length = line.len().min(MAX_LINE_BYTES);
-        if text.len() + length > text.capacity() {
-            text.reserve_exact((text.len() + length).next_power_of_two() - text.len());
-        }
-        if length == line.len() {
-            text.extend(line);
+        let ring = &mut self.rings[usize::from(line.starts_with(b">"))];
+        let text = &line["> ".len()..];
+        if text.len() <= MAX_LINE_BYTES {
+            ring.push(text, 1, self.pushed, at);
         } else {
-            text.extend(line[..length - CUT_MARK.len()].iter().chain(CUT_MARK));
+            let cut = [&text[..MAX_LINE_BYTES - CUT_MARK.len()], CUT_MARK].concat();
+            ring.push(&cut, 1, self.pushed, at);
         }
-        entries.push_back(Entry {
-            number: self.pushed,
-            at,
-            length,
-        });
         self.pushed += 1;
+    }
+
+    fn push_batch(&mut self, moves: &[u8], replies: &[u8], count: usize, at: SystemTime) {
+        let [to_student, from_student] = &mut self.rings;
+        from_student.push(moves, count, self.pushed, at);
+        to_student.push(replies, count, self.pushed + 1, at);
+        self.pushed += 2 * count as u64;
     }
 
     /// The lines in both directions, oldest first.
     pub fn lines(&self) -> Vec<RecentLine> {
-        let mut lines = Vec::new();
+        let mut lines = BTreeMap::new();
         for (ring, is_from_student) in self.rings.iter().zip([false, true]) {
-            let mut text = ring.text.iter().copied();
-            for &Entry { number, at, length } in &ring.entries {
-                let text = String::from_utf8_lossy(&text.by_ref().take(length).collect::<Vec<_>>())
-                    .into_owned();
-                lines.push((
+            for (number, at, text) in ring.lines() {
+                let at = at.try_into().unwrap_or_default();
+                lines.insert(
                     number,
                     RecentLine {
                         is_from_student,
-                        at: at.try_into().unwrap_or_default(),
+                        at,
                         text,
                     },
-                ));
+                );
             }
         }
-        lines.sort_by_key(|&(number, _)| number);
-        lines.into_iter().map(|(_, line)| line).collect()
+        lines.into_values().collect()
     }
 }
 

@@ -113,6 +113,13 @@ impl Observer for Coursework {
         self.judge_move(round, end, now)
     }
 
+    fn next_turn_to_see(&self, is_supervised: bool) -> u64 {
+        match &self.judging {
+            Some(judging) if is_supervised => judging.judge.next_check(),
+            _ => u64::MAX,
+        }
+    }
+
     fn annotate(&mut self, reply: Reply, is_saved: bool) -> Reply {
         match &mut self.judging {
             Some(judging) => std::mem::take(&mut judging.annotation).add_to(reply, is_saved),
@@ -140,6 +147,14 @@ impl Observer for Coursework {
     fn event(&mut self, event: Event<'_>) {
         match event {
             Event::Lines(lines) => self.lines.get_or_insert_default().collect(lines),
+            Event::Batch {
+                moves,
+                replies,
+                count,
+            } => self
+                .lines
+                .get_or_insert_default()
+                .collect_batch(moves, replies, count),
             Event::Refused {
                 refusal,
                 is_private,

@@ -13,23 +13,72 @@ use crate::server::session::tests::{attached, exchange, pieces, shared, time_out
 use crate::server::session::{Session, Status};
 
 fn with_task(keys: &str) -> Session {
+    with_course(keys, Some(1)).0
+}
+
+fn with_course(keys: &str, account: Option<i64>) -> (Session, Arc<Course>) {
     let lab = Lab::parse(
         format!("name = 'x'\n[[task]]\nname = 't'\n{keys}").as_bytes(),
         &jiff::tz::TimeZone::UTC,
     )
     .unwrap();
     let shared = shared();
-    let course = Course::new(Some(vec![lab.into()]), shared.accounts.clone());
-    let mut coursework = Coursework::new(Arc::new(course), Link::Plain);
-    coursework.log_in(1);
-    attached(
-        &shared,
-        Attachment {
-            observer: Box::new(coursework),
-            reads_lines: true,
-            account: Some(1),
-        },
-    )
+    let course = Arc::new(Course::new(Some(vec![lab.into()]), shared.accounts.clone()));
+    let mut coursework = Coursework::new(course.clone(), Link::Plain);
+    account.inspect(|&id| coursework.log_in(id));
+    let attachment = Attachment {
+        observer: Box::new(coursework),
+        reads_lines: true,
+        account,
+    };
+    (attached(&shared, attachment), course)
+}
+
+/// Only `MOVE` in capitals is played in batches.
+#[tokio::test(start_paused = true)]
+async fn a_batch_gets_the_replies_and_the_staff_lines_of_single_moves() {
+    let mut dice = crate::games::seed::Seed::Chosen("batches".into()).dice();
+    for case in 0..60 {
+        let keys = format!(
+            "game = 'forecast opposite'\nmoves = {}\nmin_score = {}",
+            dice.pick(20, 150),
+            dice.pick(-20, 20)
+        );
+        let mut input = ["NEW task=t\n", "NEW forecast random seed=a\n"][case % 2].to_owned();
+        for _ in 0..dice.pick(1, 300) {
+            let rare = ["\r\n", "\r", "\n\0", "\n\n", " \n", "1\n", "\nPING\n"];
+            let ending = rare.get(dice.up_to(99) as usize).unwrap_or(&"\n");
+            input += &format!("MOVE {}{ending}", dice.up_to(1));
+        }
+        let split = dice.up_to(input.len() as u64) as usize;
+        let mut seen = Vec::new();
+        for input in [input.replace("MOVE", "move"), input] {
+            let (mut session, course) = with_course(&keys, Some(1));
+            let replies = exchange(&mut session, &input[..split]).await
+                + &exchange(&mut session, &input[split..]).await;
+            let lines = course
+                .lines_of(1)
+                .into_iter()
+                .map(|line| (line.is_from_student, line.text.to_uppercase()));
+            seen.push((replies, lines.collect::<Vec<_>>()));
+        }
+        assert_eq!(seen[0], seen[1], "case {case}");
+        assert!(seen[0].1.len() >= 4);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn staff_see_the_end_of_a_batch_from_before_the_login() {
+    let mut collector = crate::course::live::LineCollector::default();
+    let replies = String::from_iter((1..=9).map(|moves| format!("WON moves={moves}\r\n")));
+    collector.collect_batch("MOVE 1\n".repeat(9).as_bytes(), replies.as_bytes(), 9);
+    let course = with_course("game = 'guess'", None).1;
+    collector.file_under(1, &course);
+    let texts = Vec::from_iter(course.lines_of(1).into_iter().map(|line| line.text));
+    assert_eq!(
+        (texts.len(), &*texts[0], &*texts[1]),
+        (8, r"MOVE 1\n", r"WON moves=6\r\n")
+    );
 }
 
 #[tokio::test(start_paused = true)]

@@ -182,6 +182,11 @@ impl Judge {
         }
     }
 
+    /// No ordinary move before this turn can change a verdict.
+    pub fn next_check(&self) -> u64 {
+        self.next_check
+    }
+
     /// Whether [`Judge::observe`] can be skipped for a move that did not end its round.
     #[inline]
     pub fn is_quiet(&self, tally: Tally) -> bool {

@@ -8,6 +8,7 @@ use tokio_util::bytes::{Buf, BytesMut};
 use tokio_util::codec::Decoder;
 
 use super::lookalike::fold_command;
+use super::move_batch::MoveBatch;
 use super::opener::Foreign;
 use super::telnet::{Signal, Telnet};
 
@@ -139,43 +140,36 @@ impl Codec {
         items
     }
 
+    /// The moves at the front of `input`. The caller may drop those lines in place of decoding them.
+    #[inline]
+    pub fn move_batch<'a>(&self, input: &'a [u8]) -> Option<MoveBatch<'a>> {
+        MoveBatch::new(input)
+            .filter(|_| self.is_between_lines() && !self.after_cr && !self.after_nul)
+    }
+
+    #[inline]
+    fn is_between_lines(&self) -> bool {
+        let past_start = self.past_first_line && usize::from(self.start_length) == self.start.len();
+        let is_editing = !self.text.is_empty() || self.key != Key::None || self.dropping;
+        past_start && !is_editing && self.telnet == Telnet::Text
+    }
+
     /// The fast path: a whole line of printable ASCII needs no editing.
     #[inline(always)]
     fn take_plain_line(&mut self, input: &mut &[u8]) -> Option<Item> {
-        let between_lines =
-            self.text.is_empty() && self.telnet == Telnet::Text && self.key == Key::None;
-        let past_start = self.past_first_line && usize::from(self.start_length) == self.start.len();
-        if !between_lines || !past_start || self.dropping {
+        if !self.is_between_lines() {
             return None;
         }
-        let (text, rest) = match *input {
-            // Bots send these millions of times.
-            [
-                b'M',
-                b'O',
-                b'V',
-                b'E',
-                b' ',
-                bit @ (b'0' | b'1'),
-                b'\n',
-                rest @ ..,
-            ] => (
-                SmolStr::new_static(if *bit == b'1' { "MOVE 1" } else { "MOVE 0" }),
-                rest,
-            ),
-            _ => {
-                let length = input
-                    .iter()
-                    .take(MAX_LINE + 1)
-                    .position(|byte| !matches!(byte, b' '..=b'~'))?;
-                let (text @ [b'!'..=b'~', ..], [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) =
-                    input.split_at(length)
-                else {
-                    return None;
-                };
-                (SmolStr::new(str::from_utf8(text).ok()?), rest)
-            }
+        let length = input
+            .iter()
+            .take(MAX_LINE + 1)
+            .position(|byte| !matches!(byte, b' '..=b'~'))?;
+        let (text @ [b'!'..=b'~', ..], [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) =
+            input.split_at(length)
+        else {
+            return None;
         };
+        let text = SmolStr::new(str::from_utf8(text).ok()?);
         *input = rest;
         self.after_cr = false;
         Some(Item::Line {

@@ -15,6 +15,7 @@ use crate::protocol::argument::split_word;
 use crate::protocol::closing::Closing;
 use crate::protocol::codec::{Item, MAX_LINE};
 use crate::protocol::command::Command;
+use crate::protocol::move_batch::MoveBatch;
 use crate::protocol::player::{AccountId, Player};
 use crate::protocol::refusal::{Code, Refusal};
 use crate::protocol::reply::Reply;
@@ -95,6 +96,28 @@ impl Handler {
         };
         self.refuse(refusal, out);
         None
+    }
+
+    /// Answers up to `most` moves as [`Handler::handle`] would, but faster. Returns how many, which may be none.
+    #[inline]
+    pub fn handle_batch(&mut self, moves: &mut MoveBatch<'_>, most: u64, out: &mut Output) -> u64 {
+        let (Some(round), Some(bytes)) = (self.rounds.solo(), out.unpaced_bytes()) else {
+            return 0;
+        };
+        let start = bytes.len();
+        let count = round.play_batch(moves, most, &*self.observer, bytes);
+        if count > 0
+            && let Some(wire_log) = out.wire_log()
+        {
+            wire_log.skip_moves(moves.taken().len());
+            self.forward_lines(out);
+            self.observer.event(Event::Batch {
+                moves: moves.taken(),
+                replies: out.queued_from(start),
+                count: count as usize,
+            });
+        }
+        count
     }
 
     #[inline]

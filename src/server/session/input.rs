@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 
-use tokio_util::bytes::BytesMut;
+use tokio_util::bytes::{Buf, BytesMut};
 use tokio_util::codec::Decoder;
 
 use crate::protocol::codec::{Codec, Item};
+use crate::protocol::move_batch::MoveBatch;
 use crate::server::wire_log::WireLog;
 
 /// How far to read on while a command waits. Beyond it, TCP holds the client back.
@@ -95,6 +96,17 @@ impl Input {
             wire_log.advance(length - self.unread.bytes.len());
         }
         item
+    }
+
+    #[inline]
+    pub fn move_batch(&self) -> Option<MoveBatch<'_>> {
+        self.unread.codec.move_batch(&self.unread.bytes)
+    }
+
+    /// Drops the bytes that a batch has taken.
+    pub fn skip(&mut self, length: usize) {
+        self.preview = None;
+        self.unread.bytes.advance(length);
     }
 
     /// Gives each item that [`Input::next`] will give, once, without taking it. After a `next` it starts again.

@@ -40,6 +40,8 @@ use crate::protocol::telnet::Telnet;
 
 /// One poll answers this many lines at most, so that a runaway client cannot keep its worker from the others.
 const LINES_A_POLL: u64 = 256;
+/// This keeps a batch's replies within a few KiB, for an observer that copies them.
+const MOVES_A_BATCH: u64 = 64;
 
 /// The connection's task drives it in a loop of three steps:
 ///
@@ -237,6 +239,18 @@ impl Session {
             }
             if lines == LINES_A_POLL || self.output.is_full() {
                 break Status::Busy;
+            }
+            if let Some(mut moves) = self.input.move_batch() {
+                let count = self.handler.handle_batch(
+                    &mut moves,
+                    MOVES_A_BATCH.min(LINES_A_POLL - lines),
+                    &mut self.output,
+                );
+                if count > 0 {
+                    self.input.skip(moves.taken().len());
+                    lines += count;
+                    continue;
+                }
             }
             let Some(item) = self.input.next(self.output.wire_log()) else {
                 break self.await_line();

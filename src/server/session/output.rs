@@ -131,11 +131,27 @@ impl Output {
         Poll::Ready(())
     }
 
+    fn is_paced(&self) -> bool {
+        self.is_drilling || self.delay.is_some() || self.replies_until_note.is_some()
+    }
+
+    /// The queue, for replies to be appended to it directly. `None` while each one must be paced or logged.
+    #[inline]
+    pub fn unpaced_bytes(&mut self) -> Option<&mut Vec<u8>> {
+        if self.is_paced() || self.wire_log.as_ref().is_some_and(|log| log.is_printed()) {
+            return None;
+        }
+        POOL.with(|pool| pool.lend_to(&mut self.bytes));
+        Some(&mut self.bytes)
+    }
+
+    pub fn queued_from(&self, start: usize) -> &[u8] {
+        &self.bytes[start..]
+    }
+
     #[inline]
     pub fn push(&mut self, reply: Reply) {
-        let is_paced =
-            self.is_drilling || self.delay.is_some() || self.replies_until_note.is_some();
-        if is_paced || self.wire_log.is_some() || self.bytes.capacity() == 0 {
+        if self.is_paced() || self.wire_log.is_some() || self.bytes.capacity() == 0 {
             return self.push_with_extras(&reply);
         }
         reply.write_to(&mut self.bytes);
@@ -200,9 +216,7 @@ impl Output {
 
     #[inline]
     fn write(&mut self, reply: &Reply) {
-        if self.bytes.capacity() == 0 {
-            self.bytes = POOL.with(BufferPool::take);
-        }
+        POOL.with(|pool| pool.lend_to(&mut self.bytes));
         let start = self.end();
         if let Some(pause) = self
             .delay

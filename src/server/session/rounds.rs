@@ -93,10 +93,7 @@ impl Rounds {
         plan: Option<&Plan>,
         client: &mut Client<'_>,
     ) {
-        let forfeit = match &self.current {
-            Current::Solo(round) => round.forfeit(),
-            _ => None,
-        };
+        let forfeit = self.solo().and_then(|round| round.forfeit());
         self.leave(false, client);
         client.out.set_pace(plan);
         let (round, board) = SoloRound::start(&**game, seed, plan.is_some(), forfeit, client);
@@ -222,6 +219,13 @@ impl Rounds {
             .map_or(Poll::Pending, |round| round.poll_reply(context))
     }
 
+    pub fn solo(&mut self) -> Option<&mut SoloRound> {
+        match &mut self.current {
+            Current::Solo(round) => Some(round),
+            _ => None,
+        }
+    }
+
     pub fn table(&mut self) -> Option<&mut TableRound> {
         match &mut self.current {
             Current::Table(round) => Some(round),
@@ -242,7 +246,7 @@ impl Rounds {
     }
 
     pub fn count_forecasts(&mut self, metrics: &Metrics) {
-        if let Current::Solo(round) = &mut self.current {
+        if let Some(round) = self.solo() {
             round.count_forecasts(metrics);
         }
     }

@@ -6,10 +6,11 @@ use crate::games::Board;
 use crate::games::seed::Seed;
 use crate::games::solo::{End, Outcome, Round, RoundStatus, Solo, Step};
 use crate::protocol::argument;
+use crate::protocol::move_batch::MoveBatch;
 use crate::protocol::refusal::Code;
 use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
-use crate::server::extension::{Event, Link, News, RoundStart};
+use crate::server::extension::{Event, Link, News, Observer, RoundStart};
 use crate::server::metrics::Metrics;
 
 /// An unaided search says this wherever another would say which numbers are left.
@@ -111,6 +112,25 @@ impl SoloRound {
         let mut earned = Earned::default();
         self.record(outcome, &mut earned, client);
         Ok(client.announce(reply, earned))
+    }
+
+    /// Plays those of up to `most` moves that need nothing but a reply, and returns how many they were.
+    #[inline]
+    pub fn play_batch(
+        &mut self,
+        moves: &mut MoveBatch<'_>,
+        most: u64,
+        observer: &dyn Observer,
+        replies: &mut Vec<u8>,
+    ) -> u64 {
+        if self.verb() != Some(Verb::Move) {
+            return 0;
+        }
+        let next_turn = self.round.tally().turns + 1;
+        let unseen = observer
+            .next_turn_to_see(self.is_supervised)
+            .saturating_sub(next_turn);
+        self.round.play_batch(moves, most.min(unseen), replies)
     }
 
     /// Plays a run of bits. Its one reply reports all that the single moves would have earned.

@@ -86,7 +86,7 @@ impl WireLog {
     /// Follows the codec, which has taken `count` more bytes. The codec stops at a CR, but this also takes the LF.
     pub fn advance(&mut self, count: usize) {
         let is_ending = |byte: &u8| matches!(byte, b'\r' | b'\n' | 0);
-        let mut input = std::mem::take(&mut self.input);
+        let input = std::mem::take(&mut self.input);
         self.decoded += count;
         let start = self.copied;
         self.copied = self.decoded
@@ -107,11 +107,28 @@ impl WireLog {
             extend_up_to(&mut self.ending, ending, LONGEST_ENDING);
             fresh = rest;
         }
-        if self.decoded == input.len() {
-            (self.decoded, self.copied) = (0, 0);
-            INPUT_POOL.with(|pool| pool.give_back(&mut input));
-        }
         self.input = input;
+        self.release_input();
+    }
+
+    /// Passes over `length` bytes of plain moves, which the observer gets as a batch.
+    pub fn skip_moves(&mut self, length: usize) {
+        self.show_finished_line();
+        self.was_last_line_hidden = self.redactor.hide(b"MOVE 0", b"\n").is_some();
+        self.decoded += length;
+        self.copied = self.decoded;
+        self.release_input();
+    }
+
+    fn release_input(&mut self) {
+        if self.decoded == self.input.len() {
+            (self.decoded, self.copied) = (0, 0);
+            INPUT_POOL.with(|pool| pool.give_back(&mut self.input));
+        }
+    }
+
+    pub fn is_printed(&self) -> bool {
+        self.printer.is_some()
     }
 
     pub fn sent(&mut self, reply: &Reply) {
