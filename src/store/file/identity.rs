@@ -115,6 +115,8 @@ impl FileIdentity {
             }
             // The process may be out of descriptors. The next check looks again.
             Err(error) if error.sqlite_error_code() == Some(ffi::ErrorCode::CannotOpen) => false,
+            // A power cut during the checkpoint of a migration leaves the file unreadable without its log.
+            Err(_) if self.revision.is_none() => false,
             _ => true,
         }
     }
