@@ -43,7 +43,8 @@ pub const DEFAULT: Guess = Guess {
 pub struct Guess {
     pub range: Range,
     adaptive: bool,
-    deal: Option<Deal>,
+    /// It is boxed, since every round holds a game and few have a deal.
+    deal: Option<Box<Deal>>,
 }
 
 pub fn setup(options: &Options<'_>) -> Result<Setup, Refusal> {
@@ -93,7 +94,7 @@ impl Solo for Guess {
     fn dealt(&self, deal: Deal) -> Option<Arc<dyn Solo>> {
         Some(Arc::new(Self {
             range: deal.range,
-            deal: Some(deal),
+            deal: Some(Box::new(deal)),
             ..*self
         }))
     }
@@ -125,7 +126,7 @@ impl GuessRound {
     fn new(game: &Guess, seed: &Seed) -> Self {
         let mut dice = seed.dice();
         let adaptive = |tie_breaks| Secret::Adaptive { tie_breaks };
-        let secret = match game.deal {
+        let secret = match &game.deal {
             Some(deal) => deal.secret.map_or(adaptive(deal.tie_breaks), Secret::Fixed),
             None if game.adaptive => adaptive(dice.up_to(u64::MAX)),
             None => Secret::Fixed(dice.pick(game.range.min(), game.range.max())),

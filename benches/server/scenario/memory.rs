@@ -41,7 +41,7 @@ pub fn run(rig: &Rig) -> Result<()> {
     report::figure(
         "resident KiB a connection",
         &each,
-        &[AtMost(2.5), AtMost(1.5)],
+        &[AtMost(1.72), AtMost(1.5)],
     );
     report::figure("resident MiB in all", &total, &[]);
     Ok(())
