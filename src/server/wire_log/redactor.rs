@@ -118,8 +118,13 @@ fn is_login(word: &str) -> bool {
 
 /// Whether `word` is `verb`, with one wrong letter at most.
 fn is_spelling_of(verb: &str, word: &str) -> bool {
+    // One slip leaves one of the ends as it was, which is quick to see.
+    let (verb_bytes, letters) = (verb.as_bytes(), word.as_bytes());
+    let is_same = |a: Option<&u8>, b: Option<&u8>| a.copied() == b.map(u8::to_ascii_uppercase);
     word.len() > LONGEST_SLIP
         && word.len().abs_diff(verb.len()) <= 1
+        && (is_same(verb_bytes.first(), letters.first())
+            || is_same(verb_bytes.last(), letters.last()))
         && word.bytes().all(|byte| byte.is_ascii_alphabetic())
         && strsim::osa_distance(verb, &word.to_ascii_uppercase()) <= 1
 }
