@@ -84,7 +84,8 @@ impl Duel {
     /// pick their opponents by leaving.
     fn opponent(&self, side: usize) -> Option<&str> {
         match self.kind {
-            Kind::League(_) if !self.is_over => Some("hidden"),
+            // An entrant who leaves before the first move meets the same opponent next.
+            Kind::League(_) if !self.is_over || self.moves() == 0 => Some("hidden"),
             _ => self.names[1 - side]
                 .as_deref()
                 .filter(|_| self.is_over || self.moves() > 0),

@@ -124,7 +124,9 @@ impl LeaguePairing {
             matchmaker.finish(entrants[side]?, ending.moves, fault, now)
         });
         for (id, pace) in entrants.into_iter().zip(ending.paces.into_iter().flatten()) {
-            if let Some(id) = id {
+            if let Some(id) = id
+                && ending.moves > 0
+            {
                 matchmaker.note_pace(id, pace);
             }
         }

@@ -93,6 +93,15 @@ fn a_game_hides_its_opponent_until_the_last_reply_which_is_saved() {
 }
 
 #[test]
+fn leaving_before_the_first_move_does_not_reveal_the_opponent() {
+    let server = serve("");
+    let mut ada = server.player("ada");
+    ada.ask("NEW duel league=x").is("OK");
+    ada.ask("MOVE -1").is("OVER moves=0 opponent=hidden");
+    ada.ask("STATE").is("opponent=hidden");
+}
+
+#[test]
 fn the_leaver_loses_the_remaining_moves_and_the_other_keeps_their_score() {
     let server = serve("");
     let [left, stayed] = meet(
