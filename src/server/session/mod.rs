@@ -282,7 +282,9 @@ impl Session {
     /// While a command waits for a partner, the lines behind it may show that the player has given up.
     fn read_ahead(&mut self) -> Status {
         if let Some(round) = self.handler.round_awaiting_partner() {
-            while let Some(item) = self.input.preview() {
+            while round.wants_preview()
+                && let Some(item) = self.input.preview()
+            {
                 round.cancel_wait_if_leaving(Some(&item));
             }
             if self.input.has_ended() {

@@ -15,6 +15,8 @@ use crate::protocol::reply::Reply;
 use crate::protocol::verb::Verb;
 use crate::server::tables::{SeatEvent, SeatHandle};
 
+const ITEMS_SEEN_IN_MID_GAME: u64 = 32;
+
 pub struct TableRound {
     request: Arc<dyn SeatRequest>,
     handle: SeatHandle,
@@ -154,6 +156,12 @@ impl TableRound {
     /// Whether later input can end a wait: the seat is interactive, or the other may still be empty.
     pub fn can_cancel_wait(&self) -> bool {
         self.replies_sent <= 1 || self.request.is_interactive()
+    }
+
+    /// Whether to look at another of the items behind the waiting command. An interactive seat looks again at every
+    /// move, so in mid-game it looks at only a few.
+    pub fn wants_preview(&self) -> bool {
+        self.replies_sent <= 1 || self.preview.items < ITEMS_SEEN_IN_MID_GAME
     }
 
     /// Ends the wait for a partner if the player leaves next, or before the game is sure to have ended.
