@@ -149,6 +149,15 @@ def test_feedback_to_its_end(page: Page, server: Server, lie_at: int | None) -> 
     assert_fits(page, may_scroll=True)
 
 
+def test_a_spoken_answer_is_shown_as_the_server_reads_it(page: Page, server: Server) -> None:
+    server.start()
+    visit(page, server)
+    button(page, "Feedback").click()
+    expect(page.locator("#feedback .question strong")).to_have_text("50?")
+    type_command(page, "too high")
+    expect(page.locator("#feedback li")).to_contain_text("lower")
+
+
 def test_feedback_that_cannot_be(page: Page, server: Server) -> None:
     server.start()
     visit(page, server)

@@ -79,7 +79,10 @@ function forgetLink() {
 function resultOf({ status, keys, comment }) {
   const [verdict, score] = [VERDICTS[keys.result], `${view.turns.length - view.lost} to ${view.lost}`];
   if (status !== "OVER") return { verdict: `${verdict}, ${score}` };
-  if (keys.reason === "no_partner") return { verdict: "The duel never began", review: "Nobody answered." };
+  if (keys.reason === "no_partner") {
+    const review = comment.startsWith("Somebody") ? "Somebody else is waiting." : "Nobody answered.";
+    return { verdict: "The duel never began", review };
+  }
   const who = keys.result === "loss" || comment.startsWith("You") ? "You" : "Your opponent";
   const review = verdict && `${verdict} by forfeit, at ${score}.`;
   return { verdict: `${who} ${keys.reason === "left" ? "left" : "ran out of time"}`, review };

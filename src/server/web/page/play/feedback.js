@@ -14,6 +14,16 @@ view.showBest(null);
 
 let question = 0n;
 
+/**
+ * Reads an answer that the server has accepted, since its reply does not repeat it.
+ * @param {string} line
+ */
+function answerIn(line) {
+  const [last, before] = line.toLowerCase().match(/[a-z]+/g)?.reverse() ?? [""];
+  if (before === "too") return ["high", "big"].includes(last) ? "lower" : "higher";
+  return KEYS[last[0]] ?? "answered";
+}
+
 /** @param {string} guess */
 function showQuestion(guess) {
   question = BigInt(guess);
@@ -50,10 +60,7 @@ export const feedback = {
 
   apply({ status, keys, comment }, { line }) {
     if (status === "OVER") return { verdict: "The round is over", review: comment };
-    // The reply does not repeat the answer, whose last word starts with h, l or c however it was typed.
-    const answer =
-      status === "SOLVED" ? "correct" : KEYS[line.trim().toLowerCase().split(/\s+/).at(-1)?.[0] ?? ""];
-    view.attempts.push({ guess: question, answer: answer ?? "answered" });
+    view.attempts.push({ guess: question, answer: status === "SOLVED" ? "correct" : answerIn(line) });
     if (status === "ASK") {
       showQuestion(keys.guess);
       return null;

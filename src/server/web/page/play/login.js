@@ -76,6 +76,7 @@ find("#log-in").addEventListener("click", async () => {
 find("#log-out").addEventListener("click", async () => {
   if (!(await mayLeave())) return;
   login = null;
+  form.reset();
   connect();
   resume("logging out");
 });
@@ -94,4 +95,3 @@ form.addEventListener("submit", async (event) => {
   // A password manager offers to save when a form that was submitted goes away.
   if (reply?.status === "OK") dialog.close();
 });
-find("#log-out").addEventListener("click", () => form.reset());
