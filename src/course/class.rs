@@ -146,6 +146,15 @@ impl Class {
             .filter(move |&id| id != student.id)
     }
 
+    /// Call it when a server starts, since a run of good rounds ends with its connection.
+    pub fn end_runs(&mut self) {
+        let labs = self
+            .students
+            .iter_mut()
+            .flat_map(|student| student.work.values_mut());
+        labs.flatten().for_each(|work| work.attempts.run = 0);
+    }
+
     /// Adds the account, or brings its name and details up to date.
     pub fn set(&mut self, id: AccountId, name: Arc<str>, details: Option<Details>) -> &mut Student {
         let mut student = self.remove(id).unwrap_or_default();

@@ -54,11 +54,12 @@ impl Course {
 
 impl Persistent for Course {
     fn reload(&self, transaction: &Transaction<'_>) -> Result<()> {
-        let class = storage::load_class(
+        let mut class = storage::load_class(
             transaction,
             self.labs().iter().flat_map(|lab| lab.logins()),
             Scope::Everything,
         )?;
+        class.end_runs();
         *self.staff_link.lock() = StaffLink::load(transaction)?;
         let mut state = self.state.lock();
         state.class = class;

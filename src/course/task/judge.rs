@@ -63,10 +63,13 @@ impl Judge {
         self.runs.retain_mut(|run| {
             let is_same =
                 |task: &&Arc<Task>| answers_to(task, &run.task.name) && task.kind == run.task.kind;
-            let Some(lab) = labs.iter().find(|lab| lab.name == run.lab.name) else {
-                return false;
-            };
-            let Some(task) = lab.tasks.iter().find(is_same) else {
+            let lab = labs.iter().find(|lab| lab.name == run.lab.name);
+            let Some((lab, task)) =
+                lab.and_then(|lab| Some((lab, lab.tasks.iter().find(is_same)?)))
+            else {
+                if run.length > 0 {
+                    self.notes.push_back((run.lab_task(), Note::Stopped));
+                }
                 return false;
             };
             if let Some((_, obstacle)) = reported.take_if(|(old, _)| Arc::ptr_eq(old, &run.task)) {

@@ -216,3 +216,26 @@ fn a_student_who_is_removed_in_mid_round_leaves_no_trace() {
         ["bob", "cy", "di"]
     );
 }
+
+#[test]
+fn a_run_that_an_edit_or_a_restart_ended_hides_no_failure() {
+    let mut course = Course::with_strict_lab(&[]);
+    let [mut ada, mut bob] = ["ada", "bob"].map(|name| course.student(name));
+    ada.search("NEW task=search").is("run=1/5");
+    course.edit(
+        "lab1.toml",
+        STRICT.replace("rounds = 5", "rounds = 6"),
+        "lab1 is in effect",
+    );
+    fail_a_round(&mut ada);
+    course.expect("lab1", "ada", "stuck", "refused");
+
+    bob.search("NEW task=search").is("run=1/6");
+    course.expect("lab1", "bob", "working", "");
+    eventually("the run is saved", || {
+        course.rows("status --lab labs bob")[0]["best_run"] == "1"
+    });
+    course.server = course.server.kill().serve("--lab labs");
+    fail_a_round(&mut course.student("bob"));
+    course.expect("lab1", "bob", "stuck", "refused");
+}
