@@ -26,13 +26,25 @@ pub enum Award {
 }
 
 impl Class {
-    /// Adds a completion, and returns the students whose work has changed. Returns `None` for an unknown student.
+    /// Adds a completion that nobody is told of, so its credit follows the lab's times. Returns the students whose work
+    /// has changed, or `None` for an unknown student.
     pub fn add_completion(
         &mut self,
         id: AccountId,
         lab: &Lab,
         task: &Task,
         at: Timestamp,
+    ) -> Option<Vec<AccountId>> {
+        self.add_for_group(id, lab, task, at, false)
+    }
+
+    fn add_for_group(
+        &mut self,
+        id: AccountId,
+        lab: &Lab,
+        task: &Task,
+        at: Timestamp,
+        is_announced: bool,
     ) -> Option<Vec<AccountId>> {
         let student = self.get_mut(id)?;
         let own = Completion {
@@ -51,7 +63,7 @@ impl Class {
         for &member in &changed {
             let member = self.get_mut(member)?;
             let kept = match lab.policy.partners {
-                Partners::Roster => member.terms(lab).timing(at).percent(),
+                Partners::Roster if is_announced => member.terms(lab).timing(at).percent(),
                 _ => Percent::ZERO,
             };
             let share = Completion {
@@ -75,7 +87,7 @@ impl Class {
         task: &Task,
         at: Timestamp,
     ) -> Option<(Award, Vec<AccountId>)> {
-        let changed = self.add_completion(id, lab, task, at)?;
+        let changed = self.add_for_group(id, lab, task, at, true)?;
         let student = self.get(id)?;
         let assessment = Assessment::new(lab, self, student);
         let earned = assessment.earned(

@@ -113,3 +113,18 @@ fn passes_that_earn_nothing_are_warned_of() {
         "{remarks}"
     );
 }
+
+#[test]
+fn a_corrected_deadline_applies_to_both_partners_of_an_imported_pass() {
+    let course = Course::new(&[""]);
+    let folder = &course.server.folder;
+    folder
+        .write("groups.csv", "login,group\nada,g\nbob,g\n")
+        .run("roster import groups.csv");
+    folder
+        .write("ada.json", report("t1", true))
+        .run(&format!("{IMPORT} ada.json"));
+    assert_eq!(course.points(), ["1", "1", "0", "0"]);
+    course.set_policy(1, &format!("closes = {}", hours_from_now(-1)));
+    assert_eq!(course.points(), ["0"; 4]);
+}
