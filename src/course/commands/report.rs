@@ -13,7 +13,7 @@ use super::LabFlag;
 use crate::cli::spreadsheet::Sheet;
 use crate::cli::tell;
 use crate::course::class::{Class, Student};
-use crate::course::credit::Assessment;
+use crate::course::credit::{Assessment, Reason};
 use crate::course::lab::{Lab, answers_to};
 use crate::course::storage::{self, Scope};
 use crate::course::task::Task;
@@ -238,7 +238,7 @@ fn print(passes: &[Pass], lab: &Lab, class: &Class, out: &mut impl Write) -> any
     {
         let assessment = Assessment::new(lab, class, student);
         let credit = assessment.credit(&pass.task);
-        worthless += usize::from(!credit.is_pass());
+        worthless += usize::from(!credit.is_pass() && credit.reason != Reason::Revoked);
         let change = if pass.is_new { "new" } else { "none" };
         let (percent, note) = (
             credit.percent.to_string(),

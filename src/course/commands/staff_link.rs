@@ -38,7 +38,7 @@ fn renewed(data: &Path) -> anyhow::Result<StaffLink> {
         Some(earlier) => earlier.address,
         None => {
             tell(
-                "No server has run on this data file yet, so this is the default address. The secret will stay.",
+                "No server with --lab has run on this data file yet, so this is the default address. The secret will stay.",
             );
             Some(format!("http://localhost:{}", DEFAULT_PORT + 1))
         }

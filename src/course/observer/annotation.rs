@@ -140,6 +140,9 @@ impl Annotation {
             reply.key(key, names.join(",").as_str())
         });
         reply = reply.comment_if(lists().next().map(|((_, news), _)| news));
+        if !saved && names[..3].iter().all(Vec::is_empty) && !names[3].is_empty() {
+            reply = reply.comment("Too late: the lab has closed, so this earns nothing. The server cannot record it yet, and keeps trying.");
+        }
         // With several late passes, the reply gives the least credit. LAB gives each one.
         if let Some(credit) = credits
             .into_iter()
