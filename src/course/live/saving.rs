@@ -78,9 +78,21 @@ impl Persistent for Course {
         } else {
             None
         };
-        for &id in ids {
-            let account = transaction.account_with_id(id)?;
-            let State { class, counts, .. } = &mut *self.state.lock();
+        let accounts = ids
+            .into_iter()
+            .map(|&id| Ok((id, transaction.account_with_id(id)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let mut state = self.state.lock();
+        let State { class, counts, .. } = &mut *state;
+        // One account may have taken another's old name, so each first gets a name that nobody can have.
+        for (id, account) in &accounts {
+            if let (Some(student), Some(account)) = (class.get(*id), account)
+                && **student.name() != *account.name.as_str()
+            {
+                class.set(*id, format!("#{id}").into(), student.details().cloned());
+            }
+        }
+        for (id, account) in accounts {
             counts.forget_all();
             let Some(account) = account else {
                 class.remove(id);
@@ -93,6 +105,7 @@ impl Persistent for Course {
             };
             class.set(id, account.name.into(), details);
         }
+        drop(state);
         for &id in changed.ids(storage::COMPLETIONS) {
             storage::merge_completions(transaction, id, &mut self.state.lock().class)?;
         }

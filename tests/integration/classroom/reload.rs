@@ -104,3 +104,25 @@ fn the_server_does_not_start_on_a_mistake_and_logs_each_deadline() {
     server.wait_for_log("closes Tue 2030-12-31 23:59 EST (2031-01-01T04:59:00Z)");
     server.wait_for_log("not on the roster: \"eve\"");
 }
+
+#[test]
+fn a_pass_stays_a_students_own_when_they_take_anothers_old_name() {
+    let course = Course::new(&[""]);
+    let mut ada = course.student("ada");
+    ada.search("NEW 1 1").is("passed=t1");
+    course.server.folder.sql(
+        "BEGIN; UPDATE players SET name = 'carl' WHERE name = 'bob';
+         UPDATE players SET name = 'bob' WHERE name = 'ada'; COMMIT",
+    );
+    crate::server::eventually("the server has the new name", || {
+        ada.ask("STATE").get("name") == Some("bob")
+    });
+    crate::server::eventually("the course has it", || {
+        course.staff("class").to_string().contains("carl")
+    });
+    let rows = format!("{:?}", ada.list("LAB"));
+    assert!(
+        rows.contains("passed=yes") && !rows.contains("partner"),
+        "{rows}"
+    );
+}
