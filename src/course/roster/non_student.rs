@@ -21,13 +21,19 @@ pub fn reason(layout: &Layout, columns: &Columns, index: usize) -> Option<&'stat
     let login = row.get(column);
     let from_canvas = columns.system == Some(System::Canvas);
     let is_rule = |text: &str| text.chars().all(|c| "-=_:`*".contains(c));
-    let says_no = |column| row.get(column).eq_ignore_ascii_case("no");
+    let on_roster_is = |word: &str| {
+        columns
+            .on_roster
+            .is_some_and(|column| row.get(column).eq_ignore_ascii_case(word))
+    };
     if row.texts().all(is_rule) {
         Some("a ruled line")
     } else if layout.header.is_some_and(|top| repeats(top, row, column)) {
         Some("the header again")
-    } else if columns.on_roster.is_some_and(says_no) {
+    } else if on_roster_is("no") {
         Some("on_roster is no")
+    } else if on_roster_is("withdrawn") {
+        Some("on_roster is withdrawn")
     } else if from_canvas && login.is_empty() && is_canvas_setting(columns, row, index) {
         Some("Canvas's assignment settings")
     } else if from_canvas && is_canvas_test_student(columns, row) {

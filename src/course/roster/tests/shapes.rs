@@ -202,7 +202,9 @@ fn our_own_output_can_be_imported() {
         logins("name,password,full_name\nkim,secret,Kim Park", None),
         ["kim"]
     );
-    let gradebook = roster("name,full_name,points,on_roster\nkim,Kim Park,0,yes\nkym,,1,no");
+    let gradebook = roster(
+        "name,full_name,points,on_roster\nkim,Kim Park,0,yes\nkym,,1,no\nlee,Lee Wu,1,withdrawn",
+    );
     assert_eq!(gradebook.students.len(), 1);
     assert!(
         gradebook.understood.contains("row 3 (on_roster is no)"),
