@@ -22,6 +22,8 @@ const KEPT: [(&str, &str); 3] = [
     ("name,password,", PASSWORDS),
     (PASSWORD_FILE_START, PASSWORDS),
 ];
+/// No lab file is larger.
+const LARGEST_SEARCHED_BYTES: u64 = 1 << 20;
 /// Output is held in memory up to this size, so that a slow command that is interrupted leaves no
 /// draft.
 const MOST_HELD_BYTES: usize = 1 << 20;
@@ -47,7 +49,10 @@ impl Output {
     pub fn open(file: Option<&Path>, data: &Path, arguments: &[&OsStr]) -> anyhow::Result<Self> {
         let checked =
             |file| check(file, data, arguments).map_err(|error| cannot_write(file, error));
-        let file = file.filter(|&file| file != "-").map(checked).transpose()?;
+        let file = file
+            .filter(|&file| file != "-" && file != "/dev/stdout")
+            .map(checked)
+            .transpose()?;
         Ok(Self {
             stdout: BufWriter::new(io::stdout()),
             file: file.map(|path| OutputFile {
@@ -152,7 +157,7 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
     if target.exists() {
         let reads_target = |argument: &&OsStr| is_read_through(Path::new(argument), &target);
         if arguments.iter().any(reads_target) {
-            return Err(refuse("this command reads it"));
+            return Err(refuse("this command may read it"));
         }
         if is_lab(&target) {
             return Err(refuse("it is a lab file that exists already"));
@@ -174,16 +179,30 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
     })
 }
 
-/// Whether the command reads `target`: as `argument` itself, or as the pair sheet of a lab that
+/// Whether the command may read `target`: as `argument` itself, or as the pair sheet of a lab that
 /// `argument` names.
 fn is_read_through(argument: &Path, target: &Path) -> bool {
-    let names_target = |lab: &Path| {
-        let is_target = |quoted: &str| is_same(&folder(lab).join(quoted), target);
-        is_lab(lab)
-            && fs::read_to_string(lab).is_ok_and(|text| text.split(['"', '\'']).any(is_target))
-    };
-    let mut labs = fs::read_dir(argument).into_iter().flatten().flatten();
-    is_same(argument, target) || names_target(argument) || labs.any(|lab| names_target(&lab.path()))
+    let in_folder = fs::read_dir(argument)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|file| file.path());
+    let mut labs = in_folder
+        .filter(|file| is_lab(file))
+        .chain([argument.into()]);
+    is_same(argument, target) || labs.any(|lab| names_pair_sheet(&lab, target))
+}
+
+fn names_pair_sheet(lab: &Path, sheet: &Path) -> bool {
+    let is_small = |file: fs::Metadata| file.is_file() && file.len() <= LARGEST_SEARCHED_BYTES;
+    if !fs::metadata(lab).is_ok_and(is_small) {
+        return false;
+    }
+    let bytes = fs::read(lab).unwrap_or_default();
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let lines = text.lines().filter(|line| line.contains("partners"));
+    let mut quoted = lines.flat_map(|line| line.split('"').chain(line.split('\'')));
+    quoted.any(|name| is_same(&folder(lab).join(name), sheet))
 }
 
 fn is_same(file: &Path, target: &Path) -> bool {
@@ -191,7 +210,8 @@ fn is_same(file: &Path, target: &Path) -> bool {
 }
 
 fn is_lab(file: &Path) -> bool {
-    file.extension() == Some("toml".as_ref())
+    file.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// Whether it is something like `/dev/null` or a named pipe, which must be written to and not

@@ -78,6 +78,12 @@ fn nothing_is_replaced_that_cannot_be_printed_again() {
     folder
         .write("labs/two.toml", format!("partners = \"pairs.csv\"\n{LAB}"))
         .write("labs/pairs.csv", "ada,bob");
+    let lab = format!("\u{feff}partners = \"ann's.csv\"\n{LAB}");
+    let utf16 = Vec::from_iter(lab.encode_utf16().flat_map(u16::to_le_bytes));
+    folder
+        .write("labs/three.TOML", utf16)
+        .write("labs/four.txt", lab)
+        .write("labs/ann's.csv", "ada,bob");
     for (command, file, why) in [
         ("export", "guessd.db", "the data file"),
         ("export", "labs/../guessd.db-wal", "the data file"),
@@ -89,20 +95,27 @@ fn nothing_is_replaced_that_cannot_be_printed_again() {
         ("export", "copy", "a backup"),
         ("export", "passwords.csv", "holds passwords"),
         ("lab example", "lab.toml", "a lab file"),
+        ("lab example", "labs/three.TOML", "a lab file"),
+        ("gradebook --lab labs", "labs/ann's.csv", "may read it"),
+        (
+            "gradebook --lab labs/four.txt",
+            "labs/ann's.csv",
+            "may read it",
+        ),
         (
             "roster import class.csv",
             "./class.csv",
-            "this command reads it",
+            "this command may read it",
         ),
         (
             "gradebook --lab labs",
             "labs/pairs.csv",
-            "this command reads it",
+            "this command may read it",
         ),
         (
             "gradebook --lab labs/two.toml",
             "labs/pairs.csv",
-            "this command reads it",
+            "this command may read it",
         ),
     ] {
         let before = fs::read(folder.path(file)).ok();
