@@ -39,7 +39,7 @@ fn split_move(input: &[u8]) -> Option<(Bit, &[u8])> {
         return None;
     };
     match ending {
-        // Staff see padding as part of the line before it, so that line takes the usual path.
+        // If a NUL or another line end follows, the wire log shows it with this line, so the codec must take it.
         [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] if !matches!(rest, [..b' ', ..]) => {
             Some((Bit::from(digit == b'1'), rest))
         }

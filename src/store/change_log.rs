@@ -1,5 +1,6 @@
-//! Tells the server what other processes have changed in the data file. Triggers fill the
-//! `change_log` table, so it also covers edits made with `sqlite3`.
+//! Tells the server what other processes have changed in the data file. Triggers log changes to
+//! players, students and leagues, even those made with `sqlite3`. A subcommand that adds completions
+//! logs them itself.
 
 use std::collections::HashMap;
 

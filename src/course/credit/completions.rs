@@ -60,11 +60,11 @@ impl Completions {
         if let Some(each) = redundant(&times, best, policy) {
             self.0.remove(alike[each]);
         }
-        let place = alike.partition_point(|&index| index < place);
-        best == Some(place) || is_first_since_opening(&times, place, policy)
+        let among_alike = alike.partition_point(|&index| index < place);
+        best == Some(among_alike) || is_first_since_opening(&times, among_alike, policy)
     }
 
-    /// Makes `told` keep its credit, if that is more than was ever announced. Returns whether it is.
+    /// Records the credit that a reply told the student of, if it is more than any told before. Returns whether it is.
     pub fn announce(&mut self, told: Completion) -> bool {
         let is_more = self
             .iter()

@@ -37,7 +37,9 @@ impl LineCollector {
             }
             Self::Backlog(backlog) => {
                 let older = lines.clone().count().saturating_sub(BACKLOG_LINES);
-                lines.skip(older).for_each(|line| keep(backlog, b"", line));
+                lines
+                    .skip(older)
+                    .for_each(|line| push_to_backlog(backlog, b"", line));
             }
         }
     }
@@ -53,8 +55,8 @@ impl LineCollector {
             Self::Backlog(backlog) => {
                 let (moves, replies) = (last_lines(moves), last_lines(replies));
                 for (line, reply) in split_lines(moves).zip(split_lines(replies)) {
-                    keep(backlog, b"> ", line);
-                    keep(backlog, b"< ", reply);
+                    push_to_backlog(backlog, b"> ", line);
+                    push_to_backlog(backlog, b"< ", reply);
                 }
             }
         }
@@ -76,7 +78,7 @@ impl LineCollector {
 }
 
 /// Once the backlog is full, the new line reuses the memory of the oldest.
-fn keep(backlog: &mut VecDeque<Vec<u8>>, arrow: &[u8], line: &[u8]) {
+fn push_to_backlog(backlog: &mut VecDeque<Vec<u8>>, arrow: &[u8], line: &[u8]) {
     let oldest = (backlog.len() == BACKLOG_LINES).then(|| backlog.pop_front());
     let mut text = oldest.flatten().unwrap_or_default();
     arrow.clone_into(&mut text);

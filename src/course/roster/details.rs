@@ -66,7 +66,7 @@ impl Details {
             .unwrap_or("")
     }
 
-    /// A key that partners share: the group's label in lower case, as the data file compares it. It
+    /// A key that partners share: the group's label, with ASCII letters in lower case. It
     /// is `None` for a student without a group.
     pub fn group_key(&self) -> Option<String> {
         let group = self.group.as_deref()?;

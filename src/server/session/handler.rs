@@ -332,7 +332,7 @@ impl Handler {
         }
     }
 
-    /// Updates the metrics once for a batch of lines, so that a single move touches nothing shared.
+    /// Updates the metrics once for all the lines of a poll, so that a single move touches nothing shared.
     pub fn count_lines(&mut self, lines: u64) {
         self.shared.metrics.commands.inc_by(lines);
         self.rounds.count_forecasts(&self.shared.metrics);

@@ -157,7 +157,7 @@ impl Output {
         reply.write_to(&mut self.bytes);
     }
 
-    /// The path for the first reply of a batch, and for any with a note, a pause or a copy in the wire log.
+    /// The path for the first reply into an empty queue, and for any with a note, a pause or a copy in the wire log.
     #[inline(never)]
     fn push_with_extras(&mut self, reply: &Reply) {
         match &mut self.replies_until_note {

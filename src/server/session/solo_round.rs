@@ -127,10 +127,11 @@ impl SoloRound {
             return 0;
         }
         let next_turn = self.round.tally().turns + 1;
-        let unseen = observer
+        let moves_before_check = observer
             .next_turn_to_see(self.is_supervised)
             .saturating_sub(next_turn);
-        self.round.play_batch(moves, most.min(unseen), replies)
+        self.round
+            .play_batch(moves, most.min(moves_before_check), replies)
     }
 
     /// Plays a run of bits. Its one reply reports all that the single moves would have earned.

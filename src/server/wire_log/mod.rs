@@ -114,6 +114,7 @@ impl WireLog {
     /// Passes over `length` bytes of plain moves, which the observer gets as a batch.
     pub fn skip_moves(&mut self, length: usize) {
         self.show_finished_line();
+        // This tells the redactor that a move went by.
         self.was_last_line_hidden = self.redactor.hide(b"MOVE 0", b"\n").is_some();
         self.decoded += length;
         self.copied = self.decoded;

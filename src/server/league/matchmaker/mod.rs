@@ -29,7 +29,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(4500);
 const BRIEF_GAME: Duration = Duration::from_secs(10);
 /// An entrant that joins late catches up on at most this many meetings with each opponent, since
 /// more would hold up the others' games.
-const MOST_MADE_UP: u64 = 10;
+const MOST_TO_CATCH_UP: u64 = 10;
 /// Once an entrant has met every opponent this often, it also accepts those that it has met once
 /// more than the least. That makes its next opponent hard to foresee.
 const SLACK_FROM: u64 = 4;
@@ -144,7 +144,7 @@ impl<S: Copy> Matchmaker<S> {
         now: Duration,
     ) -> Option<Participant> {
         let entrant = self.entrants.get_mut(&id)?;
-        let made_up = self.most_meetings.saturating_sub(MOST_MADE_UP);
+        let fewest_counted = self.most_meetings.saturating_sub(MOST_TO_CATCH_UP);
         let opponent = match entrant.activity {
             Activity::Playing(opponent) => Some(opponent),
             _ => None,
@@ -155,7 +155,7 @@ impl<S: Copy> Matchmaker<S> {
                 entrant.game_time = Some(game_time(now - entrant.since, moves));
                 entrant.skipped = None;
                 entrant.note_game(fault.is_some_and(|fault| fault.is_stall));
-                let meetings = (entrant.met(opponent) + 1).max(made_up);
+                let meetings = (entrant.met(opponent) + 1).max(fewest_counted);
                 entrant.meetings.insert(opponent, meetings);
                 self.most_meetings = self.most_meetings.max(meetings);
             } else if let Some(Fault { side, .. }) = fault {
@@ -246,7 +246,7 @@ impl<S: Copy> Matchmaker<S> {
     }
 
     /// The opponent that the entrant skipped, unless that one has gone, has stalled or has skipped too.
-    fn due(&self, entrant: &Entrant<S>, now: Duration) -> Option<Participant> {
+    fn owed_opponent(&self, entrant: &Entrant<S>, now: Duration) -> Option<Participant> {
         let is_around = |other: &Entrant<S>| {
             other.skipped.is_none() && other.house_games_owed == 0 && !other.has_gone(now)
         };
@@ -262,7 +262,7 @@ impl<S: Copy> Matchmaker<S> {
             let elapsed = now - entrant.since;
             let (game_time, free_in) = match entrant.activity {
                 _ if entrant.house_games_owed > 0 => return None,
-                Activity::Waiting if self.due(entrant, now).is_some() => return None,
+                Activity::Waiting if self.owed_opponent(entrant, now).is_some() => return None,
                 Activity::Waiting if !entrant.meetings.is_empty() => {
                     (Duration::ZERO, Duration::ZERO)
                 }
@@ -300,7 +300,7 @@ impl<S: Copy> Matchmaker<S> {
     ) -> Option<Participant> {
         let entrant = &self.entrants[&id];
         // An entrant that skipped a game has had its `OK`, so `LONGEST_WAIT` does not apply.
-        if let Some(due) = self.due(entrant, now) {
+        if let Some(due) = self.owed_opponent(entrant, now) {
             return due
                 .entrant()
                 .is_none_or(|other| self.is_waiting(other))
@@ -308,7 +308,7 @@ impl<S: Copy> Matchmaker<S> {
         }
         let waits_for_it = |other: &Entrant<S>| {
             matches!(other.activity, Activity::Waiting)
-                && self.due(other, now) == Some(Participant::Entrant(id))
+                && self.owed_opponent(other, now) == Some(Participant::Entrant(id))
         };
         if let Some((&other, _)) = self.entrants.iter().find(|(_, other)| waits_for_it(other)) {
             return Some(Participant::Entrant(other));

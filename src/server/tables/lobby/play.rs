@@ -50,7 +50,7 @@ impl Lobby {
         let ruling = table.referee.play(side, words)?;
         let due = table.stop_clock(side, moves, now);
         table.first_moves[side].get_or_insert_with(|| words.into());
-        // The first bit of a duel's move buys the other side no more time.
+        // In a duel, the clock restarts only when both have moved.
         if !table.is_paired || ruling.replies != [None, None] {
             table.since = due;
         }

@@ -133,6 +133,7 @@ impl Lobby {
     /// candidates, and anybody else at all of them, so that no-shows do not upset the balance.
     fn side_for(&self, length: u64, player: Player, now: Duration) -> usize {
         let is_other = |other: &Candidate| other.player != player;
+        // A positive sum means that a forecaster is needed.
         let lean = |other: &Candidate| if other.side == 0 { 1 } else { -1 };
         let others = self.candidates(length, now).into_iter().filter(is_other);
         let (mut of_all, mut of_trusted) = (0_i64, 0);
