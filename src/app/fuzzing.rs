@@ -28,7 +28,7 @@ pub fn codec(input: &[u8]) -> Vec<String> {
     }
     let describe = |item| match item {
         Item::Line { text, .. } => {
-            assert!(!text.trim_ascii().is_empty() && text.len() <= MAX_LINE);
+            assert!(!text.trim_matches([' ', '\t']).is_empty() && text.len() <= MAX_LINE);
             assert!(!text.contains(['\r', '\n', '\0']));
             text.to_string()
         }
