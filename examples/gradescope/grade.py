@@ -19,16 +19,20 @@ from typing import Any
 SIDE = ""  # For a lab with tasks of both kinds, put client or server here.
 
 # From an archive, the linker takes only what the program needs, so a second program does no harm.
+# A C++ program may expect a C file to be compiled as either language, so it gets both.
 NATIVE = """
 for file; do
     $compiler -O2 -pthread -c "$file" -o "$BUILD/$((++n)).o" && ar qcs "$BUILD/rest.a" "$BUILD/$n.o"
+    if [[ $compiler != cc && $file == *.c ]]; then
+        cc -O2 -pthread -c "$file" -o "$BUILD/$((++n)).o" && ar qcs "$BUILD/rest.a" "$BUILD/$n.o"
+    fi
 done
 $compiler -O2 -pthread -DWITH_TLS -o "$BUILD/program" "$MAIN" $(find "$BUILD" -name rest.a) -lm -lssl -lcrypto
 """
 # The first command leaves out unused files, and the second finds those that are not in their package's
 # folder. The third lets a file through that is not named after its class, as `java FILE` does.
 JAVAC = """
-javac -encoding UTF-8 -d "$BUILD" -sourcepath . "$MAIN" 2>/dev/null ||
+javac -encoding UTF-8 -d "$BUILD" -cp "$BUILD" -sourcepath "$SOURCES" "$MAIN" 2>/dev/null ||
     javac -encoding UTF-8 -d "$BUILD" "$MAIN" "$@" ||
     javac -encoding UTF-8 -d "$BUILD" -XDrawDiagnostics "$MAIN" 2>&1 | grep -q class.public.should.be.in.file
 """
@@ -39,14 +43,17 @@ find "$BUILD" -name "$(basename "$MAIN" .java).class" -printf %P -quit | cut -d.
 
 # Each suffix has a bash script that builds, and a command that runs. Both start in the folder of the file
 # $MAIN, and may use the empty folder $BUILD. The script's arguments are the other files with that suffix.
+# $SOURCES lists that folder and those above it in the submission, one of which is the root of its package.
 LANGUAGES = {
-    ".py": ("", 'python3 "$MAIN"'),
+    ".py": ("", 'env PYTHONPATH="$SOURCES" python3 "$MAIN"'),
     ".c": ("compiler=cc" + NATIVE, '"$BUILD/program"'),
     ".cpp": ("compiler='c++ -std=gnu++20'" + NATIVE, '"$BUILD/program"'),
     ".cc": ("compiler='c++ -std=gnu++20'" + NATIVE, '"$BUILD/program"'),
     ".java": (JAVAC, f'java -cp "$BUILD" "$({JAVA_CLASS})"'),
     # ".js": ("", 'node "$MAIN"'),
 }
+# The further suffixes of the files that a program may be built from.
+RELATED = {".cpp": [".cc", ".c"], ".cc": [".cpp", ".c"]}
 # The names of main files, in lower case and in order of preference.
 NAMES = {
     "client": ["client", "main", "starter"],
@@ -106,6 +113,13 @@ def unpack(work: Path) -> list[Path]:
     for archive in list(work.rglob("*.zip")):
         command = [*AS_STUDENT, "python3", "-I", "-m", "zipfile", "-e", str(archive), str(archive.parent)]
         subprocess.run(command, capture_output=True, check=False)
+    for path in list(work.rglob("*")):
+        if (
+            path.suffix.lower() in LANGUAGES
+            and path.is_file()
+            and not path.with_suffix(path.suffix.lower()).exists()
+        ):
+            path.rename(path.with_suffix(path.suffix.lower()))
     # A Python virtual environment holds hundreds of programs, some called main.py or server.py.
     environments = {path.parent for path in work.rglob("pyvenv.cfg")} - {work}
     files = [path for path in work.rglob("*") if path.is_file() and not path.name.startswith(".")]
@@ -118,22 +132,27 @@ def unpack(work: Path) -> list[Path]:
 
 
 def main_files(files: list[Path], side: str) -> tuple[list[Path], list[Path]]:
-    """The files with a usual name, and the other sources that are not named for the other side."""
+    """The files with a usual name, then those not named for the other side, any with a `main` first."""
     sources = [path for path in files if path.suffix in LANGUAGES]
     usual = [path for name in NAMES[side] for path in sources if path.stem.lower() == name]
-    taken = NAMES["client"] + NAMES["server"]
-    return usual, [path for path in sources if path.stem.lower() not in taken]
+    other_side = ["client"] if side == "server" else NAMES["server"]
+    others = [path for path in sources if path not in usual and path.stem.lower() not in other_side]
+    return usual, sorted(others, key=lambda path: not re.search(rb"\bmain\s*\(|__main__", path.read_bytes()))
 
 
 def attempt(main: Path, files: list[Path], work: Path, side: str) -> Attempt:
     build_script, run_command = LANGUAGES[main.suffix]
-    others = [path for path in files if path.suffix == main.suffix and path != main]
+    suffixes = [main.suffix, *RELATED.get(main.suffix, [])]
+    others = [path for path in files if path.suffix in suffixes and path != main]
     others.sort(key=lambda path: path.parent != main.parent)
     build = Path(tempfile.mkdtemp(dir=work.parent))
     give_to_student(build)
     headers = sorted({str(path.parent) for path in files if path.suffix in (".h", ".hpp")})
     settings = {"MAIN": f"./{main.name}", "BUILD": str(build), "HOME": str(build), "CPATH": ":".join(headers)}
-    environment = {**os.environ, **settings, "LC_ALL": "C.UTF-8"}
+    sources = ":".join(
+        os.path.relpath(work / folder, main.parent) for folder in main.relative_to(work).parents
+    )
+    environment = {**os.environ, **settings, "SOURCES": sources, "LC_ALL": "C.UTF-8"}
     name = listed([main], work)
 
     account = f"Ran: {name}"

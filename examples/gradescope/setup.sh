@@ -20,6 +20,10 @@ command -v javac >/dev/null || packages+=(default-jdk-headless)
 [[ -f guessd || -n $cargo ]] || packages+=(curl ca-certificates)
 if ((${#packages[@]})); then
     apt-get update -qq
+    # The default of Ubuntu 22.04 is Java 11, which has no records or text blocks.
+    if apt-cache show openjdk-21-jdk-headless &>/dev/null; then
+        packages=("${packages[@]/default-jdk/openjdk-21-jdk}")
+    fi
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
 fi
 

@@ -112,6 +112,20 @@ PACKAGINGS: dict[str, Files] = {
         "reply.cpp": "#include <string_view>\n"
         'bool is_win(const char *line) { return std::string_view(line).starts_with("CORRECT"); }',
     },
+    "java in a deep package, under another name, behind many parts and beside a unit test": {
+        "src/main/edu/lab/Starter2.java": f"package edu.lab;\n{JAVA.replace('Starter', 'Starter2')}\nclass Use extends A {{}}",
+        **{f"src/main/edu/lab/{name}.java": f"package edu.lab; class {name} {{}}" for name in "ABCDEF"},
+        "src/test/edu/lab/Test.java": "package edu.lab; import org.junit.Test;",
+    },
+    "python that imports its own package": {
+        "lab/client.py": PYTHON.replace("import sys", "import sys\nimport lab.util"),
+        "lab/util.py": "",
+    },
+    "c++ with c files, one of which is no c++": {
+        "client.cpp": f'{C}\nextern "C" int dial(); int say(); int use() {{ return dial() + say(); }}',
+        "net.c": "int dial(void) { int new = 0; return new; }",
+        "say.c": "int say(void) { return 0; }",
+    },
     "under another name": {"lab 1 (2).py": PYTHON, "helper.py": ""},
 }
 
@@ -187,6 +201,10 @@ def test_a_server_lab_grades_a_server_in_a_folder(grade: Grade) -> None:
     results = grade({"lab/server.c": example("server_starter.c")}, SERVER_LAB)
     assert scores(results) == [1]
     assert "Graded: lab/server.c" in results["output"]
+
+
+def test_a_server_may_have_the_client_starters_name_and_a_suffix_in_capitals(grade: Grade) -> None:
+    assert scores(grade({"Starter.PY": example("server_starter.py")}, SERVER_LAB)) == [1]
 
 
 def test_one_line_adds_a_language(grade: Grade, root: Path) -> None:
