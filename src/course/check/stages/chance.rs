@@ -40,7 +40,8 @@ pub async fn connections_differ(mut client: Client<'_>) -> Checked<Client<'_>> {
     draws.verdict(
         &client,
         "Fresh connections get the same secret. Seed once, when the program starts. A forked \
-         child copies the generator, so seed it again with getpid(), not the clock.",
+         child copies the generator, so seed it again with getpid(), not the clock. On Windows, \
+         each thread has its own rand(), so seed it there with the client's number.",
     )?;
     Ok(client)
 }

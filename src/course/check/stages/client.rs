@@ -272,7 +272,10 @@ impl<'a> Client<'a> {
 /// What is wrong with these bytes, if they cannot be the start of a line of text.
 fn junk_advice(line: &[u8]) -> Option<&'static str> {
     let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    let is_not_utf8 = str::from_utf8(line).is_err_and(|cause| cause.error_len().is_some());
+    // A comment may be in any encoding.
+    let before_comment = line.split(|&byte| byte == b'#').next().unwrap_or(line);
+    let is_not_utf8 =
+        str::from_utf8(before_comment).is_err_and(|cause| cause.error_len().is_some());
     if line.contains(&0) {
         Some(
             "The reply has NUL bytes, which may be left over from the one before. In C, send \

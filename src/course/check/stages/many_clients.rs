@@ -129,6 +129,8 @@ async fn beside_one_that_never_reads(
 
 pub async fn leaderboard(server: &Server) -> Checked {
     let mut players = vec![Player::join(server).await?];
+    players[0].client.start(1, 100).await?;
+    board::check(&mut players, 0, "A round counts only once it is finished.").await?;
     players[0].play_round(0).await?;
     board::check(&mut players, 0, "A round on 1..100 scores 8 minus its attempts, the winning guess included. Record it at CORRECT.").await?;
     players[0].play_round(0).await?;

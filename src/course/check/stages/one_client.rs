@@ -19,9 +19,14 @@ pub async fn greeting(server: &Server) -> Checked {
 pub async fn rounds(server: &Server) -> Checked {
     let (mut client, (min, max)) = (server.connect().await?, WIDE);
     client.play(min, max).await?;
-    // A repeated guess counts, and NEW replaces a round that is under way.
+    // A repeated guess counts.
     client.start(min, max).await?;
     client.repeat_guess(2).await?;
+    server.suspect(
+        "NEW is allowed during a round, and replaces it. Answer with the new MIN and MAX.",
+    );
+    client.start(1000, 9999).await?;
+    server.suspect_nothing();
     client.play(1000, 9999).await?;
     chance::rounds_differ(&mut client).await?;
     let mut client = chance::connections_differ(client).await?;
