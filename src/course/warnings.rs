@@ -9,6 +9,7 @@ use super::class::{Class, Student, Work};
 use super::credit::Assessment;
 use super::lab::{Lab, Partners, Section, Terms, Times, answers_to};
 use super::roster::{Details, LARGEST_TEAM, listed};
+use super::task::{Kind, Task};
 
 /// The slips that show in the file alone.
 pub fn in_file(lab: &Lab) -> Vec<String> {
@@ -106,11 +107,17 @@ pub fn of_shared_names(labs: &[Arc<Lab>], class: &Class, now: Timestamp) -> Vec<
     let mut warnings = Vec::new();
     for (index, first) in labs.iter().enumerate() {
         for second in &labs[index + 1..] {
-            let names = first.tasks.iter().map(|task| task.name.clone());
+            let is_played = |task: &&Arc<Task>| !matches!(task.kind, Kind::Server(_));
+            let names = first
+                .tasks
+                .iter()
+                .filter(is_played)
+                .map(|task| task.name.clone());
             let names = listed(names.filter(|name| {
                 second
                     .tasks
                     .iter()
+                    .filter(is_played)
                     .any(|task| task.name.eq_ignore_ascii_case(name))
             }));
             if !names.is_empty()

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::course::Course;
 use crate::course::lab::Lab;
-use crate::course::task::LabTask;
+use crate::course::task::{Kind, LabTask};
 use crate::protocol::argument::{self, value_of};
 use crate::protocol::player::AccountId;
 use crate::protocol::refusal::{Code, Echo, Refusal};
@@ -46,6 +46,12 @@ pub fn named(
         .clone()
         .filter(|(_, task)| task.name.eq_ignore_ascii_case(name))
         .collect();
+    if found
+        .iter()
+        .any(|(_, task)| !matches!(task.kind, Kind::Server(_)))
+    {
+        found.retain(|(_, task)| !matches!(task.kind, Kind::Server(_)));
+    }
     if found.len() > 1 {
         let open = course.labs_open_to(account, Timestamp::now());
         let is_open = |id: &str| open.iter().any(|lab| lab.id == id);

@@ -159,3 +159,17 @@ fn one_task_name_in_two_labs_is_pointed_out_if_somebody_will_have_both_open() {
         assert_eq!(named, whom, "{report}");
     }
 }
+
+#[test]
+fn the_two_example_labs_run_side_by_side_though_both_have_framing() {
+    let folder = crate::server::Folder::new();
+    std::fs::create_dir(folder.path("labs")).unwrap();
+    folder.run("lab example --output labs/client.toml");
+    folder.run("lab example --server --output labs/server.toml");
+    let server = folder.serve("--lab labs");
+    server
+        .player("ada")
+        .ask("NEW task=framing")
+        .is("task=framing");
+    assert!(!server.log().contains("open at once"), "{}", server.log());
+}
