@@ -29,7 +29,7 @@ const LONGEST_TIMEOUT: f64 = 86_400.0;
 const AFTER_HELP: &str = r#"Examples:
   guessd check lab.toml -- python3 starter.py "{host}" "{port}" "{task}"
   guessd check server-lab.toml -- python3 server.py "{port}"
-  guessd check server-lab.toml --connect localhost:5000
+  guessd check server-lab.toml --connect localhost:5050
 
 The program also gets the values as GUESSD_HOST, GUESSD_PORT, GUESSD_TASK and GUESSD_CERT.
 It exits 0 if every task but extra credit passed, 1 if not, and 2 if it could not judge.
