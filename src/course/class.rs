@@ -258,8 +258,15 @@ impl Student {
 
     /// The lab's tables for the student's sections.
     pub fn sections_in<'a>(&self, lab: &'a Lab) -> impl Iterator<Item = &'a Section> {
-        lab.policy
-            .sections
+        let candidates = match self.sections.only() {
+            Some(key) => lab
+                .policy
+                .section(key)
+                .map(std::slice::from_ref)
+                .unwrap_or_default(),
+            None => &lab.policy.sections,
+        };
+        candidates
             .iter()
             .filter(|section| self.sections.has(&section.key))
     }

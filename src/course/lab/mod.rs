@@ -46,7 +46,7 @@ pub struct Policy {
     /// The zone in which times are shown.
     pub zone: TimeZone,
     pub times: Times,
-    /// The sections' tables, in the order of their names.
+    /// The sections' tables, in the order of their keys.
     pub sections: Vec<Section>,
     /// The students' own tables, keyed by login in lower case.
     pub students: BTreeMap<String, Exceptions>,

@@ -113,7 +113,7 @@ pub fn read(lab: &LabEntry, text: &str, local: &TimeZone) -> Result<Policy, Mist
             times: own,
         });
     }
-    sections.sort_by(|a, b| a.name.cmp(&b.name));
+    sections.sort_by(|a, b| a.key.cmp(&b.key));
     let mut students = BTreeMap::new();
     for (heading, entry) in &lab.student {
         let text = heading.get_ref();

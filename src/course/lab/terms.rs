@@ -83,7 +83,10 @@ impl Policy {
     }
 
     pub fn section(&self, key: &str) -> Option<&Section> {
-        self.sections.iter().find(|section| section.key == key)
+        let index = self
+            .sections
+            .binary_search_by_key(&key, |section| &section.key);
+        index.ok().map(|index| &self.sections[index])
     }
 }
 

@@ -8,6 +8,7 @@ pub struct Sections {
     text: String,
     /// The offsets at which a name could start.
     starts: Vec<usize>,
+    is_single: bool,
 }
 
 const MARKS: [char; 2] = [';', ','];
@@ -27,7 +28,17 @@ impl Sections {
         };
         let offsets = text.char_indices().map(|(offset, _)| offset);
         let starts = offsets.filter(is_start).collect();
-        Self { text, starts }
+        let is_single = !text.contains(MARKS) && !text.contains(AND);
+        Self {
+            text,
+            starts,
+            is_single,
+        }
+    }
+
+    /// The key of the one section that the cell can have, if it is no list.
+    pub fn only(&self) -> Option<&str> {
+        self.is_single.then(|| self.text.trim_end())
     }
 
     /// `key` comes from [`section_key`].
