@@ -83,9 +83,21 @@ impl Lab {
             .and_then(|entry| select(entry).check(&text, local))
             .map_err(|Mistake(offset, cause)| LabError {
                 line: line_at(&text, offset),
-                cause,
+                cause: spell_out_controls(&cause),
             })
     }
+}
+
+/// A mistake may quote the file, whose control characters must not reach a terminal or the log.
+fn spell_out_controls(text: &str) -> String {
+    let spelled = text.chars().map(|character| {
+        if character.is_control() {
+            character.escape_default().to_string()
+        } else {
+            character.to_string()
+        }
+    });
+    spelled.collect()
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {
