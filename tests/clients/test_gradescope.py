@@ -113,7 +113,9 @@ PACKAGINGS: dict[str, Files] = {
         'bool is_win(const char *line) { return std::string_view(line).starts_with("CORRECT"); }',
     },
     "java in a deep package, under another name, behind many parts and beside a unit test": {
-        "src/main/edu/lab/Starter2.java": f"package edu.lab;\n{JAVA.replace('Starter', 'Starter2')}\nclass Use extends A {{}}",
+        "src/main/edu/lab/Starter2.java": "package edu.lab;\n"
+        + JAVA.replace("Starter", "Starter2")
+        + "class Use extends A {}",
         **{f"src/main/edu/lab/{name}.java": f"package edu.lab; class {name} {{}}" for name in "ABCDEF"},
         "src/test/edu/lab/Test.java": "package edu.lab; import org.junit.Test;",
     },

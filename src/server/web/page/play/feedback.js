@@ -19,7 +19,10 @@ let question = 0n;
  * @param {string} line
  */
 function answerIn(line) {
-  const [last, before] = line.toLowerCase().match(/[a-z]+/g)?.reverse() ?? [""];
+  const [last, before] = line
+    .toLowerCase()
+    .match(/[a-z]+/g)
+    ?.reverse() ?? [""];
   if (before === "too") return ["high", "big"].includes(last) ? "lower" : "higher";
   return KEYS[last[0]] ?? "answered";
 }
