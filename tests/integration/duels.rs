@@ -325,3 +325,14 @@ fn an_interactive_player_leaves_behind_a_waiting_move_and_hears_of_a_rematch() {
     bob.ask("NEW duel table=T").is("OK");
     ada.ask("STATE").is("OK over=yes rematch=yes");
 }
+
+#[test]
+fn an_interactive_player_leaves_behind_as_many_lines_as_the_protocol_says() {
+    let server = serve("");
+    let (mut ada, mut bob) = (server.guest(), server.guest());
+    ada.ask("NEW duel table=t interactive").is("OK");
+    bob.ask("NEW duel table=t\nMOVE 0").is("OK");
+    ada.ask("MOVE 1").is("WON");
+    ada.ask(&format!("{}GIVEUP", "MOVE 1\n".repeat(1 + 31)))
+        .is("OVER reason=left moves=1");
+}

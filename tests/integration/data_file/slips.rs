@@ -352,3 +352,13 @@ fn a_subcommand_straight_after_the_log_is_deleted_misses_nothing() {
     remove(&server.folder, &["guessd.db-wal", "guessd.db-shm"]);
     assert!(server.folder.run("player list").contains("ada"));
 }
+
+#[test]
+fn a_late_completion_that_cannot_be_saved_is_not_said_to_be_on_record() {
+    let lab = "name = 'x'\ncloses = 2001-01-01T00:00:00Z\n[[task]]\nname = 't'\ngame = '1 1'";
+    let server = Folder::new().write("lab.toml", lab).serve("--lab lab.toml");
+    let [mut ada, mut bob] = ["ada", "bob"].map(|name| server.player(name));
+    ada.search("NEW 1 1").is("late=t").says("on record");
+    remove(&server.folder, &["guessd.db-wal", "guessd.db-shm"]);
+    bob.search("NEW 1 1").is("late=t").says("cannot record it");
+}

@@ -155,3 +155,15 @@ fn links_and_permissions_stay() {
         folder.run("lab example")
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn dev_stdout_is_appended_to_if_the_shell_appends() {
+    let folder = Folder::new();
+    let all = folder.write("all", "earlier\n").path("all");
+    let mut command = folder.command("lab example --output /dev/stdout");
+    command.stdout(fs::File::options().append(true).open(&all).unwrap());
+    assert!(command.status().unwrap().success());
+    let expected = format!("earlier\n{}", folder.run("lab example"));
+    assert_eq!(fs::read_to_string(all).unwrap(), expected);
+}
