@@ -82,7 +82,8 @@ impl Course {
         client
     }
 
-    /// Returns once the server has logged `news` once more.
+    /// Returns once the server has logged `news` once more. That must be the last line that the edit
+    /// causes, or the next edit could take one of the later lines for its own.
     fn edit(&self, file: &str, text: impl AsRef<[u8]>, news: &str) {
         let count = || self.server.log().matches(news).count();
         let before = count();

@@ -71,7 +71,10 @@ fn a_lab_comes_and_goes_with_its_file_and_its_work_stays() {
     ada.list("LAB")[0].is("END of=0");
 
     let renamed = lab_file(1, "").replace("'t1'", "'first'");
-    course.edit("week1.toml", &renamed, "passes of {\"t1\"} earn nothing");
+    course.edit("week1.toml", &renamed, "week1 is in effect");
+    course
+        .server
+        .wait_for_log("passes of {\"t1\"} earn nothing");
     course.edit(
         "week1.toml",
         renamed + "was = ['t1']\n",

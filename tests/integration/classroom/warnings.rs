@@ -103,7 +103,8 @@ fn a_tls_task_is_pointed_out_whenever_there_is_no_tls_port() {
         "the task t1 cannot be passed, since there is no TLS port",
     );
     let course = Course::new(&[""]);
-    course.edit("lab1.toml", &lab, warning);
+    course.edit("lab1.toml", &lab, "lab1 is in effect");
+    course.server.wait_for_log(warning);
     let (folder, _) = crate::tls::folder_with_certificate();
     folder
         .write("lab.toml", &lab)
