@@ -238,10 +238,10 @@ fn nothing_narrows_the_range_of_an_unaided_round_that_can_still_count() {
                 .into_iter()
                 .flat_map(|line| ada.list(line)),
         );
-        assert!(
-            !said.iter().any(|reply| reply.0.contains("123")),
-            "{said:?}"
-        );
+        // The commitment is random, so it may have any digits.
+        let commitment = said[14].get("commit").unwrap();
+        let tells = |reply: &Reply| reply.0.replace(commitment, "").contains("123");
+        assert!(!said.iter().any(tells), "{said:?}");
         if task == "alone" {
             ada.halve(123, 1000).is("passed=alone");
         }
