@@ -93,7 +93,7 @@ fn leaving_before_both_have_moved_costs_nothing() {
 
 #[test]
 fn a_pending_bit_stays_hidden() {
-    let views = ["0", "1"].map(|bit| {
+    let view = |bit: &str| {
         let server = serve("");
         let [mut ada, mut bob] = under_way(&server);
         let commands = server.metric("commands_total");
@@ -101,12 +101,17 @@ fn a_pending_bit_stays_hidden() {
         eventually("the move arrives", || {
             server.metric("commands_total") > commands
         });
-        format!(
-            "{:?}",
-            (bob.ask("STATE"), bob.list("HISTORY"), bob.list("TABLES"))
-        )
+        let seen = (bob.ask("STATE"), bob.list("HISTORY"), bob.list("TABLES"));
+        (seen.0.number("clock"), format!("{seen:?}"))
+    };
+    eventually("both clocks show the same second", || {
+        let (zero, one) = (view("0"), view("1"));
+        if zero.0 != one.0 {
+            return false;
+        }
+        assert_eq!(zero.1, one.1);
+        true
     });
-    assert_eq!(views[0], views[1]);
 }
 
 #[test]
