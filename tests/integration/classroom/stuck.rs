@@ -207,6 +207,10 @@ fn a_student_who_is_removed_in_mid_round_leaves_no_trace() {
     ada.ask("NEW task=search");
     course.server.folder.run("player remove ada");
     assert_eq!(ada.statuses_to_the_end(), "BYE");
+    // The goodbye is ordered before the class changes.
+    eventually("the class has shrunk", || {
+        course.staff("class")["students"].as_array().unwrap().len() < 4
+    });
     let students = course.staff("class")["students"]
         .as_array()
         .unwrap()

@@ -45,7 +45,8 @@ fn importing_again_updates_details_and_resets_nobody() {
     );
     let mut client = server.guest();
     eventually("the import arrives", || {
-        client.ask(&format!("LOGIN eve {}", second["eve"])).status() == "OK"
+        let reply = client.ask(&format!("LOGIN eve {}", second["eve"]));
+        reply.status() == "OK" && reply.get("roster") == Some("yes")
     });
     client
         .ask(&format!("LOGIN ada {}", first["ada"]))
@@ -137,6 +138,8 @@ fn a_registered_name_is_never_silently_handed_over() {
             .run("roster import class.csv --registered replace"),
     );
     squatter.read().is("BYE reason=removed");
+    // The roster changes after the goodbye is ordered, but before the next commit.
+    server.player("barrier");
     server.guest().script(&[
         ("LOGIN cy secret", "ERR code=bad_login"),
         (&format!("LOGIN cy {}", passwords["cy"]), "roster=yes"),
