@@ -87,7 +87,9 @@ impl Course {
     fn edit(&self, file: &str, text: impl AsRef<[u8]>, news: &str) {
         let count = || self.server.log().matches(news).count();
         let before = count();
-        self.server.folder.write(&format!("labs/{file}"), text);
+        // Written in place, the file could be read while it is still empty.
+        let folder = self.server.folder.write("draft", text);
+        std::fs::rename(folder.path("draft"), folder.path(&format!("labs/{file}"))).unwrap();
         crate::server::eventually(news, || count() > before);
     }
 
