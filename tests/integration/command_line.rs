@@ -185,7 +185,11 @@ fn a_closed_pipe_is_no_failure_unless_passwords_would_be_lost() {
     let folder = Folder::new();
     folder.write("class.txt", "ada\n");
     let run = |args: &str| {
-        let (_, writer) = std::io::pipe().unwrap();
+        let (_, mut writer) = std::io::pipe().unwrap();
+        // Another test's child may hold a copy of the reading end until it execs.
+        crate::server::eventually("the pipe is closed", || {
+            std::io::Write::write_all(&mut writer, b"x").is_err()
+        });
         folder
             .command(args)
             .stdout(writer)

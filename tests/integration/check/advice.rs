@@ -111,7 +111,9 @@ fn a_script_that_cannot_start_is_told_why() {
     for lab in [LAB, SERVER_LAB] {
         for (text, mode, says) in cases {
             let folder = with_lab(lab);
-            folder.write("run.sh", text);
+            // A file that is open for writing cannot run, and another test's child could inherit our handle.
+            let mut copy = folder.write("text", text).program("cp");
+            assert!(copy.args(["text", "run.sh"]).status().unwrap().success());
             std::fs::set_permissions(folder.path("run.sh"), PermissionsExt::from_mode(mode))
                 .unwrap();
             let output = folder
