@@ -15,6 +15,7 @@ fn a_signal_says_goodbye_to_everybody_and_counts_no_cut_off_game() {
         cy.script(&[("NEW forecast", "OK"), ("0", "WON")]);
         ada.send("1\nPING");
         waiter.send("NEW feedback table=t");
+        crate::server::eventually("the table opens", || server.metric("tables") == 2);
         server.signal(signal);
         for mut client in [ada, bob, cy, waiter] {
             client.read().is("BYE reason=shutdown");

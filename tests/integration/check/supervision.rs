@@ -87,8 +87,10 @@ fn a_signal_ends_the_program_and_judges_nothing() {
 #[test]
 fn killing_the_check_ends_the_programs_group() {
     let folder = with_lab(LAB);
-    let script = "(trap '' TERM; exec sleep 600) & echo $! $$ > list; mv list ids; wait";
-    let mut check = command(&folder, "", script).spawn().unwrap();
+    // The greeting comes only once the check has finished starting the program.
+    let script =
+        format!("{CONNECT}(trap '' TERM; exec sleep 600) & echo $! $$ > list; mv list ids; wait");
+    let mut check = command(&folder, "", &script).spawn().unwrap();
     eventually("the program has forked", || folder.path("ids").exists());
     check.kill().unwrap();
     check.wait().unwrap();

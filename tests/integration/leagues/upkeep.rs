@@ -110,7 +110,7 @@ fn renames_removals_and_aliases_are_honoured_everywhere() {
 
 #[test]
 fn every_announced_game_survives_a_kill() {
-    let (server, announced) = (serve(""), AtomicUsize::new(0));
+    let (server, announced, entered) = (serve(""), AtomicUsize::new(0), AtomicUsize::new(0));
     let clients: Vec<_> = (0..8)
         .map(|number| server.player(&format!("p{number}")))
         .collect();
@@ -126,6 +126,7 @@ fn every_announced_game_survives_a_kill() {
         {
             opponents.push(last.is("saved=yes").get("opponent").unwrap().to_owned());
             announced.fetch_add(1, Ordering::Relaxed);
+            entered.fetch_add(usize::from(opponents.len() == 1), Ordering::Relaxed);
         }
         opponents
     };
@@ -135,7 +136,7 @@ fn every_announced_game_survives_a_kill() {
             .map(|client| scope.spawn(|| play(client)))
             .collect();
         eventually("everybody has met", || {
-            announced.load(Ordering::Relaxed) > 8 * 19 * 2
+            entered.load(Ordering::Relaxed) == 8 && announced.load(Ordering::Relaxed) > 8 * 19 * 2
         });
         (
             server.kill(),
