@@ -30,11 +30,21 @@ fn a_full_server_says_so_until_somebody_leaves() {
 #[test]
 fn an_idle_connection_is_closed_but_not_one_that_waits_for_a_partner() {
     let server = serve("--idle-timeout 1 --seat-timeout 2");
-    let mut waiter = server.dial();
-    waiter.send("NEW feedback table=t");
-    server.guest().read().is("BYE reason=idle");
-    assert_eq!(waiter.statuses_to_the_end(), "HELLO OVER BYE");
-    eventually("both are counted", || server.limit_hits("idle") == 2);
+    let mut closed = 0;
+    // A waiter whose line comes a second late is rightly closed as idle.
+    eventually("a waiter outlasts the idle time", || {
+        let mut waiter = server.dial();
+        waiter.send("NEW feedback table=t");
+        server.guest().read().is("BYE reason=idle");
+        closed += 2;
+        let statuses = waiter.statuses_to_the_end();
+        assert!(
+            ["HELLO OVER BYE", "HELLO BYE"].contains(&statuses.as_str()),
+            "{statuses}"
+        );
+        statuses == "HELLO OVER BYE"
+    });
+    eventually("all are counted", || server.limit_hits("idle") == closed);
 }
 
 #[test]

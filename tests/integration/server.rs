@@ -188,31 +188,38 @@ impl Guessd {
 
     /// The whole response, headers included.
     pub fn get(&self, path: &str) -> String {
+        self.try_get(path).unwrap()
+    }
+
+    fn try_get(&self, path: &str) -> std::io::Result<String> {
         let (mut stream, mut response) = (
-            TcpStream::connect(("127.0.0.1", self.port("Scoreboard"))).unwrap(),
+            TcpStream::connect(("127.0.0.1", self.port("Scoreboard")))?,
             String::new(),
         );
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        stream
-            .write_all(
-                format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n")
-                    .as_bytes(),
-            )
-            .unwrap();
-        stream.read_to_string(&mut response).unwrap();
-        response
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.write_all(
+            format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n").as_bytes(),
+        )?;
+        stream.read_to_string(&mut response)?;
+        Ok(response)
     }
 
     pub fn metric(&self, name: &str) -> u64 {
-        let (metrics, prefix) = (self.get("/metrics"), format!("guessd_{name} "));
-        metrics
-            .lines()
-            .find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
-            .unwrap_or_else(|| panic!("{name}: {metrics}"))
+        metric_in(&self.get("/metrics"), name)
     }
 
     pub fn limit_hits(&self, limit: &str) -> u64 {
         self.metric(&format!("limit_hits_total{{limit=\"{limit}\"}}"))
+    }
+
+    /// For a server whose `--handshake-timeout` is so short that it may hang up before the request has come.
+    pub fn limit_hits_with_retries(&self, limit: &str) -> u64 {
+        let mut metrics = String::new();
+        eventually("the metrics are served", || {
+            metrics = self.try_get("/metrics").unwrap_or_default();
+            !metrics.is_empty()
+        });
+        metric_in(&metrics, &format!("limit_hits_total{{limit=\"{limit}\"}}"))
     }
 
     pub fn log(&self) -> String {
@@ -243,6 +250,14 @@ impl Guessd {
     pub fn kill(self) -> Folder {
         self.folder.clone()
     }
+}
+
+fn metric_in(metrics: &str, name: &str) -> u64 {
+    let prefix = format!("guessd_{name} ");
+    metrics
+        .lines()
+        .find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
+        .unwrap_or_else(|| panic!("{name}: {metrics}"))
 }
 
 impl Drop for Guessd {

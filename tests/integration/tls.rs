@@ -79,7 +79,7 @@ fn plain_text_or_silence_on_the_tls_port_is_explained() {
     // If the time ran out before even those bytes came, it is told the same.
     assert!(["", "BYE"].contains(&stalled.statuses_to_the_end().as_str()));
     crate::server::eventually("both are counted", || {
-        server.limit_hits("tls_handshake") >= 2
+        server.limit_hits_with_retries("tls_handshake") >= 2
     });
 }
 

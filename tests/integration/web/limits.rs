@@ -1,6 +1,6 @@
 //! The limits on HTTP connections.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use super::{events, head, request};
 use crate::server::{eventually, serve};
@@ -48,10 +48,15 @@ fn idle_connections_leave_room_for_newcomers() {
 fn only_a_header_that_was_begun_counts_as_slow() {
     let server = serve("--handshake-timeout 0.5");
     for (text, hits) in [("", 0), (ICON, 0), ("GET / HTTP/1.1\r\nHos", 1)] {
-        request(&server, text).read_to_end(&mut Vec::new()).unwrap();
-        eventually("the count is right", || {
-            server.limit_hits("web_header") == hits
+        // If the time runs out before the text comes, nothing is counted, and the close may be a reset.
+        eventually("the count is reached", || {
+            if let Err(error) = request(&server, text).read_to_end(&mut Vec::new()) {
+                let resets = [ErrorKind::ConnectionReset, ErrorKind::ConnectionAborted];
+                assert!(resets.contains(&error.kind()), "{error}");
+            }
+            server.limit_hits_with_retries("web_header") >= hits
         });
+        assert_eq!(server.limit_hits_with_retries("web_header"), hits);
     }
 }
 
