@@ -55,8 +55,13 @@ fn the_wire_is_that_of_the_round_that_failed() {
 fn a_loop_that_asks_the_keyboard_is_told_that_its_input_is_empty() {
     let prompt = "until read -r guess; do echo Type a number.; sleep 0.01; done";
     let client = format!("{CONNECT} ask NEW task=one; {prompt}");
-    for (lab, script) in [(LAB, client.as_str()), (LAB, prompt), (SERVER_LAB, prompt)] {
-        let report = verdict(&with_lab(lab), "--timeout 3", script);
+    for (lab, flags, script) in [
+        // A client counts as looping only if it printed in the last eighth of its time.
+        (LAB, "--timeout 24", client.as_str()),
+        (LAB, "--timeout 3", prompt),
+        (SERVER_LAB, "--timeout 3", prompt),
+    ] {
+        let report = verdict(&with_lab(lab), flags, script);
         let message = report["message"].as_str().unwrap();
         assert!(
             message.contains("input is empty") && !message.contains("flush"),

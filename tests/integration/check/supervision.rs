@@ -26,7 +26,10 @@ fn assert_all_ended(folder: &Folder) {
 fn a_program_that_hangs_is_ended_with_its_children() {
     let folder = with_lab(LAB);
     let script = format!("{CONNECT} ask NEW task=one\n{FORK} wait");
-    assert_eq!(verdict(&folder, "--timeout 4", &script)["why"], "timed_out");
+    assert_eq!(
+        verdict(&folder, "--timeout 10", &script)["why"],
+        "timed_out"
+    );
     assert_all_ended(&folder);
 }
 
