@@ -169,7 +169,8 @@ fn one_task_is_run_and_reported_alone() {
 
 #[test]
 fn a_program_that_ends_without_reading_is_still_judged() {
-    let script = r"printf 'NEW task=one\n7\n' > /dev/tcp/{host}/{port}";
+    // Bash would write each line by itself, and the reset at its end could cost the second.
+    let script = r"printf 'NEW task=one\n7\n' > lines; cat lines > /dev/tcp/{host}/{port}";
     assert_eq!(verdict(&with_lab(LAB), "", script)["passed"], true);
 }
 
