@@ -97,8 +97,9 @@ fn out_of_descriptors_the_server_waits_without_spinning() {
         Some((&mut limits.0, &mut limits.1)),
     )
     .unwrap();
+    let started = std::time::Instant::now();
     prlimit(pid, Resource::NOFILE, Some((3, limits.1)), None).unwrap();
-    let (started, mut queued) = (std::time::Instant::now(), server.dial());
+    let mut queued = server.dial();
     server.wait_for_log("cannot accept");
     seated.repeat("PING", 1000).is("PONG");
     prlimit(pid, Resource::NOFILE, Some(limits), None).unwrap();

@@ -141,14 +141,12 @@ fn events_follow_the_game() {
         ("0", "WON"),
         ("1", "LOST"),
     ]);
-    let event = events
-        .take(30)
-        .find(|event| event["forecasters"]["series"][1]["moves"] == 3)
-        .unwrap();
-    assert_eq!(
-        (&event["online"], &event["forecasters"]["series"][1]["hits"]),
-        (&json!(1), &json!(2))
-    );
+    // An event may be built between the count of a move and that of its hit.
+    let is_final = |event: &Value| {
+        let series = &event["forecasters"]["series"][1];
+        series["moves"] == 3 && series["hits"] == 2
+    };
+    assert_eq!(events.take(30).find(is_final).unwrap()["online"], 1);
 }
 
 #[cfg(unix)]
