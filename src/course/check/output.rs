@@ -15,7 +15,8 @@ const END_BYTES: usize = 128 * 1024;
 /// The line that stands for what is left out.
 pub const GAP: &str = "[...]";
 /// How long to wait for the pipe to close. It closes with the last process, unless one has escaped.
-const DRAIN_TIME: Duration = Duration::from_millis(100);
+/// A busy machine may hold the reading thread up for a while.
+const DRAIN_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Default)]
 pub struct Output(Arc<Mutex<Kept>>);
