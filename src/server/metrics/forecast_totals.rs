@@ -12,8 +12,8 @@ use crate::store::{self, Changes, Persistent, Transaction};
 
 pub struct ForecastTotals {
     metrics: Arc<Metrics>,
-    /// The total of the moves last saved. The counters only rise, so any change shows in the total.
-    saved_moves: AtomicU64,
+    /// The sum of the moves and hits last saved. The counters only rise, so any change shows in the sum.
+    saved_sum: AtomicU64,
 }
 
 struct Unsaved<'a> {
@@ -26,7 +26,7 @@ impl ForecastTotals {
     pub fn new(metrics: Arc<Metrics>) -> Self {
         Self {
             metrics,
-            saved_moves: AtomicU64::new(0),
+            saved_sum: AtomicU64::new(0),
         }
     }
 
@@ -47,7 +47,7 @@ impl Persistent for ForecastTotals {
             let (moves, hits) = totals.unwrap_or_default();
             counters.ranked_moves.inc_by(moves as u64);
             counters.ranked_hits.inc_by(hits as u64);
-            self.saved_moves.fetch_add(moves as u64, Relaxed);
+            self.saved_sum.fetch_add((moves + hits) as u64, Relaxed);
         }
         Ok(())
     }
@@ -61,13 +61,16 @@ impl Persistent for ForecastTotals {
             owner: self,
             totals,
         };
-        (unsaved.moves() != self.saved_moves.load(Relaxed)).then(|| Box::new(unsaved) as _)
+        (unsaved.sum() != self.saved_sum.load(Relaxed)).then(|| Box::new(unsaved) as _)
     }
 }
 
 impl Unsaved<'_> {
-    fn moves(&self) -> u64 {
-        self.totals.iter().map(|(_, moves, _)| moves).sum()
+    fn sum(&self) -> u64 {
+        self.totals
+            .iter()
+            .map(|(_, moves, hits)| moves + hits)
+            .sum()
     }
 }
 
@@ -83,6 +86,22 @@ impl Changes for Unsaved<'_> {
     }
 
     fn committed(self: Box<Self>) {
-        self.owner.saved_moves.store(self.moves(), Relaxed);
+        self.owner.saved_sum.store(self.sum(), Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hit_that_is_counted_after_its_move_was_saved_is_saved_too() {
+        let totals = ForecastTotals::new(Metrics::new().into());
+        let counters = &totals.metrics.forecasts[0];
+        counters.ranked_moves.inc();
+        totals.take_changes().unwrap().committed();
+        assert!(totals.take_changes().is_none());
+        counters.ranked_hits.inc();
+        assert!(totals.take_changes().is_some());
     }
 }
