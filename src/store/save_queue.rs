@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use tokio::sync::oneshot;
 
 /// Yields `Ok` once every change made before the receipt was asked for is on disk, or `Err` if
@@ -28,15 +28,18 @@ impl SaveQueue {
     /// at full speed.
     pub fn receipt(&self) -> Receipt {
         let (sender, receipt) = oneshot::channel();
+        let mut requests = self.requests.lock();
+        // The error is read under that lock, so that `abandon` cannot miss this receipt.
         if self.last_error.lock().is_none() {
-            self.request(|requests| requests.receipts.push(sender));
+            requests.receipts.push(sender);
+            self.ask_for_commit(requests);
         }
         receipt
     }
 
     /// Starts a commit now. Without this or a receipt, changes are saved at the writer's next poll.
     pub fn wake_writer(&self) {
-        self.request(|_| {});
+        self.ask_for_commit(self.requests.lock());
     }
 
     /// Why the last attempt to save failed, until one succeeds.
@@ -56,7 +59,9 @@ impl SaveQueue {
     }
 
     pub(super) fn close(&self) {
-        self.request(|requests| requests.is_last = true);
+        let mut requests = self.requests.lock();
+        requests.is_last = true;
+        self.ask_for_commit(requests);
     }
 
     /// Waits up to `timeout` for somebody to want a commit.
@@ -67,9 +72,7 @@ impl SaveQueue {
         std::mem::take(&mut requests)
     }
 
-    fn request(&self, change: impl FnOnce(&mut Requests)) {
-        let mut requests = self.requests.lock();
-        change(&mut requests);
+    fn ask_for_commit(&self, mut requests: MutexGuard<'_, Requests>) {
         requests.wants_commit = true;
         drop(requests);
         self.requested.notify_one();
