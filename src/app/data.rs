@@ -1,6 +1,6 @@
 //! `guessd export`, `guessd backup` and `guessd restore`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 
 use crate::cli::spreadsheet::Sheet;
 use crate::cli::tell;
-use crate::leaderboard::{Board, board_json};
+use crate::leaderboard::{Board, Leaderboard, board_json};
 use crate::protocol::player::AccountId;
 use crate::server::league::{BOARD_PREFIX, League, league_of_board, pair_json, row_json};
-use crate::store::{self, Opening, Store, Transaction};
+use crate::store::{self, Store};
 
 /// The keys of a row, which follow `board` in the CSV.
 const COLUMNS: &str = "rank,name,score,rounds,best,rating,wins,losses,draws,opponents";
@@ -101,13 +101,14 @@ fn name(names: &Names, id: AccountId) -> &str {
 }
 
 fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let mut store = Store::open(data, Opening::Read)?;
-    let transaction = store.read()?;
-    let accounts = transaction.accounts()?.into_iter();
+    let (accounts, leaderboard, leagues) = Store::inspect(data, |file| {
+        Ok((file.accounts()?, file.leaderboard()?, file.leagues()?))
+    })?;
     let names = accounts
+        .into_iter()
         .map(|account| (account.id, account.shown(args.aliases)))
         .collect();
-    let boards = boards(args, &transaction, &names)?;
+    let boards = boards(args, &leaderboard, leagues, &names);
     ensure!(
         !boards.is_empty(),
         "there is no such league; `guessd league list` shows them all"
@@ -141,10 +142,10 @@ fn export(args: &ExportArgs, data: &Path, out: &mut impl Write) -> anyhow::Resul
 /// The board that was asked for, or else every board and every league that has a game.
 fn boards<'a>(
     args: &ExportArgs,
-    transaction: &Transaction<'_>,
+    leaderboard: &Leaderboard,
+    leagues: BTreeMap<String, League>,
     names: &'a Names,
-) -> store::Result<Vec<ExportedBoard<'a>>> {
-    let leaderboard = transaction.leaderboard()?;
+) -> Vec<ExportedBoard<'a>> {
     let is_wanted =
         |board: &str, by_default| args.board.as_ref().map_or(by_default, |only| only == board);
     let mut boards = Vec::new();
@@ -158,7 +159,7 @@ fn boards<'a>(
             pairs: None,
         });
     }
-    for (word, league) in transaction.leagues()? {
+    for (word, league) in leagues {
         let board = format!("{BOARD_PREFIX}{word}");
         if is_wanted(&board, league.results.row_count() > 0) {
             let rows = league.results.rows();
@@ -169,7 +170,7 @@ fn boards<'a>(
             });
         }
     }
-    Ok(boards)
+    boards
 }
 
 fn backup(data: &Path, target: &Path) -> anyhow::Result<()> {

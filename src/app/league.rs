@@ -57,7 +57,7 @@ pub fn run(
 }
 
 fn list(data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-    let leagues = Store::open(data, Opening::Read)?.read()?.leagues()?;
+    let leagues = Store::inspect(data, |file| file.leagues())?;
     let mut sheet = Sheet::new(out)?;
     sheet.row(["league", "state", "entrants", "games"])?;
     for (name, league) in leagues {

@@ -40,16 +40,12 @@ pub enum Command {
 }
 
 pub fn run(command: Command, data: &Path, out: &mut Output) -> anyhow::Result<()> {
-    let opening = match command {
-        Command::List => Opening::Read,
-        _ => Opening::Existing,
-    };
-    let mut store = Store::open(data, opening)?;
+    let store = || Store::open(data, Opening::Existing);
     match command {
-        Command::List => list(&mut store, out),
-        Command::ResetPassword { names } => reset_passwords(&mut store, &names, out),
-        Command::Rename { old, new } => rename(&mut store, &old, &new),
-        Command::Remove { names } => remove(&mut store, &names),
+        Command::List => list(data, out),
+        Command::ResetPassword { names } => reset_passwords(&mut store()?, &names, out),
+        Command::Rename { old, new } => rename(&mut store()?, &old, &new),
+        Command::Remove { names } => remove(&mut store()?, &names),
     }
 }
 
@@ -103,10 +99,9 @@ fn find_all(transaction: &Transaction<'_>, names: &[Name]) -> anyhow::Result<Vec
     Ok(accounts.into_values().collect())
 }
 
-fn list(store: &mut Store, out: &mut impl Write) -> anyhow::Result<()> {
-    let (accounts, mut students) = store
-        .read()
-        .and_then(|transaction| Ok((transaction.accounts()?, transaction.students()?)))?;
+fn list(data: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let (accounts, mut students) =
+        Store::inspect(data, |file| Ok((file.accounts()?, file.students()?)))?;
     let yes_or_no = |yes| if yes { "yes" } else { "no" };
     let mut sheet = Sheet::new(out)?;
     let header = "name,alias,on_roster,full_name,student_id,section,group,email,withdrawn";

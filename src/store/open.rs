@@ -30,9 +30,7 @@ const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opening {
-    /// Opens a private copy in memory, in the current format. No file is changed, and writes fail.
-    Read,
-    /// Opens the file for writing. An older format is migrated, unless a server is running on it.
+    /// The file must exist. An older format is migrated, unless a server is running on it.
     Existing,
     /// As `Existing`, but creates the file if need be.
     Create,
@@ -41,18 +39,13 @@ pub enum Opening {
 }
 
 impl Store {
-    /// Opens the data file. A process must not do so while it has the file open for writing, since
+    /// Opens the data file for writing. A process must not do so while it has the file open already, since
     /// that would drop SQLite's locks.
     pub fn open(path: &Path, opening: Opening) -> Result<Self, OpenError> {
         if opening != Opening::Server {
             await_deleted_log(path);
         }
-        let opened = if opening == Opening::Read {
-            file::find(path).and_then(|path| read_only::read(&path, copy_in_memory))
-        } else {
-            open(path, opening)
-        };
-        opened.map_err(|cause| cause.of(path))
+        open(path, opening).map_err(|cause| cause.of(path))
     }
 
     /// Gives `read` one moment's data, in the current format, and changes no file. `read` is called
@@ -257,13 +250,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("odd name?#%.db");
         drop(Store::open(&path, Opening::Create).unwrap());
-        let mut store = Store::open(&path, Opening::Read).unwrap();
-        assert!(
-            store
-                .read()
-                .unwrap()
-                .add_account(&"ada".parse().unwrap(), "hash")
-                .is_err()
-        );
+        let add =
+            |file: &Transaction<'_>| Ok(file.add_account(&"ada".parse().unwrap(), "hash").is_ok());
+        assert!(!Store::inspect(&path, add).unwrap());
     }
 }

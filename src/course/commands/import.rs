@@ -176,7 +176,7 @@ fn preview(
     out: &mut impl Write,
 ) -> anyhow::Result<()> {
     let accounts = if data.exists() {
-        Store::open(data, Opening::Read)?.read()?.known_accounts()?
+        Store::inspect(data, |file| file.known_accounts())?
     } else {
         Vec::new()
     };

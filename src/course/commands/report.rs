@@ -76,21 +76,18 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     let reports: Vec<_> = args.files.iter().map(|file| (file, read(file))).collect();
     let logins: Vec<_> = args.files.iter().map(|file| login_of(file)).collect();
 
-    let mut store = Store::open(
-        data,
-        if args.dry_run {
-            Opening::Read
-        } else {
-            Opening::Existing
-        },
-    )?;
-    let transaction = if args.dry_run {
-        store.read()?
-    } else {
-        store.write()?
+    let mut store = (!args.dry_run)
+        .then(|| Store::open(data, Opening::Existing))
+        .transpose()?;
+    let transaction = store.as_mut().map(Store::write).transpose()?;
+    let load = |file: &Transaction<'_>| {
+        let named = logins.iter().map(String::as_str).chain(lab.logins());
+        storage::load_class(file, named, Scope::Lab(&lab.name))
     };
-    let named = logins.iter().map(String::as_str).chain(lab.logins());
-    let mut class = storage::load_class(&transaction, named, Scope::Lab(&lab.name))?;
+    let mut class = match &transaction {
+        Some(transaction) => load(transaction)?,
+        None => Store::inspect(data, load)?,
+    };
     let (mut passes, mut mistakes) = (Vec::new(), Vec::new());
     for ((file, report), login) in reports.into_iter().zip(&logins) {
         match report.and_then(|report| passes_in(&report, login, lab, &class)) {
@@ -105,15 +102,9 @@ pub fn run(args: &Args, data: &Path, out: &mut impl Write) -> anyhow::Result<()>
     );
 
     for pass in &mut passes {
-        pass.is_new = add(
-            pass,
-            lab,
-            at,
-            &mut class,
-            Some(&transaction).filter(|_| !args.dry_run),
-        )?;
+        pass.is_new = add(pass, lab, at, &mut class, transaction.as_ref())?;
     }
-    transaction.commit()?;
+    transaction.map(Transaction::commit).transpose()?;
     print(&passes, lab, &class, out)?;
     let (new, reports, at) = (
         passes.iter().filter(|pass| pass.is_new).count(),
