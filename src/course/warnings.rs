@@ -9,7 +9,7 @@ use super::class::{Class, Student, Work};
 use super::credit::Assessment;
 use super::lab::{Lab, Partners, Section, Terms, Times, answers_to};
 use super::roster::{Details, LARGEST_TEAM, listed};
-use super::task::{Kind, Task};
+use super::task::Task;
 
 /// The slips that show in the file alone.
 pub fn in_file(lab: &Lab) -> Vec<String> {
@@ -107,7 +107,7 @@ pub fn of_shared_names(labs: &[Arc<Lab>], class: &Class, now: Timestamp) -> Vec<
     let mut warnings = Vec::new();
     for (index, first) in labs.iter().enumerate() {
         for second in &labs[index + 1..] {
-            let is_played = |task: &&Arc<Task>| !matches!(task.kind, Kind::Server(_));
+            let is_played = |task: &&Arc<Task>| !task.is_for_server();
             let names = first
                 .tasks
                 .iter()

@@ -12,7 +12,8 @@ use crate::server::extension::News;
 const ROOM_FOR_KEYS: usize = 150;
 
 /// The keys for completed tasks, each with its comment. The first that applies has its comment shown.
-const KEYS: [(&str, &str); 5] = [
+/// The second `late` is for a completion that could not be saved.
+const KEYS: [(&str, &str); 6] = [
     ("passed", "You passed! LAB shows your points."),
     (
         "pending",
@@ -25,6 +26,10 @@ const KEYS: [(&str, &str); 5] = [
     (
         "late",
         "Too late: the lab has closed, so this earns nothing. It is on record, should you get more time.",
+    ),
+    (
+        "late",
+        "Too late: the lab has closed, so this earns nothing. The server cannot record it yet, and keeps trying.",
     ),
     (
         "revoked",
@@ -118,8 +123,9 @@ impl Annotation {
                 Award::Passed { credit, is_saved } if saved || is_saved => (0, Some(credit)),
                 Award::Passed { .. } => (1, None),
                 Award::Early => (2, None),
-                Award::Late => (3, None),
-                Award::Revoked => (4, None),
+                Award::Late if saved => (3, None),
+                Award::Late => (4, None),
+                Award::Revoked => (5, None),
             };
             match room.checked_sub(task.name.len() + 1) {
                 _ if names[kind].contains(&task.name.as_str()) => {}
@@ -140,9 +146,7 @@ impl Annotation {
             reply.key(key, names.join(",").as_str())
         });
         reply = reply.comment_if(lists().next().map(|((_, news), _)| news));
-        if !saved && names[..3].iter().all(Vec::is_empty) && !names[3].is_empty() {
-            reply = reply.comment("Too late: the lab has closed, so this earns nothing. The server cannot record it yet, and keeps trying.");
-        }
+
         // With several late passes, the reply gives the least credit. LAB gives each one.
         if let Some(credit) = credits
             .into_iter()

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::course::Course;
 use crate::course::lab::Lab;
-use crate::course::task::{Kind, LabTask};
+use crate::course::task::LabTask;
 use crate::protocol::argument::{self, value_of};
 use crate::protocol::player::AccountId;
 use crate::protocol::refusal::{Code, Echo, Refusal};
@@ -46,11 +46,8 @@ pub fn named(
         .clone()
         .filter(|(_, task)| task.name.eq_ignore_ascii_case(name))
         .collect();
-    if found
-        .iter()
-        .any(|(_, task)| !matches!(task.kind, Kind::Server(_)))
-    {
-        found.retain(|(_, task)| !matches!(task.kind, Kind::Server(_)));
+    if found.iter().any(|(_, task)| !task.is_for_server()) {
+        found.retain(|(_, task)| !task.is_for_server());
     }
     if found.len() > 1 {
         let open = course.labs_open_to(account, Timestamp::now());

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::Addresses;
 use crate::course::lab::Lab;
 use crate::course::points;
-use crate::course::task::{Kind, Task};
+use crate::course::task::Task;
 
 const GENERAL: &str = include_str!("../../../docs/handout.md");
 /// The labs replace these two marks of the general text, and what is between them.
@@ -84,11 +84,7 @@ fn of_lab(lab: &Lab, addresses: &Addresses, now: Timestamp) -> Vec<String> {
         "{times}\n- `LAB {id}` shows your own deadline and passes.\n\
          - Its file for `guessd check` is <{web}/lab.toml?lab={id}>. Save it as `{id}.toml`."
     ));
-    if lab
-        .tasks
-        .iter()
-        .any(|task| matches!(task.kind, Kind::Server(_)))
-    {
+    if lab.tasks.iter().any(|task| task.is_for_server()) {
         paragraphs.push(format!(
             "To write a server, follow <{web}/server-handout.md>."
         ));

@@ -84,6 +84,11 @@ impl Task {
         self.rules().map_or(1, |rules| rules.rounds)
     }
 
+    /// Whether the student writes a server for it, which only `guessd check` can judge.
+    pub fn is_for_server(&self) -> bool {
+        matches!(self.kind, Kind::Server(_))
+    }
+
     pub fn needs_tls(&self) -> bool {
         self.rules().is_some_and(|rules| rules.tls)
     }
