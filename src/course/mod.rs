@@ -8,6 +8,7 @@ mod activity;
 pub mod check;
 mod class;
 pub mod commands;
+mod controls;
 mod credit;
 mod gradebook;
 pub mod lab;

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::output::GAP;
 use super::verdict::Verdict;
+use crate::course::controls::spell_out_controls;
 use crate::course::points;
 
 /// Enough for a traceback, and what other threads printed after it.
@@ -102,7 +103,11 @@ fn message(verdict: &Verdict) -> String {
     let Some(failure) = &verdict.failure else {
         return "Passed.".to_owned();
     };
-    let lines: Vec<_> = failure.message.split('\n').map(inert).collect();
+    let lines: Vec<_> = failure
+        .message
+        .split('\n')
+        .map(spell_out_controls)
+        .collect();
     lines.join("\n")
 }
 
@@ -136,8 +141,8 @@ fn excerpt(output: &str) -> Vec<String> {
         );
     }
     let shown = |run: &[&str]| match run.len() {
-        1 => inert(&shortened(run[0])),
-        count => format!("{} [{count} times]", inert(&shortened(run[0]))),
+        1 => spell_out_controls(&shortened(run[0])),
+        count => format!("{} [{count} times]", spell_out_controls(&shortened(run[0]))),
     };
     runs.into_iter().map(shown).collect()
 }
@@ -156,32 +161,9 @@ fn shortened(line: &str) -> String {
 }
 
 fn wire(verdict: &Verdict) -> Vec<String> {
-    verdict.wire.iter().map(|line| inert(line)).collect()
-}
-
-/// Spells out every character that could drive a terminal, or reorder the text around it.
-fn inert(line: &str) -> String {
-    let mut shown = String::new();
-    for character in line.chars() {
-        match character {
-            ' '..='~' => shown.push(character),
-            '\t' => shown.push_str("    "),
-            _ => shown.extend(character.escape_debug()),
-        }
-    }
-    shown
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_is_kept_and_controls_are_spelled_out() {
-        assert_eq!(inert("\"café\" \\ 'x'\tdone"), "\"café\" \\ 'x'    done");
-        assert_eq!(
-            inert("\x1b[2J\x07\r\0\x7f\u{9b}\u{202e}"),
-            r"\u{1b}[2J\u{7}\r\0\u{7f}\u{9b}\u{202e}"
-        );
-    }
+    verdict
+        .wire
+        .iter()
+        .map(|line| spell_out_controls(line))
+        .collect()
 }

@@ -9,6 +9,7 @@ use toml::Spanned;
 
 use super::policy::{self, LateEntry, SectionEntry, StudentEntry, TimeEntry};
 use super::{Description, Lab, time, typing};
+use crate::course::controls::spell_out_controls;
 use crate::course::mistake::{Mistake, at};
 use crate::course::task::{Task, TaskEntry};
 
@@ -86,18 +87,6 @@ impl Lab {
                 cause: spell_out_controls(&cause),
             })
     }
-}
-
-/// A mistake may quote the file, whose control characters must not reach a terminal or the log.
-fn spell_out_controls(text: &str) -> String {
-    let spelled = text.chars().map(|character| {
-        if character.is_control() {
-            character.escape_default().to_string()
-        } else {
-            character.to_string()
-        }
-    });
-    spelled.collect()
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {
