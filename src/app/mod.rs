@@ -11,7 +11,7 @@ mod server;
 
 use std::ffi::OsStr;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -20,6 +20,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use self::server::Server;
 use crate::cli::output::Output;
 use crate::cli::tell;
+use crate::course::lab::LabFiles;
 use crate::course::{check, commands};
 use crate::server::config::Config;
 
@@ -103,7 +104,12 @@ fn run(
             .error(ErrorKind::MissingSubcommand, message)
             .exit();
     }
-    let mut out = Output::open(output.as_deref(), &data, &values(matches))?;
+    let inputs = if output.is_some() {
+        inputs(matches)
+    } else {
+        Vec::new()
+    };
+    let mut out = Output::open(output.as_deref(), &data, &inputs)?;
     out.is_secret = matches.subcommand_name() == Some("staff-link");
     let mut code = ExitCode::SUCCESS;
     match command {
@@ -117,6 +123,16 @@ fn run(
     }
     out.finish()?;
     Ok(code)
+}
+
+/// The files that the command may read: any argument, and the pair sheets of any that is a lab.
+fn inputs(matches: &ArgMatches) -> Vec<PathBuf> {
+    let paths = values(matches).into_iter().map(Path::new);
+    // A pipe can be read only once.
+    let paths = paths.filter(|path| path.is_file() || path.is_dir());
+    paths
+        .flat_map(|path| LabFiles::pair_sheets(path).into_iter().chain([path.into()]))
+        .collect()
 }
 
 /// The value of every argument but `--output`, from the command line, the environment or a default.

@@ -2,7 +2,6 @@
 //!
 //! A file appears whole or not at all, and never takes the place of something that cannot be printed again.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
 use std::path::{Path, PathBuf};
@@ -22,8 +21,7 @@ const KEPT: [(&str, &str); 3] = [
     ("name,password,", PASSWORDS),
     (PASSWORD_FILE_START, PASSWORDS),
 ];
-/// No lab file is larger.
-const LARGEST_SEARCHED_BYTES: u64 = 1 << 20;
+
 /// Output is held in memory up to this size, so that a slow command that is interrupted leaves no
 /// draft.
 const MOST_HELD_BYTES: usize = 1 << 20;
@@ -44,11 +42,9 @@ struct OutputFile {
 }
 
 impl Output {
-    /// Refuses a bad `file` before any work is done. `arguments` are the command's other values, any of which
-    /// may name an input.
-    pub fn open(file: Option<&Path>, data: &Path, arguments: &[&OsStr]) -> anyhow::Result<Self> {
-        let checked =
-            |file| check(file, data, arguments).map_err(|error| cannot_write(file, error));
+    /// Refuses a bad `file` before any work is done. `inputs` are the files that the command may read.
+    pub fn open(file: Option<&Path>, data: &Path, inputs: &[PathBuf]) -> anyhow::Result<Self> {
+        let checked = |file| check(file, data, inputs).map_err(|error| cannot_write(file, error));
         let file = file
             .filter(|&file| file != "-" && file != "/dev/stdout")
             .map(checked)
@@ -141,7 +137,7 @@ pub fn cannot_write(file: &Path, cause: impl std::fmt::Display) -> anyhow::Error
 }
 
 /// The path to write to, which is where `file` leads if it is a link.
-fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> {
+fn check(file: &Path, data: &Path, inputs: &[PathBuf]) -> io::Result<PathBuf> {
     let refuse = |why: &str| io::Error::other(format!("{why}; give --output another name"));
     if file.is_dir() || file.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(refuse("it is a folder"));
@@ -155,8 +151,8 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
         return Err(refuse("it belongs to the data file"));
     }
     if target.exists() {
-        let reads_target = |argument: &&OsStr| is_read_through(Path::new(argument), &target);
-        if arguments.iter().any(reads_target) {
+        let is_target = |input| fs::canonicalize(input).is_ok_and(|input| input == target);
+        if inputs.iter().any(is_target) {
             return Err(refuse("this command may read it"));
         }
         if is_lab(&target) {
@@ -177,36 +173,6 @@ fn check(file: &Path, data: &Path, arguments: &[&OsStr]) -> io::Result<PathBuf> 
     } else {
         file.into()
     })
-}
-
-/// Whether the command may read `target`: as `argument` itself, or as the pair sheet of a lab that
-/// `argument` names.
-fn is_read_through(argument: &Path, target: &Path) -> bool {
-    let in_folder = fs::read_dir(argument)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|file| file.path());
-    let mut labs = in_folder
-        .filter(|file| is_lab(file))
-        .chain([argument.into()]);
-    is_same(argument, target) || labs.any(|lab| names_pair_sheet(&lab, target))
-}
-
-fn names_pair_sheet(lab: &Path, sheet: &Path) -> bool {
-    let is_small = |file: fs::Metadata| file.is_file() && file.len() <= LARGEST_SEARCHED_BYTES;
-    if !fs::metadata(lab).is_ok_and(is_small) {
-        return false;
-    }
-    let bytes = fs::read(lab).unwrap_or_default();
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let lines = text.lines().filter(|line| line.contains("partners"));
-    let mut quoted = lines.flat_map(|line| line.split('"').chain(line.split('\'')));
-    quoted.any(|name| is_same(&folder(lab).join(name), sheet))
-}
-
-fn is_same(file: &Path, target: &Path) -> bool {
-    fs::canonicalize(file).is_ok_and(|file| file == target)
 }
 
 fn is_lab(file: &Path) -> bool {

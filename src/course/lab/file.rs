@@ -71,14 +71,7 @@ impl Lab {
         local: &TimeZone,
         select: fn(LabEntry) -> LabEntry,
     ) -> Result<Self, LabError> {
-        // Follows a byte-order mark, since Notepad may save as UTF-16.
-        let text = encoding_rs::UTF_8
-            .decode(bytes)
-            .0
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
-        // Text copied from a web page has no-break spaces, which no editor shows.
-        let text = text.replace('\u{a0}', " ");
+        let text = text_of(bytes);
         toml::from_str::<LabEntry>(&text)
             .map_err(|error| in_plain_words(&error, &text))
             .and_then(|entry| select(entry).check(&text, local))
@@ -87,6 +80,23 @@ impl Lab {
                 cause: spell_out_controls(&cause),
             })
     }
+}
+
+/// The value of `partners`, whatever mistakes the other keys have.
+pub fn partners_in(bytes: &[u8]) -> Option<String> {
+    let table: toml::Table = text_of(bytes).parse().ok()?;
+    Some(table.get("partners")?.as_str()?.trim().to_owned())
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    // Follows a byte-order mark, since Notepad may save as UTF-16.
+    let text = encoding_rs::UTF_8
+        .decode(bytes)
+        .0
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
+    // Text copied from a web page has no-break spaces, which no editor shows.
+    text.replace('\u{a0}', " ")
 }
 
 pub fn line_at(text: &str, offset: usize) -> usize {

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use jiff::tz::TimeZone;
 
-use super::file::LabError;
+use super::file::{LabError, partners_in};
 use crate::course::lab::{Lab, Partners};
 use crate::course::roster;
 
@@ -83,13 +83,23 @@ impl LabFiles {
         &self.mistakes
     }
 
+    /// The pair sheets that the lab files at `path` name, even those with mistakes.
+    pub fn pair_sheets(path: &Path) -> Vec<PathBuf> {
+        let sheet = |lab: PathBuf| {
+            let name = partners_in(&read_at_most(&lab, MAX_LAB_BYTES).ok()?)?;
+            Some(lab.with_file_name("").join(name))
+        };
+        let labs = lab_paths(path, path.is_dir()).unwrap_or_default();
+        labs.into_iter().filter_map(sheet).collect()
+    }
+
     /// The files' stamps, if they are not those that were read.
     pub fn changes(&self) -> Option<Stamps> {
         let paths = self
             .stamps
             .keys()
             .cloned()
-            .chain(self.paths().unwrap_or_default());
+            .chain(lab_paths(&self.path, self.is_folder).unwrap_or_default());
         Some(paths.map(|path| (path.clone(), stamp(&path))).collect())
             .filter(|stamps| *stamps != self.stamps)
     }
@@ -99,7 +109,7 @@ impl LabFiles {
     pub fn read_again(&mut self) {
         self.mistakes.clear();
         self.stamps = [(self.path.clone(), stamp(&self.path))].into();
-        let paths = match self.paths() {
+        let paths = match lab_paths(&self.path, self.is_folder) {
             Ok(paths) => paths,
             Err(error) => {
                 return self.mistakes.push(format!(
@@ -134,28 +144,6 @@ impl LabFiles {
         }
         self.labs
             .sort_by_cached_key(|(_, lab)| natural_order(&lab.id));
-    }
-
-    /// The lab files. It skips the hidden files and lock files that editors leave beside them.
-    fn paths(&self) -> io::Result<Vec<PathBuf>> {
-        if !self.is_folder {
-            return Ok(vec![self.path.clone()]);
-        }
-        let mut paths = Vec::new();
-        for entry in fs::read_dir(&self.path)? {
-            let path = entry?.path();
-            let name = path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .to_lowercase();
-            let is_special = fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file());
-            if name.ends_with(".toml") && !name.starts_with(['.', '~']) && !is_special {
-                paths.push(path);
-            }
-        }
-        paths.sort();
-        Ok(paths)
     }
 
     fn read_lab(&mut self, path: &Path) -> Result<Lab, String> {
@@ -202,6 +190,28 @@ impl LabFiles {
         }
         Ok(())
     }
+}
+
+/// The lab files. It skips the hidden files and lock files that editors leave beside them.
+fn lab_paths(path: &Path, is_folder: bool) -> io::Result<Vec<PathBuf>> {
+    if !is_folder {
+        return Ok(vec![path.into()]);
+    }
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(path)? {
+        let path = entry?.path();
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let is_special = fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file());
+        if name.ends_with(".toml") && !name.starts_with(['.', '~']) && !is_special {
+            paths.push(path);
+        }
+    }
+    paths.sort();
+    Ok(paths)
 }
 
 fn parse(path: &Path, read: impl FnOnce(&[u8]) -> Result<Lab, LabError>) -> Result<Lab, String> {

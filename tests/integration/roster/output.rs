@@ -83,6 +83,10 @@ fn nothing_is_replaced_that_cannot_be_printed_again() {
     folder
         .write("labs/three.TOML", utf16)
         .write("labs/four.txt", lab)
+        .write(
+            "slip.toml",
+            format!("partners = 'labs/pairs.csv'\ncloses = 'soon'\n{LAB}"),
+        )
         .write("labs/ann's.csv", "ada,bob");
     for (command, file, why) in [
         ("export", "guessd.db", "the data file"),
@@ -97,6 +101,11 @@ fn nothing_is_replaced_that_cannot_be_printed_again() {
         ("lab example", "lab.toml", "a lab file"),
         ("lab example", "labs/three.TOML", "a lab file"),
         ("gradebook --lab labs", "labs/ann's.csv", "may read it"),
+        (
+            "check slip.toml --connect localhost:0",
+            "labs/pairs.csv",
+            "may read it",
+        ),
         (
             "gradebook --lab labs/four.txt",
             "labs/ann's.csv",
