@@ -102,8 +102,10 @@ def test_a_silent_link_is_given_up_against_a_bot_and_against_a_person(page: Page
     sockets = relay(page)
     friend = meet(page, server, 9)
     page.keyboard.type("1")
-    friend.ask("MOVE 1")
+    # The relay passes the page's move on only during a call to Playwright, so the friend must not block.
+    friend.send("MOVE 1")
     expect_state(page, "moving", "Your move", "Leave")
+    friend.read()
     page.keyboard.type("0")
     page.clock.fast_forward(30_000)
     expect_state(page, "waiting", "Their move", "Leave")
