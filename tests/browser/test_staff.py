@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from layout import resize
 from live_server import Player, Server
 from playwright.sync_api import Browser, Page, expect
 
@@ -130,6 +131,8 @@ def test_a_renewed_link_empties_an_open_page(room: Room) -> None:
     expect(room.page.locator("#error")).to_contain_text("renewed")
     assert "Lovelace" not in room.page.content()
     expect(room.page.locator("#status")).to_have_text("No access")
+    # Closing the sheet goes back in the history, which could undo the next step.
+    room.page.wait_for_function("() => history.state === null")
     room.page.goto(link)
     expect(room.page.locator("#summary")).to_have_text("4 students, 0 online")
 
@@ -151,12 +154,15 @@ def test_back_closes_a_sheet_and_close_leaves_no_step_behind(room: Room) -> None
     page, sheet = room.page, room.page.get_by_role("dialog")
     page.goto(page.url.replace("/staff#", "/staff/?section=Tue+2#"))
     page.get_by_text("Di Po").tap()
+    expect(sheet).to_contain_text("Di Po")
     page.reload()
     expect(sheet).to_contain_text("Di Po")
     page.go_back()
     expect(sheet).to_be_hidden()
     room.expect_names("absent", "Di Po")
     page.get_by_text("Di Po").tap()
+    # Opening the sheet is a navigation too.
+    expect(sheet).to_be_visible()
     with page.expect_navigation():
         page.get_by_role("button", name="Close").tap()
     page.go_back()
@@ -183,7 +189,7 @@ def test_a_late_pass_shows_its_points_and_a_worthless_one_its_own_stage(room: Ro
         room.join(name).search(100, "adaptive")
     expect(room.page.locator("#done .points")).to_have_text("0.8/1 points")
     room.expect_names("no_credit", "Di Po")
-    room.page.set_viewport_size({"width": 1920, "height": 1080})
+    resize(room.page, "projector")
     tops = room.page.locator(".stage").evaluate_all("(stages) => stages.map((stage) => stage.offsetTop)")
     assert len(set(tops[:4])) == 1
 
