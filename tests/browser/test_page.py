@@ -426,6 +426,14 @@ def test_it_retries_after_a_503(page: Page, server: Server) -> None:
 def test_silence_on_an_open_stream_is_stale(page: Page, server: Server) -> None:
     server.start()
     stop_clock(page)
+    # The page hears only the first message. Another, in the middle of the jump, would end the silence.
+    page.add_init_script("""window.EventSource = class extends EventSource {
+      constructor(url) {
+        super(url);
+        let heard = 0;
+        this.addEventListener("message", (event) => heard++ && event.stopImmediatePropagation());
+      }
+    };""")
     visit(page, server)
     page.clock.fast_forward(13_000)
     expect(page.get_by_role("status")).to_contain_text("Stale")
