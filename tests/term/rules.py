@@ -54,7 +54,9 @@ def worth(lab: Lab, student: Student, at: datetime) -> int:
         return 0
     percent, days = keys.get("late", (0, 0))
     for day in range(days + 1):
-        if at.timestamp() < (keys["closes"].astimezone(ZONE) + timedelta(days=day)).timestamp():
+        # Adding even no days would move a time in the hour that autumn repeats to its first occurrence.
+        end = keys["closes"].astimezone(ZONE) + timedelta(days=day) if day else keys["closes"]
+        if at.timestamp() < end.timestamp():
             return max(0, 100 - int(percent) * day)
     return 0
 
