@@ -214,7 +214,7 @@ def test_one_line_adds_a_language(grade: Grade, root: Path) -> None:
     script.write_text(
         script.read_text().replace("LANGUAGES = {", """LANGUAGES = {".sh": ("", 'bash "$MAIN"'),""")
     )
-    client = r"printf 'NEW task=one\n7\n' >/dev/tcp/$1/$2"
+    client = r"exec 3<>/dev/tcp/$1/$2; printf 'NEW task=one\n7\nQUIT\n' >&3; cat <&3"
     assert scores(
         grade({"client.sh": client}, 'name = "Lab"\n[[task]]\nname = "one"\ngame = "guess 7 7"')
     ) == [1]
