@@ -81,7 +81,7 @@ def verdicts(request: Any, example_lab: Path, tmp_path_factory: pytest.TempPathF
     coming: Verdicts = {name: [] for name in clients}
     with ThreadPoolExecutor(JOBS) as pool:
         for name in list(clients) * RUNS:
-            timeout = HANG_TIMEOUT if clients[name].get("hangs") else TIMEOUT
+            timeout = HANG_TIMEOUT if clients[name].get("hangs") else clients[name].get("timeout", TIMEOUT)
             command = [*commands[name], "{host}", "{port}", "{task}"]
             for task in clients[name].get("tasks", ["search"]):
                 coming[name].append(pool.submit(check, example_lab, task, timeout, command))
