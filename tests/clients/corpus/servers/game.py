@@ -1,5 +1,6 @@
 # The game that the Python servers share. Their edits use the spare imports.
 # ruff: noqa: F401
+import contextlib
 import random
 import socket
 import sys
@@ -22,6 +23,15 @@ def top():
         rows = sorted(board.items(), key=lambda row: row[1][0], reverse=True)
     lines = [f"ROW rank={n} name={name} score={s} rounds={k}" for n, (name, (s, k)) in enumerate(rows, 1)]
     return "\n".join([*lines, "END"])
+
+
+@contextlib.contextmanager
+def reporting():
+    """For edits that raise. The checker waits only briefly for a traceback that follows the close."""
+    try:
+        yield
+    except Exception:
+        sys.excepthook(*sys.exc_info())
 
 
 class Player:
