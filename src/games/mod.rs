@@ -36,6 +36,8 @@ use crate::protocol::verb::Verb;
 
 /// The comment on a reply that ends a round.
 pub const AGAIN: &str = "NEW plays again.";
+/// What is said of a right guess, before [`AGAIN`].
+pub const FOUND: &str = "Found it!";
 
 /// One row of the table of games.
 pub struct Game {

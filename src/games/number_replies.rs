@@ -1,7 +1,7 @@
 //! The replies that the number games have in common.
 
-use super::AGAIN;
 use super::search::{Conflict, Search};
+use super::{AGAIN, FOUND};
 use crate::protocol::answer::Answer;
 use crate::protocol::range::Range;
 use crate::protocol::reply::Reply;
@@ -35,7 +35,8 @@ pub fn answered(guess: i64, answer: Answer, attempts: u64, par: u64) -> Reply {
         Answer::Lower => reply("LOWER").comment("too high"),
         Answer::Correct => reply("CORRECT")
             .key("par", par)
-            .comment("Found it! NEW plays again."),
+            .comment(FOUND)
+            .add_comment(AGAIN),
     }
 }
 

@@ -117,6 +117,8 @@ fn replies_with_many_keys_still_fit_a_terminal() {
         let reply = ada.ask(line);
         assert!(reply.status() != "ERR" && reply.0.len() <= 80, "{reply:?}");
     }
+    let win = ada.search("NEW 1000");
+    assert!(win.is("CORRECT saved=yes").0.len() <= 80, "{win:?}");
 }
 
 #[test]

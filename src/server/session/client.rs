@@ -2,7 +2,7 @@
 
 use super::identity::PendingLogin;
 use super::output::Output;
-use crate::games::AGAIN;
+use crate::games::{AGAIN, FOUND};
 use crate::leaderboard::Placing;
 use crate::protocol::player::Player;
 use crate::protocol::reply::Reply;
@@ -67,7 +67,7 @@ impl Client<'_> {
         } else if earned.is_unsaved {
             reply = reply.key("saved", is_saved);
         }
-        reply = reply.drop_if_wide(AGAIN);
+        reply = reply.drop_if_wide(AGAIN).drop_if_wide(FOUND);
         if earned.news != News::None {
             reply = self.observer.annotate(reply, is_saved);
         }
