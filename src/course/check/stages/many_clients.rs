@@ -163,6 +163,9 @@ pub async fn leaderboard(server: &Server) -> Checked {
     for round in 0..8 {
         board::play_together(&mut players[..PLAYERS - 1 - round]).await?;
     }
+    // These two end near -45 and -75, which as text sort the wrong way round.
+    players[PLAYERS - 2].play_round(50).await?;
+    players[PLAYERS - 3].play_round(80).await?;
     for player in &mut players {
         // A server may record a result just after its CORRECT. It has done so by its next reply.
         player.client.start(1, 9).await?;
