@@ -10,11 +10,11 @@ use super::task::{Failure, Note};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attempts {
     pub rounds: u64,
-    pub best_run: u64,
+    pub best_run: u32,
     /// The good rounds in a row on a connection that is still open.
-    pub run: u64,
+    pub run: u32,
     /// How many of the latest rounds in a row ended in `GIVEUP`.
-    pub give_ups: u64,
+    pub give_ups: u32,
     /// The latest cause of failure since the last completion.
     pub failure: Option<Box<Failure>>,
     pub first_seen: Option<Moment>,
@@ -59,6 +59,7 @@ impl Attempts {
         } = note
         {
             self.rounds = self.rounds.saturating_add(1);
+            let length = u32::try_from(length).unwrap_or(u32::MAX);
             // A failure on one connection does not end a run on another.
             if length > 0 {
                 self.run = length;

@@ -17,7 +17,7 @@ use super::task::{Failure, Task, Why};
 /// A run that has made no progress for this long is over, even if the server never saw its end.
 const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(10);
 /// A person tries a task by hand and gives up once or twice. A program that gives up does so every time.
-const GIVE_UPS_OF_A_PROGRAM: u64 = 3;
+const GIVE_UPS_OF_A_PROGRAM: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

@@ -167,7 +167,7 @@ async fn watch(program: &mut Program, server: &PrivateServer, timeout: Duration)
                 .is_some_and(|at| now - at < patience / 2);
             return match status {
                 Some(status) => Ending::Exited(status),
-                None if is_sending => Ending::TooSlow(timeout, server.attempts().run),
+                None if is_sending => Ending::TooSlow(timeout, server.attempts().run.into()),
                 None if is_printing => Ending::Looping(timeout),
                 None => Ending::TimedOut(timeout),
             };

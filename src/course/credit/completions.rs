@@ -10,9 +10,9 @@ use crate::course::task::Kind;
 /// About this many completions are kept for each source and goal. [`redundant`] chooses which to forget.
 const KEPT_TIMES: usize = 16;
 
-/// They are in order of time.
+/// They are in order of time. A term has hundreds of thousands of these lists, so none has spare room.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Completions(Vec<Completion>);
+pub struct Completions(Box<[Completion]>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Completion {
@@ -41,7 +41,7 @@ pub enum Source {
 impl From<Vec<Completion>> for Completions {
     fn from(mut all: Vec<Completion>) -> Self {
         all.sort_by_key(|completion| completion.at);
-        Self(all)
+        Self(all.into())
     }
 }
 
@@ -58,7 +58,7 @@ impl Completions {
             .rev()
             .max_by_key(|&each| self.0[alike[each]].kept);
         if let Some(each) = redundant(&times, best, policy) {
-            self.0.remove(alike[each]);
+            self.edit(|all| _ = all.remove(alike[each]));
         }
         let among_alike = alike.partition_point(|&index| index < place);
         best == Some(among_alike) || is_first_since_opening(&times, among_alike, policy)
@@ -70,7 +70,7 @@ impl Completions {
             .iter()
             .all(|old| old.source == Source::Group || old.kept < told.kept);
         if is_more {
-            self.0.retain(|old| old.source != Source::Announced);
+            self.edit(|all| all.retain(|old| old.source != Source::Announced));
             match self.find(Source::Own, &told) {
                 Some(own) => own.kept = told.kept,
                 None => {
@@ -106,10 +106,14 @@ impl Completions {
     /// Adds it without forgetting any other, and returns its index.
     fn insert(&mut self, new: Completion) -> usize {
         let place = self.0.partition_point(|other| other.at <= new.at);
-        // A term has hundreds of thousands of these lists, so none has spare room.
-        self.0.reserve_exact(1);
-        self.0.insert(place, new);
+        self.edit(|all| all.insert(place, new));
         place
+    }
+
+    fn edit(&mut self, change: impl FnOnce(&mut Vec<Completion>)) {
+        let mut all = std::mem::take(&mut self.0).into_vec();
+        change(&mut all);
+        self.0 = all.into();
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Completion> {

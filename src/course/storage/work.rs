@@ -121,13 +121,16 @@ fn read_completions(
 }
 
 fn read_attempts(row: &Row<'_>) -> Result<Attempts> {
-    let count = |column| row.get(column).map(i64::unsigned_abs);
+    let count = |column| {
+        row.get(column)
+            .map(|count: i64| u32::try_from(count).unwrap_or(u32::MAX))
+    };
     let time = |column| {
         let at: Option<i64> = row.get(column)?;
         at.map(|at| microsecond(at).map(Moment::from)).transpose()
     };
     Ok(Attempts {
-        rounds: count(3)?,
+        rounds: row.get(3).map(i64::unsigned_abs)?,
         best_run: count(4)?,
         run: count(5)?,
         give_ups: count(6)?,
@@ -202,13 +205,7 @@ pub fn save_work(
         ));
     }
     let attempts = &work.attempts;
-    let [rounds, best_run, run, give_ups] = [
-        attempts.rounds,
-        attempts.best_run,
-        attempts.run,
-        attempts.give_ups,
-    ]
-    .map(|count| i64::try_from(count).unwrap_or(i64::MAX));
+    let rounds = i64::try_from(attempts.rounds).unwrap_or(i64::MAX);
     let [first_seen, last_seen] =
         [attempts.first_seen, attempts.last_seen].map(|time| time.map(Moment::as_microsecond));
     let (why, message) = failure_columns(attempts.failure.as_deref());
@@ -223,9 +220,9 @@ pub fn save_work(
         &*work.task,
         to_json(&stored)?,
         rounds,
-        best_run,
-        run,
-        give_ups,
+        attempts.best_run,
+        attempts.run,
+        attempts.give_ups,
         why,
         message,
         first_seen,
