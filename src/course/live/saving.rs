@@ -107,7 +107,9 @@ impl Persistent for Course {
         }
         drop(state);
         for &id in changed.ids(storage::COMPLETIONS) {
-            storage::merge_completions(transaction, id, &mut self.state.lock().class)?;
+            let State { class, counts, .. } = &mut *self.state.lock();
+            storage::merge_completions(transaction, id, class)?;
+            counts.forget_all();
         }
         self.has_class_changed.store(true, Ordering::Release);
         Ok(())
