@@ -52,9 +52,8 @@ impl PasswordRedactor {
             _ => 'x',
         }));
         let edited = as_edited(raw);
-        let has_login = words(&line)
-            .chain(words(&edited))
-            .any(|(_, word)| is_login(word));
+        let names_login = |text: &str| words(text).any(|(_, word)| is_login(word));
+        let has_login = names_login(&line) || edited != line && names_login(&edited);
         let length = if has_login {
             let verb = words(&line).next();
             verb.filter(|&(start, word)| line[..start].trim().is_empty() && is_verb(word))
@@ -81,12 +80,15 @@ fn shown_length(line: &str, mut is_command: bool) -> usize {
     let mut name_end = 0;
     for (start, word) in words(line) {
         let letters = word.trim_end_matches(|character: char| character.is_ascii_digit());
-        let piece = line[start..].split(' ').next().unwrap_or(word);
         // Staff need to see which task was asked for, though its name is no word of the protocol.
-        if value_of("task", piece).or(value_of("lab", piece)).is_some()
-            && !password::has_invented(piece.as_bytes())
+        if ["task", "lab"]
+            .iter()
+            .any(|key| key.eq_ignore_ascii_case(word))
         {
-            name_end = start + piece.len();
+            let piece = line[start..].split(' ').next().unwrap_or(word);
+            if value_of(word, piece).is_some() && !password::has_invented(piece.as_bytes()) {
+                name_end = start + piece.len();
+            }
         }
         if start < name_end || is_keyword(word) {
             is_command = true;
@@ -100,16 +102,18 @@ fn shown_length(line: &str, mut is_command: bool) -> usize {
     if is_command { line.len() } else { 0 }
 }
 
+/// The commonest and cheapest tests come first.
 fn is_keyword(word: &str) -> bool {
-    is_verb(word)
-        || looks_like_answer(word) && word.len() > 1
-        || Verb::meant_by(word).is_some()
-        || Game::offering(word).is_some()
-        || KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
+    !word.starts_with(|first: char| first.is_ascii_digit())
+        && (KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
+            || is_verb(word)
+            || looks_like_answer(word) && word.len() > 1
+            || Verb::meant_by(word).is_some()
+            || Game::offering(word).is_some())
 }
 
 fn is_verb(word: &str) -> bool {
-    VERBS.iter().any(|entry| is_spelling_of(entry.name, word)) || Verb::named(word).is_some()
+    Verb::named(word).is_some() || VERBS.iter().any(|entry| is_spelling_of(entry.name, word))
 }
 
 fn is_login(word: &str) -> bool {
