@@ -20,6 +20,7 @@ const LONGEST_ENDING: usize = 8;
 
 thread_local! {
     static INPUT_POOL: BufferPool = const { BufferPool::new() };
+    static LINE_POOL: BufferPool = const { BufferPool::new() };
     static LINES_POOL: BufferPool = const { BufferPool::new() };
 }
 
@@ -29,9 +30,9 @@ pub struct WireLog {
     input: Vec<u8>,
     decoded: usize,
     copied: usize,
-    /// The line being received, and what has come of its line end.
-    text: Vec<u8>,
-    ending: Vec<u8>,
+    /// The line being received: `text_length` bytes of text, and what has come of its line end.
+    line: Vec<u8>,
+    text_length: usize,
     redactor: PasswordRedactor,
     was_last_line_hidden: bool,
     /// The finished lines that the observer has yet to take, each after two bytes of length.
@@ -102,9 +103,10 @@ impl WireLog {
                 rest.split_at(rest.iter().take_while(|byte| is_ending(byte)).count());
             if !text.is_empty() {
                 self.show_finished_line();
-                extend_up_to(&mut self.text, text, MAX_LINE);
+                extend_up_to(&mut self.line, text, MAX_LINE);
+                self.text_length = self.line.len();
             }
-            extend_up_to(&mut self.ending, ending, LONGEST_ENDING);
+            extend_up_to(&mut self.line, ending, self.text_length + LONGEST_ENDING);
             fresh = rest;
         }
         self.input = input;
@@ -145,17 +147,17 @@ impl WireLog {
     /// Whether the line being answered may hold a password, so that its reply must not be logged whole either.
     pub fn hides_last_line(&mut self) -> bool {
         self.show_finished_line();
-        if self.text.is_empty() {
+        if self.line.is_empty() {
             return self.was_last_line_hidden;
         }
         // The end of input has run a line that has no line end.
-        self.redactor.clone().hide(&self.text, b"").is_some()
+        self.redactor.clone().hide(&self.line, b"").is_some()
     }
 
     pub fn show_unfinished_line(&mut self) {
         self.show_finished_line();
-        if !self.text.is_empty() {
-            let start = self.begin_received(self.redactor.clone().hide(&self.text, b""));
+        if !self.line.is_empty() {
+            let start = self.begin_received(self.redactor.clone().hide(&self.line, b""));
             self.lines.extend_from_slice(b" [no line end yet]");
             self.end_line(start);
         }
@@ -165,21 +167,22 @@ impl WireLog {
     }
 
     pub fn show_finished_line(&mut self) {
-        if self.ending.is_empty() {
+        let (text, ending) = self.line.split_at(self.text_length);
+        if ending.is_empty() {
             return;
         }
-        let stand_in = self.redactor.hide(&self.text, &self.ending);
-        if !self.text.is_empty() {
+        let stand_in = self.redactor.hide(text, ending);
+        if !text.is_empty() {
             self.was_last_line_hidden = stand_in.is_some();
         }
         let start = self.begin_received(stand_in);
-        match &self.ending[..] {
+        match &self.line[self.text_length..] {
             b"\n" => self.lines.extend_from_slice(br"\n"),
             other => escape_into(&mut self.lines, other),
         }
         self.end_line(start);
-        self.text.clear();
-        self.ending.clear();
+        self.text_length = 0;
+        LINE_POOL.with(|pool| pool.give_back(&mut self.line));
     }
 
     /// Passes the lines shown since the last call to `read`, if there are any.
@@ -195,7 +198,7 @@ impl WireLog {
         let start = self.begin_line(b'>');
         match stand_in {
             Some(stand_in) => self.lines.extend_from_slice(stand_in.as_bytes()),
-            None => escape_into(&mut self.lines, &self.text),
+            None => escape_into(&mut self.lines, &self.line[..self.text_length]),
         }
         start
     }
@@ -223,6 +226,7 @@ impl WireLog {
     }
 }
 
-fn extend_up_to(buffer: &mut Vec<u8>, bytes: &[u8], most: usize) {
-    buffer.extend_from_slice(&bytes[..bytes.len().min(most - buffer.len())]);
+fn extend_up_to(line: &mut Vec<u8>, bytes: &[u8], most: usize) {
+    LINE_POOL.with(|pool| pool.lend_to(line));
+    line.extend_from_slice(&bytes[..bytes.len().min(most - line.len())]);
 }
