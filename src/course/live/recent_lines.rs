@@ -126,20 +126,13 @@ struct Entry {
 }
 
 impl Ring {
-    /// Drops the entries that are no longer needed. Once the ring has filled, this does not allocate.
+    /// Once the ring has filled, this does not allocate.
     fn push(&mut self, text: &[u8], lines: usize, number: u64, at: SystemTime) {
         self.lines += lines;
-        while let Some(oldest) = self.entries.pop_front_if(|oldest| {
-            self.lines - oldest.lines as usize >= LINES_EACH_WAY
-                || self.text.len() + text.len() > MAX_RING_BYTES
-        }) {
-            self.lines -= oldest.lines as usize;
-            self.text.drain(..oldest.length as usize);
-        }
-        let length = self.text.len() + text.len();
-        if length > self.text.capacity() {
-            self.text
-                .reserve_exact(length.next_power_of_two() - self.text.len());
+        if self.entries.len() == self.entries.capacity()
+            || self.text.len() + text.len() > self.text.capacity()
+        {
+            self.make_room(text.len());
         }
         self.text.extend(text);
         self.entries.push_back(Entry {
@@ -148,6 +141,23 @@ impl Ring {
             length: text.len() as u32,
             lines: lines as u32,
         });
+    }
+
+    /// Drops the entries that are no longer needed. Their memory has left the CPU's cache, so dropping many at
+    /// once is cheaper than one for each line.
+    fn make_room(&mut self, bytes: usize) {
+        while let Some(oldest) = self.entries.pop_front_if(|oldest| {
+            self.lines - oldest.lines as usize >= LINES_EACH_WAY
+                || self.text.len() + bytes > MAX_RING_BYTES
+        }) {
+            self.lines -= oldest.lines as usize;
+            self.text.drain(..oldest.length as usize);
+        }
+        let length = self.text.len() + bytes;
+        if length > self.text.capacity() {
+            self.text
+                .reserve_exact(length.next_power_of_two() - self.text.len());
+        }
     }
 
     /// The last lines, each with its number and time.
