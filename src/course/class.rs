@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::activity::{Attempts, Visits};
 use super::credit::Completions;
-use super::lab::{Lab, Section, Terms, answers_to};
+use super::lab::{Lab, Section, Terms};
 use super::roster::{Details, Sections, section_key};
-use super::task::Task;
+
 use crate::protocol::player::AccountId;
 use crate::server::accounts::{Directory, Named};
 
@@ -32,7 +32,7 @@ pub struct Student {
     sections: Sections,
     pub visits: Visits,
     /// The student's work in each lab, keyed by the lab's name.
-    work: HashMap<Arc<str>, Vec<Work>>,
+    work: foldhash::HashMap<Arc<str>, Vec<Work>>,
 }
 
 /// What a student has done under one task's name.
@@ -258,17 +258,15 @@ impl Student {
 
     /// The lab's tables for the student's sections.
     pub fn sections_in<'a>(&self, lab: &'a Lab) -> impl Iterator<Item = &'a Section> {
-        let candidates = match self.sections.only() {
-            Some(key) => lab
-                .policy
-                .section(key)
-                .map(std::slice::from_ref)
-                .unwrap_or_default(),
-            None => &lab.policy.sections,
+        let (only, candidates) = match self.sections.only() {
+            Some("") => (None, &[][..]),
+            Some(key) => (lab.policy.section(key), &[][..]),
+            None => (None, &lab.policy.sections[..]),
         };
-        candidates
+        let listed = candidates
             .iter()
-            .filter(|section| self.sections.has(&section.key))
+            .filter(|section| self.sections.has(&section.key));
+        only.into_iter().chain(listed)
     }
 
     pub fn terms<'a>(&self, lab: &'a Lab) -> Terms<'a> {
@@ -322,14 +320,5 @@ impl Student {
             });
         }
         &mut all[index]
-    }
-
-    /// The student's attempts at a task, under its name and its earlier names together.
-    pub fn attempts(&self, lab: &Lab, task: &Task) -> Attempts {
-        let all = self
-            .work_in(&lab.name)
-            .iter()
-            .filter(|work| answers_to(task, &work.task));
-        all.fold(Attempts::default(), |sum, work| sum.joined(&work.attempts))
     }
 }

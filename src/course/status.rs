@@ -151,7 +151,7 @@ impl<'a> Assessment<'a> {
 
     fn status(&self, task: &'a Task) -> TaskStatus<'a> {
         let credit = self.credit(task);
-        let attempts = self.student.attempts(self.lab, task);
+        let attempts = self.attempts(task);
 
         let state = if credit.is_pass() {
             TaskState::Passed

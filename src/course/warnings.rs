@@ -293,11 +293,11 @@ fn of_passes(lab: &Lab, class: &Class) -> Vec<String> {
 /// Warns of passes under a lab's name that none of `labs` has. A single file is expected to leave
 /// out the term's other labs, so it draws the warning only if it has no passes of its own.
 pub fn of_other_labs(labs: &[Arc<Lab>], is_folder: bool, class: &Class) -> Option<String> {
-    let is_given = |name: &str| labs.iter().any(|lab| lab.name == name);
+    let given: foldhash::HashSet<&str> = labs.iter().map(|lab| &*lab.name).collect();
     let has_passes = |work: &[Work]| work.iter().any(|work| !work.completions.is_empty());
     let mut others = BTreeSet::new();
     for (name, work) in class.students().flat_map(Student::all_work) {
-        if !is_given(name) && has_passes(work) {
+        if !given.contains(name) && has_passes(work) {
             others.insert(name);
         }
     }

@@ -49,7 +49,7 @@ pub struct OneStudent {
 impl OneStudent {
     pub fn attempts(&self) -> Attempts {
         self.course.assess(Some(STUDENT), &self.lab, |work| {
-            work.student.attempts(&self.lab, &self.lab.tasks[0])
+            work.attempts(&self.lab.tasks[0])
         })
     }
 

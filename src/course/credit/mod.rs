@@ -9,6 +9,7 @@ use jiff::Timestamp;
 
 pub use self::completions::{Completion, Completions, Source};
 pub use self::recording::Award;
+use super::activity::Attempts;
 use super::class::{Class, Student, Work};
 use super::lab::{Exceptions, Lab, Partners, Terms, Timing, answers_to, shown};
 use super::points::Percent;
@@ -66,7 +67,8 @@ impl Credit<'_> {
     /// Of equal credits, the one that counts is one that meets today's goal, then the first. Of completions
     /// that earn nothing, it is the first after closing, or else the last before opening.
     fn rank(&self, task: &Task) -> impl Ord + use<> {
-        let second = self.completed_at().map_or(0, Timestamp::as_second);
+        let at = self.completion.map(|completion| completion.at);
+        let second = at.map_or(0, |at| at.as_microsecond() / 1_000_000);
         let is_early = self.reason == Reason::Timed(Timing::Early);
         let first = if is_early { second } else { -second };
         (
@@ -74,7 +76,7 @@ impl Credit<'_> {
             !is_early,
             first,
             self.reason != Reason::Kept,
-            Reverse(self.completed_at()),
+            Reverse(at),
         )
     }
 }
@@ -104,31 +106,28 @@ impl<'a> Assessment<'a> {
         self.with_exceptions(task, self.earned(task, None))
     }
 
-    /// The completions that can give the student credit for a task, with `unsaved` ones of their own if given.
-    /// Each comes with the credit that it keeps for this student.
-    fn completions(
+    /// Visits the completions that can give the student credit for a task, with `unsaved` ones of their own if
+    /// given. Each comes with the credit that it keeps for this student.
+    fn for_each_completion(
         &self,
         task: &Task,
         unsaved: Option<&'a Completions>,
-    ) -> impl Iterator<Item = (&'a Completion, Percent)> {
-        let of_task = move |work: &'a [Work]| {
-            work.iter()
-                .filter(move |work| answers_to(task, &work.task))
-                .map(|work| &work.completions)
-        };
+        mut visit: impl FnMut(&'a Completion, Percent),
+    ) {
         let has_groups = matches!(self.lab.policy.partners, Partners::Roster);
-        let own = of_task(self.work)
-            .chain(unsaved)
-            .flat_map(Completions::iter)
-            .filter(move |completion| has_groups || completion.source != Source::Group)
-            .map(|completion| (completion, completion.kept));
-        let partners = self
-            .partners
-            .iter()
-            .flat_map(move |work| of_task(work))
-            .flat_map(|completions| completions.with_source(Source::Own))
-            .map(|completion| (completion, Percent::ZERO));
-        own.chain(partners)
+        let own = work_on(task, self.work).map(|work| &work.completions);
+        for completions in own.chain(unsaved) {
+            for completion in completions.iter() {
+                if has_groups || completion.source != Source::Group {
+                    visit(completion, completion.kept);
+                }
+            }
+        }
+        for work in self.partners.iter().flat_map(|work| work_on(task, work)) {
+            for completion in work.completions.with_source(Source::Own) {
+                visit(completion, Percent::ZERO);
+            }
+        }
     }
 
     /// The credit before `grant` and `revoke`.
@@ -145,25 +144,36 @@ impl<'a> Assessment<'a> {
                 self.is_own(credit),
             )
         };
-        self.completions(task, unsaved)
-            .map(|(completion, kept)| self.worth(completion, kept))
-            .max_by(|a, b| {
-                a.percent
-                    .cmp(&b.percent)
-                    .then_with(|| rank(a).cmp(&rank(b)))
-            })
-            .unwrap_or(nothing)
+        let mut best = nothing;
+        self.for_each_completion(task, unsaved, |completion, kept| {
+            let credit = self.worth(completion, kept);
+            let order = credit.percent.cmp(&best.percent);
+            if best.completion.is_none()
+                || order.then_with(|| rank(&credit).cmp(&rank(&best))).is_ge()
+            {
+                best = credit;
+            }
+        });
+        best
     }
 
     /// Whether any completion of the task was early or met another goal. This is quicker than the credit.
     pub fn has_odd_completion(&self, task: &Task) -> bool {
-        self.completions(task, None).any(|(completion, _)| {
-            self.terms.is_early(completion.at.timestamp())
+        let mut is_odd = false;
+        self.for_each_completion(task, None, |completion, _| {
+            is_odd |= self.terms.is_early(completion.at.timestamp())
                 || completion
                     .goal
                     .as_deref()
-                    .is_some_and(|goal| *goal != task.kind)
-        })
+                    .is_some_and(|goal| *goal != task.kind);
+        });
+        is_odd
+    }
+
+    /// The student's attempts at a task, under its name and its earlier names together.
+    pub fn attempts(&self, task: &Task) -> Attempts {
+        let all = work_on(task, self.work);
+        all.fold(Attempts::default(), |sum, work| sum.joined(&work.attempts))
     }
 
     fn with_exceptions(&self, task: &Task, earned: Credit<'a>) -> Credit<'a> {
@@ -267,12 +277,11 @@ impl<'a> Assessment<'a> {
             .completion
             .map(|completion| &completion.by)
             .filter(|_| !self.is_own(credit));
-        let parts: Vec<_> = partner
-            .map(|by| format!("by partner {by}"))
-            .into_iter()
-            .chain(reason)
-            .collect();
-        parts.join("; ")
+        match (partner, reason) {
+            (Some(by), Some(reason)) => format!("by partner {by}; {reason}"),
+            (Some(by), None) => format!("by partner {by}"),
+            (None, reason) => reason.unwrap_or_default(),
+        }
     }
 
     /// The explanation, and how the pass falls short of today's goal if it does.
@@ -305,4 +314,9 @@ impl<'a> Assessment<'a> {
         }
         note
     }
+}
+
+/// The work that is filed under the task's name or an earlier one.
+fn work_on<'a>(task: &Task, all: &'a [Work]) -> impl Iterator<Item = &'a Work> {
+    all.iter().filter(|work| answers_to(task, &work.task))
 }

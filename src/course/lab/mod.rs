@@ -214,7 +214,7 @@ impl Lab {
 }
 
 /// Whether `name` is the task's, or was.
-#[inline]
+#[inline(always)]
 pub fn answers_to(task: &Task, name: &str) -> bool {
     task.name.eq_ignore_ascii_case(name)
         || task.was.iter().any(|was| was.eq_ignore_ascii_case(name))

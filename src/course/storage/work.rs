@@ -1,8 +1,8 @@
 //! The tables `work` and `goals`.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use rusqlite::{CachedStatement, Error, OptionalExtension, Row};
 
 use super::Scope;
