@@ -57,9 +57,12 @@ impl Transaction<'_> {
 
     /// Skips the records of players who have been removed meanwhile.
     fn save_records(&self, records: &[StoredRecord]) -> Result<()> {
-        let mut save_score = self.0.prepare_cached(
-            "INSERT INTO scores SELECT id, ?2, ?3, ?4, ?5 FROM players WHERE id = ?1
-             ON CONFLICT DO UPDATE SET recent = ?3, rounds = ?4, best = ?5",
+        // An upsert would look the player up twice and copy the page aside, even for a row that exists.
+        let mut update_score = self.0.prepare_cached(
+            "UPDATE scores SET recent = ?3, rounds = ?4, best = ?5 WHERE player = ?1 AND board = ?2",
+        )?;
+        let mut insert_score = self.0.prepare_cached(
+            "INSERT INTO scores SELECT id, ?2, ?3, ?4, ?5 FROM players WHERE id = ?1",
         )?;
         let mut save_rating = self.0.prepare_cached(
             "INSERT OR REPLACE INTO ratings SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM players WHERE id = ?1",
@@ -67,8 +70,12 @@ impl Transaction<'_> {
         for &(id, board, record) in records {
             match record {
                 BoardRecord::Solo(solo) => {
-                    let recent = to_json(&solo.recent)?;
-                    save_score.execute((id, board.to_string(), recent, solo.rounds, solo.best))?
+                    let (board, recent) = (board.to_string(), to_json(&solo.recent)?);
+                    let row = (id, &board, &recent, solo.rounds, solo.best);
+                    match update_score.execute(row)? {
+                        0 => insert_score.execute(row)?,
+                        updated => updated,
+                    }
                 }
                 BoardRecord::Duel(duel) => save_rating.execute((
                     id,
