@@ -1,4 +1,4 @@
-//! Writes the handout: the general text of `docs/handout.md`, with this server's addresses and labs.
+//! Writes the handouts: the general texts in `docs/`, with this server's addresses and labs.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use crate::course::points;
 use crate::course::task::Task;
 
 const GENERAL: &str = include_str!("../../../docs/handout.md");
+const FOR_SERVERS: &str = include_str!("../../../docs/server-handout.md");
 /// The labs replace these two marks of the general text, and what is between them.
 const LABS_START: &str = "<!-- labs -->";
 const LABS_END: &str = "<!-- end of labs -->";
@@ -54,6 +55,15 @@ pub fn write(labs: &[Arc<Lab>], addresses: &Addresses, now: Timestamp) -> String
     }
     let [before, after] = [before, after].map(|text| substituted(text, &substitutes));
     format!("{before}{}{after}", paragraphs.join("\n\n"))
+}
+
+/// The handout for writing a server, which is the same for every lab.
+pub fn for_servers(addresses: &Addresses) -> String {
+    let substitutes = [
+        ("http://SERVER:7879", addresses.web.as_str()),
+        (", where SERVER is its address", ""),
+    ];
+    substituted(FOR_SERVERS, &substitutes)
 }
 
 /// Never searches a substitute itself, which might hold another placeholder.

@@ -29,10 +29,6 @@ const FOR_STUDENTS: &[(&str, &str)] = &[
         include_str!("../../../examples/Starter.java"),
     ),
     (
-        "/server-handout.md",
-        include_str!("../../../docs/server-handout.md"),
-    ),
-    (
         "/server_starter.py",
         include_str!("../../../examples/server_starter.py"),
     ),
@@ -57,6 +53,7 @@ type Refusal = (StatusCode, String);
 pub fn routes() -> Router<Arc<Course>> {
     assets::routes(FOR_STUDENTS)
         .route("/handout.md", get(handout))
+        .route("/server-handout.md", get(server_handout))
         .route("/lab.toml", get(lab_file))
         .merge(staff::routes())
 }
@@ -80,6 +77,10 @@ async fn handout(
         &course.addresses.for_request(&headers),
         now,
     ))
+}
+
+async fn server_handout(State(course): State<Arc<Course>>, headers: HeaderMap) -> String {
+    handout::for_servers(&course.addresses.for_request(&headers))
 }
 
 async fn lab_file(

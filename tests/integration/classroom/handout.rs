@@ -63,6 +63,11 @@ fn the_handout_has_the_teacher_s_lab_and_the_real_address_and_nothing_private() 
     ] {
         assert!(handout.contains(text), "{text} in {handout}");
     }
+    let for_servers = fetch(&server, "/server-handout.md", 200);
+    assert!(
+        for_servers.contains("curl -o server.py https://lab.example.edu/7878/server_starter.py")
+    );
+    assert!(!for_servers.contains("SERVER"), "{for_servers}");
     for text in ["private", "2099-02", "framing", "7879", "<!--"] {
         assert!(
             !handout.to_lowercase().contains(text),
