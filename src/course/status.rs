@@ -16,8 +16,8 @@ use super::task::{Failure, Task, Why};
 
 /// A run that has made no progress for this long is over, even if the server never saw its end.
 const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(10);
-/// A person tries a task by hand and gives up once or twice. A program that gives up does so every time.
-const GIVE_UPS_OF_A_PROGRAM: u32 = 3;
+/// A person gives up, or plays some other game, once or twice. A program that does so does it every time.
+const REPEATS_OF_A_PROGRAM: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -89,7 +89,13 @@ impl<'a> Assessment<'a> {
             .iter()
             .rev()
             .filter(|status| status.is_failing(last_pass.is_some()));
-        let latest = failing.max_by_key(|status| status.attempts.last_seen);
+        // Rounds of another game may not have been meant for the task, so any other cause comes first.
+        let latest = failing.max_by_key(|status| {
+            (
+                status.why() != Some(Why::OtherGame),
+                status.attempts.last_seen,
+            )
+        });
         // Anybody can fail to log in under a name, so that never hides a cause of the student's own.
         let failed_login = self
             .fault(VisitKind::FailedLogin)
@@ -197,6 +203,10 @@ impl<'a> TaskStatus<'a> {
         self.attempts.last_seen.map(Moment::timestamp)
     }
 
+    fn why(&self) -> Option<Why> {
+        self.attempts.failure.as_ref().map(|failure| failure.why)
+    }
+
     fn is_in_good_run(&self, now: Timestamp) -> bool {
         self.state != TaskState::Passed
             && self.attempts.run > 0
@@ -218,10 +228,12 @@ impl<'a> TaskStatus<'a> {
 
     /// Whether its cause is trouble that staff should hear of.
     fn is_failing(&self, has_passed_a_task: bool) -> bool {
-        match self.attempts.failure.as_ref().map(|failure| failure.why) {
+        let has_given_up_by_hand = (1..REPEATS_OF_A_PROGRAM).contains(&self.attempts.give_ups);
+        match self.why() {
             None => false,
-            Some(Why::Left | Why::OtherGame) => {
-                !(1..GIVE_UPS_OF_A_PROGRAM).contains(&self.attempts.give_ups)
+            Some(Why::Left) => !has_given_up_by_hand,
+            Some(Why::OtherGame) => {
+                !has_given_up_by_hand && self.attempts.rounds >= REPEATS_OF_A_PROGRAM.into()
             }
             // Rounds for an easier task draw these too, until that task is passed.
             Some(Why::NoDrill | Why::NoTls) => self.attempts.rounds > 0 || has_passed_a_task,

@@ -191,6 +191,28 @@ fn slips_by_hand_and_in_other_games_leave_nobody_stuck() {
 }
 
 #[test]
+fn another_game_is_a_cause_only_when_it_is_repeated_and_there_is_no_other() {
+    let course = Course::with_strict_lab(&[]);
+    let mut ada = course.student("ada");
+    for (stage, why) in [("working", ""), ("working", ""), ("stuck", "other_game")] {
+        ada.search("NEW 5 9").is("why=other_game");
+        course.expect("lab1", "ada", stage, why);
+    }
+
+    let lab = format!("{STRICT}\n[[task]]\nname = 'answering'\ngame = 'feedback 1 1000'");
+    course.edit("lab1.toml", lab, "lab1 is in effect");
+    let mut bob = course.student("bob");
+    fail_a_round(&mut bob);
+    for _ in 0..3 {
+        bob.script(&[
+            ("NEW feedback", "ASK"),
+            ("correct", "task=answering why=other_game"),
+        ]);
+    }
+    course.expect("lab1", "bob", "stuck", "refused");
+}
+
+#[test]
 fn a_strangers_login_hides_no_cause_of_the_students_own() {
     let course = Course::with_strict_lab(&[]);
     fail_a_round(&mut course.student("ada"));
