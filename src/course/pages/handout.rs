@@ -21,7 +21,7 @@ pub fn write(labs: &[Arc<Lab>], addresses: &Addresses, now: Timestamp) -> String
     let (_, after) = rest.split_once(LABS_END).expect("the handout has it");
 
     let lab = labs.iter().find(|lab| lab.has_opened(now));
-    let id = lab.map_or("lab", |lab| &lab.id);
+    let id = lab.or(labs.first()).map_or("lab", |lab| &lab.id);
     let mut tasks = lab.iter().flat_map(|lab| &lab.tasks);
     let first = tasks.find_map(|task| Some((&task.name, task.rules().filter(|rules| !rules.tls)?)));
     let (new, name) = match first {
