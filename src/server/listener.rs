@@ -3,6 +3,7 @@
 use std::future::poll_fn;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -85,16 +86,20 @@ impl Acceptor {
             // It fails on some systems if the client has gone already, which the first read will show.
             let _ = stream::tune(&socket);
             match tls.clone() {
-                None => self.admit(socket, peer.ip()),
+                None => self.admit(socket, peer.ip(), None),
                 Some(tls) => self.admit_after_handshake(tls, socket, peer.ip()),
             }
         }
     }
 
     /// Spawns the connection's task on the current runtime, or turns it away if a limit has been reached.
-    pub fn admit(&self, stream: impl Stream, address: IpAddr) {
+    /// `replaces` is for [`ConnectionPermit::replace`].
+    pub fn admit(&self, stream: impl Stream, address: IpAddr, replaces: Option<NonZeroU64>) {
         match self.shared.presence.admit(address.to_canonical()) {
             Ok(permit) => {
+                if let Some(client) = replaces {
+                    permit.replace(client);
+                }
                 let mut connection = self.connect(stream, permit);
                 self.tasks.spawn(async move { connection.run().await });
             }

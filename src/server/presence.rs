@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::net::IpAddr;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::task::{Context, Poll, Waker};
@@ -34,6 +35,8 @@ struct OpenConnections {
 #[derive(Default)]
 struct OpenConnection {
     account: Option<AccountId>,
+    /// See [`ConnectionPermit::replace`].
+    client: Option<NonZeroU64>,
     close_order: Option<Closing>,
     task: Option<Waker>,
 }
@@ -100,17 +103,13 @@ impl Presence {
     }
 
     pub fn disconnect_removed(&self, id: AccountId) {
-        self.order_close(Closing::Removed, |account| account == Some(id));
+        self.order_close(Closing::Removed, |open| open.account == Some(id));
     }
 
-    fn order_close(&self, reason: Closing, whom: impl Fn(Option<AccountId>) -> bool) {
+    fn order_close(&self, reason: Closing, whom: impl Fn(&OpenConnection) -> bool) {
         let mut open = self.open.lock();
-        self.close_orders.fetch_add(1, Ordering::SeqCst);
-        for connection in open
-            .by_number
-            .values_mut()
-            .filter(|connection| whom(connection.account))
-        {
+        for connection in open.by_number.values_mut().filter(|open| whom(open)) {
+            self.close_orders.fetch_add(1, Ordering::SeqCst);
             connection.close_order.get_or_insert(reason);
             connection.task.iter().for_each(Waker::wake_by_ref);
         }
@@ -134,6 +133,16 @@ impl ConnectionPermit {
             self.orders_seen = orders;
         }
         Poll::Pending
+    }
+
+    /// Closes any earlier connection that gave the same secret number. A client whose network has changed
+    /// notices long before the server does, and would otherwise find its old connection in its seat.
+    pub fn replace(&self, client: NonZeroU64) {
+        self.presence
+            .order_close(Closing::Lost, |open| open.client == Some(client));
+        if let Some(connection) = self.presence.open.lock().by_number.get_mut(&self.number) {
+            connection.client = Some(client);
+        }
     }
 
     pub fn set_account(&self, id: AccountId) {

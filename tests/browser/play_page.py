@@ -5,6 +5,8 @@ import re
 from live_server import HOST_NAME, Server
 from playwright.sync_api import Locator, Page, WebSocketRoute, expect
 
+GAME_SOCKET = re.compile(r"/ws\b")
+
 
 def visit(page: Page, server: Server, query: str = "") -> None:
     """By a name, since a browser trusts 127.0.0.1 as it does HTTPS."""
@@ -67,5 +69,5 @@ def relay(page: Page) -> list[WebSocketRoute]:
         socket.connect_to_server()
         sockets.append(socket)
 
-    page.route_web_socket("**/ws", pass_on)
+    page.route_web_socket(GAME_SOCKET, pass_on)
     return sockets

@@ -9,7 +9,17 @@ import pytest
 from clock import stop_clock
 from layout import assert_fits, resize
 from live_server import PATIENCE_SECONDS, RELEASED_LAB, Server
-from play_page import button, log_in, played_bits, received, relay, type_bits, type_command, visit
+from play_page import (
+    GAME_SOCKET,
+    button,
+    log_in,
+    played_bits,
+    received,
+    relay,
+    type_bits,
+    type_command,
+    visit,
+)
 from playwright.sync_api import Page, WebSocketRoute, expect
 
 BITS = "".join(random.Random(1).choices("01", k=100))
@@ -48,7 +58,7 @@ def test_the_mind_reader_to_its_review_by_keyboard_alone(page: Page, server: Ser
 def test_no_key_is_lost_or_sent_before_the_commitment(page: Page, server: Server) -> None:
     server.start()
     held: list[WebSocketRoute] = []
-    page.route_web_socket("**/ws", lambda socket: held.append(socket))
+    page.route_web_socket(GAME_SOCKET, lambda socket: held.append(socket))
     # Otherwise the page would give up on the held socket after ten seconds.
     stop_clock(page)
     page.goto(f"{server.url}play")
@@ -91,7 +101,7 @@ def test_a_false_seed_is_reported(page: Page, server: Server) -> None:
         socket.connect_to_server().on_message(lambda line: socket.send(str(line).replace("seed=", "seed=0")))
 
     server.start()
-    page.route_web_socket("**/ws", swap_seed)
+    page.route_web_socket(GAME_SOCKET, swap_seed)
     visit(page, server)
     type_bits(page, BITS)
     expect(page.locator("#fair-play summary")).to_contain_text("Check failed")

@@ -126,6 +126,31 @@ def test_a_silent_link_is_given_up_against_a_bot_and_against_a_person(page: Page
     expect_state(page, "moving", "Your move", "Leave")
 
 
+def test_a_host_whose_link_died_unnoticed_gets_the_seat_back(page: Page, server: Server) -> None:
+    server.start()
+    stop_clock(page)
+    visit(page, server)
+    choose(page, "Invite a friend")
+    expect_state(page, "inviting", "No clock runs yet", "Cancel")
+    expect(page.locator("#duel-command")).to_contain_text("table=")
+    command = page.locator("#duel-command").inner_text()
+    # Nothing more from this socket reaches the server. The relay would pass its close on.
+    page.evaluate("""() => {
+        const { send } = WebSocket.prototype;
+        WebSocket.prototype.close = () => {};
+        WebSocket.prototype.send = function (line) {
+            window.dead ??= this;
+            if (this !== window.dead) send.call(this, line);
+        };
+    }""")
+    page.clock.run_for(1000)
+    page.clock.fast_forward(11_000)
+    expect_state(page, "offline", "Waiting for the connection", "Cancel")
+    page.clock.run_for(1000)
+    expect_state(page, "inviting", "No clock runs yet", "Cancel")
+    assert server.join().ask(command)["role"] == "forecaster"
+
+
 def test_the_queue_says_who_is_there_and_can_be_left(page: Page, server: Server) -> None:
     server.start()
     visit(page, server)

@@ -1,6 +1,7 @@
 //! Serves `/ws`, by adapting a WebSocket to a byte stream that is then a game connection like any
 //! other.
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::sync::Arc;
@@ -9,9 +10,9 @@ use std::time::Duration;
 
 use axum::Extension;
 use axum::body::Bytes;
-use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::{SinkExt, StreamExt};
@@ -47,6 +48,7 @@ pub struct Upgrader {
 pub async fn upgrade(
     State(upgrader): State<Upgrader>,
     Extension(Peer(address)): Extension<Peer>,
+    Query(query): Query<BTreeMap<String, String>>,
     headers: HeaderMap,
     request: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
@@ -68,6 +70,7 @@ pub async fn upgrade(
         let advice = "Another site's page may not connect. A proxy must pass on Host, or --public-url must name it.\n";
         return (StatusCode::FORBIDDEN, advice).into_response();
     }
+    let replaces = query.get("replaces").and_then(|number| number.parse().ok());
     request
         .max_message_size(LARGEST_MESSAGE)
         .max_frame_size(LARGEST_MESSAGE)
@@ -78,7 +81,7 @@ pub async fn upgrade(
         .on_upgrade(async move |socket| {
             let _game = upgrader.game_runtime.enter();
             let acceptor = &upgrader.acceptor;
-            acceptor.admit(LineStream::new(socket, &acceptor.shared), address);
+            acceptor.admit(LineStream::new(socket, &acceptor.shared), address, replaces);
         })
 }
 

@@ -13,7 +13,17 @@ struct Socket<S>(WebSocket<S>);
 
 /// Fails with the HTTP status.
 fn upgrade<S: Read + Write>(stream: S, origin: Option<&str>) -> Result<Socket<S>, u16> {
-    let mut request = "ws://guessd.test:7879/ws".into_client_request().unwrap();
+    upgrade_at("/ws", stream, origin)
+}
+
+fn upgrade_at<S: Read + Write>(
+    path: &str,
+    stream: S,
+    origin: Option<&str>,
+) -> Result<Socket<S>, u16> {
+    let mut request = format!("ws://guessd.test:7879{path}")
+        .into_client_request()
+        .unwrap();
     request
         .headers_mut()
         .extend(origin.map(|origin| ("origin".parse().ok(), origin.parse().unwrap())));
@@ -62,6 +72,29 @@ impl<S: Read + Write> Socket<S> {
         };
         frame.code.into()
     }
+}
+
+#[test]
+fn a_connection_replaces_only_the_one_that_gave_its_number() {
+    let server = serve("");
+    let connect = |number: &str| {
+        let stream = TcpStream::connect(("127.0.0.1", server.port("Scoreboard"))).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let mut socket = upgrade_at(&format!("/ws?replaces={number}"), stream, None).unwrap();
+        socket.read().is("HELLO");
+        socket
+    };
+    let mut old = connect("7");
+    old.send("NEW duel table=t").read().is("OK role=hider");
+    let mut others = ["8", "x", "x", "7"].map(connect);
+    assert_eq!(old.close_code(), 1000);
+    for socket in &mut others {
+        socket.send("PING").read().is("PONG");
+    }
+    others[3]
+        .send("NEW duel table=t")
+        .read()
+        .is("OK role=hider");
 }
 
 #[test]

@@ -32,6 +32,8 @@ export const about = fetch("api/about")
 
 // TCP would take minutes to notice a dead link.
 const OVERDUE_SECONDS = 10;
+/** Lets the server close this page's dead connection, which may hold its seat. */
+const [PAGE_ID] = crypto.getRandomValues(new BigUint64Array(1));
 /** The longest waits for a password check, and for a partner on a server with the usual limits. */
 export const [LOGIN_SECONDS, TABLE_SECONDS] = [50, 360];
 
@@ -66,7 +68,7 @@ export function hurry() {
 /** Replaces the connection, if there is one. */
 export function connect() {
   if (socket) close("replaced");
-  socket = new WebSocket(new URL("ws", location.href).href.replace(/^http/, "ws"));
+  socket = new WebSocket(new URL(`ws?replaces=${PAGE_ID}`, location.href).href.replace(/^http/, "ws"));
   socket.onmessage = ({ data }) => receive(data);
   socket.onclose = () => close(undefined);
   watch();
