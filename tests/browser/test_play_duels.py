@@ -126,6 +126,24 @@ def test_a_silent_link_is_given_up_against_a_bot_and_against_a_person(page: Page
     expect_state(page, "moving", "Your move", "Leave")
 
 
+def test_a_reload_keeps_an_invitation_but_takes_no_seat_once_the_duel_has_begun(
+    page: Page, server: Server
+) -> None:
+    server.start()
+    visit(page, server)
+    choose(page, "Invite a friend")
+    expect(page.locator("#duel-command")).to_contain_text("table=")
+    command = page.locator("#duel-command").inner_text()
+    page.reload()
+    expect(page.locator("#stage")).to_have_attribute("data-state", re.compile("early|deserted"))
+    friend = server.join()
+    friend.ask(command)
+    expect_state(page, "met", "Your friend is here", "Leave")
+    both_move(page, friend)
+    page.reload()
+    expect_state(page, "menu", "Choose", "Mind reader")
+
+
 def test_a_host_whose_link_died_unnoticed_gets_the_seat_back(page: Page, server: Server) -> None:
     server.start()
     stop_clock(page)

@@ -70,7 +70,7 @@ setInterval(() => {
   if ((phase === "playing" || isOpenToRematch) && !isBusy()) ask("STATE", { isQuiet: true });
 }, 1000);
 
-/** A reload must not take a seat at a duel that is over. */
+/** A reload must not take a seat at a duel that is over, or that it has just lost. */
 function forgetLink() {
   if (location.search.includes("table=")) history.replaceState(history.state, "", "?duel");
 }
@@ -121,7 +121,10 @@ export const duel = {
     if (isTyped) [command, whenAlone] = [line, "inviting"];
     setText(find("#duel-rule"), `You win when the bits ${keys.role === "hider" ? "differ" : "match"}.`);
     view.reset(Number(keys.moves));
-    if (keys.table && whenAlone === "inviting") invite(keys);
+    if (!keys.table || whenAlone !== "inviting") return;
+    invite(keys);
+    // A phone may reload the page when the host comes back from sending the link.
+    history.replaceState(history.state, "", `?table=${keys.table}&moves=${keys.moves}`);
   },
 
   observe({ keys }) {
@@ -151,9 +154,9 @@ export const duel = {
     const isOver = status === "OVER" || keys.left === "0";
     deadline = isOver ? 0 : Date.now() + 1000 * Number(table.move_seconds);
     draw();
+    forgetLink();
     if (!isOver) return null;
     endedAt = Date.now();
-    forgetLink();
     return resultOf(reply);
   },
 
