@@ -54,9 +54,11 @@ def test_what_a_round_or_a_guest_will_not_keep_is_said(page: Page, server: Serve
         if is_reloaded:
             page.reload()
             expect(page.locator("#notice")).to_contain_text("Log in to keep")
+    expect(page.locator("#standing")).to_contain_text("rank")
     button(page, "Log in").click()
     expect(page.locator("#guest-ranks")).to_be_visible()
     log_in(page, "ada", "secret")
+    expect(page.locator("#standing")).to_be_empty()
     button(page, "Play again").click()
     page.keyboard.type("01")
     expect(page.locator("#forecast .count")).to_have_text("2 of 100")

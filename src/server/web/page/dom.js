@@ -78,7 +78,8 @@ export function shape(tag, attributes, ...children) {
 }
 
 /** @type {(count: number, noun: string) => string} */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;
 
 /** With a true minus sign. @type {(number: number | bigint | string) => string} */
 export const signed = (number) => String(number).replace("-", "−");

@@ -29,6 +29,7 @@ function enter({ name, alias }, isGuest, cause) {
   );
   find("#log-in").hidden = !isGuest;
   find("#log-out").hidden = isGuest;
+  setText(find("#standing"), "");
   refresh();
   resume(cause);
 }

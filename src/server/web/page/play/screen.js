@@ -47,12 +47,12 @@ export const notice = (text) => setText(find("#notice p"), text);
 /** Tells a screen reader. @param {string} text */
 export const announce = (text) => setText(find("#announcement"), text);
 
-/** A reply's comment, without the sentences that name a command. @param {string} comment */
+/** A reply's comment, without the sentences that name a command or a key. @param {string} comment */
 export const plain = (comment) =>
   comment
     .replace(/([.!?]) /g, "$1\n")
     .split("\n")
-    .filter((sentence) => !/\b(NEW|LAB|LOGIN|PING|GIVEUP|DRILL|STATE|MOVES?)\b/.test(sentence))
+    .filter((sentence) => !/\b(NEW|LAB|LOGIN|PING|GIVEUP|DRILL|STATE|MOVES?)\b|\w=/.test(sentence))
     .join(" ");
 
 find("#notice button").addEventListener("click", () => {
