@@ -14,7 +14,15 @@ macro_rules! page {
 pub const SCOREBOARD_PAGE: &str = include_str!("page/index.html");
 pub const PLAY_PAGE: &str = include_str!("page/play.html");
 
-const COMMON: &[(&str, &str)] = &page!["address.js", "base.css", "dom.js", "icon.svg", "live.js"];
+const COMMON: &[(&str, &str)] = &page![
+    "address.js",
+    "base.css",
+    "dom.js",
+    "icon.svg",
+    "live.js",
+    "section.js",
+    "svg.js"
+];
 const SCOREBOARD: &[(&str, &str)] = &page![
     "boards.js",
     "chart.js",

@@ -1,7 +1,8 @@
 // The class, by how far each student has got. It asks the server again every second or so.
-import { linkInSection } from "../address.js";
+
 import { counted, find, setText, showEach } from "../dom.js";
 import { showConnection, showStatus } from "../live.js";
+import { linkInSection } from "../section.js";
 import { ask, duration, isStale, joined, presence, Refusal } from "./api.js";
 import { matching } from "./search.js";
 import { closeStudent, openStudent, refreshStudent, showStudent } from "./student.js";

@@ -1,5 +1,6 @@
 // A pair's last game, as the curve of one side's score.
-import { counted, find, setText, shape, signed } from "../dom.js";
+import { counted, find, setText, signed } from "../dom.js";
+import { shape } from "../svg.js";
 
 /**
  * @typedef {object} Pair

@@ -1,7 +1,8 @@
 // The projector of one league: its standings, its crosstable, and the last game of a chosen pair.
-import { linkInSection } from "../address.js";
+
 import { counted, find, setText, showEach, signed } from "../dom.js";
 import { follow } from "../live.js";
+import { linkInSection } from "../section.js";
 import { onChoice, showCrosstable } from "./crosstable.js";
 import { clearGame, showGame } from "./game.js";
 

@@ -1,4 +1,4 @@
-// The addresses that pages link to, and that of the play page for people at other machines.
+// The address of the play page for people at other machines, and its QR code.
 
 /**
  * @typedef {object} Site
@@ -18,13 +18,3 @@ export function playAddress({ play, is_public: isPublic }) {
 
 /** The address of an image. @param {string} url one on this server */
 export const qrCode = (url) => `qr.svg?${new URLSearchParams({ url })}`;
-
-/**
- * A link to the scoreboard, or to what `shown` chooses, that keeps this page's section.
- * @param {Record<string, string>} [shown]
- */
-export function linkInSection(shown = {}) {
-  const section = new URLSearchParams(location.search).get("section");
-  const query = String(new URLSearchParams(section ? { section, ...shown } : shown));
-  return query ? `./?${query}` : "./";
-}

@@ -1,6 +1,7 @@
 // Draws each forecaster's running hit rate. Lines are named at their ends, so colour is never the only key.
 // Lengths are in ems of the chart's font, which lets one drawing serve a phone and a projector.
-import { counted, percent, shape } from "./dom.js";
+import { counted, percent } from "./dom.js";
+import { shape } from "./svg.js";
 
 /**
  * @typedef {{name: string, moves: number, rate: number, rates: (number | null)[], colour: number}} Curve

@@ -64,19 +64,6 @@ export function showEach(parent, template, items, show, keyOf = (_, index) => in
   });
 }
 
-/**
- * A new SVG element.
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {...(Node | string)} children
- */
-export function shape(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.append(...children);
-  return element;
-}
-
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;

@@ -1,10 +1,11 @@
 // The scoreboard. Elements are updated in place, so that focus and selection survive an update.
-import { linkInSection, playAddress, qrCode } from "./address.js";
+import { playAddress, qrCode } from "./address.js";
 import { boardsInTurn, holdBoards, showBoards, turnBoards } from "./boards.js";
 import { drawChart } from "./chart.js";
 import { find, setText, showEach } from "./dom.js";
 import { holdTasks, showLabs, showSections, tasksInTurn, turnTasks } from "./lab.js";
 import { follow } from "./live.js";
+import { linkInSection } from "./section.js";
 import { projector, query } from "./state.js";
 
 // Long enough to find one's name on two boards.
