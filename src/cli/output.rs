@@ -21,7 +21,6 @@ const KEPT: [(&str, &str); 3] = [
     ("name,password,", PASSWORDS),
     (PASSWORD_FILE_START, PASSWORDS),
 ];
-
 /// Output is held in memory up to this size, so that a slow command that is interrupted leaves no
 /// draft.
 const MOST_HELD_BYTES: usize = 1 << 20;

@@ -131,6 +131,7 @@ fn a_lab_is_held_back_until_it_has_opened_for_somebody() {
     let handout = fetch(server, "/handout.md", 200);
     assert!(handout.find("### Lab 2").unwrap() < handout.find("### Lab 1").unwrap());
     assert!(!fetch(server, "/handout.md?lab=lab2", 200).contains("Lab 1"));
+    assert!(fetch(server, "/handout.md?lab=lab1", 200).contains("/lab.toml?lab=lab1\""));
     fetch(server, "/lab.toml?lab=lab1", 403);
     assert!(fetch(server, "/lab.toml?lab=LAB2", 200).contains("t2"));
     assert!(fetch(server, "/lab.toml", 400).contains("lab1, lab2"));
