@@ -14,7 +14,7 @@ use crate::client::{Client, PATIENCE};
 use crate::filler;
 use crate::load::{self, Load, Player, Run};
 use crate::players::{PIPELINE_DEPTH, Repeater, Searcher, says};
-use crate::report::Bound::AtLeast;
+use crate::report::Bound::{AtLeast, AtMost};
 use crate::report::{self, cpu_microseconds, per_second};
 use crate::rig::{CLASS, Rig};
 use crate::server::Server;
@@ -43,7 +43,11 @@ pub fn run(rig: &Rig) -> Result<()> {
     let times: Vec<f64> = (0..rig.slow_repetitions)
         .map(|_| time_gradebook(rig, &data, &folder, points))
         .collect::<Result<_>>()?;
-    report::figure("seconds for the term's gradebook", &times, &[]);
+    report::figure(
+        "seconds for the term's gradebook",
+        &times,
+        &[AtMost(0.48), AtMost(0.24)],
+    );
 
     let ((plain, _), staff) = (
         rig.guessd_with_web(&plain_data, None)?,
