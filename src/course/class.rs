@@ -8,7 +8,6 @@ use super::activity::{Attempts, Visits};
 use super::credit::Completions;
 use super::lab::{Lab, Section, Terms};
 use super::roster::{Details, Sections, section_key};
-
 use crate::protocol::player::AccountId;
 use crate::server::accounts::{Directory, Named};
 
@@ -258,15 +257,17 @@ impl Student {
 
     /// The lab's tables for the student's sections.
     pub fn sections_in<'a>(&self, lab: &'a Lab) -> impl Iterator<Item = &'a Section> {
-        let (only, candidates) = match self.sections.only() {
-            Some("") => (None, &[][..]),
-            Some(key) => (lab.policy.section(key), &[][..]),
-            None => (None, &lab.policy.sections[..]),
+        let candidates = match self.sections.only() {
+            Some(key) => lab
+                .policy
+                .section(key)
+                .map(std::slice::from_ref)
+                .unwrap_or_default(),
+            None => &lab.policy.sections,
         };
-        let listed = candidates
+        candidates
             .iter()
-            .filter(|section| self.sections.has(&section.key));
-        only.into_iter().chain(listed)
+            .filter(|section| self.sections.has(&section.key))
     }
 
     pub fn terms<'a>(&self, lab: &'a Lab) -> Terms<'a> {

@@ -106,28 +106,27 @@ impl<'a> Assessment<'a> {
         self.with_exceptions(task, self.earned(task, None))
     }
 
-    /// Visits the completions that can give the student credit for a task, with `unsaved` ones of their own if
-    /// given. Each comes with the credit that it keeps for this student.
-    fn for_each_completion(
+    /// The completions that can give the student credit for a task, with `unsaved` ones of their own if given.
+    /// Each comes with the credit that it keeps for this student.
+    fn completions(
         &self,
         task: &Task,
         unsaved: Option<&'a Completions>,
-        mut visit: impl FnMut(&'a Completion, Percent),
-    ) {
+    ) -> impl Iterator<Item = (&'a Completion, Percent)> {
+        let of_task = move |work| work_on(task, work).map(|work| &work.completions);
         let has_groups = matches!(self.lab.policy.partners, Partners::Roster);
-        let own = work_on(task, self.work).map(|work| &work.completions);
-        for completions in own.chain(unsaved) {
-            for completion in completions.iter() {
-                if has_groups || completion.source != Source::Group {
-                    visit(completion, completion.kept);
-                }
-            }
-        }
-        for work in self.partners.iter().flat_map(|work| work_on(task, work)) {
-            for completion in work.completions.with_source(Source::Own) {
-                visit(completion, Percent::ZERO);
-            }
-        }
+        let own = of_task(self.work)
+            .chain(unsaved)
+            .flat_map(Completions::iter)
+            .filter(move |completion| has_groups || completion.source != Source::Group)
+            .map(|completion| (completion, completion.kept));
+        let partners = self
+            .partners
+            .iter()
+            .flat_map(move |work| of_task(work))
+            .flat_map(|completions| completions.with_source(Source::Own))
+            .map(|completion| (completion, Percent::ZERO));
+        own.chain(partners)
     }
 
     /// The credit before `grant` and `revoke`.
@@ -144,30 +143,25 @@ impl<'a> Assessment<'a> {
                 self.is_own(credit),
             )
         };
-        let mut best = nothing;
-        self.for_each_completion(task, unsaved, |completion, kept| {
-            let credit = self.worth(completion, kept);
-            let order = credit.percent.cmp(&best.percent);
-            if best.completion.is_none()
-                || order.then_with(|| rank(&credit).cmp(&rank(&best))).is_ge()
-            {
-                best = credit;
-            }
-        });
-        best
+        self.completions(task, unsaved)
+            .map(|(completion, kept)| self.worth(completion, kept))
+            .max_by(|a, b| {
+                a.percent
+                    .cmp(&b.percent)
+                    .then_with(|| rank(a).cmp(&rank(b)))
+            })
+            .unwrap_or(nothing)
     }
 
     /// Whether any completion of the task was early or met another goal. This is quicker than the credit.
     pub fn has_odd_completion(&self, task: &Task) -> bool {
-        let mut is_odd = false;
-        self.for_each_completion(task, None, |completion, _| {
-            is_odd |= self.terms.is_early(completion.at.timestamp())
+        self.completions(task, None).any(|(completion, _)| {
+            self.terms.is_early(completion.at.timestamp())
                 || completion
                     .goal
                     .as_deref()
-                    .is_some_and(|goal| *goal != task.kind);
-        });
-        is_odd
+                    .is_some_and(|goal| *goal != task.kind)
+        })
     }
 
     /// The student's attempts at a task, under its name and its earlier names together.
