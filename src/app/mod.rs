@@ -104,12 +104,7 @@ fn run(
             .error(ErrorKind::MissingSubcommand, message)
             .exit();
     }
-    let inputs = if output.is_some() {
-        inputs(matches)
-    } else {
-        Vec::new()
-    };
-    let mut out = Output::open(output.as_deref(), &data, &inputs)?;
+    let mut out = Output::open(output.as_deref(), &data, || inputs(matches))?;
     out.is_secret = matches.subcommand_name() == Some("staff-link");
     let mut code = ExitCode::SUCCESS;
     match command {

@@ -41,9 +41,14 @@ struct OutputFile {
 }
 
 impl Output {
-    /// Refuses a bad `file` before any work is done. `inputs` are the files that the command may read.
-    pub fn open(file: Option<&Path>, data: &Path, inputs: &[PathBuf]) -> anyhow::Result<Self> {
-        let checked = |file| check(file, data, inputs).map_err(|error| cannot_write(file, error));
+    /// Refuses a bad `file` before any work is done. `inputs` gives the files that the command may read,
+    /// and is called only if `file` exists.
+    pub fn open(
+        file: Option<&Path>,
+        data: &Path,
+        inputs: impl Fn() -> Vec<PathBuf>,
+    ) -> anyhow::Result<Self> {
+        let checked = |file| check(file, data, &inputs).map_err(|error| cannot_write(file, error));
         let file = file
             .filter(|&file| file != "-" && file != "/dev/stdout")
             .map(checked)
@@ -136,7 +141,7 @@ pub fn cannot_write(file: &Path, cause: impl std::fmt::Display) -> anyhow::Error
 }
 
 /// The path to write to, which is where `file` leads if it is a link.
-fn check(file: &Path, data: &Path, inputs: &[PathBuf]) -> io::Result<PathBuf> {
+fn check(file: &Path, data: &Path, inputs: impl Fn() -> Vec<PathBuf>) -> io::Result<PathBuf> {
     let refuse = |why: &str| io::Error::other(format!("{why}; give --output another name"));
     if file.is_dir() || file.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(refuse("it is a folder"));
@@ -151,7 +156,7 @@ fn check(file: &Path, data: &Path, inputs: &[PathBuf]) -> io::Result<PathBuf> {
     }
     if target.exists() {
         let is_target = |input| fs::canonicalize(input).is_ok_and(|input| input == target);
-        if inputs.iter().any(is_target) {
+        if inputs().into_iter().any(is_target) {
             return Err(refuse("this command may read it"));
         }
         if is_lab(&target) {
