@@ -20,7 +20,7 @@ const LONGEST_ENDING: usize = 8;
 
 thread_local! {
     static INPUT_POOL: BufferPool = const { BufferPool::new() };
-    static LINE_POOL: BufferPool = const { BufferPool::new() };
+    static UNFINISHED_POOL: BufferPool = const { BufferPool::new() };
     static LINES_POOL: BufferPool = const { BufferPool::new() };
 }
 
@@ -182,7 +182,7 @@ impl WireLog {
         }
         self.end_line(start);
         self.text_length = 0;
-        LINE_POOL.with(|pool| pool.give_back(&mut self.line));
+        UNFINISHED_POOL.with(|pool| pool.give_back(&mut self.line));
     }
 
     /// Passes the lines shown since the last call to `read`, if there are any.
@@ -227,6 +227,6 @@ impl WireLog {
 }
 
 fn extend_up_to(line: &mut Vec<u8>, bytes: &[u8], most: usize) {
-    LINE_POOL.with(|pool| pool.lend_to(line));
+    UNFINISHED_POOL.with(|pool| pool.lend_to(line));
     line.extend_from_slice(&bytes[..bytes.len().min(most - line.len())]);
 }
