@@ -312,14 +312,20 @@ fn an_interactive_seat_is_not_held_for_ever() {
     host.ask("MOVE 1").is("OVER reason=no_partner");
 }
 
-#[test]
-fn an_interactive_player_leaves_behind_a_waiting_move_and_hears_of_a_rematch() {
-    let server = serve("");
+/// The first is interactive, and has won the first move.
+fn interactive_under_way(server: &Guessd) -> [Client; 2] {
     let (mut ada, mut bob) = (server.guest(), server.guest());
     ada.ask("NEW duel table=t interactive").is("OK");
     bob.ask("NEW duel table=t\nMOVE 0").is("OK");
     ada.ask("MOVE 1").is("WON");
     bob.read().is("LOST");
+    [ada, bob]
+}
+
+#[test]
+fn an_interactive_player_leaves_behind_a_waiting_move_and_hears_of_a_rematch() {
+    let server = serve("");
+    let [mut ada, mut bob] = interactive_under_way(&server);
     assert!((1..=60).contains(&ada.ask("STATE").number("clock")));
     ada.ask("MOVE 1\nMOVE 1\nGIVEUP")
         .is("OVER reason=left result=loss moves=1");
@@ -334,10 +340,7 @@ fn an_interactive_player_leaves_behind_a_waiting_move_and_hears_of_a_rematch() {
 #[test]
 fn an_interactive_player_leaves_behind_as_many_lines_as_the_protocol_says() {
     let server = serve("");
-    let (mut ada, mut bob) = (server.guest(), server.guest());
-    ada.ask("NEW duel table=t interactive").is("OK");
-    bob.ask("NEW duel table=t\nMOVE 0").is("OK");
-    ada.ask("MOVE 1").is("WON");
+    let [mut ada, _bob] = interactive_under_way(&server);
     ada.ask(&format!("{}GIVEUP", "MOVE 1\n".repeat(1 + 31)))
         .is("OVER reason=left moves=1");
 }

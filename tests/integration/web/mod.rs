@@ -19,9 +19,14 @@ fn body(response: &str) -> Value {
     serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
 }
 
-fn request(server: &Guessd, text: &str) -> BufReader<TcpStream> {
-    let mut stream = TcpStream::connect(("127.0.0.1", server.port("Scoreboard"))).unwrap();
+fn web_stream(server: &Guessd) -> TcpStream {
+    let stream = TcpStream::connect(("127.0.0.1", server.port("Scoreboard"))).unwrap();
     stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream
+}
+
+fn request(server: &Guessd, text: &str) -> BufReader<TcpStream> {
+    let mut stream = web_stream(server);
     stream.write_all(text.as_bytes()).unwrap();
     BufReader::new(stream)
 }

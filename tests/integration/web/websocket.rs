@@ -6,7 +6,8 @@ use std::net::TcpStream;
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
-use crate::client::{PATIENCE, Reply};
+use super::web_stream;
+use crate::client::Reply;
 use crate::server::{Guessd, eventually, serve};
 
 struct Socket<S>(WebSocket<S>);
@@ -35,9 +36,7 @@ fn upgrade_at<S: Read + Write>(
 }
 
 fn dial(server: &Guessd, origin: Option<&str>) -> Result<Socket<TcpStream>, u16> {
-    let stream = TcpStream::connect(("127.0.0.1", server.port("Scoreboard"))).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
-    upgrade(stream, origin)
+    upgrade(web_stream(server), origin)
 }
 
 fn guest(server: &Guessd) -> Socket<TcpStream> {
@@ -78,9 +77,8 @@ impl<S: Read + Write> Socket<S> {
 fn a_connection_replaces_only_the_one_that_gave_its_number() {
     let server = serve("");
     let connect = |number: &str| {
-        let stream = TcpStream::connect(("127.0.0.1", server.port("Scoreboard"))).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let mut socket = upgrade_at(&format!("/ws?replaces={number}"), stream, None).unwrap();
+        let mut socket =
+            upgrade_at(&format!("/ws?replaces={number}"), web_stream(&server), None).unwrap();
         socket.read().is("HELLO");
         socket
     };
